@@ -1,0 +1,253 @@
+import type { Dict } from './data.ts'
+
+/** One thing to do to a host or its cluster. Modules return these; only the executor applies them. */
+export type Change = Marks &
+  (
+    | WriteFile
+    | MakeDirectory
+    | SetAttributes
+    | MakeLink
+    | RemovePath
+    | Unmount
+    | UnitAction
+    | RunCommand
+    | SendHttp
+    | RestartStaticPod
+    | RemovePods
+    | ApiPatch
+    | ApiCreate
+    | ApiDelete
+    | RecreatePod
+    | EvictPods
+    | EtcdCopy
+    | EtcdMemberUpdate
+    | EtcdMemberRemove
+  )
+
+export type ChangeOf<Kind extends Change['kind']> = Extract<Change, { kind: Kind }>
+
+interface Marks {
+  /** Shown beside the change: "remove http_proxy, https_proxy". */
+  why?: string
+  /** Undone when its block ends or fails, or else by the next run. It must have an inverse. */
+  temporary?: boolean
+  /** nodemend's own records (a lease, a saved mapping): applied, but not shown, counted or rolled back. */
+  bookkeeping?: boolean
+  /** Its content stays out of diffs. */
+  secret?: boolean
+  /** Undoing it puts these addresses back, so a rollback is refused unless the host still holds them. */
+  restoresAddresses?: string[]
+}
+
+/** What is left out stays as it is, or gets the task user's defaults on a new file. */
+export interface Attributes {
+  mode?: number
+  uid?: number
+  gid?: number
+}
+
+/** Atomic, and through a symlink unless `replaceLink` is set. The folder must exist. */
+interface WriteFile extends Attributes {
+  kind: 'write'
+  path: string
+  /** `saved` is the hash of a copy in the journal. */
+  content: string | Uint8Array | { saved: string }
+  replaceLink?: boolean
+  /** Must accept the new content before it is put in place; `%s` stands for the candidate's path. */
+  validate?: string[]
+}
+
+/** One folder, whose parent exists. */
+interface MakeDirectory extends Attributes {
+  kind: 'mkdir'
+  path: string
+}
+
+/** Of the path itself: a symlink is not followed. Times are in seconds. */
+interface SetAttributes extends Attributes {
+  kind: 'attributes'
+  path: string
+  times?: { access: number; modify: number }
+}
+
+/** Replaces a file or link that is in the way. */
+interface MakeLink extends Omit<Attributes, 'mode'> {
+  kind: 'link'
+  path: string
+  target: string
+  hard?: boolean
+}
+
+/** Recursive, never across a mount point. The journal keeps a copy, unless `discard` says that it is not worth one. */
+interface RemovePath {
+  kind: 'remove'
+  path: string
+  discard?: boolean
+  /** Leaves a folder that has something in it. */
+  onlyEmpty?: boolean
+}
+
+/** Never lazy or forced, so a busy mount fails. */
+interface Unmount {
+  kind: 'unmount'
+  path: string
+}
+
+type UnitAction = { kind: 'unit' } & (
+  | { action: 'start' | 'stop' | 'restart' | 'reload' | 'enable' | 'disable' | 'mask' | 'unmask'; name: string }
+  | { action: 'daemon-reload' | 'daemon-reexec'; name?: undefined }
+)
+
+export interface Command {
+  argv: string[]
+  stdin?: string
+  cwd?: string
+  /** Added to the task's environment; null removes a variable. */
+  env?: Record<string, string | null>
+}
+
+/** Its outcome is a CommandOutcome. */
+interface RunCommand extends Command {
+  kind: 'command'
+  /** A user's own command: a preview cannot tell whether it would change anything. */
+  opaque?: boolean
+  /** A status other than 0 is the module's to judge. Without this it fails the task. */
+  anyStatus?: boolean
+  /** Safe to run again when it is not known whether it ran. */
+  repeatable?: boolean
+  /** The command that undoes it, or `nothing` if it leaves nothing to undo. Without this it is irreversible. */
+  undo?: Command | 'nothing'
+  /** A read-only command that exits 0 while the effect is in place; `undo` runs only then. */
+  inEffect?: string[]
+  /** A read-only command that must exit 0 for this one to run. */
+  onlyIf?: string[]
+  /** Folders that it deletes the contents of. It does not start while anything is mounted inside one. */
+  empties?: string[]
+}
+
+export interface CommandOutcome {
+  /** Tells a missing program from one that itself ends with 127. */
+  notFound?: boolean
+  rc: number
+  stdout: string
+  stderr: string
+  /** Milliseconds since 1970. */
+  started: number
+  ended: number
+}
+
+export interface HttpRequest {
+  url: string
+  method: string
+  /** Their names are in lower case. */
+  headers: Record<string, string>
+  body?: string
+  /** The Authorization header to send if the server asks for basic authentication. */
+  whenChallenged?: string
+  followRedirects: boolean
+  /** Seconds of silence. */
+  timeout: number
+  useProxy: boolean
+  verify: boolean
+  /** Paths of PEM files. */
+  caPath?: string
+  clientCert?: string
+  clientKey?: string
+}
+
+/** A request that does more than read. Its outcome is the response, whatever the status, with the body as text. */
+interface SendHttp {
+  kind: 'http'
+  request: HttpRequest
+}
+
+/** Ends the pod's containers, so that kubelet starts new ones. `component` is kube-apiserver, etcd and so on. */
+interface RestartStaticPod {
+  kind: 'restart-pod'
+  component: string
+  /** Its manifest has just changed, so kubelet replaces it anyway. Only what still runs the old way is ended. */
+  hasten?: boolean
+}
+
+/** Ends and removes every pod that the node's runtime has. kubelet must be stopped. */
+interface RemovePods {
+  kind: 'remove-pods'
+}
+
+export interface FieldEdit {
+  at: (string | number)[]
+  /** The value that the plan saw; another value there is a conflict. Absent means that the field is not set. */
+  from?: unknown
+  to?: unknown
+}
+
+/** `path` is the object's URL path, here and below. Only the named fields are written, checked and undone. */
+interface ApiPatch {
+  kind: 'api-patch'
+  path: string
+  edits: FieldEdit[]
+  /** Such as `approval`: the object is read from `path` and written below it. */
+  subresource?: string
+  /** Leaves alone a field that another client was the last to set, even if it holds the expected value. */
+  onlyOwn?: boolean
+}
+
+/** Its outcome is the stored object. */
+interface ApiCreate {
+  kind: 'api-create'
+  path: string
+  object: Dict
+}
+
+interface ApiDelete {
+  kind: 'api-delete'
+  path: string
+  uid?: string
+}
+
+/** Deletes a pod that its controller will make again. Without `name`, every pod on the node with these labels. */
+interface RecreatePod {
+  kind: 'recreate-pod'
+  namespace: string
+  name?: string
+  node: string
+  labels: Record<string, string>
+}
+
+/** Through the eviction API, retried while a budget blocks, until the pods are gone or `timeout` seconds pass. */
+interface EvictPods {
+  kind: 'evict'
+  pods: { namespace: string; name: string; uid: string }[]
+  timeout: number
+}
+
+/** A snapshot where there is quorum, else a copy of the stopped member's folder. Its outcome is `{ path }`. */
+interface EtcdCopy {
+  kind: 'etcd-copy'
+  /** Names the copy under etcd/ in the state folder. */
+  name: string
+}
+
+/** Member ids are 64-bit decimal strings. */
+interface EtcdMemberUpdate {
+  kind: 'etcd-member-update'
+  id: string
+  peerUrls: string[]
+}
+
+interface EtcdMemberRemove {
+  kind: 'etcd-member-remove'
+  id: string
+}
+
+/** A change as the controller sees it. */
+export interface ChangeReport {
+  kind: Change['kind']
+  /** "write /etc/hosts" */
+  summary: string
+  why?: string
+  diff?: { label: string; before: string; after: string }
+  temporary?: boolean
+  /** It has no inverse. */
+  irreversible?: boolean
+}

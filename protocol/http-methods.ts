@@ -1,0 +1,3 @@
+export function onlyReads(method: string): boolean {
+  return /^(?:GET|HEAD|OPTIONS)$/i.test(method)
+}

@@ -1,0 +1,76 @@
+import { defaulted, defineSpec, optional, required } from '../spec.ts'
+import { flag, listOf, text } from '../types.ts'
+
+const destroy_cluster = optional(
+  text,
+  "At least the first 8 digits of the cluster CA's SHA-256 fingerprint, to uninstall the whole cluster.",
+)
+const ignore_preflight_errors = defaulted(listOf(text), [], 'Checks of `kubeadm join` to pass over.')
+
+export const checkReset = defineSpec({
+  name: 'check_reset',
+  about: 'Says what a reset has left to do on this node, and fails unless that is safe and the node can join again.',
+  args: {
+    rejoin: defaulted(flag, true, 'Whether the node is to join again.'),
+    again: defaulted(flag, false, 'Reset a healthy node that has been reset before.'),
+    targets: defaulted(listOf(text), [], 'The names of all the nodes that this run resets.'),
+    destroy_cluster,
+    ignore_preflight_errors,
+  },
+  returns: {
+    todo: '`reset`, `verify` for a node that has joined again and was not yet seen to work, or `nothing`.',
+    name: 'The name of the Node.',
+    control_plane: 'Whether it is a control plane, or was one before its reset began.',
+  },
+})
+
+export const saveNode = defineSpec({
+  name: 'save_node',
+  about:
+    "Saves in /var/lib/nodemend/notes/reset what a rejoin restores: the Node's labels, taints, annotations and " +
+    "cordon, kubelet's flags, the keys and the static pods. The steps of a reset that follow need it.",
+  args: { offline: defaulted(flag, false, 'Save only what is on the host, without asking the API.') },
+})
+
+export const leaveEtcd = defineSpec({
+  name: 'leave_etcd',
+  about: "Has another control plane take a snapshot and remove this node's etcd member, and reads the list back.",
+  args: {},
+})
+
+export const kubeadmReset = defineSpec({
+  name: 'kubeadm_reset',
+  about:
+    "Stops kubelet and the pods, unmounts their volumes, proves that no mount remains below kubelet's folder, and " +
+    'only then runs `kubeadm reset`. A busy mount stops it.',
+  args: {},
+})
+
+export const cleanNetwork = defineSpec({
+  name: 'clean_network',
+  about:
+    'Removes what Kubernetes and the known CNIs leave on a node that was reset: their files, links, and iptables, ' +
+    'nftables, ipset and IPVS entries. What belongs to other software stays.',
+  args: { cni_files: defaulted(listOf(text), [], "More files in /etc/cni/net.d that are the cluster's.") },
+})
+
+export const deleteNode = defineSpec({
+  name: 'delete_node',
+  about: 'Deletes a Node object.',
+  args: { node: required(text, 'Its name.') },
+  cluster: true,
+})
+
+export const kubeadmJoin = defineSpec({
+  name: 'kubeadm_join',
+  about:
+    'Registers the Node as `save_node` found it, and joins the host in its former role. The token lasts until the ' +
+    'enclosing block ends, and at most 15 minutes.',
+  args: { ignore_preflight_errors },
+})
+
+export const finishReset = defineSpec({
+  name: 'finish_reset',
+  about: 'Records that the reset is over, so that another run leaves the node alone, and drops the saved keys.',
+  args: { keep_keys: defaulted(flag, false, 'Keep the keys, without which a copy of etcd restores no cluster.') },
+})

@@ -1,0 +1,52 @@
+import { defaulted, defineSpec, optional, required } from '../spec.ts'
+import { flag, integer, text } from '../types.ts'
+
+const node = required(text, 'The name of the Node.')
+
+const drainRules = {
+  delete_emptydir_data: defaulted(flag, false, 'Evict pods with an emptyDir volume too. What is in it is lost.'),
+  delete_unmanaged_pods: defaulted(flag, false, 'Evict pods without a controller too. Nothing makes them again.'),
+}
+
+export const clusterLock = defineSpec({
+  name: 'cluster_lock',
+  about:
+    "Takes the Lease kube-system/nodemend-disruption, and kured's lock where kured runs, until the enclosing block " +
+    'or the batch ends. It expires 40 s after a run dies. Calling it again proves that it is still held.',
+  args: { timeout: defaulted(integer, 60, 'Seconds to wait while someone else holds it.') },
+})
+
+export const checkDrain = defineSpec({
+  name: 'check_drain',
+  about: 'Fails if `drain` would refuse a pod, and warns of each disruption budget that would block it.',
+  args: { node, ...drainRules },
+  returns: { pods: 'The pods that a drain would evict.' },
+  cluster: true,
+})
+
+export const drain = defineSpec({
+  name: 'drain',
+  about:
+    'Cordons a node until the enclosing block ends or fails, and evicts its pods within their disruption budgets. ' +
+    "DaemonSet and static pods stay. A cordon that is not nodemend's is never lifted.",
+  args: { node, ...drainRules, timeout: defaulted(integer, 300, 'Seconds until it gives up.') },
+  returns: { pods: 'The pods that it evicted.' },
+})
+
+export const checkEndpoint = defineSpec({
+  name: 'check_endpoint',
+  about: "Fails on a control plane to which alone the cluster's API endpoint leads.",
+  args: { allow_downtime: defaulted(flag, false, 'Only warn.') },
+})
+
+export const waitForNode = defineSpec({
+  name: 'wait_for_node',
+  about: 'Waits until a node is Ready.',
+  args: {
+    node,
+    boot_id: optional(text, 'Only a report from this boot counts.'),
+    logs: defaulted(flag, false, 'Also fetch the log of one of its pods through the API.'),
+    timeout: defaulted(integer, 300, 'Seconds to wait.'),
+  },
+  cluster: true,
+})
