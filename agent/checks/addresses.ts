@@ -1,0 +1,65 @@
+import type { Mention, Sections, Server } from '../../protocol/health.ts'
+import type { Kubeconfig } from '../cluster/credentials.ts'
+import { readKubelet } from '../cluster/kubelet.ts'
+import { kubeconfigFiles } from '../cluster/pki.ts'
+import { CONTROL_PLANE, readStaticPods } from '../cluster/static-pods.ts'
+import { parseObject } from '../cluster/yaml-object.ts'
+import { endpointOf, yamlEditor } from '../formats/address-fields.ts'
+import { addressesIn } from '../formats/address-text.ts'
+import { isLoopback, parseAddress, splitHostPort } from '../formats/address.ts'
+import type { Visit } from './visit.ts'
+
+/** Where a manifest names its own node. `--initial-cluster` and `--etcd-servers` name others too. */
+const ownFields = yamlEditor(
+  (field, value) =>
+    /^--(?:advertise-|bind-address|listen-|initial-advertise-)/.test(value) ||
+    /^metadata\.annotations\.kubeadm|Probe\.\w+\.host$/.test(field),
+)
+
+export function held({ host }: Visit): string[] {
+  return host
+    .network()
+    .addresses()
+    .map(({ address }) => parseAddress(address)?.text ?? address)
+}
+
+export async function addresses(visit: Visit): Promise<Sections['addresses']> {
+  const { host } = visit
+  const own = [
+    ...readStaticPods(host)
+      .filter(({ name }) => CONTROL_PLANE.includes(name))
+      .flatMap(({ path, text }) => mentions(path, addressesIn(text, ownFields))),
+    ...mentions("kubelet's --node-ip", addressesIn(readKubelet(host).flags['node-ip'] ?? '')),
+  ]
+  const hostsFile = (host.files.readText('/etc/hosts') ?? '').split('\n').flatMap((line) => {
+    const [address = '', ...names] = line.replace(/#.*/, '').trim().toLowerCase().split(/\s+/)
+    return mentions('', [address]).map((entry) => ({ address: entry.address, names }))
+  })
+  const configs = kubeconfigFiles(host).filter(({ personal }) => !personal)
+  const servers = await Promise.all(configs.map(({ path }) => dial(visit, path, serverIn(host.files.readText(path)))))
+  return { own, servers: servers.flat(), hostsFile }
+}
+
+export function clusterIn(kubeconfig: string | undefined) {
+  return parseObject<Kubeconfig>(kubeconfig)?.clusters?.[0]?.cluster
+}
+
+export function serverIn(kubeconfig: string | undefined): string | undefined {
+  return endpointOf(clusterIn(kubeconfig)?.server)
+}
+
+export async function dial({ answers }: Visit, place: string, endpoint: string | undefined): Promise<Server[]> {
+  if (!endpoint) return []
+  const { host: address, port = 6443 } = splitHostPort(endpoint)
+  return [{ place, address, port: Number(port), answers: await answers(address, Number(port)) }]
+}
+
+/** Without those that are never a node's. */
+export function nodeAddresses(texts: string[]): string[] {
+  const usable = texts.flatMap((text) => parseAddress(text) ?? []).filter((each) => each.bits && !isLoopback(each))
+  return [...new Set(usable.map(({ text }) => text))]
+}
+
+function mentions(place: string, texts: string[]): Mention[] {
+  return nodeAddresses(texts).map((address) => ({ place, address }))
+}

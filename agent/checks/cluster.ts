@@ -1,0 +1,46 @@
+import type { ClusterView } from '../../protocol/health.ts'
+import { CLUSTER_INFO, KUBE_PROXY_CONFIG } from '../cluster/addons.ts'
+import { podRangesOf } from '../cluster/cni-state.ts'
+import { findCniDaemonSets } from '../cluster/cni.ts'
+import { readClusterConfiguration } from '../cluster/kubeadm-config.ts'
+import { isReady, type ConfigMap, type KubeObject, type Node } from '../formats/kube-objects.ts'
+import { clusterIn, dial, nodeAddresses, serverIn } from './addresses.ts'
+import { keyIdsIn } from './pki.ts'
+import type { Visit } from './visit.ts'
+
+type Lease = KubeObject & { spec?: { renewTime?: string } }
+
+export async function cluster(visit: Visit): Promise<ClusterView> {
+  const api = await visit.api()
+  const [nodes, cnis, leases, info, kubeProxy, kubeadm] = await Promise.all([
+    visit.nodes(),
+    findCniDaemonSets(visit.host),
+    api.list<Lease>('/apis/coordination.k8s.io/v1/namespaces/kube-system/leases'),
+    api.get<ConfigMap>(CLUSTER_INFO),
+    api.get<ConfigMap>(KUBE_PROXY_CONFIG),
+    readClusterConfiguration(visit.host),
+  ])
+  const servers = await Promise.all([
+    dial(visit, 'ConfigMap kube-system/kube-proxy', serverIn(kubeProxy?.data?.['kubeconfig.conf'])),
+    dial(visit, 'ConfigMap kube-public/cluster-info', serverIn(info?.data?.kubeconfig)),
+    dial(visit, 'ConfigMap kube-system/kubeadm-config', kubeadm?.config.controlPlaneEndpoint),
+  ])
+  return {
+    nodes: nodes.map((node) => ({
+      name: node.metadata.name,
+      addresses: internalAddresses(node),
+      podRanges: podRangesOf(node),
+      notReady: isReady(node)
+        ? undefined
+        : (node.status?.conditions?.find(({ type }) => type === 'Ready')?.message ?? 'it has never reported'),
+    })),
+    servers: servers.flat(),
+    caKeyIds: keyIdsIn(atob(clusterIn(info?.data?.kubeconfig)?.['certificate-authority-data'] ?? '')),
+    cnis: cnis.map(({ cni }) => cni.name),
+    leases: leases.map(({ metadata, spec }) => ({ name: metadata.name, renewed: Date.parse(spec?.renewTime ?? '') })),
+  }
+}
+
+export function internalAddresses({ status }: Node): string[] {
+  return nodeAddresses((status?.addresses ?? []).flatMap(({ type, address }) => (type === 'InternalIP' ? address : [])))
+}

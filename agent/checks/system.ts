@@ -1,0 +1,64 @@
+import { messageOf } from '../../protocol/errors.ts'
+import type { Sections, SystemHealth } from '../../protocol/health.ts'
+import { defaultBootEntry, newerKernel } from '../cluster/boot-entry.ts'
+import { etcdDataDir } from '../cluster/etcd-members.ts'
+import { criSocket, readKubelet, runtimeService } from '../cluster/kubelet.ts'
+import { findStaticPod } from '../cluster/static-pods.ts'
+import { bearsSwap } from '../cluster/swap.ts'
+import { compareReleases } from '../formats/kernel-release.ts'
+import type { Host } from '../host/host.ts'
+import { kernel as runningKernel } from '../host/kernel.ts'
+import { showUnit } from '../host/systemd.ts'
+import { within, type Visit } from './visit.ts'
+
+const RUNTIME_SECONDS = 4
+
+export function kernel({ host: { files } }: Visit): Sections['kernel'] {
+  const running = files.readText('/proc/sys/kernel/osrelease')?.trim()
+  if (!running) throw new Error('it needs a running host, and nodemend_root is set')
+  const boots = defaultBootEntry(files)?.release
+  // The boot loader's choice counts whatever its flavour, as after a move from -generic to -aws.
+  const chosen = boots && compareReleases(boots, running) > 0 ? boots : undefined
+  return {
+    running,
+    newest: newerKernel(files, chosen ?? running) ?? chosen,
+    boots,
+    cgroupNamespaces: files.list('/proc/1/ns').includes('cgroup'),
+  }
+}
+
+export async function system({ host }: Visit): Promise<SystemHealth> {
+  const { files } = host
+  const runtime = host.containers()
+  const [unit, health, driver] = await Promise.all([
+    showUnit(host, 'kubelet.service'),
+    within(RUNTIME_SECONDS, runtime.sandboxes()).then(() => true as const, messageOf),
+    within(RUNTIME_SECONDS, runtimeDriver(host)).catch(() => undefined),
+  ])
+  const { flags, config, rootDir } = readKubelet(host)
+  const etcd = findStaticPod(host, 'etcd')
+  const service = runtimeService(criSocket(host))
+  const isOn = (path: string) => files.readText(`/proc/sys/net/${path}`)?.trim() === '1'
+  return {
+    kubelet: `${unit.ActiveState} (${unit.SubState})`,
+    runtime: { service, health },
+    swap: bearsSwap(host) ? [] : (files.readText('/proc/swaps')?.match(/^\/\S+/gm) ?? []),
+    forwarding: isOn('ipv4/ip_forward') || isOn('ipv6/conf/all/forwarding'),
+    bridgeFiltering: files.stat('/proc/sys/net/bridge') && isOn('bridge/bridge-nf-call-iptables'),
+    cgroupDrivers: { kubelet: flags['cgroup-driver'] ?? config.cgroupDriver ?? 'cgroupfs', runtime: driver },
+    disks: [rootDir, `/var/lib/${service}`, ...(etcd ? [etcdDataDir(etcd)] : [])].flatMap((path) => {
+      const space = runningKernel.space(path)
+      if (!space?.blocks) return []
+      return { path, freeSpace: space.bavail / space.blocks, freeInodes: space.files ? space.ffree / space.files : 1 }
+    }),
+  }
+}
+
+/** Undefined where the runtime tells kubelet which to use, as CRI-O and containerd 2 do. */
+async function runtimeDriver(host: Host): Promise<string | undefined> {
+  const service = runtimeService(criSocket(host))
+  if (service === 'docker') return (await host.query(['docker', 'info', '-f', '{{.CgroupDriver}}'])).stdout.trim()
+  const { stdout } = service === 'containerd' ? await host.query(['containerd', 'config', 'dump']) : { stdout: '' }
+  if (!/^version = 2/m.test(stdout)) return undefined
+  return /(?:SystemdCgroup|systemd_cgroup) = true/.test(stdout) ? 'systemd' : 'cgroupfs'
+}

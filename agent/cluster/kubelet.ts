@@ -1,0 +1,84 @@
+import { X509Certificate } from 'node:crypto'
+import { join } from 'node:path'
+import { parseFlags } from '../formats/flags.ts'
+import type { Files, Host } from '../host/host.ts'
+import { showUnit } from '../host/systemd.ts'
+import { readCredentials } from './credentials.ts'
+import { kubeletCommand } from './kubelet-command.ts'
+import { parseObject } from './yaml-object.ts'
+
+export interface KubeletConfig {
+  staticPodPath?: string
+  containerRuntimeEndpoint?: string
+  failSwapOn?: boolean
+  cgroupDriver?: string
+  clusterDomain?: string
+  serverTLSBootstrap?: boolean
+}
+
+/** kubelet as its files say that it starts. */
+export interface Kubelet {
+  /** Without their dashes. */
+  flags: Record<string, string>
+  config: KubeletConfig
+  /** With symlinks resolved, as the mount table has it. */
+  rootDir: string
+  manifestsDir: string
+  kubeconfig: string
+}
+
+export const KUBELET_DIR = '/var/lib/kubelet'
+export const DOCKERSHIM = '/var/run/dockershim.sock'
+const USUAL_SOCKETS = ['/run/containerd/containerd.sock', '/run/crio/crio.sock', '/run/cri-dockerd.sock']
+
+type HasFiles = Pick<Host, 'files'>
+
+export function readKubelet({ files }: HasFiles): Kubelet {
+  const flags = parseFlags(kubeletCommand(files))
+  const config = parseObject<KubeletConfig>(files.readText(flags.config ?? join(KUBELET_DIR, 'config.yaml'))) ?? {}
+  return {
+    flags,
+    config,
+    rootDir: files.realpath(flags['root-dir'] ?? KUBELET_DIR),
+    manifestsDir: flags['pod-manifest-path'] || config.staticPodPath || '/etc/kubernetes/manifests',
+    kubeconfig: flags.kubeconfig ?? '/etc/kubernetes/kubelet.conf',
+  }
+}
+
+/** Undefined while kubelet does not run. */
+export async function runningKubeletFlags(host: Host): Promise<Record<string, string> | undefined> {
+  const { MainPID } = await showUnit(host, 'kubelet.service')
+  const commandLine = Number(MainPID) ? host.files.readText(`/proc/${MainPID}/cmdline`) : undefined
+  return commandLine ? parseFlags(commandLine.split('\0')) : undefined
+}
+
+/** The name that the node is registered under, which need not be the host's. */
+export function nodeName({ files }: HasFiles): string {
+  const { flags, kubeconfig } = readKubelet({ files })
+  const name =
+    flags['hostname-override'] ||
+    certifiedName(files, kubeconfig) ||
+    (files.readText('/proc/sys/kernel/hostname') ?? files.readText('/etc/hostname') ?? '')
+  return name.trim().toLowerCase()
+}
+
+function certifiedName(files: Files, kubeconfig: string): string | undefined {
+  try {
+    return /^CN=system:node:(.+)$/m.exec(new X509Certificate(readCredentials(files, kubeconfig).cert!).subject)?.[1]
+  } catch {
+    return undefined
+  }
+}
+
+/** The path of the container runtime's socket; DOCKERSHIM where kubelet drives Docker itself. */
+export function criSocket({ files }: HasFiles): string {
+  const { flags, config } = readKubelet({ files })
+  if (flags['network-plugin'] && flags['container-runtime'] !== 'remote') return DOCKERSHIM
+  const endpoint = flags['container-runtime-endpoint'] || config.containerRuntimeEndpoint
+  return endpoint?.replace(/^unix:\/\//, '') ?? USUAL_SOCKETS.find((path) => files.stat(path)) ?? USUAL_SOCKETS[0]!
+}
+
+/** The service behind a runtime's socket. */
+export function runtimeService(socket: string): string {
+  return /docker|crio|containerd/.exec(socket)?.[0] ?? 'containerd'
+}

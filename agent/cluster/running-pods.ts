@@ -1,0 +1,169 @@
+import { X509Certificate } from 'node:crypto'
+import { isDeepStrictEqual } from 'node:util'
+import type { Container } from '../host/containers.ts'
+import type { Host } from '../host/host.ts'
+import type { Wait } from '../modules/module.ts'
+import { commandOf, findStaticPod, flagsOf, hostPathOf, localOrigin, type StaticPod } from './static-pods.ts'
+
+export interface Difference {
+  /** Follows the pod's name: "runs with other arguments than its manifest has". */
+  reason: string
+  /** kubelet acts on a changed manifest by itself, but not on a changed certificate or kubeconfig. */
+  needsRestart: boolean
+}
+
+/** kubelet rescans every 20 s and gives the old pod 30 s to end. */
+const SETTLE_SECONDS = 240
+const CREDENTIAL_FLAG = /(?:cert|key|ca)-?file$|client-(?:certificate|key)$|certificate-authority$|kubeconfig$/
+
+/** How the pod that runs differs from its manifest, certificates and kubeconfig, if it does. */
+export async function differenceFromRunning(host: Host, pod: StaticPod): Promise<string | undefined> {
+  return (await compareWithRunning(host, pod))?.reason
+}
+
+export async function compareWithRunning(host: Host, pod: StaticPod): Promise<Difference | undefined> {
+  const containers = await containersOf(host, pod)
+  const container = containers.find(({ state }) => state === 'running') ?? containers[0]
+  if (!container) return { reason: 'has not been started', needsRestart: false }
+  const edited = processDifference(pod, container) ?? (await annotationDifference(host, pod, container))
+  if (edited) return { reason: edited, needsRestart: false }
+  if (container.state === 'exited')
+    return { reason: `has exited with status ${container.exitCode}`, needsRestart: true }
+  if (container.state !== 'running') return { reason: 'is starting', needsRestart: false }
+  const stale = await credentialDifference(host, pod, container)
+  return stale ? { reason: stale, needsRestart: true } : undefined
+}
+
+/** Whether a process still runs with the arguments or variables of an earlier manifest. */
+export async function runsOutdated(host: Host, pod: StaticPod): Promise<boolean> {
+  const containers = await containersOf(host, pod)
+  return containers.some((container) => container.state === 'running' && processDifference(pod, container))
+}
+
+/** The instances of the pod's first container, newest first. */
+export async function containersOf(host: Host, { name, pod }: StaticPod): Promise<Container[]> {
+  const namespace = pod.metadata.namespace ?? 'default'
+  const runtime = host.containers()
+  const [containers, sandboxes] = await Promise.all([
+    runtime.containers(pod.spec.containers[0]!.name),
+    runtime.sandboxes(),
+  ])
+  const fromFiles = sandboxes.filter(({ annotations }) => annotations['kubernetes.io/config.source'] === 'file')
+  return containers.filter(
+    (each) =>
+      each.pod.namespace === namespace &&
+      each.pod.name.startsWith(`${name}-`) &&
+      fromFiles.some(({ id }) => id === each.sandboxId),
+  )
+}
+
+function processDifference({ pod }: StaticPod, { process }: Container): string | undefined {
+  if (!process) return undefined
+  const { command, env } = pod.spec.containers[0]!
+  const wanted = commandOf(pod)
+  // Without a command, the image's entry point comes first. kubelet fills in each $(NAME).
+  const actual = command ? process.args : process.args.slice(process.args.length - wanted.length)
+  const filledIn = wanted.map((word, index) => (word.includes('$(') ? actual[index] : word))
+  if (!isDeepStrictEqual(filledIn, actual)) return 'runs with other arguments than its manifest has'
+
+  const declared = new Map((env ?? []).map((variable) => [variable.name, variable]))
+  for (const { name, value, valueFrom } of declared.values()) {
+    const literal = !valueFrom && !String(value).includes('$(')
+    if (literal && !process.env.includes(`${name}=${value ?? ''}`))
+      return `runs without its manifest's value of ${name}`
+  }
+  // The image and the runtime add variables of their own, so only these can be told to be left over.
+  const names = process.env.map((entry) => entry.split('=')[0]!)
+  const leftOver = names.filter((name) => /_proxy$/i.test(name) && !declared.has(name))
+  return leftOver.length > 0 ? `still runs with ${leftOver.join(', ')}` : undefined
+}
+
+async function annotationDifference(host: Host, { pod }: StaticPod, container: Container): Promise<string | undefined> {
+  const sandbox = (await host.containers().sandboxes()).find(({ id }) => id === container.sandboxId)
+  const changed = Object.entries(pod.metadata.annotations ?? {}).find(
+    ([key, value]) => !key.startsWith('kubernetes.io/config.') && sandbox?.annotations[key] !== value,
+  )
+  return changed && `runs without its manifest's value of ${changed[0]}`
+}
+
+async function credentialDifference(host: Host, pod: StaticPod, container: Container): Promise<string | undefined> {
+  const flags = flagsOf(pod)
+  const unproven = new Set(Object.keys(flags).filter((flag) => CREDENTIAL_FLAG.test(flag)))
+  // Serving pairs are reloaded without a restart, so what is served says more than their age.
+  for (const { cert, key, url } of servingPairs(pod.name, flags)) {
+    if (!flags[cert] || !url) continue
+    const path = hostPathOf(pod, flags[cert])
+    const served = await isServed(host, path, url).catch(() => undefined)
+    if (served === false) return `serves another certificate than ${path}`
+    if (served) [cert, key].forEach((flag) => unproven.delete(flag))
+  }
+  const newer = [...unproven]
+    .map((flag) => hostPathOf(pod, flags[flag]!))
+    .find((path) => {
+      const modified = host.files.stat(path)?.modified ?? 0
+      // No restart can get ahead of a file that is dated in the future.
+      return modified > container.started && modified < Date.now() + 1000
+    })
+  return newer && `was started before ${newer} last changed`
+}
+
+function servingPairs(name: string, flags: Record<string, string>): { cert: string; key: string; url?: string }[] {
+  if (name === 'kube-apiserver') {
+    const url = localOrigin(flags['bind-address'], flags['secure-port'] ?? '6443')
+    return [{ cert: 'tls-cert-file', key: 'tls-private-key-file', url }]
+  }
+  return [
+    { cert: 'cert-file', key: 'key-file', url: flags['listen-client-urls']?.split(',')[0] },
+    { cert: 'peer-cert-file', key: 'peer-key-file', url: flags['listen-peer-urls']?.split(',')[0] },
+  ]
+}
+
+/** Undefined if another node answers, as it does while NAT rules bridge members that have swapped addresses. */
+async function isServed(host: Host, path: string, url: string): Promise<boolean | undefined> {
+  const { hostname, port } = new URL(url)
+  const served = await host.network().servedCertificate(hostname.replace(/^\[|\]$/g, ''), Number(port || 443))
+  const own = new X509Certificate(host.files.read(path)!)
+  return served.subject === own.subject ? served.raw.equals(own.raw) : undefined
+}
+
+/** Until the pod runs as its files say and is healthy. It needs no API. */
+export function staticPodSettles(host: Host, component: string): Wait {
+  return podWait(host, component, 'to run as its files say and be healthy', (pod) => health(host, pod))
+}
+
+/** Until the pod runs as its files say, for one that cannot be healthy yet. */
+export function staticPodRuns(host: Host, component: string): Wait {
+  return podWait(host, component, 'to run as its files say', () => true)
+}
+
+function podWait(
+  host: Host,
+  component: string,
+  goal: string,
+  also: (pod: StaticPod) => ReturnType<Wait['until']>,
+): Wait {
+  return {
+    what: `${component} ${goal}`,
+    timeout: SETTLE_SECONDS,
+    hint: `Look at \`journalctl -u kubelet\` and the logs in /var/log/pods/kube-system_${component}-*.`,
+    async until() {
+      const pod = findStaticPod(host, component)
+      if (!pod) return 'it has no manifest'
+      const difference = await differenceFromRunning(host, pod)
+      return difference ? `it ${difference}` : also(pod)
+    },
+  }
+}
+
+/** Asks what kubelet's probe asks. etcd's probe can pass without quorum, so etcd is asked itself. */
+async function health(host: Host, { name, pod }: StaticPod): Promise<true | string> {
+  if (name === 'etcd') return host.etcd().health()
+  const { readinessProbe, livenessProbe, ports } = pod.spec.containers[0]!
+  const probe = (readinessProbe ?? livenessProbe)?.httpGet
+  if (!probe || !pod.spec.hostNetwork) return true
+  const port = ports?.find((each) => each.name === probe.port)?.containerPort ?? probe.port
+  const origin = localOrigin(probe.host, String(port)).replace('https', probe.scheme?.toLowerCase() ?? 'http')
+  const url = new URL(probe.path ?? '/', origin).href
+  const { status, body } = await host.network().probe(url, { seconds: 3 })
+  return status < 400 || `${url} answers ${status} ${body.match(/^\[-\].*/gm)?.join(', ') ?? ''}`.trim()
+}

@@ -1,0 +1,65 @@
+import { isIPv4, isIPv6 } from 'node:net'
+
+export interface Address {
+  family: 4 | 6
+  /** One spelling for each address: IPv6 as Go and RFC 5952 write it. */
+  text: string
+  bits: bigint
+}
+
+export interface Cidr {
+  address: Address
+  prefix: number
+}
+
+const WIDTH = { 4: 32, 6: 128 }
+
+/** A bare address, without brackets, zone or port. As in Go, `::ffff:10.0.0.1` is the IPv4 address. */
+export function parseAddress(text: string): Address | undefined {
+  if (isIPv4(text)) return { family: 4, text, bits: joinBits(text.split('.').map(Number), 8n) }
+  if (!isIPv6(text) || text.includes('%')) return undefined
+  const canonical = new URL(`http://[${text}]`).hostname.slice(1, -1)
+  const [head = [], tail = []] = canonical.split('::').map((half) => (half ? half.split(':') : []))
+  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill('0'), ...tail]
+  const bits = joinBits(
+    groups.map((group) => parseInt(group, 16)),
+    16n,
+  )
+  if (bits >> 32n === 0xffffn) return parseAddress([24n, 16n, 8n, 0n].map((by) => (bits >> by) & 255n).join('.'))
+  return { family: 6, text: canonical, bits }
+}
+
+export function parseCidr(text: string): Cidr | undefined {
+  const [, host = '', length] = /^(.+)\/(\d{1,3})$/.exec(text) ?? []
+  const address = parseAddress(host)
+  if (!address) return undefined
+  const prefix = Number(length) - (address.family === 4 && host.includes(':') ? 96 : 0)
+  return prefix >= 0 && prefix <= WIDTH[address.family] ? { address, prefix } : undefined
+}
+
+/** Whether the range holds an address, or the whole of another range. */
+export function cidrContains(range: Cidr, inner: Address | Cidr): boolean {
+  const { address, prefix } = 'prefix' in inner ? inner : { address: inner, prefix: WIDTH[inner.family] }
+  if (address.family !== range.address.family || prefix < range.prefix) return false
+  const hostBits = BigInt(WIDTH[address.family] - range.prefix)
+  return address.bits >> hostBits === range.address.bits >> hostBits
+}
+
+export function isLoopback(address: Address): boolean {
+  return address.family === 4 ? address.bits >> 24n === 127n : address.bits === 1n
+}
+
+/** Takes `host`, `host:port`, `[v6]`, `[v6]:port` and a bare IPv6 address. The host comes without brackets. */
+export function splitHostPort(text: string): { host: string; port?: string } {
+  const [, host = text, port] = /^\[(.*)\](?::(\d*))?$/.exec(text) ?? /^([^:]*):([^:]*)$/.exec(text) ?? []
+  return port ? { host, port } : { host }
+}
+
+/** As in a URL: an IPv6 address gets brackets, with or without a port. */
+export function joinHostPort(host: string, port?: string | number): string {
+  return (host.includes(':') ? `[${host}]` : host) + (port === undefined ? '' : `:${port}`)
+}
+
+function joinBits(parts: number[], width: bigint): bigint {
+  return parts.reduce((bits, part) => (bits << width) | BigInt(part), 0n)
+}

@@ -1,0 +1,57 @@
+import { criSocket, DOCKERSHIM } from '../cluster/kubelet.ts'
+import { openCri } from './cri.ts'
+import { openDocker } from './docker.ts'
+import type { Host } from './host.ts'
+
+export interface PodId {
+  name: string
+  namespace: string
+  uid: string
+}
+
+/** Times are milliseconds since 1970, here and below. */
+export interface Sandbox {
+  id: string
+  pod: PodId
+  ready: boolean
+  created: number
+  labels: Record<string, string>
+  /** The pod's own, and kubelet's such as kubernetes.io/config.source. */
+  annotations: Record<string, string>
+}
+
+export interface Container {
+  id: string
+  sandboxId: string
+  name: string
+  pod: PodId
+  state: 'created' | 'running' | 'exited' | 'unknown'
+  annotations: Record<string, string>
+  created: number
+  /** 0 if it never did. */
+  started: number
+  exitCode: number
+  /** While it runs. */
+  pid?: number
+  /** What its process was started with, if the runtime tells. Each entry of `env` is NAME=value. */
+  process?: { args: string[]; env: string[] }
+}
+
+export interface ContainersReader {
+  sandboxes: () => Promise<Sandbox[]>
+  /** Those of kubelet's pods, ended ones too, newest first. `name` picks by the container's name. */
+  containers: (name?: string) => Promise<Container[]>
+}
+
+export interface Containers extends ContainersReader {
+  /** Kills it if it has not ended after that many seconds. What is already gone is no error, here and below. */
+  stop: (id: string, seconds: number) => Promise<void>
+  remove: (id: string) => Promise<void>
+  /** Stops it first, which releases its network. */
+  removeSandbox: (id: string) => Promise<void>
+}
+
+export function openContainers(host: Pick<Host, 'files' | 'query'>): Containers {
+  const socket = criSocket(host)
+  return socket === DOCKERSHIM ? openDocker(host) : openCri(socket)
+}

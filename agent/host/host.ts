@@ -1,0 +1,88 @@
+import type { Stats } from 'node:fs'
+import type { Command, CommandOutcome } from '../../protocol/change.ts'
+import type { Body } from '../../protocol/messages.ts'
+import type { Containers, ContainersReader } from './containers.ts'
+import type { Disk } from './disk.ts'
+import type { Etcd, EtcdReader } from './etcd.ts'
+import type { KubeApi, KubeReader } from './kube-api.ts'
+import type { Network } from './network.ts'
+
+/** The read-only view that a module plans against. Without a live host, all but the files throw `not-live`. */
+export interface Host {
+  /** False when nodemend_root points at a directory. */
+  live: boolean
+  /** As the task's user sees them. A preview sees the file changes of earlier tasks. */
+  files: Files
+  /** The user that the task runs as. */
+  user: User
+  /** The user that logged in. */
+  login: User
+  /** What the task's commands get. */
+  environment: Record<string, string>
+  /** nodemend's own folder. Its notes/ subfolder is for the records of modules. */
+  stateDir: string
+  runId: string
+  /** Runs a command that changes nothing. A program that is not there gives status 127. */
+  query: (argv: string[], options?: Omit<Command, 'argv'> & { timeout?: number }) => Promise<CommandOutcome>
+  /** Fetches a file that the controller offered. */
+  body: (body: Body) => Promise<Buffer>
+  network: () => Network
+  /** This node's own API server, with the credentials of admin.conf. */
+  api: () => KubeReader
+  /** This node's own etcd member. */
+  etcd: () => EtcdReader
+  containers: () => ContainersReader
+}
+
+/** The host as the executor has it. */
+export interface Machine extends Host {
+  disk: Disk
+  run: (command: Command) => Promise<CommandOutcome>
+  api: () => KubeApi
+  etcd: () => Etcd
+  containers: () => Containers
+  /** Tells the operator what a slow change is waiting for. */
+  progress: (text: string) => void
+  /** Set while a run is being rolled back. */
+  undoing?: boolean
+  /** Aborted at the task's timeout. */
+  signal: AbortSignal
+}
+
+export interface User {
+  name: string
+  uid: number
+  gid: number
+  home: string
+}
+
+/** Paths are the host's. `~` is the task user's home, and a relative path starts at the login user's. */
+export interface Files {
+  /** Follows symlinks. Undefined if nothing is there, here and below. */
+  stat: (path: string) => FileInfo | undefined
+  lstat: (path: string) => FileInfo | undefined
+  read: (path: string) => Buffer | undefined
+  /** Bytes that are not UTF-8 survive when the text is written back. */
+  readText: (path: string) => string | undefined
+  /** Names in byte order; none if the folder is missing. */
+  list: (path: string) => string[]
+  /** Absolute, with `~` expanded. */
+  absolute: (path: string) => string
+  /** Absolute, with symlinks resolved as far as the path exists. */
+  realpath: (path: string) => string
+}
+
+export interface FileInfo {
+  type: 'file' | 'directory' | 'link' | 'other'
+  /** Permission bits only. */
+  mode: number
+  uid: number
+  gid: number
+  size: number
+  /** Milliseconds since 1970. */
+  modified: number
+  /** Where a link points. */
+  target?: string
+  /** Absent for what exists only in a preview. */
+  stats?: Stats
+}

@@ -1,0 +1,138 @@
+import { isDict } from '../../protocol/data.ts'
+import { messageOf, NodemendError } from '../../protocol/errors.ts'
+import { readCredentials } from '../cluster/credentials.ts'
+import { findStaticPod, flagsOf, localOrigin } from '../cluster/static-pods.ts'
+import { FIELD_MANAGER } from '../formats/fields.ts'
+import type { Files } from './host.ts'
+import { httpRequest, type HttpAnswer } from './http.ts'
+
+/** Paths are URL paths, such as /api/v1/nodes/cp1. */
+export interface KubeReader {
+  /** Undefined if there is no such object. */
+  get: <T>(path: string) => Promise<T | undefined>
+  /** Every page of a collection; nothing if the cluster does not know the resource. */
+  list: <T>(path: string, query?: Record<string, string>) => Promise<T[]>
+  /** For logs and health. */
+  text: (path: string) => Promise<string>
+}
+
+export interface KubeApi extends KubeReader {
+  /** `path` is where the object will be. */
+  create: <T>(path: string, object: object) => Promise<T>
+  replace: <T>(path: string, object: object) => Promise<T>
+  /** What is already gone, or has another `uid` by now, counts as deleted. */
+  delete: (path: string, uid?: string) => Promise<void>
+  post: <T>(path: string, object: object) => Promise<T>
+}
+
+class ApiError extends NodemendError {
+  readonly status: number
+
+  constructor(status: number, message: string) {
+    super('api-error', message, { hint: "The API server's log may say more." })
+    this.status = status
+  }
+}
+
+/** The HTTP status behind an `api-error`. */
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof ApiError ? error.status : undefined
+}
+
+const ADMIN_CONF = '/etc/kubernetes/admin.conf'
+const PAGE_SIZE = '500'
+const READ_SECONDS = 6
+/** A write may have to wait for admission webhooks. */
+const WRITE_SECONDS = 15
+const STORAGE_TROUBLE = /etcdserver:|\[-\]etcd|rpc error|context deadline exceeded|storage is \(re\)initializing/
+
+export function openKubeApi(files: Files, ask = httpRequest): KubeApi {
+  const send = (method: string, path: string, json?: object) => request(files, ask, method, path, json)
+  const json = async <T>(method: string, path: string, body?: object) => JSON.parse(await send(method, path, body)) as T
+  const get = <T>(path: string) => json<T>('GET', path).catch(tolerate(404))
+  return {
+    get,
+    async list<T>(path: string, query = {}) {
+      const items: T[] = []
+      let next = ''
+      do {
+        const search = new URLSearchParams({ ...query, limit: PAGE_SIZE, continue: next }).toString()
+        const page = await get<{ items: T[] | null; metadata?: { continue?: string } }>(`${path}?${search}`)
+        items.push(...(page?.items ?? []))
+        next = page?.metadata?.continue ?? ''
+      } while (next)
+      return items
+    },
+    text: (path) => send('GET', path),
+    create: (path, object) => json('POST', path.slice(0, path.lastIndexOf('/')), object),
+    replace: (path, object) => json('PUT', path, object),
+    post: (path, object) => json('POST', path, object),
+    async delete(path, uid) {
+      await send('DELETE', path, uid ? { preconditions: { uid } } : undefined).catch(tolerate(404, 409))
+    },
+  }
+}
+
+function tolerate(...statuses: number[]) {
+  return (error: unknown): undefined => {
+    if (!statuses.includes(statusOf(error) ?? 0)) throw error
+  }
+}
+
+/** The files are read for each request, since a repair changes them while it waits. */
+async function request(
+  files: Files,
+  ask: typeof httpRequest,
+  method: string,
+  path: string,
+  json?: object,
+): Promise<string> {
+  const server = findStaticPod({ files }, 'kube-apiserver')
+  if (!server) throw unreachable('this host is not a control plane')
+  const flags = flagsOf(server)
+  const origin = localOrigin(flags['bind-address'], flags['secure-port'] ?? '6443')
+  let answer: HttpAnswer
+  try {
+    const { token, ca, cert, key } = readCredentials(files, ADMIN_CONF)
+    answer = await ask(origin + path, {
+      method,
+      json,
+      headers: { 'user-agent': FIELD_MANAGER, ...(token && { authorization: `Bearer ${token}` }) },
+      // Every API server certificate has this name, also one that lacks the node's present address.
+      tls: { ca, cert, key, servername: 'kubernetes' },
+      seconds: method === 'GET' ? READ_SECONDS : WRITE_SECONDS,
+    })
+  } catch (error) {
+    throw unreachable(`${origin}: ${messageOf(error)}`)
+  }
+  const { status, body } = answer
+  if (status < 300) return body
+  const reason = reasonIn(body)
+  if (status === 401) throw unreachable(`${origin} rejects the credentials of ${ADMIN_CONF}`)
+  const lostStorage = status === 504 || (status >= 429 && STORAGE_TROUBLE.test(reason))
+  const aboutOthers = /\/log(?:\?|$)/.test(path) || reason.includes('webhook')
+  if (lostStorage && !aboutOthers) throw unreachable(`${origin} cannot reach etcd: ${reason}`)
+  throw new ApiError(status, `${method} ${path.split('?')[0]} was answered with ${status}: ${reason}`)
+}
+
+function reasonIn(body: string): string {
+  try {
+    const status: unknown = JSON.parse(body)
+    if (!isDict(status)) return body
+    const { message, details } = status as { message?: string; details?: { causes?: { message?: string }[] } }
+    const causes = (details?.causes ?? []).map((cause) => cause.message ?? '')
+    return [message, ...causes.filter((cause) => !message?.includes(cause))].join(' ')
+  } catch {
+    // A health report lists what passed, too.
+    return body
+      .replace(/^\[\+\].*\n/gm, '')
+      .trim()
+      .slice(0, 500)
+  }
+}
+
+function unreachable(why: string): NodemendError {
+  return new NodemendError('api-unreachable', `The Kubernetes API is out of reach: ${why}`, {
+    hint: 'Run `nodemend doctor` to see what ails the control plane.',
+  })
+}

@@ -1,0 +1,91 @@
+import { X509Certificate } from 'node:crypto'
+import type { Socket } from 'node:net'
+import { networkInterfaces } from 'node:os'
+import { messageOf, NodemendError } from '../../protocol/errors.ts'
+import { httpRequest, type HttpAnswer } from './http.ts'
+
+export interface LocalAddress {
+  address: string
+  interface: string
+  family: 4 | 6
+  prefix: number
+}
+
+export interface Network {
+  /** Those of every interface that is up, loopback included. */
+  addresses: () => LocalAddress[]
+  canConnect: (host: string, port: number, seconds: number) => Promise<boolean>
+  /** As the host's programs resolve it, so /etc/hosts counts. None if the name is unknown. */
+  resolve: (name: string) => Promise<string[]>
+  /** Whatever is served there, unverified. */
+  servedCertificate: (host: string, port: number) => Promise<X509Certificate>
+  /** A GET without credentials. The server is verified only if `ca` is given, and then as `servername` if that is. */
+  probe: (url: string, options: ProbeOptions) => Promise<HttpAnswer>
+}
+
+interface ProbeOptions {
+  ca?: string | Buffer
+  servername?: string
+  seconds: number
+}
+
+const HANDSHAKE_SECONDS = 3
+
+export function openNetwork(): Network {
+  return { addresses, canConnect, resolve, servedCertificate, probe }
+}
+
+function addresses(): LocalAddress[] {
+  return Object.entries(networkInterfaces()).flatMap(([name, entries = []]) =>
+    entries.map(({ address, family, cidr }) => ({
+      address,
+      interface: name,
+      family: family === 'IPv4' ? (4 as const) : (6 as const),
+      prefix: Number(cidr?.split('/')[1] ?? (family === 'IPv4' ? 32 : 128)),
+    })),
+  )
+}
+
+async function canConnect(host: string, port: number, seconds: number): Promise<boolean> {
+  const { connect } = await import('node:net')
+  return onceOpen(connect({ host, port }), 'connect', seconds, () => true).catch(() => false)
+}
+
+async function resolve(name: string): Promise<string[]> {
+  const { lookup } = await import('node:dns/promises')
+  const found = await lookup(name, { all: true }).catch(() => [])
+  return [...new Set(found.map(({ address }) => address))]
+}
+
+async function servedCertificate(host: string, port: number): Promise<X509Certificate> {
+  const { connect } = await import('node:tls')
+  const socket = connect({ host, port, rejectUnauthorized: false })
+  const read = () => new X509Certificate(socket.getPeerCertificate().raw)
+  return onceOpen(socket, 'secureConnect', HANDSHAKE_SECONDS, read).catch(noAnswer(`${host} port ${port}`))
+}
+
+function probe(url: string, { seconds, ...tls }: ProbeOptions): Promise<HttpAnswer> {
+  return httpRequest(url, { seconds, tls: { ...tls, rejectUnauthorized: tls.ca !== undefined } }).catch(noAnswer(url))
+}
+
+async function onceOpen<T>(socket: Socket, event: string, seconds: number, read: () => T): Promise<T> {
+  let timer: NodeJS.Timeout | undefined
+  try {
+    await new Promise((opened, failed) => {
+      timer = setTimeout(() => failed(new Error(`no answer in ${seconds} s`)), seconds * 1000)
+      socket.once(event, opened).on('error', failed)
+    })
+    return read()
+  } finally {
+    clearTimeout(timer)
+    socket.destroy()
+  }
+}
+
+function noAnswer(target: string) {
+  return (error: unknown): never => {
+    throw new NodemendError('task-failed', `${target}: ${messageOf(error)}`, {
+      hint: 'Check that the service runs and that this host can reach it.',
+    })
+  }
+}

@@ -1,0 +1,133 @@
+import { dump } from 'js-yaml'
+import type { ChangeOf, FieldEdit } from '../../../../protocol/change.ts'
+import { sha256, type Dict } from '../../../../protocol/data.ts'
+import { NodemendError } from '../../../../protocol/errors.ts'
+import { rolledOut } from '../../../cluster/rollout.ts'
+import { contains, fieldAt, sameField, setByOthers, setField } from '../../../formats/fields.ts'
+import type { KubeObject } from '../../../formats/kube-objects.ts'
+import type { Host, Machine } from '../../../host/host.ts'
+import { statusOf } from '../../../host/kube-api.ts'
+import type { Kind } from '../kind.ts'
+import { retry } from './retry.ts'
+
+export const apiPatch: Kind<ChangeOf<'api-patch'>> = {
+  live: true,
+  summary: ({ path }) => `patch ${nameOf(path)}`,
+  diff({ path, edits }) {
+    const side = (which: 'from' | 'to') =>
+      edits.map((edit) =>
+        showField(edit.at, isSecret(path) && edit[which] ? `(hidden, ${which === 'to' ? 'new' : 'old'})` : edit[which]),
+      )
+    return { label: nameOf(path), before: side('from').join(''), after: side('to').join('') }
+  },
+  undo: {
+    inverse({ path, edits, subresource, temporary }) {
+      // A subresource, such as an approval, is not taken back.
+      if (subresource) return null
+      const back = edits.map(({ at, from, to }) => ({ at, from: to, to: from })).reverse()
+      return [{ kind: 'api-patch', path, edits: back, onlyOwn: temporary }]
+    },
+  },
+  irreversible: ({ subresource }) => subresource !== undefined,
+  async observe({ path, edits }, host) {
+    const object = await host.api().get<KubeObject>(path)
+    const state = (value: unknown) => (value && isSecret(path) ? sha256(JSON.stringify(value)) : (value ?? null))
+    return Object.fromEntries(edits.map(({ at }) => [`${at.join('.')} of ${nameOf(path)}`, state(fieldAt(object, at))]))
+  },
+  apply: (change, machine) => retry(machine, answered(409, 429), () => patch(change, machine)),
+  settle: ({ path }, host) => (/\/(?:daemonsets|deployments)\/[^/]+$/.test(path) ? [rolledOut(host, path)] : []),
+}
+
+/** The object goes back with the version that was read, so the server refuses it if someone wrote in between. */
+async function patch({ path, edits, subresource, onlyOwn }: ChangeOf<'api-patch'>, machine: Machine): Promise<void> {
+  const object = await machine.api().get<KubeObject>(path)
+  const pending = edits.filter(
+    ({ at, to }) => !sameField(fieldAt(object, at), to) && !(onlyOwn && setByOthers(object, at)),
+  )
+  if (pending.length === 0) return
+  if (!object) throw conflict(`${nameOf(path)} no longer exists`)
+  const overtaken = pending.find(({ at, from }) => !sameField(fieldAt(object, at), from))
+  if (overtaken) throw conflict(`Someone else has changed ${overtaken.at.join('.')} of ${nameOf(path)}`)
+  for (const { at, to } of pending) setField(object, at, to)
+  await machine.api().replace(subresource ? `${path}/${subresource}` : path, object)
+}
+
+export const apiCreate: Kind<ChangeOf<'api-create'>> = {
+  live: true,
+  summary: ({ path }) => `create ${nameOf(path)}`,
+  diff: ({ path, object }) => ({ label: nameOf(path), before: '', after: showObject(path, object) }),
+  undo: { inverse: ({ path }) => [{ kind: 'api-delete', path }] },
+  observe: existence,
+  async apply({ path, object }, machine) {
+    const stored = await retry(machine, answered(429), () => machine.api().create<Dict>(path, object)).catch(
+      async (error: unknown) => {
+        if (statusOf(error) !== 409) throw error
+        const existing = await machine.api().get<Dict>(path)
+        if (existing && contains(existing, object)) return existing
+        throw conflict(`Someone else has created ${nameOf(path)}`)
+      },
+    )
+    return isSecret(path) ? { ...stored, data: undefined } : stored
+  },
+}
+
+export const apiDelete: Kind<ChangeOf<'api-delete'>> = {
+  live: true,
+  summary: ({ path }) => `delete ${nameOf(path)}`,
+  async diff({ path }, host) {
+    const object = await host.api().get<KubeObject>(path)
+    return object && { label: nameOf(path), before: showObject(path, asNew(object)), after: '' }
+  },
+  undo: {
+    async inverse({ path }, host) {
+      const object = await host.api().get<KubeObject>(path)
+      return object ? [{ kind: 'api-create', path, object: asNew(object) }] : []
+    },
+  },
+  observe: existence,
+  apply: ({ path, uid }, machine) => retry(machine, answered(429), () => machine.api().delete(path, uid)),
+}
+
+async function existence({ path }: { path: string }, host: Host) {
+  return { [nameOf(path)]: (await host.api().get(path)) !== undefined }
+}
+
+/** Without what the server fills in. */
+function asNew(object: KubeObject): Dict {
+  const { name, namespace, labels, annotations, ownerReferences } = object.metadata
+  const bare = { ...object, metadata: { name, namespace, labels, annotations, ownerReferences }, status: undefined }
+  return JSON.parse(JSON.stringify(bare)) as Dict
+}
+
+/** "configmap kube-system/kube-proxy" */
+function nameOf(path: string): string {
+  const [, namespace, resource = '', name] = /(?:\/namespaces\/([^/]+))?\/([^/]+)\/([^/]+)$/.exec(path) ?? []
+  return `${resource.replace(/s$/, '')} ${namespace ? `${namespace}/` : ''}${name}`
+}
+
+function isSecret(path: string): boolean {
+  return /\/secrets\/[^/]+$/.test(path)
+}
+
+function showField(at: FieldEdit['at'], value: unknown): string {
+  return value === undefined ? '' : toYaml({ [at.join('.')]: value })
+}
+
+/** A Secret's annotations go too, since kubectl keeps a copy of its values there. */
+function showObject(path: string, object: Dict): string {
+  if (!isSecret(path)) return toYaml(object)
+  const keys = Object.keys({ ...(object.data as Dict), ...(object.stringData as Dict) })
+  return toYaml({ kind: 'Secret', type: object.type, data: Object.fromEntries(keys.map((key) => [key, '(hidden)'])) })
+}
+
+function toYaml(value: Dict): string {
+  return dump(value, { lineWidth: -1, skipInvalid: true })
+}
+
+function answered(...statuses: number[]) {
+  return (error: unknown) => statuses.includes(statusOf(error) ?? 0)
+}
+
+function conflict(message: string): NodemendError {
+  return new NodemendError('conflict', message, { hint: 'Run again, to plan against what is there now.' })
+}

@@ -1,0 +1,101 @@
+import type { ChangeOf } from '../../../../protocol/change.ts'
+import { NodemendError } from '../../../../protocol/errors.ts'
+import { containersOf, runsOutdated, staticPodSettles } from '../../../cluster/running-pods.ts'
+import { findStaticPod } from '../../../cluster/static-pods.ts'
+import { controllerOf, fullName, isReady, labelQuery, podPath, type Pod } from '../../../formats/kube-objects.ts'
+import type { Host } from '../../../host/host.ts'
+import { statusOf } from '../../../host/kube-api.ts'
+import type { Kind } from '../kind.ts'
+import { retry } from './retry.ts'
+
+/** The API server would sit out any grace period on its open watches, and it has nothing to save. */
+const GRACE_SECONDS: Record<string, number> = { 'kube-apiserver': 5 }
+const USUAL_GRACE_SECONDS = 30
+
+export const restartPod: Kind<ChangeOf<'restart-pod'>> = {
+  live: true,
+  summary: ({ component }) => `restart ${component}`,
+  undo: { replay: (change) => change },
+  async apply({ component, hasten }, machine) {
+    const pod = findStaticPod(machine, component)
+    if (!pod || (hasten && !(await runsOutdated(machine, pod)))) return
+    if ((await machine.query(['systemctl', 'is-active', '--quiet', 'kubelet'])).rc !== 0) {
+      throw new NodemendError('refused', `kubelet is not running, so nothing would start ${component} again`, {
+        hint: 'See why with `journalctl -u kubelet`, and start it.',
+      })
+    }
+    // kubelet backs off only from a container whose end it can still see, so they are removed too.
+    const runtime = machine.containers()
+    for (const { id } of (await containersOf(machine, pod)).reverse()) {
+      await runtime.stop(id, GRACE_SECONDS[component] ?? USUAL_GRACE_SECONDS)
+      // kubelet may be removing it at this moment.
+      await retry(
+        machine,
+        () => true,
+        () => runtime.remove(id),
+      )
+    }
+  },
+  settle: ({ component }, host) => (findStaticPod(host, component) ? [staticPodSettles(host, component)] : []),
+}
+
+const LAST_GRACE_SECONDS = 10
+
+export const removePods: Kind<ChangeOf<'remove-pods'>> = {
+  live: true,
+  summary: () => "stop and remove the node's pods",
+  undo: 'irreversible',
+  async apply(_change, machine) {
+    const runtime = machine.containers()
+    const containers = await runtime.containers()
+    await Promise.all(containers.map(({ id, name }) => runtime.stop(id, GRACE_SECONDS[name] ?? LAST_GRACE_SECONDS)))
+    // A broken CNI cannot release a pod's network, and may be the very reason for this. The pod has ended all the same.
+    await Promise.allSettled((await runtime.sandboxes()).map(({ id }) => runtime.removeSandbox(id)))
+  },
+}
+
+type RecreatePod = ChangeOf<'recreate-pod'>
+
+export const recreatePod: Kind<RecreatePod> = {
+  live: true,
+  summary: (change) => `recreate ${describe(change)}`,
+  // By then the pod has another name.
+  undo: { replay: (change) => (labelQuery(change.labels) ? { ...change, name: undefined } : change) },
+  async apply(change, machine) {
+    const pods = (await podsLike(change, machine)).filter(
+      ({ metadata }) => !change.name || metadata.name === change.name,
+    )
+    const orphan = pods.find((pod) => !controllerOf(pod))
+    if (orphan) {
+      throw new NodemendError('refused', `No controller would make the pod ${fullName(orphan.metadata)} again`, {
+        hint: 'Recreate it yourself.',
+      })
+    }
+    for (const { metadata } of pods) {
+      const throttled = (error: unknown) => statusOf(error) === 429
+      await retry(machine, throttled, () => machine.api().delete(podPath(metadata), metadata.uid))
+    }
+  },
+  settle: (change, host) => [
+    {
+      what: `${describe(change)} to be replaced`,
+      timeout: 300,
+      async until() {
+        const late = (await podsLike(change, host)).find((pod) => pod.metadata.deletionTimestamp || !isReady(pod))
+        return late ? `${fullName(late.metadata)} is not ready` : true
+      },
+    },
+  ],
+}
+
+function describe({ namespace, name, labels, node }: RecreatePod): string {
+  return `${name ? `pod ${namespace}/${name}` : `the pods ${labelQuery(labels)} of ${namespace}`} on ${node}`
+}
+
+async function podsLike({ namespace, name, node, labels }: RecreatePod, host: Host): Promise<Pod[]> {
+  const labelSelector = labelQuery(labels)
+  const query = { labelSelector, fieldSelector: `spec.nodeName=${node}` }
+  const pods = await host.api().list<Pod>(`/api/v1/namespaces/${namespace}/pods`, query)
+  // No labels would select every pod.
+  return labelSelector ? pods : pods.filter(({ metadata }) => metadata.name === name)
+}

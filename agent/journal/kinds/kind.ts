@@ -1,0 +1,45 @@
+import type { Change, ChangeOf, ChangeReport } from '../../../protocol/change.ts'
+import type { Host, Machine } from '../../host/host.ts'
+import type { Overlay } from '../../host/overlay.ts'
+import type { Wait } from '../../modules/module.ts'
+
+/** All that the executor knows about one kind of change. */
+export interface Kind<C extends Change = Change> {
+  /** It needs a running host, so it is skipped under nodemend_root. */
+  live: boolean
+  summary(change: C): string
+  /** Called before the change is applied, and only if a diff is wanted. */
+  diff?(change: C, host: Host): ChangeReport['diff'] | Promise<ChangeReport['diff']>
+  /**
+   * How a rollback treats it. A function gives the changes that restore what is there now, or null if this one cannot
+   * be undone after all; it may `save` bytes in the journal for that. Restarts are replayed, never inverted.
+   */
+  undo:
+    'irreversible' | 'nothing' | { replay(change: C): Change } | { inverse(change: C, host: Host, save: Save): Inverse }
+  /** Whether this particular change is a restart, for a kind that usually has an inverse. */
+  replayed?(change: C): boolean
+  /** Throws if it must not be done. Asked before anything is recorded, and in a preview too. */
+  check?(change: C, machine: Machine): void
+  /** Whether this particular change has no inverse, for a kind that usually has one. */
+  irreversible?(change: C, host: Host): boolean
+  /**
+   * The things that it touches, each under a stable name, and their present state as JSON. Recorded before and after,
+   * so that a rollback can tell whether someone has changed them since.
+   */
+  observe?(change: C, host: Host): Observed | Promise<Observed>
+  /** Whether an observed state is this change's doing. Asked only when its outcome was never recorded. */
+  explains?(change: C, state: unknown): boolean
+  /** Gives the outcome, as JSON. Applying a change twice must be harmless, for every kind but commands. */
+  apply(change: C, machine: Machine): unknown
+  /** Clears what `apply` leaves lying about if it is killed. */
+  tidy?(change: C, machine: Machine): void
+  /** Makes later tasks of a preview see it. */
+  preview?(change: C, overlay: Overlay, host: Host): void
+  /** What a rollback waits for once it has applied this change. */
+  settle?(change: C, host: Host): Wait[] | Promise<Wait[]>
+}
+
+export type Kinds<Name extends Change['kind']> = { [K in Name]: Kind<ChangeOf<K>> }
+export type Observed = Record<string, unknown>
+export type Inverse = Change[] | null | Promise<Change[] | null>
+export type Save = (bytes: Uint8Array) => { saved: string }

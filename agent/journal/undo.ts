@@ -1,0 +1,103 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Change } from '../../protocol/change.ts'
+import { NodemendError, toErrorData, type ErrorData } from '../../protocol/errors.ts'
+import type { Host } from '../host/host.ts'
+import type { Entry, Journal } from './journal.ts'
+import { kindOf } from './kinds/index.ts'
+import type { Observed } from './kinds/kind.ts'
+
+/** The entries that a rollback has to deal with, newest first. */
+export function lastingEntries(journal: Journal, unchangedSteps: string[]): Entry[] {
+  const leftNothing = ({ change, step }: Entry) =>
+    change.kind === 'command' && !change.undo && (step.harmless || unchangedSteps.includes(step.key))
+  return journal.entries.filter((entry) => !entry.change.temporary && !leftNothing(entry)).reverse()
+}
+
+/** Walks back through the entries without acting, to find which need undoing and all that stands in the way. */
+export async function surveyUndo(entries: Entry[], host: Host): Promise<{ todo: Entry[]; refusals: ErrorData[] }> {
+  const todo: Entry[] = []
+  const refusals: ErrorData[] = []
+  const restored: Observed = {}
+  for (const entry of entries.filter(({ undone, replay }) => !undone && !replay)) {
+    try {
+      if (!entry.inverse) throw irreversible(entry)
+      requireAddresses(entry, host)
+      if (await needsUndoing(entry, host, restored)) todo.push(entry)
+      Object.assign(restored, entry.before)
+    } catch (error) {
+      refusals.push(toErrorData(error))
+    }
+  }
+  return { todo, refusals }
+}
+
+/** `restored` is the state that undoing later entries will have led to. Throws if someone else has been at work. */
+export async function needsUndoing(entry: Entry, host: Host, restored: Observed = {}): Promise<boolean> {
+  const { change, before, outcome } = entry
+  if (!before) return true
+  const observed = await observeNow(entry, host)
+  let differs = false
+  for (const subject of Object.keys({ ...before, ...outcome?.after })) {
+    const state = (subject in restored ? restored[subject] : observed[subject]) ?? null
+    if (isDeepStrictEqual(state, before[subject] ?? null)) continue
+    differs = true
+    const ours = outcome?.after
+      ? isDeepStrictEqual(state, outcome.after[subject] ?? null)
+      : (kindOf(change).explains?.(change, state) ?? true)
+    if (ours) continue
+    throw new NodemendError('conflict', `${subject} has been changed since "${entry.step.name}" ran`, {
+      hint: 'Nothing was undone there. Roll back the later run first, or put it back as this run left it.',
+    })
+  }
+  // Times are not observed, since they change for many reasons.
+  return differs || (change.kind === 'attributes' && change.times !== undefined)
+}
+
+/** Through JSON, as the journal has the states that it is compared with. */
+export async function observeNow({ change }: Entry, host: Host): Promise<Observed> {
+  return JSON.parse(JSON.stringify((await kindOf(change).observe?.(change, host)) ?? {})) as Observed
+}
+
+/** The restarts that the run made and a rollback has yet to repeat, in their first order and each once. */
+export function replaysOf(entries: Entry[]): { change: Change; entries: Entry[] }[] {
+  const oldestFirst = entries.toReversed()
+  const replays = new Map<string, { change: Change; entries: Entry[] }>()
+  for (const entry of oldestFirst) {
+    const { replay, undone } = entry
+    if (!replay || undone || (replay.kind === 'unit' && wasStopped(replay.name, oldestFirst))) continue
+    const key = JSON.stringify({ ...replay, why: undefined })
+    replays.set(key, { change: replay, entries: [...(replays.get(key)?.entries ?? []), entry] })
+  }
+  return [...replays.values()]
+}
+
+/** Whether the unit was not running before the run, so that the rollback leaves it stopped. */
+function wasStopped(unit: string | undefined, oldestFirst: Entry[]): boolean {
+  const actions = oldestFirst.flatMap(({ change }) =>
+    change.kind === 'unit' && change.name === unit ? [change.action] : [],
+  )
+  return actions.find((action) => ['start', 'stop', 'restart'].includes(action)) === 'start'
+}
+
+function requireAddresses({ change, report }: Entry, host: Host): void {
+  if (!change.restoresAddresses || !host.live) return
+  const held = host
+    .network()
+    .addresses()
+    .map(({ address }) => address)
+  const lost = change.restoresAddresses.find((address) => !held.includes(address))
+  if (lost === undefined) return
+  throw new NodemendError(
+    'refused',
+    `undoing "${report.summary}" would bring back ${lost}, which the host no longer holds`,
+    {
+      hint: 'Give the host that address again, put it in the inventory and run change-node-ip.',
+    },
+  )
+}
+
+function irreversible({ step, report }: Entry): NodemendError {
+  return new NodemendError('irreversible', `"${step.name}" cannot be undone: ${report.summary}`, {
+    hint: 'Nothing was undone. The files that the run replaced are under saved/ in its journal on the host.',
+  })
+}

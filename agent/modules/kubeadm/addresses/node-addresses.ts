@@ -1,0 +1,123 @@
+import type { ClusterAddresses, NodeAddresses } from '../../../../protocol/address-mapping.ts'
+import { NodemendError } from '../../../../protocol/errors.ts'
+import type * as specs from '../../../../protocol/modules/addresses.ts'
+import { readCredentials } from '../../../cluster/credentials.ts'
+import { nodeName, readKubelet } from '../../../cluster/kubelet.ts'
+import { findStaticPod, flagsOf } from '../../../cluster/static-pods.ts'
+import { endpointOf } from '../../../formats/address-fields.ts'
+import { addressesIn, hostsEntries } from '../../../formats/address-text.ts'
+import { isLoopback, parseAddress } from '../../../formats/address.ts'
+import type { Node } from '../../../formats/kube-objects.ts'
+import type { Host } from '../../../host/host.ts'
+import type { Module } from '../../module.ts'
+import { readLedger } from './ledger.ts'
+import { NODE_ANNOTATION } from './objects.ts'
+
+export const nodeAddresses: Module<typeof specs.nodeAddresses> = async (args, host) => {
+  const name = nodeName(host)
+  const kubelet = readKubelet(host)
+  const [apiServer, etcd] = ['kube-apiserver', 'etcd']
+    .map((component) => findStaticPod(host, component))
+    .map((pod) => pod && flagsOf(pod))
+  if (!apiServer && !host.files.stat(kubelet.kubeconfig)) {
+    throw new NodemendError('refused', `This host is not a node: it has no ${kubelet.kubeconfig}`, {
+      hint: 'Leave it out with --limit.',
+    })
+  }
+  const held = host.live
+    ? usable(
+        host
+          .network()
+          .addresses()
+          .map(({ address }) => address),
+      )
+    : undefined
+  const peerUrl = etcd?.['initial-advertise-peer-urls']?.split(',')[0]
+  const [peerAddress] = usable(addressesIn(peerUrl ?? ''))
+  const settings = [
+    apiServer?.['advertise-address'],
+    kubelet.flags['node-ip'],
+    peerUrl,
+    etcd?.['advertise-client-urls'],
+  ]
+  const node: NodeAddresses = {
+    name,
+    control_plane: apiServer !== undefined,
+    peer: peerAddress ? { address: peerAddress, port: new URL(peerUrl!).port } : undefined,
+    wanted: args.wanted?.length
+      ? requireHeld(parsed(args.wanted, 'node_ip'), held)
+      : await reachedAt(args.reached_at, host, held),
+    held,
+    previous: parsed(args.previous ?? [], 'previous_ip'),
+    recorded: usable(addressesIn(settings.join(' '))),
+    hinted: usable(hostsEntries(host.files.readText('/etc/hosts') ?? '', [name])),
+    serving_bootstrap:
+      kubelet.config.serverTLSBootstrap === true || kubelet.flags['rotate-server-certificates'] === 'true',
+    endpoint: endpointOf(
+      readCredentials(host.files, apiServer ? '/etc/kubernetes/admin.conf' : kubelet.kubeconfig).server,
+    ),
+    saved: readLedger(host)?.mapping,
+  }
+  const external = apiServer && !etcd ? [`etcd is external (${apiServer['etcd-servers']}) and is left alone`] : []
+  return { result: { node }, warnings: external, unverified: held ? [] : ['that the host holds its new address'] }
+}
+
+export const nodeAddressesInCluster: Module<typeof specs.nodeAddressesInCluster> = async (_, host) => {
+  const entries = (await host.api().list<Node>('/api/v1/nodes')).map((node): [string, ClusterAddresses] => {
+    const pinned = Object.entries(node.metadata.annotations ?? {}).filter(
+      ([key]) => NODE_ANNOTATION.test(key) && !key.includes('overwrite'),
+    )
+    const hinted = pinned.flatMap(([, value]) => addressesIn(value.split('/')[0]!))
+    return [node.metadata.name, { internal: internalAddresses(node), hinted }]
+  })
+  return { result: { nodes: Object.fromEntries(entries) } }
+}
+
+export function internalAddresses({ status }: Node): string[] {
+  return usable((status?.addresses ?? []).filter(({ type }) => type === 'InternalIP').map(({ address }) => address))
+}
+
+function parsed(texts: string[], variable: string): string[] {
+  const addresses = texts.map((text) => {
+    const [address] = usable([text])
+    if (address) return address
+    throw new NodemendError(
+      'invalid-argument',
+      `${variable} is \`${text}\`, which is not an address that a node can have`,
+      {
+        hint: 'Give a bare IPv4 or IPv6 address, without a port or a prefix length.',
+      },
+    )
+  })
+  if (new Set(addresses.map((address) => address.includes(':'))).size === addresses.length) return addresses
+  throw new NodemendError('invalid-argument', `${variable} has two addresses of one family: ${texts.join(', ')}`, {
+    hint: 'Keep one of each.',
+  })
+}
+
+function requireHeld(wanted: string[], held: string[] | undefined): string[] {
+  const lacking = held && wanted.find((address) => !held.includes(address))
+  if (!lacking) return wanted
+  throw new NodemendError('refused', `The node is to have ${lacking}, but the host holds ${held.join(', ')}`, {
+    hint: 'Correct the inventory, or configure the network interface first: nodemend does not.',
+  })
+}
+
+/** Behind NAT or a tunnel the controller dials an address that is not the host's. */
+async function reachedAt(name: string | undefined, host: Host, held: string[] | undefined): Promise<string[]> {
+  if (!name || !held) return usable([name ?? ''])
+  const addresses = usable(parseAddress(name) ? [name] : await host.network().resolve(name))
+  return addresses.filter((address) => held.includes(address)).slice(0, 1)
+}
+
+/** In their one spelling, and without those that are never a node's. */
+function usable(texts: string[]): string[] {
+  const addresses = texts.flatMap((text) => parseAddress(text) ?? [])
+  return [
+    ...new Set(
+      addresses
+        .filter((address) => address.bits !== 0n && !isLoopback(address) && !address.text.startsWith('fe80:'))
+        .map(({ text }) => text),
+    ),
+  ]
+}

@@ -1,0 +1,16 @@
+import type { Modules } from '../../module.ts'
+import { checkManifests } from './check-manifests.ts'
+import { etcdCopy } from './etcd-copy.ts'
+import { etcdQuorum } from './etcd-quorum.ts'
+import { nodeInfo } from './node-info.ts'
+import { staticPods } from './static-pods.ts'
+import { verifyLogs } from './verify-logs.ts'
+
+export const modules: Modules = {
+  node_info: nodeInfo,
+  check_manifests: checkManifests,
+  static_pods: staticPods,
+  verify_logs: verifyLogs,
+  etcd_copy: etcdCopy,
+  etcd_quorum: etcdQuorum,
+}

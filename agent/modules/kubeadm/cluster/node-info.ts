@@ -1,0 +1,21 @@
+import type * as specs from '../../../../protocol/modules/cluster.ts'
+import { criSocket, nodeName, readKubelet } from '../../../cluster/kubelet.ts'
+import { findStaticPod, flagsOf, readStaticPods } from '../../../cluster/static-pods.ts'
+import type { Module } from '../../module.ts'
+
+export const nodeInfo: Module<typeof specs.nodeInfo> = (_args, host) => {
+  const kubelet = readKubelet(host)
+  const pods = [...new Set(readStaticPods(host).map(({ name }) => name))]
+  const apiServer = findStaticPod(host, 'kube-apiserver')
+  const node = {
+    name: nodeName(host),
+    joined: host.files.stat(kubelet.kubeconfig) !== undefined,
+    control_plane: apiServer !== undefined,
+    local_etcd: pods.includes('etcd'),
+    advertise_address: (apiServer && flagsOf(apiServer)['advertise-address']) ?? null,
+    static_pods: pods,
+    kubelet_dir: kubelet.rootDir,
+    cri_socket: criSocket(host),
+  }
+  return { result: { ansible_facts: { kubeadm_node: node } } }
+}

@@ -1,0 +1,108 @@
+import type * as specs from '../../../../protocol/modules/disruption/shared.ts'
+import type { Change } from '../../../../protocol/change.ts'
+import type { ArgsOf } from '../../../../protocol/modules/spec.ts'
+import { setByOthers } from '../../../formats/fields.ts'
+import { controllerOf, fullName, isReady, nodePath, selects } from '../../../formats/kube-objects.ts'
+import type { KubeObject, LabelSelector, Node, Pod } from '../../../formats/kube-objects.ts'
+import type { Host } from '../../../host/host.ts'
+import type { Module } from '../../module.ts'
+import { refuse } from './refuse.ts'
+
+type Rules = ArgsOf<typeof specs.checkDrain>
+
+interface Budget extends KubeObject {
+  spec: { selector?: LabelSelector }
+  status?: { disruptionsAllowed?: number }
+}
+
+const CORDON_MARK = 'nodemend/cordoned-by-run'
+const UNSCHEDULABLE = ['spec', 'unschedulable']
+
+export const checkDrain: Module<typeof specs.checkDrain> = async (args, host) => {
+  const pods = await podsToEvict(host, args)
+  return {
+    warnings: await blockingBudgets(host, pods),
+    result: { pods: pods.map(({ metadata }) => fullName(metadata)) },
+  }
+}
+
+export const cordon: Module<typeof specs.drain> = async (args, host) => {
+  const path = nodePath(args.node)
+  const node = await host.api().get<Node>(path)
+  if (!node) return { warnings: [`The cluster has no node ${args.node} to drain`] }
+  await podsToEvict(host, args)
+  const at = ['metadata', 'annotations', CORDON_MARK]
+  const mark = node.metadata.annotations?.[CORDON_MARK]
+  if (isCordonedByOperator(node) || (node.spec.unschedulable && mark === host.runId)) return {}
+  const edits = [
+    { at: UNSCHEDULABLE, to: true },
+    { at, to: host.runId },
+  ]
+  // Taking the mark of a run that died off first makes its cordon this run's to lift.
+  const unmark: Change[] = mark ? [{ kind: 'api-patch', path, edits: [{ at, from: mark }], bookkeeping: true }] : []
+  return { changes: [...unmark, { kind: 'api-patch', path, edits, temporary: true, why: 'cordon' }] }
+}
+
+/** A mark may have outlived its cordon, so the server's record of who set the field counts too. */
+export function isCordonedByOperator(node: Node): boolean {
+  return !!node.spec.unschedulable && (!node.metadata.annotations?.[CORDON_MARK] || setByOthers(node, UNSCHEDULABLE))
+}
+
+export const evictPods: Module<typeof specs.drain> = async (args, host) => {
+  const found = await podsToEvict(host, args)
+  const pods = found.map(({ metadata: { namespace, name, uid } }) => ({ namespace: namespace!, name, uid: uid! }))
+  return {
+    changes: pods.length > 0 ? [{ kind: 'evict', pods, timeout: args.timeout }] : [],
+    warnings: await blockingBudgets(host, found),
+    result: { pods: pods.map(fullName) },
+  }
+}
+
+/** By the rules of `kubectl drain --ignore-daemonsets`. */
+async function podsToEvict(host: Host, rules: Rules): Promise<Pod[]> {
+  const all = await host.api().list<Pod>('/api/v1/pods', { fieldSelector: `spec.nodeName=${rules.node}` })
+  const pods = all.filter(
+    (pod) =>
+      !pod.metadata.annotations?.['kubernetes.io/config.mirror'] &&
+      (hasEnded(pod) || controllerOf(pod)?.kind !== 'DaemonSet'),
+  )
+  const living = pods.filter((pod) => !hasEnded(pod) && !pod.metadata.deletionTimestamp)
+  const risks = [
+    ['delete_unmanaged_pods', 'no controller would make again', (pod: Pod) => !controllerOf(pod)],
+    ['delete_emptydir_data', 'would lose their emptyDir data', (pod: Pod) => pod.spec.volumes?.some((v) => v.emptyDir)],
+  ] as const
+  const found = risks.flatMap(([rule, risk, applies]) => {
+    const names = rules[rule] ? [] : living.filter(applies).map(({ metadata }) => fullName(metadata))
+    return names.length > 0 ? { cause: `pods that ${risk}: ${names.join(', ')}`, override: `-e ${rule}=true` } : []
+  })
+  if (found.length === 0) return pods
+  return refuse(
+    `${rules.node} has ${found.map(({ cause }) => cause).join('; and ')}`,
+    `Move them yourself, or accept the loss with \`${found.map(({ override }) => override).join(' ')}\`.`,
+  )
+}
+
+function hasEnded({ status }: Pod): boolean {
+  return status?.phase === 'Succeeded' || status?.phase === 'Failed'
+}
+
+async function blockingBudgets(host: Host, pods: Pod[]): Promise<string[]> {
+  if (pods.length === 0) return []
+  const list = (version: string) => host.api().list<Budget>(`/apis/policy/${version}/poddisruptionbudgets`)
+  const current = await list('v1')
+  const exhausted = (current.length > 0 ? current : await list('v1beta1')).filter(
+    (each) => !each.status?.disruptionsAllowed,
+  )
+  return pods
+    .filter(isReady)
+    .flatMap(({ metadata: pod }) =>
+      exhausted
+        .filter(
+          ({ metadata, spec }) =>
+            metadata.namespace === pod.namespace && spec.selector && selects(spec.selector, pod.labels),
+        )
+        .map(
+          ({ metadata }) => `The disruption budget ${fullName(metadata)} would block the eviction of ${fullName(pod)}`,
+        ),
+    )
+}

@@ -1,0 +1,48 @@
+import type * as specs from '../../../../../protocol/modules/disruption/reboot.ts'
+import type { Host } from '../../../../host/host.ts'
+import type { Module } from '../../../module.ts'
+import { refuse } from '../refuse.ts'
+import { defaultBootEntry, newerKernel } from '../../../../cluster/boot-entry.ts'
+import { runningKernel, unverifiedBoot } from './expected-boot.ts'
+
+/** Debian's and Ubuntu's, then SUSE's. */
+const FLAG_FILES = ['/var/run/reboot-required', '/run/reboot-required', '/run/reboot-needed']
+
+export const pendingReboot: Module<typeof specs.pendingReboot> = async (args, host) => {
+  const running = runningKernel(host)
+  const boots = defaultBootEntry(host.files)?.release
+  const present = boots ?? running
+  const kernel = args.kernel ?? newerKernel(host.files, present) ?? present
+  const expected = unverifiedBoot(host)
+  if (expected === kernel && running !== kernel && !args.again) {
+    refuse(
+      `This host was rebooted for ${kernel} and came back on ${running}`,
+      'Mend the default entry of its boot loader, then add `-e again=true`.',
+    )
+  }
+  const next = args.kernel ?? boots ?? kernel
+  const cause = next === running ? await rebootFlag(host) : `${running} runs, and ${next} is to boot`
+  const unverified = !cause && expected !== undefined
+  const idle = unverified ? 'it was rebooted, and not yet seen to work' : `${running} runs, and would boot again`
+  return {
+    result: { needed: cause !== undefined, unverified, reason: cause ?? idle, kernel },
+    warnings: !cause && kernel !== running ? [`${kernel} is installed, but the default boot entry is ${running}`] : [],
+  }
+}
+
+async function rebootFlag(host: Host): Promise<string | undefined> {
+  const flag = FLAG_FILES.find((path) => host.files.stat(path))
+  if (flag) {
+    const packages = [...new Set(host.files.readText(`${flag}.pkgs`)?.match(/\S+/g))]
+    return packages.length > 0 ? `${flag} is set by ${packages.join(', ')}` : `${flag} is set`
+  }
+  if (!host.live) return undefined
+  return needsRestarting(await host.query(['needs-restarting', '-r'], { env: { LC_ALL: 'C' } }))
+}
+
+/** The RHEL family's tool. It exits with 1 on its own failures too. */
+export function needsRestarting({ rc, stdout }: { rc: number; stdout: string }): string | undefined {
+  if (rc !== 1 || !stdout.includes('Reboot is required')) return undefined
+  const packages = [...stdout.matchAll(/^ +(?:\* )?(\S+)/gm)].map(([, name]) => name)
+  return `needs-restarting asks for it, after updates of ${packages.join(', ')}`
+}

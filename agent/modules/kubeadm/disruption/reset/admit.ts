@@ -1,0 +1,87 @@
+import { randomBytes } from 'node:crypto'
+import type { Change } from '../../../../../protocol/change.ts'
+import type { SavedNode } from '../../../../../protocol/reset.ts'
+import { CLUSTER_INFO } from '../../../../cluster/addons.ts'
+import { readClusterConfiguration } from '../../../../cluster/kubeadm-config.ts'
+import { criSocket } from '../../../../cluster/kubelet.ts'
+import { findStaticPod, flagsOf } from '../../../../cluster/static-pods.ts'
+import { nodePath, type ConfigMap, type Secret } from '../../../../formats/kube-objects.ts'
+import type { Planner } from '../../../module.ts'
+import { asBookkeeping } from '../../../../cluster/notes.ts'
+import { runWithConfig } from './kubeadm.ts'
+
+// What a control plane does for a node that is about to join.
+
+const SECRETS = '/api/v1/namespaces/kube-system/secrets'
+const TOKEN_MINUTES = 15
+
+/** kubelet adopts a Node that exists, so the node is never without its taints or its cordon. */
+export const admitNode: Planner<{ name: string; node?: SavedNode }> = ({ name, node }) => {
+  const id = randomBytes(3).toString('hex')
+  const fields = {
+    'token-id': id,
+    description: `Lets ${name} join again`,
+    expiration: new Date(Date.now() + TOKEN_MINUTES * 60_000).toISOString().replace(/\.\d+/, ''),
+    'usage-bootstrap-authentication': 'true',
+    'usage-bootstrap-signing': 'true',
+    'auth-extra-groups': 'system:bootstrappers:kubeadm:default-node-token',
+  }
+  const data = Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, base64(value)]))
+  const changes: Change[] = [
+    {
+      ...temporarySecret(`bootstrap-token-${id}`, { type: 'bootstrap.kubernetes.io/token', data }),
+      why: 'the join token',
+    },
+  ]
+  if (node) {
+    const { labels, annotations, spec } = node
+    const object = { apiVersion: 'v1', kind: 'Node', metadata: { name, labels, annotations }, spec }
+    changes.push({ kind: 'api-create', path: nodePath(name), object, why: 'with its labels, taints and annotations' })
+  }
+  return { changes, result: { id } }
+}
+
+/** Apart from the rest of the token, which the journal records. */
+export const armToken: Planner<{ id: string; secret: string }> = async ({ id, secret }, host) => {
+  const path = `${SECRETS}/bootstrap-token-${id}`
+  const from = (await host.api().get<Secret>(path))?.data?.['token-secret']
+  const changes = asBookkeeping([
+    { kind: 'api-patch', path, edits: [{ at: ['data', 'token-secret'], from, to: base64(secret) }] },
+  ])
+  const signed = {
+    what: 'cluster-info to be signed for the token',
+    timeout: 120,
+    hint: 'kube-controller-manager signs it. Check that one runs.',
+    until: async () => !!(await host.api().get<ConfigMap>(CLUSTER_INFO))?.data?.[`jws-kubeconfig-${id}`] || 'it is not',
+  }
+  return { changes, waits: [signed] }
+}
+
+/** kubeadm encrypts the keys into a Secret. Making that first, as a temporary change, has it deleted afterwards. */
+export const shareKeys: Planner<{ certificate_key: string }> = async ({ certificate_key }, host) => {
+  const { text, config } = (await readClusterConfiguration(host))!
+  const init = {
+    apiVersion: config.apiVersion,
+    kind: 'InitConfiguration',
+    certificateKey: certificate_key,
+    localAPIEndpoint: { advertiseAddress: flagsOf(findStaticPod(host, 'kube-apiserver')!)['advertise-address'] },
+    nodeRegistration: { criSocket: `unix://${criSocket(host)}` },
+  }
+  const words = ['init', 'phase', 'upload-certs', '--upload-certs', '--skip-certificate-key-print']
+  return {
+    changes: [
+      ...asBookkeeping([{ kind: 'api-delete', path: `${SECRETS}/kubeadm-certs` }]),
+      temporarySecret('kubeadm-certs', {}),
+      ...runWithConfig(host, words, `${text}\n---\n${JSON.stringify(init)}\n`),
+    ],
+  }
+}
+
+function temporarySecret(name: string, fields: object): Change {
+  const object = { apiVersion: 'v1', kind: 'Secret', metadata: { name }, ...fields }
+  return { kind: 'api-create', path: `${SECRETS}/${name}`, object, temporary: true }
+}
+
+function base64(text: string): string {
+  return Buffer.from(text).toString('base64')
+}

@@ -1,0 +1,108 @@
+import type * as specs from '../../../../../protocol/modules/disruption/reset.ts'
+import { join } from 'node:path'
+import type { ArgsOf } from '../../../../../protocol/modules/spec.ts'
+import type { ClusterView } from '../../../../../protocol/reset.ts'
+import type { Host } from '../../../../host/host.ts'
+import type { Planner } from '../../../module.ts'
+import { leadsOnlyTo } from '../endpoint.ts'
+import { refuse } from '../refuse.ts'
+import { fingerprintOf, publicKeyHash } from './pki.ts'
+import { proveJoin } from './prove-join.ts'
+import { describeNode, isJoined, readRecord, savedPath, type ResetRecord } from './record.ts'
+import { refuseForeignMounts } from './wipe.ts'
+
+type Args = ArgsOf<typeof specs.checkReset> & { view?: ClusterView }
+
+const SHORTEST_FINGERPRINT = 8
+
+export const judgeReset: Planner<Args> = async (args, host) => {
+  const { view } = args
+  if (args.destroy_cluster && args.rejoin) refuse('destroy_cluster leaves no cluster to join', 'Add `-e rejoin=false`.')
+  const node = await describeNode(host, view)
+  const todo = whatIsLeft(host, args)
+  const result = { todo, name: node.name, control_plane: node.controlPlane !== undefined }
+  if (todo !== 'reset') return { result }
+
+  refuseForeignMounts(host, node)
+  await host.containers().sandboxes()
+  if (args.destroy_cluster) {
+    allowDestruction(host, node, args)
+    return { result }
+  }
+  await refuseStranger(host, node, view!)
+  if (node.controlPlane) await spareControlPlane(host, node, view!, args)
+  const warnings = args.rejoin ? await proveJoin(host, node, view!, args.ignore_preflight_errors) : []
+  if (args.rejoin && !node.node)
+    warnings.push(`The cluster has no node ${node.name}, so there are no labels or taints to restore`)
+  return { result, warnings }
+}
+
+function whatIsLeft(host: Host, { rejoin, again, view }: Args): 'reset' | 'verify' | 'nothing' {
+  const stage = readRecord(host)?.stage
+  if (again) return 'reset'
+  if (!rejoin) return stage === 'removed' && !isJoined(host) ? 'nothing' : 'reset'
+  if (!isJoined(host) || !view?.node) return 'reset'
+  if (stage === 'joined') return 'verify'
+  return stage === 'rejoined' && view.node.ready ? 'nothing' : 'reset'
+}
+
+function allowDestruction(host: Host, node: ResetRecord, { destroy_cluster = '', targets, view }: Args): void {
+  const own = host.files.read(join(node.pkiDir, 'ca.crt')) ?? host.files.read(savedPath(host, 'pki/ca.crt'))
+  const ca = own ?? view?.ca
+  const given = destroy_cluster.toLowerCase().replace(/^sha256:|:/g, '')
+  const matches = ca && [fingerprintOf(ca), publicKeyHash(ca)].some((hash) => hash.startsWith(given))
+  if (!matches || given.length < SHORTEST_FINGERPRINT) {
+    refuse(
+      `destroy_cluster is not the first ${SHORTEST_FINGERPRINT} or more digits of the fingerprint of this node's cluster CA`,
+      'Check that this is the cluster you mean: `openssl x509 -noout -fingerprint -sha256 -in /etc/kubernetes/pki/ca.crt`.',
+    )
+  }
+  const spared = view?.controlPlanes.filter((name) => name !== node.name && !targets.includes(name)) ?? []
+  if (spared.length > 0) {
+    refuse(
+      `destroy_cluster would leave the control planes ${spared.join(', ')} behind`,
+      'Name them in --limit too, or leave destroy_cluster out to remove only some nodes.',
+    )
+  }
+}
+
+/** An inventory may mix two clusters, and two machines may claim one name. */
+async function refuseStranger(host: Host, node: ResetRecord, view: ClusterView): Promise<void> {
+  const machineId = host.files.readText('/etc/machine-id')?.trim()
+  if (view.node?.ready && machineId && view.node.machineId && view.node.machineId !== machineId) {
+    refuse(`The Ready node ${node.name} is another machine than this host`, "Check the inventory and this host's name.")
+  }
+  const status =
+    node.etcdDir && view.etcd
+      ? await host
+          .etcd()
+          .status()
+          .catch(() => undefined)
+      : undefined
+  if (status?.leader && status.clusterId !== view.etcd?.clusterId && !view.node) {
+    refuse(`This host runs the etcd of another cluster than ${view.seenFrom}'s`, 'Give each cluster its own inventory.')
+  }
+}
+
+async function spareControlPlane(host: Host, node: ResetRecord, view: ClusterView, args: Args): Promise<void> {
+  const leaving = args.rejoin ? [node.name] : [node.name, ...args.targets]
+  if (view.controlPlanes.every((name) => leaving.includes(name)) || view.etcd?.others === 0) {
+    refuse(
+      `Resetting ${node.name} would take away the last control plane, and the cluster's data with it`,
+      `To uninstall the cluster, add \`-e rejoin=false -e destroy_cluster=${fingerprintOf(view.ca).slice(0, 16)}\`.`,
+    )
+  }
+  if (view.etcd?.trouble) {
+    refuse(`etcd cannot spare ${node.name}: ${view.etcd.trouble}`, 'Mend that member first, or reset its node.')
+  }
+  if (view.seenFrom === node.name) {
+    refuse(
+      `No control plane but ${node.name} itself answers`,
+      'Put a healthy one in the inventory; --limit may leave it out.',
+    )
+  }
+  const endpoint = view.controlPlaneEndpoint
+  if (endpoint && (await leadsOnlyTo(host, endpoint, node.controlPlane?.advertiseAddress))) {
+    refuse(`The API endpoint ${endpoint} leads to ${node.name} alone`, 'Point it at another control plane first.')
+  }
+}

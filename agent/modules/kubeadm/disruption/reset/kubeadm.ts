@@ -1,0 +1,41 @@
+import type { Change } from '../../../../../protocol/change.ts'
+import type { ClusterView } from '../../../../../protocol/reset.ts'
+import type { Host } from '../../../../host/host.ts'
+import { asBookkeeping, notePath, writeFiles } from '../../../../cluster/notes.ts'
+import { refuse } from '../refuse.ts'
+
+export async function kubeadmMinor(host: Host): Promise<number> {
+  const { stdout, stderr } = await host.query(['kubeadm', 'version', '-o', 'short'])
+  return minorOf(stdout) || refuse(`kubeadm does not run on this host: ${stderr.trim()}`, 'Install it.')
+}
+
+export function minorOf(version: string): number {
+  return Number(/^v?1\.(\d+)/.exec(version)?.[1])
+}
+
+/** The newest version of its configuration that this kubeadm reads. */
+export function configVersion(minor: number): string {
+  return `kubeadm.k8s.io/v1beta${minor >= 31 ? 4 : minor >= 22 ? 3 : 2}`
+}
+
+/** kubeadm would use these variables, and copy them into the manifests that it writes. */
+export function withoutProxy({ environment }: Host): Record<string, null> {
+  return Object.fromEntries(Object.keys(environment).flatMap((name) => (/_proxy$/i.test(name) ? [[name, null]] : [])))
+}
+
+/** With its port, which controlPlaneEndpoint may lack. */
+export function endpointOf({ controlPlaneEndpoint, clusterInfo }: ClusterView): string {
+  const { hostname, port } = new URL(clusterInfo!.server!)
+  if (!controlPlaneEndpoint) return `${hostname}:${port || 443}`
+  return /:\d+$/.test(controlPlaneEndpoint) ? controlPlaneEndpoint : `${controlPlaneEndpoint}:${port || 443}`
+}
+
+/** Secrets go in a file that only root can read, and that lasts no longer than the block. */
+export function runWithConfig(host: Host, words: string[], content: string): Change[] {
+  const path = notePath(host, 'kubeadm.yaml')
+  const write = asBookkeeping(writeFiles(host, [{ path, content, mode: 0o600 }], 0o700))
+  return [
+    ...write.map((change) => ({ ...change, temporary: change.kind === 'write' })),
+    { kind: 'command', argv: ['kubeadm', ...words, `--config=${path}`], env: withoutProxy(host) },
+  ]
+}

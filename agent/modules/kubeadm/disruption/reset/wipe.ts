@@ -1,0 +1,70 @@
+import { join } from 'node:path'
+import type { Change } from '../../../../../protocol/change.ts'
+import { NodemendError } from '../../../../../protocol/errors.ts'
+import { KUBELET_DIR } from '../../../../cluster/kubelet.ts'
+import type { Host } from '../../../../host/host.ts'
+import { mountsBelow } from '../../../../host/mounts.ts'
+import type { Planner } from '../../../module.ts'
+import { withoutProxy } from './kubeadm.ts'
+import { advance, MANIFESTS, requireRecord, type ResetRecord } from './record.ts'
+
+/** Emptied by some version of `kubeadm reset`, besides kubelet's, etcd's and the PKI folder. */
+const ALSO_EMPTIED = [MANIFESTS, '/etc/kubernetes/tmp', '/var/lib/cni', '/var/lib/dockershim', '/var/run/kubernetes']
+
+export const stopNode: Planner<object> = (_args, host) => {
+  refuseForeignMounts(host, requireRecord(host))
+  return { changes: [{ kind: 'unit', action: 'stop', name: 'kubelet' }, { kind: 'remove-pods' }] }
+}
+
+export const unmountVolumes: Planner<object> = (_args, host) => {
+  const { kubeletDirs } = requireRecord(host)
+  const mounts = () => mountsInside(host, [KUBELET_DIR, ...kubeletDirs])
+  const proof = {
+    what: "no mount to remain below kubelet's folder",
+    timeout: 5,
+    hint: 'Its data is untouched. Find what mounts it again, stop that, and run again.',
+    until: () => mounts().length === 0 || `${mounts()[0]} is mounted`,
+  }
+  return { changes: mounts().map((path) => ({ kind: 'unmount', path })), waits: [proof] }
+}
+
+export const wipeNode: Planner<object> = (_args, host) => {
+  const record = requireRecord(host)
+  const argv = [
+    'kubeadm',
+    'reset',
+    '--force',
+    `--cri-socket=unix://${record.criSocket}`,
+    `--cert-dir=${record.pkiDir}`,
+    // That phase empties /var/lib/etcd even on a worker, and also when it could not remove the member.
+    '--skip-phases=remove-etcd-member',
+    // Without a kubeconfig it does not wait for an API that may be gone.
+    '--kubeconfig=/nonexistent',
+  ]
+  // kubeadm knows only the usual folder. Another one may hold more than kubelet's files, so only its state goes.
+  const state = record.kubeletDirs
+    .filter((folder) => folder !== host.files.realpath(KUBELET_DIR))
+    .flatMap((folder) => ['cpu_manager_state', 'memory_manager_state'].map((name) => join(folder, name)))
+  const leftovers = [...state, ...(record.etcdDir ? [join(record.etcdDir, 'member')] : [])]
+    .filter((path) => host.files.lstat(path))
+    .map((path): Change => ({ kind: 'remove', path, discard: true }))
+  // Proved again here, since a resume may come long after the unmounting, with a reboot in between.
+  const empties = [KUBELET_DIR, ...record.kubeletDirs, ...ALSO_EMPTIED, record.pkiDir]
+  const reset: Change = { kind: 'command', argv, env: withoutProxy(host), repeatable: true, empties }
+  return { changes: [...advance(host, record, 'wiped'), reset, ...leftovers] }
+}
+
+/** A mount in these folders is no pod's volume, so it is not nodemend's to unmount. */
+export function refuseForeignMounts(host: Host, { pkiDir, etcdDir }: ResetRecord): void {
+  const [mount] = mountsInside(host, [...ALSO_EMPTIED, pkiDir, ...(etcdDir ? [etcdDir] : [])])
+  if (!mount) return
+  throw new NodemendError('mount-in-the-way', `${mount} is a mount point, and a reset would delete what is in it`, {
+    hint: 'Unmount it and run again.',
+  })
+}
+
+/** A folder that is itself a mount point stays mounted. */
+function mountsInside({ files }: Host, folders: string[]): string[] {
+  const real = new Set(folders.map((folder) => files.realpath(folder)))
+  return [...real].flatMap((folder) => mountsBelow(files, folder).filter((mount) => mount !== folder))
+}

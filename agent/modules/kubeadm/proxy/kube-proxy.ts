@@ -1,0 +1,28 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Change } from '../../../../protocol/change.ts'
+import type { proxyInKubeProxy as spec } from '../../../../protocol/modules/proxy.ts'
+import { KUBE_PROXY } from '../../../cluster/addons.ts'
+import { podsOf } from '../../../cluster/cni.ts'
+import { recreate } from '../../../cluster/recreate.ts'
+import { rolledOut } from '../../../cluster/rollout.ts'
+import type { Workload } from '../../../formats/kube-objects.ts'
+import type { Module } from '../../module.ts'
+import { editLists, envListsOf, explain, proxyVariablesOf, resultOf } from './env-lists.ts'
+import { policyOf } from './policy.ts'
+
+export const proxyInKubeProxy: Module<typeof spec> = async (args, host) => {
+  const policy = policyOf(args)
+  const daemonSet = await host.api().get<Workload>(KUBE_PROXY)
+  if (!daemonSet) return { result: { msg: 'This cluster runs without kube-proxy.' } }
+  const template = daemonSet.spec.template.spec
+  const lists = editLists(envListsOf(template, ['spec', 'template', 'spec']), policy, 'The DaemonSet kube-proxy')
+  const { why, warnings } = explain(lists)
+  const edits = lists.map((list) => ({ at: list.path, from: list.before, to: resultOf(list) }))
+  const changes: Change[] = edits.length > 0 ? [{ kind: 'api-patch', path: KUBE_PROXY, edits, why }] : []
+
+  const outdated = (await podsOf(host, daemonSet)).filter(
+    (pod) => edits.length > 0 || !isDeepStrictEqual(proxyVariablesOf(pod.spec), proxyVariablesOf(template)),
+  )
+  if (daemonSet.spec.updateStrategy?.type === 'OnDelete') changes.push(...outdated.flatMap(recreate))
+  return { changes, warnings, waits: outdated.length > 0 ? [rolledOut(host, KUBE_PROXY)] : [] }
+}

@@ -1,0 +1,44 @@
+import type { restartCrashingCni as spec } from '../../../../protocol/modules/proxy.ts'
+import { KUBE_PROXY } from '../../../cluster/addons.ts'
+import { findCniDaemonSets, podsOf } from '../../../cluster/cni.ts'
+import { recreate } from '../../../cluster/recreate.ts'
+import { rolledOut } from '../../../cluster/rollout.ts'
+import { fullName, type Pod, type Workload } from '../../../formats/kube-objects.ts'
+import type { Module, Plan } from '../../module.ts'
+import { proxyVariablesOf } from './env-lists.ts'
+
+export const restartCrashingCni: Module<typeof spec> = async ({ any_age }, host) => {
+  const kubeProxy = await host.api().get<Workload>(KUBE_PROXY)
+  const kubeProxies = kubeProxy ? await podsOf(host, kubeProxy) : []
+  // A pod that crashes beside a kube-proxy older than itself has had its fresh start, and crashes for another reason.
+  const predatesKubeProxy = (pod: Pod) =>
+    kubeProxies.some((other) => other.spec.nodeName === pod.spec.nodeName && createdAt(pod) < createdAt(other))
+
+  const plan = { changes: [], waits: [], warnings: [] } as Required<Pick<Plan, 'changes' | 'waits' | 'warnings'>>
+  for (const { daemonSet, path } of await findCniDaemonSets(host)) {
+    const crashing = (await podsOf(host, daemonSet)).filter(isCrashing)
+    const due = crashing.filter((pod) => any_age || predatesKubeProxy(pod))
+    plan.changes.push(...due.flatMap(recreate).map((change) => ({ ...change, why: 'it is crash-looping' })))
+    if (due.length > 0) plan.waits.push(rolledOut(host, path))
+    for (const { metadata } of crashing.filter((pod) => !due.includes(pod))) {
+      plan.warnings.push(
+        `${fullName(metadata)} is crash-looping, but not for an earlier fault of kube-proxy. See its logs.`,
+      )
+    }
+    if (proxyVariablesOf(daemonSet.spec.template.spec).length > 0) {
+      plan.warnings.push(
+        `The DaemonSet ${fullName(daemonSet.metadata)} has proxy variables of its own. Change them where it is installed from.`,
+      )
+    }
+  }
+  return plan
+}
+
+function isCrashing({ status }: Pod): boolean {
+  const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])]
+  return containers.some(({ ready, restartCount = 0 }) => !ready && restartCount > 0)
+}
+
+function createdAt({ metadata }: Pod): number {
+  return Date.parse(metadata.creationTimestamp ?? '')
+}

@@ -1,0 +1,45 @@
+import type { Change } from '../../../../protocol/change.ts'
+import type { proxyInStaticPods as spec } from '../../../../protocol/modules/proxy.ts'
+import { compareWithRunning, staticPodSettles } from '../../../cluster/running-pods.ts'
+import {
+  CONTROL_PLANE,
+  findStaticPod,
+  readStaticPods,
+  refuseStrayManifests,
+  type StaticPod,
+} from '../../../cluster/static-pods.ts'
+import type { Host } from '../../../host/host.ts'
+import type { Module, Wait } from '../../module.ts'
+import { applyToYaml, editLists, envListsOf, explain } from './env-lists.ts'
+import { policyOf } from './policy.ts'
+
+export const proxyInStaticPods: Module<typeof spec> = (args, host) => {
+  const policy = policyOf(args)
+  refuseStrayManifests(host)
+  const changes: Change[] = []
+  const waits: Wait[] = []
+  const files: string[] = []
+  const warnings = new Set<string>()
+  for (const manifest of readStaticPods(host)) {
+    const { path, text, name, pod } = manifest
+    const edits = editLists(envListsOf(pod.spec, ['spec']), policy, path)
+    if (edits.length > 0) {
+      const { why, warnings: advice } = explain(edits)
+      changes.push({ kind: 'write', path, content: applyToYaml(text, edits, path), why })
+      waits.push(staticPodSettles(host, name))
+      files.push(path)
+      advice.forEach((warning) => warnings.add(warning))
+    } else if (host.live && CONTROL_PLANE.includes(name)) waits.push(earlierEditSettles(host, manifest))
+  }
+  if (host.live && files.includes(findStaticPod(host, 'kube-apiserver')?.path ?? '')) {
+    // The old process stops listening at once, then sits on its open watches until kubelet kills it after 30 s.
+    changes.push({ kind: 'restart-pod', component: 'kube-apiserver', hasten: true, why: 'it is away for some seconds' })
+  }
+  return { changes, waits, warnings: [...warnings], result: { files } }
+}
+
+/** A run may have been broken off after its edit. What only a restart would mend is another repair's business. */
+function earlierEditSettles(host: Host, manifest: StaticPod): Wait {
+  const wait = staticPodSettles(host, manifest.name)
+  return { ...wait, until: async () => (await compareWithRunning(host, manifest))?.needsRestart || wait.until() }
+}
