@@ -1,0 +1,23 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { pauseSpec } from '../../../protocol/modules/control.ts'
+import { rememberSecret } from '../../secrets.ts'
+import type { ControlAction } from './context.ts'
+
+export const pause: ControlAction<typeof pauseSpec> = async ({ seconds, minutes, prompt, echo }, context) => {
+  const { ask, signal, progress, job } = context
+  const duration = seconds ?? (minutes === undefined ? undefined : minutes * 60)
+  const started = Date.now()
+  const warnings: string[] = []
+  let answer = ''
+  if (duration === undefined) {
+    if (ask) answer = await ask(`${prompt ?? 'Press Enter to go on'}: `, { hidden: !echo })
+    else warnings.push('there is no terminal, so the pause did not wait for an answer')
+    if (!echo) rememberSecret(answer)
+  } else if (!job.frame.batch.run.preview) {
+    progress(prompt ?? `pausing for ${duration} s`)
+    await sleep(Math.max(duration, 0) * 1000, undefined, { signal })
+  }
+  const waited = (Date.now() - started) / 1000
+  const stdout = `Paused for ${waited.toFixed(2)} seconds`
+  return { result: { rc: 0, echo, user_input: answer, delta: Math.floor(waited), stdout, stderr: '' }, warnings }
+}

@@ -1,0 +1,16 @@
+import type { Actions } from '../action.ts'
+import { clusterLock } from './cluster-lock.ts'
+import { drain } from './drain.ts'
+import { maintenanceWindow } from './maintenance-window.ts'
+import { checkReset, kubeadmJoin, kubeadmReset, leaveEtcd, saveNode } from './reset.ts'
+
+export const actions: Actions = {
+  cluster_lock: clusterLock,
+  drain,
+  maintenance_window: maintenanceWindow,
+  check_reset: checkReset,
+  save_node: saveNode,
+  leave_etcd: leaveEtcd,
+  kubeadm_reset: kubeadmReset,
+  kubeadm_join: kubeadmJoin,
+}

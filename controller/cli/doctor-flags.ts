@@ -1,0 +1,23 @@
+import { Option } from 'commander'
+import { changeOptions, commaList, hostOptions, reportOption, type ChangeFlags, type HostFlags } from './flags.ts'
+
+export interface DoctorFlags extends HostFlags, ChangeFlags {
+  only?: string[]
+  skip?: string[]
+  explain?: boolean
+  fix?: boolean
+}
+
+export function doctorOptions(): Option[] {
+  return [
+    new Option('--only <ids>', 'only these checks').argParser(commaList),
+    new Option('--skip <ids>', 'not these checks').argParser(commaList),
+    new Option('--explain', 'only the checks that can cause the error, given as the argument or on stdin').conflicts(
+      'only',
+    ),
+    new Option('--fix', 'run the repairs in a safe order, each after its plan and a question, and check again'),
+    ...changeOptions({ check: false }),
+    reportOption(),
+    ...hostOptions(),
+  ]
+}

@@ -1,0 +1,52 @@
+import { STATUS_WORDS } from '../drift/model.ts'
+import { printJson } from '../report/json.ts'
+import { Screen } from '../report/screen.ts'
+import { TerminalReport } from '../report/terminal.ts'
+import { dim, duration, styled, table, type Span, type Style } from '../report/text.ts'
+import { findRun, listRuns, readEvents, type RunRecord } from '../run/history.ts'
+
+const STATUS_STYLES: Record<RunRecord['status'], Style> = {
+  running: 'cyan',
+  'broken-off': 'yellow',
+  ok: 'green',
+  failed: 'red',
+}
+
+export function runs(id: string | undefined, { json }: { json?: boolean }): void {
+  if (id !== undefined) return showRun(findRun(id, 'show'), json)
+  const records = listRuns()
+  if (json) return records.forEach((record) => printJson({ type: 'stored-run', ...record }))
+  const header = ['RUN', 'STARTED', 'WHAT', 'HOSTS', 'TOOK', 'STATUS', 'CHANGES'].map(dim)
+  new Screen().print(records.length > 0 ? table([header, ...records.map(rowOf)]) : [['No run is stored yet.']])
+}
+
+function showRun(record: RunRecord, json: boolean | undefined): void {
+  const events = readEvents(record.id)
+  if (json) return events.forEach((event) => printJson(event))
+  // These errors are history, not this command's own, so they go to stdout too.
+  const screen = new Screen(process.stdout, process.stdout)
+  screen.print([...table([rowOf(record)]), []])
+  const report = new TerminalReport(screen, 0)
+  for (const event of events) report.emit(event)
+  report.close()
+}
+
+function rowOf(record: RunRecord): Span[] {
+  const { id, started, ended, hosts, status, rollbackOf, playbook } = record
+  return [
+    id,
+    new Date(started).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' }),
+    rollbackOf ? `rollback of ${rollbackOf}` : playbook.name,
+    String(hosts.length),
+    ended ? duration(Date.parse(ended) - Date.parse(started)) : '-',
+    styled(STATUS_STYLES[status], status),
+    changesOf(record),
+  ]
+}
+
+function changesOf({ settings, changed, rolledBackBy, verdict }: RunRecord): Span {
+  if (verdict) return styled(verdict === 'in-sync' ? 'dim' : 'yellow', STATUS_WORDS[verdict].toLowerCase())
+  if (rolledBackBy) return `rolled back by ${rolledBackBy}`
+  if (settings.check) return dim('check only')
+  return changed ? styled('yellow', 'changed') : dim('none')
+}

@@ -1,0 +1,44 @@
+import { isIP } from 'node:net'
+import { addressesOf, hasLost, serversOf } from '../addresses.ts'
+import { plainWord, unique, type Check, type Draft, type Survey } from '../check.ts'
+
+export const certSan: Check = {
+  finds: 'a certificate of the API server or etcd that lacks its address, or the endpoint that clients use',
+  repairs: ['add-cert-sans', 'change-node-ip'],
+  needs: ['pki', 'addresses'],
+  uses: ['held', 'cluster'],
+  judge: (node, survey) =>
+    (node.pki?.certificates ?? []).flatMap(({ path, names, served }): Draft[] => {
+      if (!served) return []
+      const lacks = (name: string) => !names.some((each) => covers(each.toLowerCase(), name.toLowerCase()))
+      const draft = (name: string) => ({
+        subject: `${path} ${name}`,
+        severity: 'error' as const,
+        message: `The certificate of ${served.by} lacks ${name}`,
+        evidence: [`${path} is valid for ${names.join(', ')}`],
+        symptoms: [`"x509: certificate is valid for ..., not ${name}"`],
+      })
+      const own = served.at.filter((address) => !hasLost(node, address) && lacks(address))
+      const shared = served.by === 'kube-apiserver' ? endpoints(survey).filter(lacks) : []
+      const sans = shared.map(plainWord).join(',')
+      return [
+        ...own.map((address) => ({ ...draft(address), repair: { playbook: 'change-node-ip' }, breaks: [served.by] })),
+        ...shared.map((name) => ({ ...draft(name), repair: { playbook: 'add-cert-sans', vars: { sans } } })),
+      ]
+    }),
+}
+
+/** The names and addresses that lead to any control plane, and not to one alone. */
+function endpoints(survey: Survey): string[] {
+  const ofOne = survey.planes.flatMap((plane) => [plane.name, ...addressesOf(plane)])
+  // With --limit, the address of a control plane that was left out must not pass for a VIP.
+  const ofNodes = (survey.cluster?.nodes ?? []).flatMap(({ name, addresses }) => [name, ...addresses])
+  const mayBeShared = (name: string) =>
+    !ofOne.includes(name) && !ofNodes.includes(name) && (survey.cluster !== undefined || !isIP(name))
+  const used = serversOf(survey).filter(({ answers }) => answers !== false)
+  return unique(used.map(({ address }) => address)).filter(mayBeShared)
+}
+
+function covers(pattern: string, name: string): boolean {
+  return pattern === name || (!isIP(name) && pattern === name.replace(/^[^.]+/, '*'))
+}

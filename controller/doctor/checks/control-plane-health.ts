@@ -1,0 +1,122 @@
+import { count, duration, groupBy } from '../../report/text.ts'
+import { endpointText } from '../addresses.ts'
+import { clusterSeenBy, PART, registered, type Check, type Draft, type Examined, type Survey } from '../check.ts'
+
+const SLOW_MS = 1000
+/** A leader renews its lease every 2 s. */
+const LEASE_MS = 60_000
+const RECENT_MS = 3_600_000
+/** A lease that is lost this close to a restart of the API or etcd was lost for that. */
+const RESTART_MS = 120_000
+const RESTARTS_OF_A_HABIT = 3
+const LEADERS = ['kube-controller-manager', 'kube-scheduler']
+const SLOW_DISK = 'The usual cause is a slow disk under etcd, or a starved CPU. Look for "took too long" in its log.'
+
+export const controlPlaneHealth: Check = {
+  finds:
+    'a component that is down, a failing or slow API server or etcd, a node that cannot reach the API or is not Ready, and leader-election leases that keep timing out',
+  repairs: [],
+  needs: ['pods', 'api', 'addresses'],
+  uses: ['etcd', 'cluster'],
+  judge: (node, survey) => [
+    ...stopped(node),
+    ...probes(node),
+    ...unreached(node),
+    ...leases(node, survey),
+    ...readiness(node, survey),
+  ],
+}
+
+function stopped({ pods = [] }: Examined): Draft[] {
+  return pods
+    .filter(({ running }) => !running)
+    .map(({ name, difference, lastWords, restarts }) => ({
+      subject: `${name} stopped`,
+      severity: 'error',
+      message: `${name} is not running`,
+      evidence: [
+        `it ${difference ?? 'has ended'}${restarts > 0 ? `, after ${count(restarts, 'restart')}` : ''}`,
+        ...(lastWords ? [`its log ends: ${lastWords}`] : []),
+      ],
+      advice: `See /var/log/pods/kube-system_${name}-* and \`journalctl -u kubelet\`.`,
+      breaks: [name],
+      follows: [name, PART.kubelet, 'etcd', ...(LEADERS.includes(name) ? ['kube-apiserver'] : [])],
+      followsAnywhere: name === 'etcd' ? [] : [PART.storage],
+    }))
+}
+
+function probes({ etcd, api }: Examined): Draft[] {
+  const probed = [['etcd', etcd] as const, ['kube-apiserver', api] as const]
+  return probed.flatMap(([name, probe]): Draft | [] => {
+    if (!probe || (probe.health === true && probe.milliseconds < SLOW_MS)) return []
+    const draft = { subject: name, breaks: [name], follows: [name, 'etcd'], followsAnywhere: [PART.storage] }
+    if (probe.health === true) {
+      const evidence = [`its health check took ${probe.milliseconds} ms`]
+      return { ...draft, severity: 'warning', message: `${name} is slow`, evidence, advice: SLOW_DISK }
+    }
+    const advice = `See /var/log/pods/kube-system_${name}-*.`
+    return { ...draft, severity: 'error', message: `${name} is failing`, evidence: [probe.health], advice }
+  })
+}
+
+function unreached({ addresses }: Examined): Draft[] {
+  const silent = (addresses?.servers ?? []).filter(({ answers }) => answers === false)
+  return groupBy(silent, endpointText).map((group) => ({
+    subject: endpointText(group[0]!),
+    severity: 'error',
+    message: `Nothing answers at ${endpointText(group[0]!)}`,
+    evidence: group.map(({ place }) => `${place} names it`),
+    advice: 'Look at the way there: the name, a load balancer, routes and firewalls.',
+    breaks: [PART.readiness],
+    followsAnywhere: [PART.endpoint, 'kube-apiserver'],
+  }))
+}
+
+function leases(node: Examined, survey: Survey): Draft[] {
+  const { now, pods = [] } = node
+  const restartsAt = survey.planes.flatMap((plane) =>
+    (plane.pods ?? []).flatMap(({ name, started }) => (LEADERS.includes(name) ? [] : started)),
+  )
+  const lost = pods.flatMap(({ name, lostLease, restarts }): Draft | [] => {
+    if (!lostLease || now - lostLease > RECENT_MS) return []
+    if (restartsAt.some((started) => started > lostLease - RESTART_MS)) return []
+    const isHabit = restarts >= RESTARTS_OF_A_HABIT
+    return {
+      subject: `${name} lost lease`,
+      severity: isHabit ? 'warning' : 'note',
+      message: isHabit ? 'Leader-election leases keep timing out' : 'A leader-election lease has timed out',
+      evidence: [
+        `${name} last lost its lease ${duration(now - lostLease)} ago, and has had ${count(restarts, 'restart')}`,
+      ],
+      symptoms: ['"leaderelection lost"'],
+      advice: SLOW_DISK,
+      follows: ['etcd', 'kube-apiserver'],
+    }
+  })
+  const idle = (clusterSeenBy(node, survey)?.leases ?? [])
+    .filter(({ name, renewed }) => LEADERS.includes(name) && renewed && now - renewed > LEASE_MS)
+    .map(({ name, renewed }): Draft => ({
+      subject: `${name} lease`,
+      severity: 'error',
+      message: `No ${name} leads`,
+      evidence: [`its lease was last renewed ${duration(now - renewed)} ago`],
+      advice: `See /var/log/pods/kube-system_${name}-* on each control plane.`,
+      followsAnywhere: [name, PART.storage],
+    }))
+  return [...lost, ...idle]
+}
+
+function readiness(node: Examined, survey: Survey): Draft[] {
+  const why = registered(node, survey)?.notReady
+  if (!why) return []
+  return [
+    {
+      subject: 'ready',
+      severity: 'error',
+      message: 'The Node is not Ready',
+      evidence: [why],
+      advice: 'See `journalctl -u kubelet` there.',
+      follows: [PART.readiness],
+    },
+  ]
+}

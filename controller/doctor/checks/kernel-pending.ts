@@ -1,0 +1,47 @@
+import { PART, type Check, type Draft } from '../check.ts'
+
+/** With fewer control planes, the API is down while one reboots. */
+const FEWEST_TO_SPARE_ONE = 3
+
+export const kernelPending: Check = {
+  finds: 'a newer kernel that is installed but not running, and one without the cgroup namespaces that Cilium needs',
+  repairs: ['reboot-for-kernel'],
+  needs: ['kernel'],
+  uses: ['cni', 'cluster'],
+  judge({ host, role, kernel, cni }, { nodes, planes, cluster }): Draft[] {
+    if (!kernel) return []
+    const { running, newest, boots = newest, cgroupNamespaces } = kernel
+    const hasCilium = cluster?.cnis.includes('cilium') || cni?.files.some((file) => file.cni === 'cilium')
+    const failsCilium = hasCilium && !cgroupNamespaces
+    if (!newest && !failsCilium) return []
+
+    // Only with the whole cluster in view is it known that the downtime cannot be avoided.
+    const isWhole = cluster?.nodes.length === nodes.length
+    const stopsApi = role === 'control-plane' && planes.length < FEWEST_TO_SPARE_ONE && isWhole
+    const reboot = { playbook: 'reboot-for-kernel', hosts: [host] }
+    const remedy = !newest
+      ? { advice: 'Install a kernel of 4.6 or later, then run reboot-for-kernel.' }
+      : boots !== newest
+        ? { advice: `The boot loader would start ${boots}. Make ${newest} its default, then run reboot-for-kernel.` }
+        : stopsApi
+          ? {
+              repair: { ...reboot, vars: { allow_downtime: 'true' } },
+              advice: 'The API is down while this host reboots.',
+            }
+          : { repair: reboot }
+    const draft = { subject: 'kernel', ...remedy }
+    const versions = `${running} runs${newest ? `, and ${newest} is installed` : ''}`
+    if (!failsCilium)
+      return [{ ...draft, severity: 'warning', message: 'A newer kernel waits for a reboot', evidence: [versions] }]
+    return [
+      {
+        ...draft,
+        severity: 'error',
+        message: 'The running kernel lacks the cgroup namespaces that Cilium needs',
+        evidence: ['/proc/1/ns/cgroup is missing', versions],
+        symptoms: ['Cilium\'s mount-cgroup fails with "nsenter: cannot open /hostproc/1/ns/cgroup"'],
+        breaks: [PART.readiness],
+      },
+    ]
+  },
+}

@@ -1,0 +1,153 @@
+import type { BaselineArgs, BaselineEntries, BaselineEntry } from '../../protocol/baseline.ts'
+import { isDict } from '../../protocol/data.ts'
+import { fromErrorData, isError, NodemendError, toErrorData } from '../../protocol/errors.ts'
+import { listIfThere, readStored, writeStored } from '../../protocol/stored.ts'
+import type { Inventory } from '../inventory/index.ts'
+import { statePath } from '../paths.ts'
+import { inParallel, type Fleet } from '../run/fleet.ts'
+import { readsAsRoot } from '../run/keywords.ts'
+import type { RunSettings } from '../run/options.ts'
+import { hostScope } from '../run/variables.ts'
+import { maskText } from '../secrets.ts'
+import { faultIssue, keyOf, unfinishedIssue } from './issues.ts'
+import { addToRecap, type Look } from './look.ts'
+import type { Issue, Survey } from './model.ts'
+
+const FORMAT = 1
+const CHECK = 'baseline'
+
+interface Access {
+  inventory: Inventory
+  settings: RunSettings
+  fleet: Fleet
+}
+
+export function hasBaselines(settings: RunSettings): boolean {
+  return listIfThere(baselinePath(settings)).length > 0
+}
+
+/** Replaces the host's baseline. Gives the number of its entries, and how it differs from the one before. */
+export async function recordBaseline(host: string, access: Access): Promise<{ size: number; accepted: string[] }> {
+  const entries = await readHost(host, access, {})
+  const earlier = readableBaseline(host, access.settings)
+  writeStored(baselinePath(access.settings, host), FORMAT, { host, recorded: new Date().toISOString(), entries })
+  const accepted = earlier ? differences(host, earlier, entries).map(({ title }) => title) : []
+  return { size: Object.keys(entries).length, accepted }
+}
+
+export async function surveyBaselines(inventory: Inventory, hosts: string[], look: Look): Promise<Survey> {
+  const { settings, operator, fleet, lost, overdue } = look
+  const reachable = hosts.filter((host) => !lost.has(host))
+  const found = new Map<string, Issue[]>()
+  const work = inParallel(reachable, settings.forks, async (host) => {
+    if (operator.interrupt.aborted) return
+    const issues = await compare(host, { inventory, settings, fleet }).catch((error: unknown) => [
+      faultIssue(host, toErrorData(error), CHECK),
+    ])
+    found.set(host, issues)
+    const kind = issues[0]?.kind
+    if (kind === 'failed' || kind === 'unreachable') addToRecap(look, host, { [kind]: 1 })
+    else addToRecap(look, host, kind === 'unknown' ? { skipped: 1 } : { ok: 1, changed: Number(kind === 'drift') })
+  })
+  await Promise.race([work, overdue])
+  const issues = reachable.flatMap((host) => found.get(host) ?? unfinishedIssue(host, CHECK, 'the deadline passed'))
+  return { checks: [{ name: CHECK, hosts }], issues, certificates: [] }
+}
+
+async function compare(host: string, access: Access): Promise<Issue[]> {
+  const baseline = readBaseline(host, access.settings)
+  if (baseline) return differences(host, baseline, await readHost(host, access, baseline))
+  const hint = `Record one with --record --limit ${host}.`
+  return [{ key: keyOf(host, CHECK), kind: 'unknown', host, check: CHECK, title: 'it has no baseline', hint }]
+}
+
+function differences(host: string, baseline: BaselineEntries, present: BaselineEntries): Issue[] {
+  return [...new Set([...Object.keys(baseline), ...Object.keys(present)])].sort().flatMap((path): Issue[] => {
+    const [before, after] = [baseline[path], present[path]]
+    if (before?.hash === after?.hash && before?.attributes === after?.attributes) return []
+    const title = `${path} ${before ? (after ? 'has changed' : 'was removed') : 'was added'}`
+    const digest = keyOf(after?.hash, after?.attributes)
+    return [
+      {
+        key: keyOf(host, CHECK, path),
+        kind: 'drift',
+        host,
+        check: CHECK,
+        title,
+        digest,
+        ...explain(path, before, after),
+      },
+    ]
+  })
+}
+
+function explain(path: string, before?: BaselineEntry, after?: BaselineEntry): Pick<Issue, 'detail' | 'changes'> {
+  const [was, is] = [before, after].map((entry) => (entry?.hash ? entry.text : ''))
+  const edited = before?.hash !== after?.hash
+  const shown = edited && was !== undefined && is !== undefined && was !== is
+  const hidden =
+    was === is && was !== undefined ? 'a value that may be secret differs' : 'its content is kept only as a hash'
+  const notes = [
+    before && after && before.attributes !== after.attributes && `was ${before.attributes}, is ${after.attributes}`,
+    edited && !shown && (before && after ? hidden : (before ?? after)!.attributes),
+  ]
+  const diff = shown ? { label: path, before: was, after: is } : undefined
+  return {
+    detail: notes.filter(Boolean).join('\n') || undefined,
+    changes: diff && [{ kind: 'write', summary: 'from the baseline to now', diff }],
+  }
+}
+
+async function readHost(host: string, access: Access, baseline: BaselineEntries): Promise<BaselineEntries> {
+  const { fleet } = access
+  const scope = hostScope(access, host)
+  const asRoot = readsAsRoot(scope)
+  const link = fleet.linkTo(fleet.targetOf(host, scope), asRoot)
+  const known: BaselineArgs['known'] = Object.fromEntries(
+    Object.entries(baseline).map(([path, { hash }]) => [path, hash]),
+  )
+  const step = { key: CHECK, name: CHECK, order: 0, block: CHECK }
+  const request = {
+    run: link.header,
+    step,
+    module: 'read_baseline',
+    args: { known },
+    user: asRoot ? 'root' : undefined,
+  }
+  const { result, error } = await link.task({ ...request, mode: 'check' }, new Map(), {})
+  if (error) throw fromErrorData(error)
+  return checkedEntries(result.entries)
+}
+
+/** Texts are masked once more, for the secrets that only the controller knows. */
+function checkedEntries(entries: unknown): BaselineEntries {
+  const isEntry = (entry: unknown): entry is BaselineEntry =>
+    isDict(entry) && [entry.attributes, entry.hash ?? '', entry.text ?? ''].every((part) => typeof part === 'string')
+  if (!isDict(entries) || !Object.entries(entries).every(([path, entry]) => path.startsWith('/') && isEntry(entry)))
+    throw new NodemendError('protocol', 'the agent sent a baseline of the wrong shape')
+  return Object.fromEntries(
+    Object.entries(entries as BaselineEntries).map(([path, { attributes, hash, text }]) => [
+      path,
+      { attributes, hash, text: text && maskText(text) },
+    ]),
+  )
+}
+
+function readBaseline(host: string, settings: RunSettings): BaselineEntries | undefined {
+  return readStored<{ entries: BaselineEntries }>(baselinePath(settings, host), FORMAT)?.entries
+}
+
+/** Recording is the way out of a damaged baseline. */
+function readableBaseline(host: string, settings: RunSettings): BaselineEntries | undefined {
+  try {
+    return readBaseline(host, settings)
+  } catch (error) {
+    if (isError(error, 'unreadable-file')) return undefined
+    throw error
+  }
+}
+
+/** Baselines belong to the inventory, whatever the limit: two clusters may each have a cp1. */
+function baselinePath({ inventory }: RunSettings, host?: string): string {
+  return statePath('baselines', keyOf(inventory), host === undefined ? '' : `${keyOf(host)}.json`)
+}

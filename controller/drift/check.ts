@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { NodemendError, toErrorData } from '../../protocol/errors.ts'
+import { takeLock } from '../../protocol/pid-lock.ts'
+import type { Emit } from '../events.ts'
+import { OpenRun } from '../run/history.ts'
+import type { Operator, RunSettings } from '../run/options.ts'
+import { Proceedings, rememberSecretsOf } from '../run/proceedings.ts'
+import type { Look } from './look.ts'
+import type { Survey, Verdict } from './model.ts'
+import { readVerdict, storeVerdict, watchPath, type Watch } from './store.ts'
+import { judge } from './verdict.ts'
+
+const GRACE_MILLISECONDS = 1500
+
+export interface Inspection {
+  watch: Watch
+  hosts: string[]
+  surveyors: ((look: Look) => Promise<Survey>)[]
+  settings: RunSettings & { deadline: number }
+  operator: Operator
+  /** Takes the verdict to where it is wanted. What goes wrong in that is still part of the run. */
+  deliver: (verdict: Verdict, emit: Emit) => Promise<void>
+}
+
+/** Refuses to overlap with another check of the same watch: both would tell the same news. */
+export async function checkDrift(inspection: Inspection): Promise<Verdict> {
+  const { name } = inspection.watch
+  const attempt = takeLock(watchPath(name, 'lock'), new Date().toISOString())
+  if ('holder' in attempt) {
+    const { note: since, processes } = attempt.holder
+    throw new NodemendError(
+      'locked',
+      `The check ${name} has been going on since ${since}, in process ${processes[0]?.pid}`,
+      {
+        hint: 'Wait for it to end. From cron, keep --deadline below the interval.',
+      },
+    )
+  }
+  try {
+    return await inspect(inspection)
+  } finally {
+    attempt.lock.release()
+  }
+}
+
+/** One check: a stored run that ends in a verdict. An interrupted one leaves the history as it was. */
+async function inspect({ watch, hosts, surveyors, settings, operator, deliver }: Inspection): Promise<Verdict> {
+  rememberSecretsOf(settings)
+  const previous = readVerdict(watch.name)
+  const playbook = { name: watch.title, path: '', digest: '' }
+  const stored = OpenRun.create({ command: 'drift', playbook, settings, hosts })
+  const proceedings = new Proceedings(stored, settings, { ...operator, ask: undefined })
+  const { look, end } = openLook(proceedings, settings, operator)
+  const close = (ending: Partial<Parameters<Proceedings['close']>[0]>) => {
+    end()
+    proceedings.close({ hosts: Object.fromEntries(look.recaps), unverified: [], ...ending })
+  }
+  try {
+    const surveys: Survey[] = []
+    for (const surveyor of surveyors) {
+      const survey = await surveyor(look)
+      if (operator.interrupt.aborted) throw new NodemendError('interrupted', 'the check was interrupted')
+      for (const { kind, host } of survey.issues) if (kind === 'unreachable') look.lost.add(host)
+      surveys.push(survey)
+    }
+    const { id: run, started: time } = stored.record
+    const milliseconds = Date.now() - Date.parse(time)
+    const verdict = judge({ watch: watch.name, title: watch.title, run, time, milliseconds, hosts }, surveys, previous)
+    storeVerdict(verdict)
+    proceedings.emit({ type: 'drift', ...verdict })
+    await deliver(verdict, proceedings.emit)
+    close({})
+    return verdict
+  } catch (error) {
+    close({ error: toErrorData(error) })
+    throw error
+  }
+}
+
+function openLook({ stored, fleet, emit }: Proceedings, settings: Inspection['settings'], operator: Operator) {
+  const stop = new AbortController()
+  const left = Math.max(0, settings.deadline - Date.now())
+  const timer = setTimeout(() => stop.abort(), left)
+  operator.interrupt.addEventListener('abort', () => stop.abort())
+  let isOver = false
+  const emitWhileOpen: Look['emit'] = (event) => void (isOver || emit(event))
+  const look: Look = {
+    id: stored.record.id,
+    settings,
+    operator: { ...operator, emit: emitWhileOpen, ask: undefined, interrupt: stop.signal },
+    emit: emitWhileOpen,
+    fleet,
+    lost: new Set(),
+    recaps: new Map(),
+    overdue: sleep(left + GRACE_MILLISECONDS, undefined, { ref: false }),
+  }
+  const end = () => {
+    isOver = true
+    clearTimeout(timer)
+  }
+  return { look, end }
+}

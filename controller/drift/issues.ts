@@ -1,0 +1,30 @@
+import { sha256 } from '../../protocol/data.ts'
+import type { ErrorData } from '../../protocol/errors.ts'
+import type { Finding } from '../doctor/finding.ts'
+import { isLostHost } from '../run/perform.ts'
+import type { Issue } from './model.ts'
+
+/** A hash, since a task's name or label may hold a secret. */
+export function keyOf(...parts: unknown[]): string {
+  return sha256(JSON.stringify(parts)).slice(0, 16)
+}
+
+/** A lost host is one issue, whichever check met it and however it was lost. */
+export function faultIssue(host: string, error: ErrorData, check?: string, task?: string): Issue {
+  const { message, hint } = error
+  if (isLostHost(error))
+    return { key: keyOf(host, 'unreachable'), kind: 'unreachable', host, title: message, hint, blinding: true }
+  const words = task === undefined ? { title: message } : { title: task, detail: message }
+  return { key: keyOf(host, check, task, 'failed'), kind: 'failed', host, check, ...words, hint, blinding: true }
+}
+
+export function unfinishedIssue(host: string, check: string | undefined, detail: string): Issue {
+  const title = 'not checked to the end'
+  return { key: keyOf(host, check, title), kind: 'unknown', host, check, title, detail, blinding: true }
+}
+
+/** A warning that turns into an error is news again; a count of days that goes down is not. */
+export function findingIssue({ key, host, check, severity, message, evidence, fix, advice }: Finding): Issue {
+  const words = { title: message, detail: evidence.join('\n'), hint: [fix, advice].filter(Boolean).join('\n') }
+  return { key: keyOf(key), kind: 'finding', host, check, severity, ...words, digest: severity }
+}

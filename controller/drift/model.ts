@@ -1,0 +1,89 @@
+import type { ChangeReport } from '../../protocol/change.ts'
+
+/** Worst first. A check's status is the kind of its worst issue. */
+export const KINDS = ['failed', 'unreachable', 'drift', 'finding', 'unknown'] as const
+
+export type Kind = (typeof KINDS)[number]
+export type Status = Kind | 'in-sync'
+
+/** One thing that is not as it should be, or not known to be. */
+export interface Issue {
+  /** The same from one check to the next. */
+  key: string
+  kind: Kind
+  host: string
+  /** A playbook, one of doctor's checks or `baseline`. Absent if it concerns the whole host. */
+  check?: string
+  title: string
+  severity?: string
+  detail?: string
+  hint?: string
+  changes?: ChangeReport[]
+  /** Differs when an issue that stands has changed enough to be news again. */
+  digest?: string
+  /** It kept its check, or the whole host, from being looked at. What was known before then still stands. */
+  blinding?: boolean
+}
+
+export interface StandingIssue extends Issue {
+  since: string
+  /** Compared with the check before. */
+  news?: 'new' | 'changed'
+  /** Carried over from an earlier check, since this one could not look. */
+  stale?: boolean
+}
+
+export interface Certificate {
+  host: string
+  path: string
+  notBefore: string
+  notAfter: string
+}
+
+/** What one look at the hosts has found. */
+export interface Survey {
+  /** What was looked for, and on which hosts. */
+  checks: { name: string; hosts: string[] }[]
+  issues: Issue[]
+  certificates: Certificate[]
+}
+
+/** A survey in the light of the one before. */
+export interface Verdict extends Survey {
+  watch: string
+  title: string
+  run: string
+  time: string
+  milliseconds: number
+  status: Status
+  hosts: string[]
+  issues: StandingIssue[]
+  resolved: StandingIssue[]
+}
+
+/** A check, as the history keeps it. */
+export interface Point {
+  run: string
+  time: string
+  status: Status
+  counts: Partial<Record<Kind, number>>
+  news: boolean
+}
+
+export const STATUS_WORDS: Record<Status, string> = {
+  failed: 'Check failed',
+  unreachable: 'Unreachable',
+  drift: 'Drifted',
+  finding: 'Findings',
+  unknown: 'Not known to be in sync',
+  'in-sync': 'In sync',
+}
+
+export const EXIT_STATUS: Record<Status, number> = {
+  failed: 1,
+  unreachable: 3,
+  drift: 2,
+  finding: 2,
+  unknown: 2,
+  'in-sync': 0,
+}

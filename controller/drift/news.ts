@@ -1,0 +1,32 @@
+import { readStored, writeStored } from '../../protocol/stored.ts'
+import { keyOf } from './issues.ts'
+import type { StandingIssue, Verdict } from './model.ts'
+import { watchPath } from './store.ts'
+
+const FORMAT = 1
+
+export interface News {
+  /** New, or changed again. */
+  raised: StandingIssue[]
+  resolved: StandingIssue[]
+}
+
+/**
+ * Calls `tell` if the state is not the one that this audience last heard of. Each audience has its own record, so news
+ * is lost neither to a delivery that fails nor to a check by hand.
+ */
+export async function tellNews(
+  verdict: Verdict,
+  audience: string,
+  tell: (news: News) => void | Promise<void>,
+): Promise<void> {
+  const path = watchPath(verdict.watch, 'told', `${keyOf(audience)}.json`)
+  const told = readStored<{ issues: StandingIssue[] }>(path, FORMAT)?.issues ?? []
+  const digests = new Map(told.map(({ key, digest }) => [key, digest]))
+  const standing = new Set(verdict.issues.map(({ key }) => key))
+  const raised = verdict.issues.filter(({ key, digest }) => !digests.has(key) || digests.get(key) !== digest)
+  const resolved = told.filter(({ key }) => !standing.has(key))
+  if (raised.length + resolved.length === 0) return
+  await tell({ raised, resolved })
+  writeStored(path, FORMAT, { issues: verdict.issues.map(({ changes, news, ...issue }) => issue) })
+}

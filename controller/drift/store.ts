@@ -1,0 +1,84 @@
+import { rmSync } from 'node:fs'
+import { dirname, parse } from 'node:path'
+import { NodemendError } from '../../protocol/errors.ts'
+import { listIfThere, LogWriter, readLog, readStored, replaceFile, writeStored } from '../../protocol/stored.ts'
+import { packagePath, statePath } from '../paths.ts'
+import { runPath } from '../run/history.ts'
+import type { RunSettings } from '../run/options.ts'
+import { mask } from '../secrets.ts'
+import { keyOf } from './issues.ts'
+import type { Point, Verdict } from './model.ts'
+import { countsOf } from './verdict.ts'
+
+// A watch is one drift command that is run again and again. Its history is in drift/NAME/.
+
+const FORMAT = 1
+const KEPT_POINTS = 10_000
+/** Of older checks, only those that brought news keep their tasks and diffs. */
+const KEPT_IN_DETAIL = 100
+const NAME = /^[A-Za-z0-9][\w.-]{0,63}$/
+
+export interface Watch {
+  name: string
+  title: string
+}
+
+/** Without a given name, commands that look for the same things on the same hosts share a history. */
+export function watchOf(
+  { inventory, limit, tags, skipTags, extraVars }: RunSettings,
+  { name, playbooks, doctor }: { name?: string; playbooks: { name: string; path: string }[]; doctor: boolean },
+): Watch {
+  const what = [...playbooks.map((playbook) => playbook.name), ...(doctor ? ['doctor'] : [])]
+  const where = inventory.map((source) => parse(source).base).join(', ') || 'localhost'
+  const title = `${what.join(', ')} on ${where}${limit ? `, limited to ${limit}` : ''}`
+  if (name !== undefined) return { name: checkedName(name), title }
+  const key = keyOf(inventory, limit, tags, skipTags, mask(extraVars), doctor, playbooks.map(identityOf))
+  const stem = what[0]!.replace(/[^\w-]+/g, '-').replace(/^[-_]*/, '') || 'playbook'
+  return { name: `${stem.slice(0, 40)}-${key.slice(0, 6)}`, title }
+}
+
+/** A bundled playbook stays the same one when nodemend is installed elsewhere. */
+function identityOf({ name, path }: { name: string; path: string }): string {
+  return dirname(path) === packagePath('playbooks') ? name : path
+}
+
+export function checkedName(name: string): string {
+  if (NAME.test(name)) return name
+  throw new NodemendError('usage', `\`${name}\` cannot be a name.`, {
+    hint: 'Use up to 64 letters, digits, dots, dashes and underscores, and begin with a letter or digit.',
+  })
+}
+
+export function watchPath(name: string, ...parts: string[]): string {
+  return statePath('drift', name, ...parts)
+}
+
+export function watchNames(): string[] {
+  return listIfThere(statePath('drift')).filter((name) => NAME.test(name))
+}
+
+export function readVerdict(name: string): Verdict | undefined {
+  return readStored<{ verdict: Verdict }>(watchPath(name, 'latest.json'), FORMAT)?.verdict
+}
+
+/** Oldest first. */
+export function readHistory(name: string): Point[] {
+  return readLog<Point>(watchPath(name, 'history.jsonl'), FORMAT) ?? []
+}
+
+export function storeVerdict(verdict: Verdict): void {
+  const { watch, run, time, status, issues, resolved } = verdict
+  const path = watchPath(watch, 'history.jsonl')
+  const news = resolved.length > 0 || issues.some((issue) => issue.news)
+  writeStored(watchPath(watch, 'latest.json'), FORMAT, { verdict })
+  const log = new LogWriter<Point>(path, FORMAT)
+  log.append({ run, time, status, counts: countsOf(issues), news })
+  log.close()
+
+  const points = readHistory(watch)
+  const old = points.at(-KEPT_IN_DETAIL - 1)
+  if (old && !old.news) rmSync(runPath(old.run, 'events.jsonl'), { force: true })
+  if (points.length < KEPT_POINTS * 1.1) return
+  const lines = [{ format: FORMAT }, ...points.slice(-KEPT_POINTS)].map((line) => `${JSON.stringify(line)}\n`)
+  replaceFile(path, lines.join(''))
+}

@@ -1,0 +1,73 @@
+import type { ChangeReport } from '../protocol/change.ts'
+import type { ErrorData, Place } from '../protocol/errors.ts'
+import type { TaskResult } from '../protocol/messages.ts'
+import type { Finding } from './doctor/finding.ts'
+import type { Verdict } from './drift/model.ts'
+
+/** All that a run has to say. `--json` prints these as they are. Secrets are masked before any reader sees one. */
+export type RunEvent =
+  | { type: 'run'; run: string; command: string; playbook: string; check: boolean; hosts: string[] }
+  /** Once for each batch of a serial play. No hosts means that the play is skipped. */
+  | { type: 'play'; name: string; hosts: string[] }
+  | { type: 'task'; name: string; place?: Place; handler?: boolean; hosts: string[] }
+  /** What a host is busy with. `done` and `total` are the bytes of an upload. */
+  | { type: 'progress'; host: string; text: string; done?: number; total?: number }
+  | { type: 'output'; host: string; stream: 'stdout' | 'stderr'; text: string }
+  | { type: 'retry'; host: string; task: string; left: number }
+  /** One item of a loop. The task's own `result` follows, with the status of the whole and no changes. */
+  | ({ type: 'item'; label: string } & Outcome)
+  | ({ type: 'result' } & Outcome)
+  /** What a `confirm` task is about to ask for: the outcomes that would change something or could not be previewed. */
+  | { type: 'plan'; steps: Outcome[] }
+  /** Temporary changes were undone. */
+  | { type: 'released'; host: string; changes: ChangeReport[] }
+  | ({ type: 'finding' } & Finding)
+  /** What a drift check has come to. */
+  | ({ type: 'drift' } & Verdict)
+  /** A host's baseline was recorded. `accepted` tells how it differs from the one before. */
+  | { type: 'baseline'; host: string; size: number; accepted: string[] }
+  | { type: 'warning'; host?: string; message: string }
+  | { type: 'debug'; host?: string; message: string }
+  /** A fault outside any task. */
+  | { type: 'error'; host?: string; error: ErrorData }
+  | Summary
+
+/** Of use only while the run goes on, and so not kept. */
+export const FLEETING: RunEvent['type'][] = ['progress', 'output', 'debug']
+
+export interface Outcome {
+  host: string
+  /** The host that did the work, if another. */
+  delegate?: string
+  task: string
+  module: string
+  status: 'ok' | 'changed' | 'skipped' | 'failed' | 'unreachable'
+  /** The failure does not stop the host. */
+  ignored?: boolean
+  changes: ChangeReport[]
+  result: TaskResult
+  /** Text for the operator at any verbosity: a debug message, the reason that a repair skips a step. */
+  message?: string
+  error?: ErrorData
+  unknown?: string
+  /** Taken from the checkpoint by `resume`, not run again. */
+  replayed?: boolean
+  milliseconds: number
+}
+
+export interface Summary {
+  type: 'summary'
+  run: string
+  hosts: Record<string, Recap>
+  unverified: { host: string; what: string }[]
+  /** The command that carries on, if the run broke off. */
+  resume?: string
+  milliseconds: number
+}
+
+export type Recap = Record<'ok' | 'changed' | 'failed' | 'unreachable' | 'skipped' | 'rescued' | 'ignored', number>
+
+export type Emit = (event: RunEvent) => void
+
+/** Questions for the operator, one at a time. There is none without a terminal. */
+export type Ask = (question: string, options?: { hidden?: boolean }) => Promise<string>

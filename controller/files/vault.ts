@@ -1,0 +1,104 @@
+import { isUtf8 } from 'node:buffer'
+import { createDecipheriv, createHmac, pbkdf2Sync, timingSafeEqual } from 'node:crypto'
+import { isDict } from '../../protocol/data.ts'
+import { NodemendError, type Place } from '../../protocol/errors.ts'
+import { rememberSecret } from '../secrets.ts'
+import { isProgram, MIB, readUpTo, runProgram } from './disk.ts'
+import { decodeText } from './encoding.ts'
+import { Verbatim } from './verbatim.ts'
+
+/** A longer text would slow the masking of all output. The values parsed from it are still masked. */
+const LONGEST_MASKED_TEXT = 65_536
+
+const passwords = new Set<string>()
+
+/** An inline `!vault` value. It needs no password until it is used. */
+export class VaultValue extends Verbatim {
+  constructor(envelope: string, place: Place) {
+    super(() => openVault(envelope, place).toString())
+  }
+}
+
+/** Every added password is tried on every vault, whatever its label. */
+export function addVaultPassword(password: string): void {
+  if (password === '') throw new NodemendError('vault', 'The vault password is empty.', { hint: 'Give the password.' })
+  passwords.add(password)
+  rememberSecret(password)
+}
+
+/** Adds the password that the file holds or, if it is a program, prints; and returns it. */
+export function readVaultPasswordFile(path: string): string {
+  const password = isProgram(path)
+    ? decodeText(runProgram(path, [], 'vault'), path).replace(/^[\r\n]+|[\r\n]+$/g, '')
+    : decodeText(readUpTo(path, MIB), path).trim()
+  if (password === '') {
+    throw new NodemendError('vault', `${path} gives an empty vault password.`, {
+      hint: 'Put the password in it, on one line.',
+      place: { file: path },
+    })
+  }
+  addVaultPassword(password)
+  return password
+}
+
+export function isVault(text: string): boolean {
+  return text.startsWith('$ANSIBLE_VAULT;')
+}
+
+export function openVault(envelope: string, place: Place): Buffer {
+  const { salt, signature, ciphertext } = parseEnvelope(envelope, place)
+  for (const password of passwords) {
+    const keys = pbkdf2Sync(password, salt, 10_000, 80, 'sha256')
+    if (!timingSafeEqual(createHmac('sha256', keys.subarray(32, 64)).update(ciphertext).digest(), signature)) continue
+    const padded = createDecipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(ciphertext)
+    const plain = padded.subarray(0, -padded.at(-1)!)
+    if (plain.length <= LONGEST_MASKED_TEXT && isUtf8(plain)) rememberText(plain.toString())
+    return plain
+  }
+  const message =
+    passwords.size === 0
+      ? 'This is encrypted with Ansible Vault, and no vault password was given.'
+      : 'The vault password does not open this, or the encrypted text was altered.'
+  throw new NodemendError('vault', message, {
+    hint: 'Give its password with --vault-password-file FILE or --ask-vault-pass.',
+    place,
+  })
+}
+
+/** Has every value that was parsed from a vault masked from now on. */
+export function rememberVaultValues(value: unknown): void {
+  if (Array.isArray(value) || isDict(value)) Object.values(value).forEach(rememberVaultValues)
+  else if (typeof value === 'string' || typeof value?.valueOf() === 'number') rememberText(String(value))
+  else if (value instanceof Verbatim && !(value instanceof VaultValue)) rememberText(value.text)
+}
+
+/** Line by line too, as a diff shows it, except for short lines such as `else`. */
+function rememberText(text: string): void {
+  rememberSecret([text, text.match(/\S.{7,}/g)])
+}
+
+/** A header line, then hex that holds three more lines of hex. */
+function parseEnvelope(envelope: string, place: Place): Record<'salt' | 'signature' | 'ciphertext', Buffer> {
+  const text = envelope.trim()
+  const header = /^\$ANSIBLE_VAULT;1\.[12];AES256(?:;[^\r\n]*)?\s/.exec(text)?.[0]
+  if (!header) {
+    throw new NodemendError('vault', 'The vault header is not that of format 1.1 or 1.2 with AES256.', {
+      hint: 'Encrypt it again with a current ansible-vault.',
+      place,
+    })
+  }
+  const body = fromHex(text.slice(header.length).replace(/\s+/g, ''))
+  const [salt, signature, ciphertext] = body?.toString('latin1').split('\n').map(fromHex) ?? []
+  if (salt && signature?.length === 32 && ciphertext?.length && ciphertext.length % 16 === 0) {
+    return { salt, signature, ciphertext }
+  }
+  throw new NodemendError('vault', 'The encrypted text is damaged or cut short.', {
+    hint: 'Restore it from version control, or encrypt it again.',
+    place,
+  })
+}
+
+function fromHex(text: string): Buffer | undefined {
+  const bytes = Buffer.from(text, 'hex')
+  return bytes.length * 2 === text.length ? bytes : undefined
+}

@@ -1,0 +1,188 @@
+import { join } from 'node:path'
+import type { Dict } from '../../protocol/data.ts'
+import { isError, NodemendError } from '../../protocol/errors.ts'
+import { didYouMean } from '../../protocol/suggest.ts'
+import { expandHostEntry } from './host-names.ts'
+import { literalNameOf, selectHosts, splitPattern } from './patterns.ts'
+import { readInventorySource } from './sources.ts'
+import { reachable, Tree, type Group, type Host } from './tree.ts'
+import { openVarsFolder, type VarsFolder } from './vars-folder.ts'
+
+const LOCALHOST = ['localhost', '127.0.0.1', '::1']
+
+export function loadInventory(sources: string[], { playbookDir }: { playbookDir?: string } = {}): Inventory {
+  const tree = new Tree()
+  const directories = sources.flatMap((source) => readInventorySource(tree, source) ?? [])
+  tree.source = { vars: {}, isFromVault: false }
+  for (const group of tree.groups.values()) tree.settleGroup(group)
+  for (const host of tree.hosts.values()) tree.settleHost(host)
+  return new Inventory(sources, tree, playbookDir === undefined ? directories : [...directories, playbookDir])
+}
+
+/** Like `select`, for a pattern from the command line. A mistyped name is refused too: `!cp01` would spare nobody. */
+export function requireHosts(inventory: Inventory, pattern: string | string[]): string[] {
+  const terms = splitPattern(pattern)
+  const known = [...inventory.groupNames(), ...inventory.hostNames]
+  for (const term of terms) {
+    const name = literalNameOf(term)
+    if (!name || inventory.hasHost(name) || inventory.tree.groups.has(name)) continue
+    const slices = term.endsWith(']') ? ' In a pattern, [0:2] picks from a group by position; it is not a range.' : ''
+    const hint = inventory.sources.length === 0 ? 'Name an inventory with -i.' : `${didYouMean(name, known)}${slices}`
+    throw new NodemendError('no-hosts', `No host or group is named \`${name}\`.`, { hint })
+  }
+  const hosts = inventory.selectTerms(terms)
+  if (hosts.length > 0) return hosts
+  const hint =
+    inventory.hostNames.length === 0
+      ? 'The inventory is empty. Name one with -i.'
+      : `${didYouMean(terms[0] ?? '', inventory.hostNames)} \`nodemend inventory --graph\` shows every host.`
+  throw new NodemendError('no-hosts', `No host matches \`${[pattern].flat().join(',')}\`.`, { hint })
+}
+
+export type { Inventory }
+
+class Inventory {
+  readonly sources: string[]
+  readonly tree: Tree
+  readonly #groupFolders: VarsFolder[]
+  readonly #hostFolders: VarsFolder[]
+  readonly #members = new Map<string, string[]>()
+  readonly #vars = new Map<string, Dict>()
+  #hostNames: string[] | undefined
+  /** Stands in for a localhost that the inventory does not list. It is not part of `all`. */
+  #implicitLocalhost: Host | undefined
+
+  constructor(sources: string[], tree: Tree, directories: string[]) {
+    this.sources = sources
+    this.tree = tree
+    this.#groupFolders = directories.map((directory) => openVarsFolder(tree, join(directory, 'group_vars')))
+    this.#hostFolders = directories.map((directory) => openVarsFolder(tree, join(directory, 'host_vars')))
+    for (const name of tree.groups.keys()) readAhead(this.#groupFolders, name)
+    for (const name of tree.hosts.keys()) readAhead(this.#hostFolders, name)
+  }
+
+  /** In the order of their first mention, which is not always that of `hostsOf('all')`. */
+  get hostNames(): string[] {
+    return (this.#hostNames ??= [...this.tree.hosts.keys()])
+  }
+
+  /** True of the implicit localhost too. */
+  hasHost(name: string): boolean {
+    return this.tree.hosts.has(name) || LOCALHOST.includes(name)
+  }
+
+  groupNames(): string[] {
+    return [...this.tree.groups.keys()]
+  }
+
+  hostsOf(name: string): string[] {
+    const group = this.tree.groups.get(name)
+    if (!group) return []
+    return cached(this.#members, name, () => {
+      const hosts = new Set([...reachable([group], 'children')].flatMap((member) => [...member.hosts]))
+      if (group === this.tree.all && this.#implicitLocalhost) hosts.delete(this.#implicitLocalhost)
+      return [...hosts].map((host) => host.name)
+    })
+  }
+
+  /** Ansible's `group_names`: sorted, and without `all`. */
+  groupsOf(name: string): string[] {
+    return this.#groupsAbove(this.#find(name))
+      .map((group) => group.name)
+      .sort()
+  }
+
+  /** A name that the inventory lacks, such as a delegate's, gets the variables of `all`. */
+  varsOf(name: string): Dict {
+    return cached(this.#vars, name, () => {
+      const host = this.#find(name)
+      const groups = this.#groupsAbove(host).sort(byPrecedence)
+      const fromFolders = (folders: VarsFolder[], names: string[]) =>
+        folders.flatMap((folder) => names.flatMap(folder)).flatMap((vars) => Object.entries(vars))
+      return Object.fromEntries([
+        ...[this.tree.all, ...groups].flatMap((group) => [...group.vars]),
+        ...fromFolders(this.#groupFolders, ['all']),
+        ...fromFolders(
+          this.#groupFolders,
+          groups.map((group) => group.name),
+        ),
+        ...(host?.vars ?? []),
+        ...fromFolders(this.#hostFolders, [host?.name ?? name]),
+      ])
+    })
+  }
+
+  select(pattern: string | string[]): string[] {
+    return this.selectTerms(splitPattern(pattern))
+  }
+
+  selectTerms(terms: string[]): string[] {
+    const { hosts, groups } = this.tree
+    const localhostFor = (name: string) => this.#find(name)?.name
+    return selectHosts({ hosts, groups, hostsOf: (group) => this.hostsOf(group), localhostFor }, terms)
+  }
+
+  /** For add_host. The name may carry a port. */
+  addHost(name: string, groups: string[] = [], vars: Dict = {}): void {
+    const { names, port } = expandHostEntry(name)
+    for (const hostName of names) {
+      const host = this.tree.hosts.get(hostName) ?? this.tree.addHost(hostName, this.tree.all)
+      this.tree.setVars(host, port === undefined ? vars : { ansible_port: port, ...vars })
+      for (const group of groups) this.addToGroup(hostName, group)
+      this.#hostNames = undefined
+      this.#settle(host)
+    }
+  }
+
+  /** For group_by. */
+  addToGroup(name: string, groupName: string, parents: string[] = []): void {
+    const host = this.#find(name)
+    if (!host) throw new NodemendError('no-hosts', `No host is named \`${name}\`.`, { hint: 'Add it with add_host.' })
+    const group = this.tree.group(groupName)
+    for (const parent of parents.map((parentName) => this.tree.group(parentName))) {
+      if (group.parents.has(parent)) continue
+      this.tree.addChild(parent, group)
+      this.tree.settleGroup(parent)
+      this.#vars.clear()
+    }
+    this.tree.settleGroup(group)
+    this.tree.join(host, group)
+    this.#settle(host)
+  }
+
+  #settle(host: Host): void {
+    if (host !== this.#implicitLocalhost) this.tree.settleHost(host)
+    this.#members.clear()
+    for (const name of [host.name, ...LOCALHOST]) this.#vars.delete(name)
+  }
+
+  #find(name: string): Host | undefined {
+    const { hosts } = this.tree
+    if (hosts.has(name) || !LOCALHOST.includes(name)) return hosts.get(name)
+    const listed = LOCALHOST.find((alias) => hosts.has(alias))
+    if (listed) return hosts.get(listed)
+    return (this.#implicitLocalhost ??= { name, vars: new Map([['ansible_connection', 'local']]), groups: new Set() })
+  }
+
+  #groupsAbove(host: Host | undefined): Group[] {
+    return [...reachable(host?.groups ?? [], 'parents')].filter((group) => group !== this.tree.all)
+  }
+}
+
+/** A broken file is refused before the run starts. A vault may belong to hosts that the run leaves alone. */
+function readAhead(folders: VarsFolder[], name: string): void {
+  try {
+    for (const folder of folders) folder(name)
+  } catch (error) {
+    if (!isError(error, 'vault')) throw error
+  }
+}
+
+function byPrecedence(a: Group, b: Group): number {
+  return a.depth - b.depth || a.priority - b.priority || (a.name < b.name ? -1 : 1)
+}
+
+function cached<T>(cache: Map<string, T>, key: string, compute: () => T): T {
+  if (!cache.has(key)) cache.set(key, compute())
+  return cache.get(key)!
+}

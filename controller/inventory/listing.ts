@@ -1,0 +1,63 @@
+import { isDict, type Dict } from '../../protocol/data.ts'
+import { NodemendError } from '../../protocol/errors.ts'
+import { didYouMean } from '../../protocol/suggest.ts'
+import { VaultValue } from '../files/vault.ts'
+import { Verbatim } from '../files/verbatim.ts'
+import { isSecretName, mask, MASK } from '../secrets.ts'
+import type { Inventory } from './index.ts'
+import type { Group } from './tree.ts'
+
+const UNLISTED = ['inventory_file', 'inventory_dir']
+
+/** The JSON of `ansible-inventory --list`, without secrets. */
+export function listInventory(inventory: Inventory): Dict {
+  const { tree } = inventory
+  // Every file is read before anything is masked, since each may bring more secrets.
+  const hostvars = inventory
+    .hostsOf('all')
+    .map((host) => [host, Object.entries(inventory.varsOf(host)).filter(([name]) => !UNLISTED.includes(name))] as const)
+    .filter(([, vars]) => vars.length > 0)
+    .map(([host, vars]) => {
+      const shown = vars.map(([name, value]) => [name, tree.vaultNames.has(name) ? MASK : show(value, name)])
+      return [host, Object.fromEntries(shown)]
+    })
+  const groups = [...tree.groups.values()].flatMap((group) => {
+    const members = { hosts: listedHosts(group), children: [...group.children].map((child) => child.name) }
+    const filled = Object.entries(members).filter(([, names]) => names.length > 0)
+    return filled.length > 0 ? [[group.name, Object.fromEntries(filled)]] : []
+  })
+  return {
+    _meta: { hostvars: Object.fromEntries(hostvars), profile: 'inventory_legacy' },
+    ...Object.fromEntries(groups),
+  }
+}
+
+/** The tree of `ansible-inventory --graph`, without a final newline. */
+export function graphInventory(inventory: Inventory, name = 'all'): string {
+  const group = inventory.tree.groups.get(name)
+  if (group) return drawGroup(group, 0).join('\n')
+  throw new NodemendError('no-hosts', `No group is named \`${name}\`.`, {
+    hint: didYouMean(name, inventory.groupNames()),
+  })
+}
+
+function show(value: unknown, name = ''): unknown {
+  if (value instanceof VaultValue) return MASK
+  if (Array.isArray(value)) return value.map((item) => show(item, name))
+  if (isDict(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, show(item, key)]))
+  if (isSecretName(name) && value !== null && value !== '' && typeof value !== 'boolean') return MASK
+  return value instanceof Verbatim ? { __ansible_unsafe: mask(value.text) } : mask(value?.valueOf() ?? value)
+}
+
+function drawGroup(group: Group, depth: number): string[] {
+  const branch = (label: string, level: number) => (level === 0 ? label : `${'  |'.repeat(level)}--${label}`)
+  return [
+    branch(`@${group.name}:`, depth),
+    ...[...group.children].flatMap((child) => drawGroup(child, depth + 1)),
+    ...listedHosts(group).map((host) => branch(host, depth + 1)),
+  ]
+}
+
+function listedHosts(group: Group): string[] {
+  return group.name === 'all' ? [] : [...group.hosts].map((host) => host.name)
+}

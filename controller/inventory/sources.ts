@@ -1,0 +1,60 @@
+import { dirname, extname, join, resolve } from 'node:path'
+import { NodemendError } from '../../protocol/errors.ts'
+import { isProgram, kindOf, listDirectory } from '../files/disk.ts'
+import { readSource } from '../files/text.ts'
+import { parseYamlSource } from '../files/yaml.ts'
+import { at, invalidInventory } from './errors.ts'
+import { expandHostEntry } from './host-names.ts'
+import { isIniComment, readIniSource } from './ini-source.ts'
+import { readScriptSource } from './script-source.ts'
+import type { Tree } from './tree.ts'
+import { YAML_EXTENSIONS } from './vars-folder.ts'
+import { readYamlSource } from './yaml-source.ts'
+
+const NOT_A_SOURCE =
+  /^\.|^(?:host_vars|group_vars|vars_plugins)$|(?:~|\.(?:py[co]|swp|bak|rpm|md|txt|rst|orig|cfg|retry))$/
+
+/** Reads one `-i`. Returns the directory whose group_vars and host_vars go with it, if there is one. */
+export function readInventorySource(tree: Tree, source: string): string | undefined {
+  const kind = kindOf(source)
+  if (kind) {
+    readPath(tree, source)
+    return resolve(kind === 'directory' ? source : dirname(source))
+  }
+  if (!source.includes(',')) {
+    const hint = `Check the path. For a single host, add a comma: -i ${source},`
+    throw new NodemendError('unreadable-file', `The inventory ${source} does not exist.`, { hint })
+  }
+  tree.source = { vars: {}, isFromVault: false }
+  for (const entry of source.split(',').filter((text) => text.trim() !== '')) {
+    const { names, port } = expandHostEntry(entry.trim())
+    for (const name of names) tree.addHost(name, tree.ungrouped, port)
+  }
+  return undefined
+}
+
+function readPath(tree: Tree, path: string): void {
+  if (kindOf(path) !== 'directory') return at({ file: path }, () => readFile(tree, path))
+  for (const name of listDirectory(path)) if (!NOT_A_SOURCE.test(name)) readPath(tree, join(path, name))
+}
+
+function readFile(tree: Tree, path: string): void {
+  const vars = { inventory_file: resolve(path), inventory_dir: resolve(dirname(path)) }
+  tree.source = { vars, isFromVault: false }
+  if (isProgram(path)) return readScriptSource(tree, path)
+  const source = readSource(path, isIniComment)
+  if (source.text.startsWith('#!/')) {
+    throw invalidInventory('This inventory is a script, but it is not executable.', `Run: chmod +x ${path}`)
+  }
+  if (extname(path) === '.toml') throw invalidInventory('TOML inventories are not supported.', 'Use INI or YAML.')
+  tree.source = { vars, isFromVault: source.isFromVault }
+  if (isYaml(source.text, extname(path))) readYamlSource(tree, parseYamlSource(source, path), path)
+  else readIniSource(tree, source.text, path)
+}
+
+/** Ansible tries one parser after another. Choosing by the first line lets an error come from the right one. */
+function isYaml(text: string, extension: string): boolean {
+  const first = /^[ \t]*([^\s#;].*)/m.exec(text)?.[1] ?? ''
+  if (/^(?:---|- |%YAML|\{|[^\s=[]*[^\s=:]:(?:\s|$))/.test(first)) return true
+  return YAML_EXTENSIONS.includes(extension) && !/^\[[\w:.-]+\]|^$/.test(first)
+}

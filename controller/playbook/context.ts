@@ -1,0 +1,122 @@
+import { createHash } from 'node:crypto'
+import { readFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import type { Dict } from '../../protocol/data.ts'
+import { messageOf, type Place } from '../../protocol/errors.ts'
+import { loadYamlFile } from '../files/yaml.ts'
+import { render, Scope, toText } from '../template/index.ts'
+import { asText, invalid, type Field } from './fields.ts'
+import type { Include, Keywords, Role, Task } from './model.ts'
+
+const DEEPEST_NESTING = 200
+const MOST_TASKS = 50_000
+
+export interface LoadOptions {
+  rolesPath?: string[]
+  /** An import's target may use them. */
+  extraVars?: Dict
+}
+
+/** Where the loader is, and what that place hands down. */
+export interface Context {
+  sources: Sources
+  play: PlayParts
+  keywords: Keywords
+  /** The files that led here, outermost first. */
+  files: string[]
+  /** Those of them since the last include. To meet one again is a cycle, whereas an include may recurse. */
+  imports: string[]
+  inHandlers: boolean
+}
+
+/** What the tasks and roles of a play, or of an include, add to it. */
+export interface PlayParts {
+  dir: string
+  vars: Dict
+  roles: Role[]
+  handlers: (Task | Include)[]
+  /** The roles whose handlers it has. */
+  handlersFrom: Set<string>
+  notified: Field[]
+  /** The names and topics that handlers answer to. A template among them could be any name. */
+  answers: string[]
+}
+
+/** The files of one playbook, each parsed once. */
+export class Sources {
+  readonly options: LoadOptions
+  readonly #parsed = new Map<string, unknown>()
+  readonly #hash = createHash('sha256')
+  #nodes = 0
+
+  constructor(options: LoadOptions) {
+    this.options = options
+  }
+
+  get digest(): string {
+    return this.#hash.copy().digest('hex')
+  }
+
+  /** Files that each import the next one twice would otherwise fill the memory. */
+  countNode(place: Place): void {
+    if (++this.#nodes > MOST_TASKS) {
+      throw invalid(`The playbook expands to more than ${MOST_TASKS} tasks`, place, 'Split it, or use a loop.')
+    }
+  }
+
+  read(file: string): Field {
+    if (!this.#parsed.has(file)) {
+      this.#parsed.set(file, loadYamlFile(file) ?? null)
+      this.#hash.update(readFileSync(file))
+    }
+    const place = { file, line: 1, column: 1 }
+    return { key: file, value: this.#parsed.get(file), keyPlace: place, place }
+  }
+}
+
+export function newPlayParts(dir: string): PlayParts {
+  return { dir, vars: {}, roles: [], handlers: [], handlersFrom: new Set(), notified: [], answers: [] }
+}
+
+/** The context inside a file that is imported from `place`. */
+export function enter(context: Context, file: string, place: Place): Context {
+  const { files, imports } = context
+  if (imports.includes(file)) {
+    const cycle = [...imports.slice(imports.indexOf(file)), file].join(' → ')
+    throw invalid(`These import each other without end: ${cycle}`, place, 'Remove one of the imports.')
+  }
+  if (files.length >= DEEPEST_NESTING) {
+    const hint = 'Give a recursive include a `when` that ends it.'
+    throw invalid(`Files are nested more than ${DEEPEST_NESTING} deep`, place, hint)
+  }
+  return { ...context, files: [...files, file], imports: [...imports, file] }
+}
+
+/** The folders in which a relative file name is looked up, nearest first. */
+export function searchFolders({ files, keywords, play }: Context): string[] {
+  const roles = keywords.roles.toReversed().flatMap(({ dir }) => [`${dir}/tasks`, dir])
+  const [nearest, ...outer] = files.toReversed().map(dirname)
+  return [...new Set([nearest!, ...roles, ...outer, play.dir, `${play.dir}/tasks`])]
+}
+
+/** The target of an import. It is needed at load, so a template in it sees no host. */
+export function importTarget(field: Field, { play, keywords, sources }: Context): string {
+  const { roles, vars, params } = keywords
+  const places = { playbook_dir: play.dir, role_path: roles.at(-1)?.dir, role_name: roles.at(-1)?.name }
+  const layers = [
+    ...roles.map((role) => role.defaults),
+    play.vars,
+    ...roles.map((role) => role.vars),
+    ...vars,
+    ...params,
+    sources.options.extraVars ?? {},
+  ].map((values) => ({ values, templated: true }))
+  const scope = new Scope([...layers, { values: places, templated: false }], { searchPath: [play.dir] })
+  const target = asText(field)
+  try {
+    return toText(render(target, scope))
+  } catch (error) {
+    const hint = "An import sees only -e and the playbook's `vars`. An include also sees a host's variables and facts."
+    throw invalid(messageOf(error), field.place, hint)
+  }
+}

@@ -1,0 +1,40 @@
+import { defineSpec, optional, required, type Spec } from '../../protocol/modules/spec.ts'
+import { flag, mapping, text } from '../../protocol/modules/types.ts'
+
+const file = required(text, 'The task file, relative to the file or role that names it.')
+const apply = optional(mapping, 'Keywords, such as `tags` or `become`, for the tasks that are brought in.')
+const roleArgs = {
+  name: required(text, "The role's name or path.", ['role']),
+  tasks_from: optional(text, 'The file in its tasks/ folder, instead of main.'),
+  vars_from: optional(text, 'The file in its vars/ folder, instead of main.'),
+  defaults_from: optional(text, 'The file in its defaults/ folder, instead of main.'),
+  handlers_from: optional(text, 'The file in its handlers/ folder, instead of main.'),
+  allow_duplicates: optional(flag, 'Set to false to skip the role where it has run with the same parameters.'),
+  public: optional(flag, "Whether the play's other tasks see its variables. True for an import, else false."),
+}
+
+/** Written like modules, but carried out by the loader. */
+export const INCLUSION_SPECS: Spec[] = [
+  defineSpec({
+    name: 'import_tasks',
+    about: "Puts a file's tasks here at load. Each of them inherits the import's keywords.",
+    args: { file },
+    freeForm: 'file',
+  }),
+  defineSpec({
+    name: 'include_tasks',
+    about: "Runs a file's tasks, chosen when the task is reached. It can loop, and its `when` and tags are its own.",
+    args: { file, apply },
+    freeForm: 'file',
+  }),
+  defineSpec({
+    name: 'import_role',
+    about: "Puts a role's tasks here at load. Each of them inherits the import's keywords.",
+    args: roleArgs,
+  }),
+  defineSpec({
+    name: 'include_role',
+    about: 'Runs a role, chosen when the task is reached. It can loop, and its `when` and tags are its own.',
+    args: { ...roleArgs, apply },
+  }),
+]

@@ -1,0 +1,125 @@
+import { hasTemplate } from '../template/index.ts'
+import { readArguments } from './arguments.ts'
+import { refuseStrayKeys, type Call } from './call.ts'
+import { importTarget, searchFolders, type Context } from './context.ts'
+import { asLiteralFlag, asText, asVariables, Fields, invalid, type Field } from './fields.ts'
+import { findIn } from './find-file.ts'
+import { KEYWORDS, readKeywords } from './keywords.ts'
+import { readLoop } from './loop.ts'
+import type { Block, Include } from './model.ts'
+import { findRole, loadRole, ROLE_PARTS, type RoleUse } from './roles.ts'
+import { groupOf, loadTaskFile, readListen } from './tasks.ts'
+
+/** Joins a role's name and its `tasks_from` and the like, any of which may be a template, into one target. */
+const SEPARATOR = ' › '
+
+type Given = Map<string, Field>
+type Loaded = ReturnType<Include['load']>
+
+/** import_tasks, import_role, include_tasks or include_role. */
+export function loadInclusion(fields: Fields, { spec, field }: Call, context: Context): Block | Include {
+  const extra = fields.take('args')
+  const { given, template } = readArguments(spec, extra ? [extra, field] : [field], field)
+  if (template !== undefined) {
+    throw invalid(`The arguments of ${spec.name} cannot come from one template`, field.place, 'Write each one out.')
+  }
+  const isImport = spec.name.startsWith('import_')
+  const node = isImport ? loadImport(fields, given, context) : loadInclude(fields, given, context)
+  refuseStrayKeys(fields, spec, isImport ? KEYWORDS.import : KEYWORDS.include)
+  return node
+}
+
+function loadImport(fields: Fields, given: Given, context: Context): Block {
+  const name = fields.read('name', asText) ?? ''
+  const listen = readListen(fields, context)
+  const inner = { ...context, keywords: readKeywords(fields, KEYWORDS.import, context) }
+  const file = given.get('file')
+  let block: Block
+  if (file) {
+    const path = findIn(searchFolders(context), importTarget(file, inner), 'task file', file.place)
+    block = groupOf(loadTaskFile(path, file.place, inner), name, fields.place, inner)
+  } else {
+    const texts = targetFields(given).map((field) => importTarget(field, inner))
+    const loaded = loadRole(roleUse(texts, given), inner)
+    if (flagOf(given, 'public') ?? true) context.play.roles.push(loaded.role)
+    block = groupOf(loaded.nodes, name, fields.place, inner)
+  }
+  addTopics(block, listen)
+  return block
+}
+
+function loadInclude(fields: Fields, given: Given, context: Context): Include {
+  const name = fields.read('name', asText) ?? ''
+  const vars = fields.read('vars', asVariables)
+  const params = vars ? [...context.keywords.params, vars] : context.keywords.params
+  const outer = { ...context, keywords: { ...context.keywords, params } }
+  const keywords = readKeywords(fields, KEYWORDS.include, outer)
+  const inner = { ...outer, keywords: appliedKeywords(given.get('apply'), outer), imports: [], inHandlers: false }
+  const target = targetFields(given).map(asText).join(SEPARATOR)
+
+  const cache = new Map<string, Loaded>()
+  const load = (rendered: string): Loaded => {
+    if (!cache.has(rendered)) cache.set(rendered, loadTarget(rendered, given, inner))
+    return cache.get(rendered)!
+  }
+  // The handlers that an unknown target brings are unknown too.
+  if (hasTemplate(target)) context.play.answers.push(...(given.has('name') ? [target] : []))
+  else if (!isRecursive(given, context)) load(target)
+
+  const listen = readListen(fields, context)
+  return { type: 'include', name, place: fields.place, keywords, target, loop: readLoop(fields), listen, load }
+}
+
+function loadTarget(target: string, given: Given, context: Context): Loaded {
+  // Its roles and handlers join the play only when the include is reached.
+  const play = { ...context.play, roles: [], handlers: [], handlersFrom: new Set(context.play.handlersFrom) }
+  const inner: Context = { ...context, play }
+  const file = given.get('file')
+  if (file) {
+    const nodes = loadTaskFile(findIn(searchFolders(context), target, 'task file', file.place), file.place, inner)
+    return { nodes, handlers: play.handlers }
+  }
+  const { nodes, role } = loadRole(roleUse(target.split(SEPARATOR), given), inner)
+  return { nodes, handlers: play.handlers, exported: flagOf(given, 'public') ? role : undefined }
+}
+
+/** Such an include is being validated already, further out. */
+function isRecursive(given: Given, context: Context): boolean {
+  const file = given.get('file')
+  if (file) return context.files.includes(findIn(searchFolders(context), asText(file), 'task file', file.place))
+  const name = given.get('name')!
+  const dir = findRole(asText(name), name.place, context)
+  return context.keywords.roles.filter((role) => role.dir === dir).length > 1
+}
+
+function appliedKeywords(apply: Field | undefined, context: Context): Context['keywords'] {
+  if (!apply) return context.keywords
+  const fields = new Fields(apply)
+  const keywords = readKeywords(fields, KEYWORDS.apply, context)
+  fields.refuseRest('apply', KEYWORDS.apply)
+  return keywords
+}
+
+function targetFields(given: Given): Field[] {
+  return ['file', 'name', ...ROLE_PARTS.map((part) => `${part}_from`)].flatMap((key) => given.get(key) ?? [])
+}
+
+/** From the rendered texts of `targetFields`. */
+function roleUse([name = '', ...files]: string[], given: Given): RoleUse {
+  const parts = ROLE_PARTS.filter((part) => given.has(`${part}_from`))
+  const from = Object.fromEntries(parts.map((part, index) => [part, files[index]]))
+  return { name, place: given.get('name')!.place, from, allowDuplicates: flagOf(given, 'allow_duplicates') ?? true }
+}
+
+function flagOf(given: Given, name: string): boolean | undefined {
+  const field = given.get(name)
+  return field && asLiteralFlag(field)
+}
+
+/** An import's `listen` goes to each handler in it. */
+function addTopics({ block }: Block, topics: string[]): void {
+  for (const node of block) {
+    if (node.type === 'block') addTopics(node, topics)
+    else node.listen.push(...topics)
+  }
+}

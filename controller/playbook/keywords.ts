@@ -1,0 +1,158 @@
+import { isDict } from '../../protocol/data.ts'
+import {
+  asAnything,
+  asConditions,
+  asFlag,
+  asLiteral,
+  asNumber,
+  asText,
+  asVariables,
+  invalid,
+  isTemplate,
+  oneOrMore,
+  wrongShape,
+  type Field,
+  type Fields,
+} from './fields.ts'
+import type { Context } from './context.ts'
+import type { Keywords } from './model.ts'
+
+/** The keywords of which the innermost setting wins. */
+const SETTINGS = {
+  become: ['become', asFlag],
+  become_user: ['becomeUser', asText],
+  remote_user: ['remoteUser', asText],
+  connection: ['connection', asText],
+  check_mode: ['checkMode', asFlag],
+  diff: ['diff', asFlag],
+  no_log: ['noLog', asFlag],
+  ignore_errors: ['ignoreErrors', asFlag],
+  ignore_unreachable: ['ignoreUnreachable', asFlag],
+  any_errors_fatal: ['anyErrorsFatal', asFlag],
+  run_once: ['runOnce', asFlag],
+  delegate_to: ['delegateTo', asText],
+  delegate_facts: ['delegateFacts', asFlag],
+  throttle: ['throttle', asNumber],
+  timeout: ['timeout', asNumber],
+} as const satisfies Record<string, readonly [keyof Keywords, (field: Field) => unknown]>
+
+/** Accepted only with the value that describes what nodemend does anyway. */
+export const FIXED: Record<string, string> = {
+  become_method: 'sudo',
+  debugger: 'never',
+  strategy: 'linear',
+  order: 'inventory',
+}
+
+/** Ansible's keywords that nodemend lacks, and what to do instead. */
+const UNSUPPORTED: Record<string, string> = {
+  async: 'Remove it: a task outlasts a lost connection, and `timeout` bounds it.',
+  poll: 'Remove it and `async`: a task outlasts a lost connection, and `timeout` bounds it.',
+  become_exe: 'Set `ansible_become_exe` in the inventory or under `vars`.',
+  become_flags: 'Set `ansible_become_flags` in the inventory or under `vars`.',
+  module_defaults: 'Give the arguments to each task, with a YAML anchor or `args` if they repeat.',
+  port: 'Set `ansible_port` in the inventory or under `vars`.',
+  vars_prompt: 'Pass the values with -e, or ask with a `pause` task.',
+  sudo: 'Use `become`.',
+  sudo_user: 'Use `become_user`.',
+  include: 'Use `include_tasks`, `import_tasks` or `import_playbook`.',
+}
+
+const COMMON = ['name', 'tags', 'vars', 'collections', 'debugger']
+const INHERITED = [...COMMON, 'when', 'environment', 'notify', 'become_method', ...Object.keys(SETTINGS)]
+export const LOOP_FORMS = [
+  'loop',
+  'with_items',
+  'with_list',
+  'with_dict',
+  'with_fileglob',
+  'with_first_found',
+  'with_nested',
+]
+export const LOOP_CONTROLS = ['loop_var', 'index_var', 'label', 'pause', 'extended']
+export const GATHER_OPTIONS = ['gather_subset', 'gather_timeout', 'fact_path']
+const LOOPS = [...LOOP_FORMS, 'loop_control']
+const OF_A_CALL = ['args', 'action', 'local_action', 'listen']
+
+/** What may stand where. The loader's suggestions and the JSON Schema are made from this. */
+export const KEYWORDS = {
+  play: [
+    'hosts',
+    'vars_files',
+    'roles',
+    'pre_tasks',
+    'tasks',
+    'post_tasks',
+    'handlers',
+    'serial',
+    'strategy',
+    'order',
+    'max_fail_percentage',
+    'force_handlers',
+    'gather_facts',
+    ...GATHER_OPTIONS,
+    ...INHERITED.filter((key) => !['when', 'notify', 'delegate_to', 'delegate_facts'].includes(key)),
+  ],
+  importPlaybook: ['name', 'import_playbook', 'when', 'tags', 'vars'],
+  role: [...INHERITED.filter((key) => key !== 'notify'), 'role'],
+  block: [...INHERITED, 'block', 'rescue', 'always'],
+  apply: INHERITED,
+  import: [...INHERITED, ...OF_A_CALL],
+  include: [...COMMON, ...LOOPS, ...OF_A_CALL, 'when', 'ignore_errors', 'no_log', 'run_once', 'timeout'],
+  task: [...INHERITED, ...LOOPS, ...OF_A_CALL, 'register', 'changed_when', 'failed_when', 'until', 'retries', 'delay'],
+}
+
+export const NO_KEYWORDS: Keywords = { when: [], tags: [], vars: [], params: [], environment: [], roles: [] }
+
+/** Takes those of the allowed keywords that are handed down, and adds them to what the context hands down. */
+export function readKeywords(fields: Fields, allowed: string[], context: Context): Keywords {
+  refuseUnsupported(fields)
+  const read = <T>(key: string, reader: (field: Field) => T) =>
+    allowed.includes(key) ? fields.read(key, reader) : undefined
+  const outer = context.keywords
+  const keywords: Keywords = {
+    ...outer,
+    when: [...outer.when, ...(read('when', asConditions) ?? [])],
+    tags: [...new Set([...outer.tags, ...(read('tags', asTags) ?? [])])],
+    vars: [...outer.vars, ...(read('vars', (field) => [asVariables(field)]) ?? [])],
+    environment: [...outer.environment, ...(read('environment', asEnvironment) ?? [])],
+  }
+  for (const [key, [name, reader]] of Object.entries(SETTINGS)) {
+    const value = read<unknown>(key, reader)
+    if (value !== undefined) keywords[name] = value
+  }
+  const notified = read('notify', oneOrMore)
+  if (notified) {
+    keywords.notify = notified.map(asText)
+    context.play.notified.push(...notified)
+  }
+  for (const [key, only] of Object.entries(FIXED)) read(key, (field) => requireValue(field, only))
+  // It only shortens module names, and every name here means a built-in module.
+  read('collections', oneOrMore)
+  return keywords
+}
+
+export function refuseUnsupported(fields: Fields): void {
+  const field = fields.left.find(({ key }) => Object.hasOwn(UNSUPPORTED, key))
+  if (field) throw invalid(`\`${field.key}\` is not supported`, field.keyPlace, UNSUPPORTED[field.key])
+}
+
+function requireValue(field: Field, only: string): void {
+  if (asText(field).replace(/^ansible\.builtin\./, '') === only) return
+  throw invalid(`\`${field.key}: ${asText(field)}\` is not supported`, field.place, `Remove it, or use \`${only}\`.`)
+}
+
+function asTags(field: Field): string[] {
+  if (Array.isArray(field.value))
+    return oneOrMore(field).flatMap((item) => (Array.isArray(item.value) ? asTags(item) : asLiteral(item)))
+  return asLiteral(field)
+    .split(',')
+    .flatMap((tag) => tag.trim() || [])
+}
+
+function asEnvironment(field: Field): unknown[] {
+  return oneOrMore(field).map((item) => {
+    if (!isDict(item.value) && !isTemplate(item)) throw wrongShape(item, 'a mapping, or a template that gives one')
+    return asAnything(item)
+  })
+}

@@ -1,0 +1,140 @@
+import type { Dict } from '../../protocol/data.ts'
+import type { Place } from '../../protocol/errors.ts'
+import type { Spec } from '../../protocol/modules/spec.ts'
+
+// A playbook after loading: validated, with imports and roles expanded and inherited keywords folded into each task.
+// A value typed `unknown` may still be a template.
+
+export interface Playbook {
+  /** A bundled name, or the file's name without its ending. */
+  name: string
+  path: string
+  plays: Play[]
+  /** A hash of every file that was loaded, by which `resume` notices an edit. */
+  digest: string
+}
+
+export interface Play {
+  name: string
+  place: Place
+  /** The folder of the file that holds the play. */
+  dir: string
+  hosts: unknown
+  vars: Dict
+  /** Each entry is a path, or a list of paths of which the first that exists counts. */
+  varsFiles: unknown[]
+  /** The defaults and vars of all its roles, which every task of the play sees. */
+  roleDefaults: Dict
+  roleVars: Dict
+  serial?: unknown
+  maxFailPercentage?: unknown
+  forceHandlers?: unknown
+  /** Fact gathering (as a `setup` task), pre_tasks, roles and tasks, post_tasks. Handlers run after each. */
+  sections: Node[][]
+  handlers: (Task | Include)[]
+}
+
+export type Node = Task | Block | Include
+
+/** What a play, role, block or import hands down. The innermost setting wins, unless it says otherwise. */
+export interface Keywords {
+  /** All of them, outermost first. */
+  when: { condition: unknown; place: Place }[]
+  /** All of them. */
+  tags: string[]
+  /** All of them, outermost first; the play's own are in Play. */
+  vars: Dict[]
+  /** Parameters of the enclosing roles and includes, outermost first. They outrank facts and registered values. */
+  params: Dict[]
+  /** All of them, outermost first. */
+  environment: unknown[]
+  /** The roles that it is in, outermost first. */
+  roles: Role[]
+  notify?: unknown
+  become?: unknown
+  becomeUser?: unknown
+  remoteUser?: unknown
+  connection?: unknown
+  checkMode?: unknown
+  diff?: unknown
+  noLog?: unknown
+  ignoreErrors?: unknown
+  ignoreUnreachable?: unknown
+  anyErrorsFatal?: unknown
+  runOnce?: unknown
+  delegateTo?: unknown
+  delegateFacts?: unknown
+  throttle?: unknown
+  timeout?: unknown
+}
+
+export interface Role {
+  name: string
+  dir: string
+  defaults: Dict
+  vars: Dict
+}
+
+interface Named {
+  /** Empty if none was given. */
+  name: string
+  place: Place
+  keywords: Keywords
+}
+
+export interface Loop {
+  /** The lookup of a `with_*`; absent for `loop`. */
+  lookup?: string
+  items: unknown
+  variable: string
+  indexVariable?: string
+  label?: unknown
+  pause?: unknown
+  extended?: unknown
+}
+
+export interface Task extends Named {
+  type: 'task'
+  spec: Spec
+  /** Not yet rendered or converted. */
+  args: Dict
+  /** A template that gives more arguments, as in `args: "{{ options }}"`. `args` wins over it. */
+  argsTemplate?: string
+  loop?: Loop
+  register?: string
+  changedWhen?: unknown[]
+  failedWhen?: unknown[]
+  retry?: { until: unknown[]; retries: unknown; delay: unknown }
+  /** For a handler: the names it answers to besides its own. */
+  listen: string[]
+}
+
+export interface Block extends Named {
+  type: 'block'
+  /** Written as `block:`, not made of a role or an import. Only these end temporary changes. */
+  written?: boolean
+  block: Node[]
+  rescue: Node[]
+  always: Node[]
+  /**
+   * Set on the tasks of a role that runs once in a play. A host passes over the block, uncounted, if it has run (not
+   * skipped) a task of an earlier block with the same value. Tags and conditions decide which of them that is.
+   */
+  once?: string
+}
+
+/** include_tasks or include_role. Its `when`, tags and loop decide on the include itself and are not handed down. */
+export interface Include extends Named {
+  type: 'include'
+  /** The file or role, possibly a template. */
+  target: unknown
+  loop?: Loop
+  listen: string[]
+  /** Loads and validates the rendered target; the same target gives the same objects. */
+  load: (target: string) => { nodes: Node[]; handlers: (Task | Include)[]; exported?: Role }
+}
+
+/** Whether the playbook can see more of the task's result than its status. */
+export function readsResult({ register, retry, changedWhen, failedWhen }: Task): boolean {
+  return [register, retry, changedWhen, failedWhen].some(Boolean)
+}

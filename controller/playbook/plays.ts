@@ -1,0 +1,155 @@
+import { dirname, join } from 'node:path'
+import { isDict, type Dict } from '../../protocol/data.ts'
+import type { Place } from '../../protocol/errors.ts'
+import { setup } from '../../protocol/modules/system/host.ts'
+import { didYouMean } from '../../protocol/suggest.ts'
+import { hasTemplate } from '../template/index.ts'
+import { checkValue } from './arguments.ts'
+import { findSpec, shortName } from './call.ts'
+import { enter, importTarget, newPlayParts, type Context, type PlayParts } from './context.ts'
+import {
+  asAnything,
+  asFlag,
+  asNumber,
+  asText,
+  asVariables,
+  Fields,
+  invalid,
+  isDeferred,
+  isTemplate,
+  itemsOf,
+  oneOrMore,
+  wrongShape,
+  type Field,
+} from './fields.ts'
+import { findIn } from './find-file.ts'
+import { GATHER_OPTIONS, KEYWORDS, readKeywords } from './keywords.ts'
+import type { Play, Task } from './model.ts'
+import { loadRoleEntry } from './roles.ts'
+import { asHandlers, loadTasks } from './tasks.ts'
+
+/** The plays of a file and of those it imports. `importVars` are the `vars` of the imports that led here. */
+export function loadPlays(file: string, from: Place, outer: Context, importVars: Dict = {}): Play[] {
+  const context = enter(outer, file, from)
+  const entries = itemsOf(context.sources.read(file), 'A playbook')
+  if (entries.length === 0) throw invalid('This playbook has no plays', { file }, 'Start one with `- hosts: all`.')
+  return entries.flatMap((entry) => {
+    const fields = new Fields(entry, 'A play')
+    const imported = fields.left.find(({ key }) => shortName(key) === 'import_playbook')
+    const inner = { ...context, play: newPlayParts(dirname(file)) }
+    return imported ? importPlaybook(fields, imported, inner, importVars) : loadPlay(fields, inner, importVars)
+  })
+}
+
+function importPlaybook(fields: Fields, target: Field, context: Context, importVars: Dict): Play[] {
+  fields.take(target.key)
+  // Only a label for whoever reads the file.
+  fields.take('name')
+  context.play.vars = { ...fields.read('vars', asVariables), ...importVars }
+  const keywords = readKeywords(fields, KEYWORDS.importPlaybook, context)
+  fields.refuseRest('import_playbook', KEYWORDS.importPlaybook)
+  const file = findIn([context.play.dir], importTarget(target, context), 'playbook', target.place)
+  return loadPlays(file, target.place, { ...context, keywords }, context.play.vars)
+}
+
+export function loadPlay(fields: Fields, outer: Context, importVars: Dict): Play {
+  const { place } = fields
+  const parts = outer.play
+  parts.vars = { ...fields.read('vars', asVariables), ...importVars }
+  const context = { ...outer, keywords: readKeywords(fields, KEYWORDS.play, outer) }
+  refuseMistypedKeys(fields)
+  const hosts = fields.take('hosts')
+  if (!hosts) throw invalid('This play has no `hosts`', place, 'Add `hosts: all`, or name a group.')
+  const patterns = oneOrMore(hosts).map(asText)
+  if (!patterns.some((pattern) => pattern.trim()))
+    throw invalid('`hosts` is empty', hosts.place, 'Name a group, or `all`.')
+
+  const tasksOf = (key: string) => loadTasks(fields.take(key), context)
+  const sections = [gatherFacts(fields, context), tasksOf('pre_tasks')]
+  const roleNodes = itemsOf(fields.take('roles')).flatMap((entry) => {
+    const { role, nodes } = loadRoleEntry(entry, context)
+    parts.roles.push(role)
+    return nodes
+  })
+  sections.push([...roleNodes, ...tasksOf('tasks')], tasksOf('post_tasks'))
+  const handlers = asHandlers(loadTasks(fields.take('handlers'), { ...context, inHandlers: true }), context)
+  checkNotifications(parts)
+
+  return {
+    name: fields.read('name', asText) ?? patterns.join(','),
+    place,
+    dir: parts.dir,
+    hosts: Array.isArray(hosts.value) ? patterns : patterns[0],
+    vars: parts.vars,
+    varsFiles: fields.read('vars_files', oneOrMore)?.map((entry) => asVarsFile(entry, context)) ?? [],
+    roleDefaults: Object.assign({}, ...parts.roles.map(({ defaults }) => defaults)),
+    roleVars: Object.assign({}, ...parts.roles.map(({ vars }) => vars)),
+    serial: fields.read('serial', asSerial),
+    maxFailPercentage: fields.read('max_fail_percentage', (field) => asNumber(withoutPercent(field))),
+    forceHandlers: fields.read('force_handlers', asFlag),
+    sections,
+    handlers: [...parts.handlers, ...handlers],
+  }
+}
+
+function refuseMistypedKeys(fields: Fields): void {
+  const stray = fields.left.find(({ key }) => !KEYWORDS.play.includes(key))
+  if (!stray) return
+  const { key, keyPlace } = stray
+  if (findSpec(key) || key === 'block') {
+    throw invalid(`\`${key}\` belongs in a task, and this is a play`, keyPlace, "Put the task under a play's `tasks`.")
+  }
+  const hint = KEYWORDS.task.includes(key)
+    ? 'Set it on a block around the tasks.'
+    : didYouMean(key, [...KEYWORDS.play, 'import_playbook'])
+  throw invalid(`A play has no keyword \`${key}\``, keyPlace, hint)
+}
+
+function gatherFacts(fields: Fields, { keywords: inherited }: Context): Task[] {
+  const wanted = fields.read('gather_facts', asFlag) ?? true
+  const args = Object.fromEntries(
+    GATHER_OPTIONS.flatMap((key) => fields.take(key) ?? []).map((field) => {
+      checkValue(setup, field.key, field)
+      return [field.key, field.value]
+    }),
+  )
+  if (wanted === false) return []
+  const { place } = fields
+  const keywords = { ...inherited, tags: ['always'], runOnce: false }
+  if (wanted !== true) {
+    keywords.vars = [...keywords.vars, { gather_facts: wanted }]
+    keywords.when = [...keywords.when, { condition: 'gather_facts | bool', place }]
+  }
+  return [{ type: 'task', name: 'Gathering Facts', place, keywords, spec: setup, args, listen: [] }]
+}
+
+function asVarsFile(entry: Field, { play, sources }: Context): unknown {
+  if (Array.isArray(entry.value)) return itemsOf(entry).map(asText)
+  const name = asText(entry)
+  if (isDeferred(name)) return name
+  const content = sources.read(findIn([join(play.dir, 'vars'), play.dir], name, 'variables file', entry.place))
+  if (content.value !== null && !isDict(content.value)) throw wrongShape(content, 'a mapping', 'A variables file')
+  if (content.value !== null) asVariables(content)
+  return name
+}
+
+function asSerial(field: Field): unknown {
+  for (const size of oneOrMore(field)) {
+    const valid = isTemplate(size) || /^(?:-?\d+|\d+(?:\.\d+)?%)$/.test(asText(size))
+    if (!valid) throw wrongShape(size, 'a count, a percentage or a list of those')
+  }
+  return asAnything(field)
+}
+
+function withoutPercent(field: Field): Field {
+  return typeof field.value === 'string' ? { ...field, value: field.value.replace(/%$/, '') } : field
+}
+
+function checkNotifications({ notified, answers }: PlayParts): void {
+  if (answers.some(hasTemplate)) return
+  const unheard = notified.find((field) => !isTemplate(field) && !answers.includes(asText(field)))
+  if (!unheard) return
+  const name = asText(unheard)
+  const hint = didYouMean(name, answers.filter(Boolean)) ?? "Add it to the play's `handlers`."
+  throw invalid(`No handler is called \`${name}\` or listens for it`, unheard.place, hint)
+}

@@ -1,0 +1,11 @@
+/** Whether a task with these tags runs under `--tags only --skip-tags skip`. */
+export function isSelected(tags: string[], only: string[], skip: string[]): boolean {
+  const own = tags.length > 0 ? tags : ['untagged']
+  const tagged = own.some((tag) => tag !== 'untagged')
+  const names = (list: string[]) => own.some((tag) => list.includes(tag))
+
+  const broadly = only.length === 0 || only.includes('all') || (tagged && only.includes('tagged'))
+  const wanted = own.includes('always') || names(only) || (broadly && !own.includes('never'))
+  if (skip.includes('all')) return wanted && own.includes('always') && !skip.includes('always')
+  return wanted && !names(skip) && !(tagged && skip.includes('tagged'))
+}

@@ -1,0 +1,75 @@
+import type { RunEvent } from '../events.ts'
+import { dim, duration, indent, styled, table, type Line } from './text.ts'
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
+const MOST_HOSTS = 10
+const BAR_WIDTH = 20
+
+/** A host that only works on its task gets a line after this long; a quick run stays calm. */
+const SLOW_MILLISECONDS = 500
+
+type Activity = Omit<Extract<RunEvent, { type: 'progress' }>, 'type' | 'host'> & { announced?: boolean }
+
+/** Which hosts are still busy, and with what. */
+export class Progress {
+  #title: string | undefined
+  #total = 0
+  #started = Date.now()
+  #waiting = new Set<string>()
+  readonly #activities = new Map<string, Activity>()
+
+  get isIdle(): boolean {
+    return this.#waiting.size === 0
+  }
+
+  get elapsed(): number {
+    return Date.now() - this.#started
+  }
+
+  begin(title: string | undefined, hosts: string[] = []): void {
+    this.#title = title
+    this.#total = hosts.length
+    this.#started = Date.now()
+    this.#waiting = new Set(hosts)
+    this.#activities.clear()
+  }
+
+  note(host: string, activity: Activity): void {
+    const earlier = this.#activities.get(host)
+    if (!activity.text) this.#activities.delete(host)
+    else this.#activities.set(host, { ...activity, announced: earlier?.text === activity.text && earlier.announced })
+  }
+
+  finish(host: string): void {
+    this.#waiting.delete(host)
+    this.#activities.delete(host)
+  }
+
+  /** For a pipe: each activity in hand, once. */
+  takeNews(): [host: string, text: string][] {
+    const news = [...this.#activities].filter(([, { announced }]) => !announced)
+    for (const [, activity] of news) activity.announced = true
+    return news.map(([host, { text }]) => [host, text])
+  }
+
+  /** For a terminal: at most `rows` lines, however many hosts there are. */
+  lines(rows: number): Line[] {
+    if (this.#title === undefined && this.#activities.size === 0) return []
+    const frame = SPINNER[Math.floor(Date.now() / 100) % SPINNER.length]!
+    const done = this.#total > 1 ? `  ${this.#total - this.#waiting.size}/${this.#total}` : ''
+    const head = [styled('cyan', `  ${frame} `), this.#title ?? 'Working', dim(`${done}  ${duration(this.elapsed)}`)]
+    const busy = [...new Set([...this.#activities.keys(), ...(this.elapsed > SLOW_MILLISECONDS ? this.#waiting : [])])]
+    const shown = busy.slice(0, Math.max(0, Math.min(MOST_HOSTS, rows - 2)))
+    const hosts = table(shown.map((host) => [host, dim(describe(this.#activities.get(host)))]))
+    const more = busy.length > shown.length ? [[dim(`and ${busy.length - shown.length} more`)]] : []
+    return [head, ...indent([...hosts, ...more], '      ')]
+  }
+}
+
+function describe(activity: Activity | undefined): string {
+  if (!activity?.total) return activity?.text ?? 'working'
+  const { text, done = 0, total } = activity
+  const filled = Math.round(BAR_WIDTH * Math.max(0, Math.min(1, done / total)))
+  const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1)
+  return `${'█'.repeat(filled)}${'░'.repeat(BAR_WIDTH - filled)} ${megabytes(done).padStart(megabytes(total).length)}/${megabytes(total)} MB  ${text}`
+}

@@ -1,0 +1,180 @@
+import type { Finding } from '../doctor/finding.ts'
+import type { Outcome, RunEvent, Summary } from '../events.ts'
+import { changeLines, shownInPlan } from './changes.ts'
+import { baselineLines, verdictLines } from './drift.ts'
+import { errorLines } from './error.ts'
+import { diagnosisLines, findingLines } from './findings.ts'
+import { underHead } from './outcome.ts'
+import { planLines } from './plan.ts'
+import { Progress } from './progress.ts'
+import { recapLines } from './recap.ts'
+import type { Report } from './report.ts'
+import type { Screen } from './screen.ts'
+import { TaskView, type ViewSettings } from './task-view.ts'
+import { bold, count, dim, indent, linesOf, listSome, styled, type Line } from './text.ts'
+
+/** How often a pipe is told what slow hosts are waiting for. */
+const NEWS_MILLISECONDS = 3000
+
+/** Output without a newline is held back up to this length. */
+const LONGEST_LINE = 4096
+
+type EventOf<Type> = Extract<RunEvent, { type: Type }>
+
+/** The report for people: live on a terminal, plain lines in a pipe. */
+export class TerminalReport implements Report {
+  readonly #screen: Screen
+  readonly #settings: ViewSettings
+  readonly #progress = new Progress()
+  readonly #unfinishedLines = new Map<string, string>()
+  readonly #newsTimer: NodeJS.Timeout | undefined
+  #task: TaskView | undefined
+  #findings: Finding[] = []
+  #command = ''
+  #doubts = { faulted: false, unknown: 0 }
+
+  constructor(screen: Screen, verbosity: number) {
+    this.#screen = screen
+    this.#settings = { check: false, adHoc: false, verbosity }
+    screen.show((rows) => this.#progress.lines(rows))
+    if (!screen.isLive) this.#newsTimer = setInterval(() => this.#printNews(), NEWS_MILLISECONDS).unref()
+  }
+
+  emit(event: RunEvent): void {
+    if (event.type === 'error') {
+      this.#doubts.faulted = true
+      if (event.host === undefined) this.#screen.print(this.#closeTask())
+      else this.#progress.finish(event.host)
+      this.#screen.printToStderr(errorLines(event.error, event.host))
+    } else if (event.type === 'warning') this.#screen.printToStderr(warningLines(event))
+    else this.#screen.print(this.#linesFor(event))
+  }
+
+  close(): void {
+    clearInterval(this.#newsTimer)
+    this.#screen.show()
+    this.#screen.print(this.#closeTask())
+  }
+
+  #linesFor(event: Exclude<RunEvent, { type: 'error' | 'warning' }>): Line[] {
+    const { check, adHoc } = this.#settings
+    switch (event.type) {
+      case 'run':
+        this.#doubts = { faulted: false, unknown: 0 }
+        this.#command = event.command
+        Object.assign(this.#settings, { check: event.check, adHoc: event.command === 'exec' })
+        return this.#settings.adHoc ? [] : [runLine(event)]
+      case 'play':
+        return [...this.#closeTask(), ...(adHoc ? [] : [[], playLine(event)])]
+      case 'task':
+        return this.#openTask(event)
+      case 'progress':
+        this.#progress.note(event.host, event)
+        return []
+      case 'output':
+        return this.#output(event)
+      case 'retry':
+        this.#progress.note(event.host, { text: `trying again, ${count(event.left, 'attempt')} left` })
+        return []
+      case 'item':
+        return this.#outcome(event, event.label)
+      case 'result':
+        if (check && event.unknown) this.#doubts.unknown++
+        return this.#outcome(event)
+      case 'plan':
+        this.#settings.plannedDiffs = shownInPlan(event.steps.flatMap(({ changes }) => changes))
+        return [...this.#closeTask(), ...planLines(event.steps)]
+      case 'released':
+        return [...this.#closeTask(), ...releasedLines(event)]
+      case 'finding':
+        this.#findings.push(event)
+        return []
+      case 'drift':
+        return [...this.#closeTask(), ...(this.#command ? [[]] : []), ...verdictLines(event)]
+      case 'baseline':
+        this.#progress.finish(event.host)
+        return baselineLines(event)
+      case 'summary':
+        return [...this.#closeTask(), ...(this.#command === 'drift' ? [] : this.#summaryLines(event))]
+      case 'debug':
+        return []
+    }
+  }
+
+  /** Findings wait for the end, so that a cause that several hosts share is told once. */
+  #summaryLines(summary: Summary): Line[] {
+    const { check, adHoc } = this.#settings
+    const findings = this.#findings.splice(0)
+    const ending =
+      this.#command === 'doctor'
+        ? diagnosisLines(findings, summary, this.#doubts.faulted)
+        : recapLines(summary, { check, brief: adHoc, ...this.#doubts })
+    return [...findingLines(findings), ...ending]
+  }
+
+  #openTask(heading: Omit<EventOf<'task'>, 'type'>): Line[] {
+    const closing = this.#closeTask()
+    this.#task = new TaskView(heading, this.#settings)
+    this.#progress.begin(heading.name, heading.hosts)
+    return closing
+  }
+
+  #closeTask(): Line[] {
+    const lines = this.#task?.close() ?? []
+    this.#task = undefined
+    this.#progress.begin(undefined)
+    return lines
+  }
+
+  #outcome(outcome: Outcome, label?: string): Line[] {
+    const { host } = outcome
+    const opening = this.#task ? [] : this.#openTask({ name: outcome.task, hosts: [host] })
+    const lastOutput = (['stdout', 'stderr'] as const).flatMap((stream) =>
+      this.#unfinishedLines.get(`${stream} ${host}`) ? this.#output({ host, stream, text: '\n' }) : [],
+    )
+    const lines = [...opening, ...lastOutput, ...this.#task!.outcome(outcome, label)]
+    if (label !== undefined) return lines
+    this.#progress.finish(host)
+    return this.#progress.isIdle ? [...lines, ...this.#closeTask()] : lines
+  }
+
+  #output({ host, stream, text }: Omit<EventOf<'output'>, 'type'>): Line[] {
+    const key = `${stream} ${host}`
+    const pending = (this.#unfinishedLines.get(key) ?? '') + text
+    const end =
+      pending.length > LONGEST_LINE && !pending.includes('\n') ? pending.length : pending.lastIndexOf('\n') + 1
+    this.#unfinishedLines.set(key, pending.slice(end))
+    if (end === 0) return []
+    const lines = linesOf(pending.slice(0, end))
+    return this.#task?.output(host, lines) ?? indent(lines, dim(`${host}  │ `))
+  }
+
+  #printNews(): void {
+    const task = this.#task
+    if (this.#progress.elapsed < NEWS_MILLISECONDS) return
+    const news = this.#progress.takeNews().flatMap(([host, text]) => task?.note(host, text) ?? [[`${host}  ${text}`]])
+    this.#screen.print([...news, ...(task?.say([]) ?? [])])
+  }
+}
+
+function runLine({ command, playbook, hosts, check }: EventOf<'run'>): Line {
+  if (command === 'doctor') return [bold(command), dim(` · ${count(hosts.length, 'host')}`)]
+  const title = command === 'run' ? playbook : `${command} ${playbook}`
+  return [bold(title), dim(` · ${count(hosts.length, 'host')}`), styled('cyan', check ? ' · check mode' : '')]
+}
+
+function playLine({ name, hosts }: EventOf<'play'>): Line {
+  return hosts.length > 0 ? [bold(`▸ ${name}`), dim(` · ${listSome(hosts)}`)] : [dim(`▸ ${name} · skipped, no hosts`)]
+}
+
+function releasedLines({ host, changes }: EventOf<'released'>): Line[] {
+  if (changes.length === 0) return []
+  return indent(
+    underHead([styled('cyan', '↩ '), bold(host), dim('  temporary changes undone')], changeLines(changes, host)),
+  )
+}
+
+function warningLines({ host, message }: EventOf<'warning'>): Line[] {
+  const [first = [], ...rest] = linesOf(message)
+  return [[styled('yellow', 'warning '), host ? `${host}: ` : '', ...first], ...indent(rest)]
+}

@@ -1,0 +1,95 @@
+// Reports build lines of styled spans, and only `renderLine` turns them into text. So no host's words reach a terminal unescaped.
+
+const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35, cyan: 36 }
+
+/** Control characters but tab, and the marks that reorder text. */
+const UNSAFE = /[\0-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g
+
+export type Style = keyof typeof CODES
+export type Span = string | { text: string; style: Style }
+export type Line = Span[]
+
+export function styled(style: Style, text: string): Span {
+  return { text, style }
+}
+
+export function dim(text: string): Span {
+  return styled('dim', text)
+}
+
+export function bold(text: string): Span {
+  return styled('bold', text)
+}
+
+export function renderLine(line: Line, colour: boolean, width = Infinity): string {
+  let room = width
+  let rendered = ''
+  for (const span of line) {
+    const whole = escapeControls(typeof span === 'string' ? span : span.text)
+    const text = whole.length > room ? `${whole.slice(0, Math.max(0, room - 1))}…` : whole
+    rendered += colour && text && typeof span !== 'string' ? `\x1b[${CODES[span.style]}m${text}\x1b[0m` : text
+    room -= whole.length
+    if (room < 0) break
+  }
+  return rendered
+}
+
+export function linesOf(text: string, style?: Style): Line[] {
+  const lines = text.replace(/\r?\n$/, '').split(/\r?\n/)
+  return lines.map((line) => [style ? styled(style, line) : line])
+}
+
+/** Breaks prose between words, so that it fits 80 columns when indented. */
+export function wrap(text: string): string {
+  return text.replace(/(.{1,72})(?: +|$)/gm, '$1\n')
+}
+
+export function indent(lines: Line[], prefix: Span = '  '): Line[] {
+  return lines.map((line) => [prefix, ...line])
+}
+
+/** Pads the cells of each column, but the last, to one width. */
+export function table(rows: Span[][]): Line[] {
+  const lengthOf = (span: Span) => (typeof span === 'string' ? span : span.text).length
+  const widths: number[] = []
+  for (const row of rows)
+    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, lengthOf(cell))))
+  return rows.map((row) =>
+    row.flatMap((cell, column) =>
+      column === row.length - 1 ? [cell] : [cell, ' '.repeat(widths[column]! - lengthOf(cell) + 2)],
+    ),
+  )
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`
+}
+
+export function listSome(names: string[], most = 6): string {
+  return names.length <= most
+    ? names.join(', ')
+    : `${names.slice(0, most - 1).join(', ')} and ${names.length - most + 1} more`
+}
+
+export function duration(milliseconds: number): string {
+  const seconds = Math.round(milliseconds / 1000)
+  if (seconds >= 60) return `${Math.floor(seconds / 60)}m${String(seconds % 60).padStart(2, '0')}s`
+  return seconds >= 10 ? `${seconds}s` : `${(milliseconds / 1000).toFixed(1)}s`
+}
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
+  const groups = new Map<string, T[]>()
+  for (const item of items) {
+    const key = keyOf(item)
+    if (!groups.get(key)?.push(item)) groups.set(key, [item])
+  }
+  return [...groups.values()]
+}
+
+function escapeControls(text: string): string {
+  return text.replace(UNSAFE, (character) => {
+    const code = character.charCodeAt(0).toString(16)
+    return { '\n': '\\n', '\r': '\\r' }[character] ?? (code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, '0')}`)
+  })
+}

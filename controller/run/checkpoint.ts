@@ -1,0 +1,145 @@
+import type { Dict } from '../../protocol/data.ts'
+import { LogWriter, readLog } from '../../protocol/stored.ts'
+import type { ActionReply } from '../actions/action.ts'
+import { mask } from '../secrets.ts'
+import { runPath } from './history.ts'
+
+// `resume` runs the playbook again from the top, and takes each recorded reply in place of the step. Variables,
+// handlers, blocks and batches then come out as they were, with no state of their own to store.
+
+const FORMAT = 1
+
+export interface Recorded {
+  key: string
+  reply: ActionReply
+  /** The host that did the work. */
+  on?: string
+  /** The result held a secret and is stored masked, so it has to be asked for again. */
+  withheld?: boolean
+  /** It holds something until this block ends, such as a cordon or a lock. */
+  holds?: string
+}
+
+/** A host whose journal may have something of the run, and how to reach that journal again. */
+export interface Touched {
+  host: string
+  asRoot: boolean
+  /** Connection variables that came from the playbook, not from the inventory. */
+  vars: Dict
+  remoteUser?: string
+  connection?: string
+}
+
+type Line =
+  | Recorded
+  | { touched: Touched }
+  | { ended: string }
+  /** Steps that failed for good, or only ran because of that. They run afresh, under new keys. */
+  | { spent: string[] }
+  /** Steps whose commands the playbook judged to have changed nothing. */
+  | { unchanged: string[] }
+
+export class Checkpoint {
+  readonly touched = new Map<string, Touched>()
+  readonly unchanged: string[] = []
+  readonly #recorded = new Map<string, Recorded>()
+  readonly #ended = new Set<string>()
+  readonly #spent = new Set<string>()
+  readonly #path: string | undefined
+  #log: LogWriter<Line> | undefined
+  /** This process's own replies, secrets included, for the preview that `confirm` makes. */
+  #recent: Map<string, Recorded> | undefined
+
+  /** Without an id nothing is stored, as in a check. */
+  constructor(runId?: string) {
+    this.#path = runId && runPath(runId, 'checkpoint.jsonl')
+    for (const line of (this.#path && readLog<Line>(this.#path, FORMAT)) || []) this.#take(line)
+  }
+
+  get recorded(): Recorded[] {
+    return [...this.#recorded.values()]
+  }
+
+  freshKey(key: string): string {
+    return this.#spent.has(key) ? this.freshKey(`${key}~`) : key
+  }
+
+  recall(key: string): Recorded | undefined {
+    return this.#recorded.get(key)
+  }
+
+  hasEnded(block: string): boolean {
+    return this.#ended.has(block)
+  }
+
+  /** `needed` says that later tasks can see the result; `hidden` that all of it is secret. */
+  record(entry: Recorded, { needed, hidden }: { needed: boolean; hidden: boolean }): void {
+    this.#recent?.set(entry.key, { ...entry, holds: undefined })
+    if (!this.#path) return
+    const { result = {}, changes = [], error, unverified } = entry.reply
+    const { changed, failed, skipped, rc } = result
+    const safe = hidden ? { changed, failed, skipped, rc } : mask(result)
+    const reports = changes.map((change) => ({ ...change, diff: undefined }))
+    const rest = hidden
+      ? {
+          changes: reports.map(({ kind, temporary }) => ({ kind, temporary, summary: kind })),
+          error: error && { code: error.code, message: 'no_log' },
+        }
+      : mask({ changes: reports, error, unverified })
+    this.#write({ ...entry, reply: { result: safe, ...rest }, withheld: (needed && safe !== result) || undefined })
+  }
+
+  touch(touched: Touched): void {
+    this.#note({ touched }, true)
+  }
+
+  endBlock(block: string): void {
+    this.#note({ ended: block })
+  }
+
+  spend(keys: string[]): void {
+    if (keys.length > 0) this.#write({ spent: keys })
+  }
+
+  judgeUnchanged(keys: string[]): void {
+    this.#note({ unchanged: keys })
+  }
+
+  keepRecent(): void {
+    this.#recent = new Map()
+  }
+
+  /** A checkpoint that replays the run up to here and stores nothing. */
+  fork(): Checkpoint {
+    const fork = new Checkpoint()
+    for (const key of this.#spent) fork.#spent.add(key)
+    for (const [key, entry] of [...this.#recorded, ...(this.#recent ?? [])]) fork.#recorded.set(key, entry)
+    this.#recent = undefined
+    return fork
+  }
+
+  close(): void {
+    this.#log?.close()
+  }
+
+  #note(line: Line, sync = false): void {
+    this.#take(line)
+    this.#write(line, sync)
+  }
+
+  #write(line: Line, sync = false): void {
+    if (this.#path) (this.#log ??= new LogWriter(this.#path, FORMAT)).append(line, { sync })
+  }
+
+  #take(line: Line): void {
+    if ('key' in line) this.#recorded.set(line.key, line)
+    else if ('touched' in line) this.touched.set(touchKey(line.touched), line.touched)
+    else if ('ended' in line) this.#ended.add(line.ended)
+    else if ('unchanged' in line) this.unchanged.push(...line.unchanged)
+    else for (const key of line.spent) this.#spent.add(key)
+  }
+}
+
+export function touchKey({ host, asRoot }: Pick<Touched, 'host' | 'asRoot'>): string {
+  return `${host} ${asRoot}`
+}

@@ -1,0 +1,200 @@
+import { randomBytes } from 'node:crypto'
+import { rmSync } from 'node:fs'
+import { NodemendError } from '../../protocol/errors.ts'
+import { lockHolder, takeLock, type PidLock } from '../../protocol/pid-lock.ts'
+import { listIfThere, LogWriter, readLog, readStored, writeStored } from '../../protocol/stored.ts'
+import { didYouMean } from '../../protocol/suggest.ts'
+import { isProblem } from '../doctor/finding.ts'
+import type { Status } from '../drift/model.ts'
+import { FLEETING, type Recap, type RunEvent } from '../events.ts'
+import { Verbatim } from '../files/verbatim.ts'
+import { statePath } from '../paths.ts'
+import { mask } from '../secrets.ts'
+import { WholeFloat } from '../template/values.ts'
+import type { RunSettings } from './options.ts'
+
+const FORMAT = 1
+/** Ended runs that are kept. Those that changed nothing count apart, so that they push out no way back. */
+const RETENTION = { changed: 500, unchanged: 500, drift: 10_000 }
+/** Ends the id of a drift check, so that thousands of them are told from other runs without being read. */
+const DRIFT_MARK = '-drift'
+/** Pruning reads every record, so it waits until there is this much to prune. */
+const PRUNE_SLACK = 50
+
+/** What the controller keeps of a run, in runs/ID/run.json. Its events and its checkpoint lie beside it. */
+export interface RunRecord {
+  id: string
+  command: string
+  playbook: { name: string; path: string; digest: string }
+  settings: RunSettings
+  /** Extra variables that held a secret and were not stored. `resume` needs them again. */
+  withheld: string[]
+  hosts: string[]
+  started: string
+  ended?: string
+  status: 'running' | 'broken-off' | 'ok' | 'failed'
+  changed: boolean
+  recap?: Record<string, Recap>
+  /** Of a drift check. */
+  verdict?: Status
+  /** How many problems doctor found. */
+  findings?: number
+  rollbackOf?: string
+  rolledBackBy?: string
+}
+
+export type NewRun = Pick<RunRecord, 'command' | 'playbook' | 'settings' | 'hosts' | 'rollbackOf'>
+
+/** A run's record while this process is the one that works on it. */
+export class OpenRun {
+  record: RunRecord
+  readonly #lock: PidLock<null>
+  readonly #events: LogWriter<RunEvent>
+
+  static create({ settings, ...run }: NewRun): OpenRun {
+    const started = new Date().toISOString()
+    const extraVars = Object.entries(settings.extraVars).map(([name, value]) => [name, storable(value)] as const)
+    const withheld = extraVars.filter(([name, value]) => holdsSecret(name, value)).map(([name]) => name)
+    const stored = {
+      ...settings,
+      extraVars: Object.fromEntries(extraVars.filter(([name]) => !withheld.includes(name))),
+      login: { ...settings.login, password: undefined, becomePassword: undefined },
+    }
+    const id = idAt(started) + (run.command === 'drift' ? DRIFT_MARK : '')
+    return new OpenRun({ id, ...run, settings: stored, withheld, started, status: 'running', changed: false })
+  }
+
+  constructor(record: RunRecord) {
+    const attempt = takeLock(runPath(record.id, 'lock'), null)
+    if ('holder' in attempt) {
+      throw new NodemendError(
+        'locked',
+        `run ${record.id} is going on, in process ${attempt.holder.processes[0]?.pid}`,
+        {
+          hint: 'Wait for it to end.',
+        },
+      )
+    }
+    this.#lock = attempt.lock
+    this.#events = new LogWriter(runPath(record.id, 'events.jsonl'), FORMAT)
+    this.record = record
+    this.update({})
+  }
+
+  update(fields: Partial<RunRecord>): void {
+    this.record = { ...this.record, ...fields }
+    writeStored(runPath(this.record.id, 'run.json'), FORMAT, this.record)
+  }
+
+  log(event: RunEvent): void {
+    if (!FLEETING.includes(event.type)) this.#events.append(event)
+    // Lists of runs read only the records. These are written with the run's end.
+    if (event.type === 'drift') this.record.verdict = event.status
+    if (event.type === 'finding' && isProblem(event)) this.record.findings = (this.record.findings ?? 0) + 1
+  }
+
+  close(): void {
+    this.#events.close()
+    this.#lock.release()
+    prune()
+  }
+}
+
+export function runPath(id: string, ...parts: string[]): string {
+  return statePath('runs', id, ...parts)
+}
+
+/** Newest first. Of the drift checks only the latest is listed. */
+export function listRuns(): RunRecord[] {
+  const ids = runIds()
+  const latestCheck = ids.find(isDriftCheck)
+  return ids.filter((id) => !isDriftCheck(id) || id === latestCheck).flatMap((id) => readRun(id) ?? [])
+}
+
+export function isDriftCheck(id: string): boolean {
+  return id.endsWith(DRIFT_MARK)
+}
+
+export function findRun(idOrLast: string, purpose: 'show' | 'resume' | 'rollback'): RunRecord {
+  const ids = runIds()
+  // A check from cron is never what an operator means by `last`, unless there is nothing else.
+  const [checks, others] = [ids.filter(isDriftCheck), ids.filter((id) => !isDriftCheck(id))]
+  for (const id of idOrLast === 'last' ? [...others, ...checks.slice(0, 1)] : ids.filter((id) => id === idOrLast)) {
+    const record = readRun(id)
+    if (record && (idOrLast !== 'last' || countsAsLast(record, purpose))) return record
+  }
+  const none = purpose === 'rollback' ? 'No stored run has changed anything' : 'There is no stored run'
+  const guess = idOrLast === 'last' ? undefined : didYouMean(idOrLast, ids)
+  throw new NodemendError('unknown-run', idOrLast === 'last' ? none : `There is no run \`${idOrLast}\``, {
+    hint: [guess, '`nodemend runs` lists them.'].filter(Boolean).join(' '),
+  })
+}
+
+export function readEvents(id: string): RunEvent[] {
+  return readLog<RunEvent>(runPath(id, 'events.jsonl'), FORMAT) ?? []
+}
+
+/** A rollback is never `last` for another: run twice, the second must change nothing. */
+function countsAsLast({ changed, rollbackOf, settings, status }: RunRecord, purpose: string): boolean {
+  if (purpose === 'show') return true
+  if (settings.check || rollbackOf) return false
+  return purpose === 'resume' || changed || status === 'broken-off'
+}
+
+function readRun(id: string): RunRecord | undefined {
+  const record = readStored<RunRecord>(runPath(id, 'run.json'), FORMAT)
+  return record?.status === 'running' && !lockHolder(runPath(id, 'lock')) ? { ...record, status: 'broken-off' } : record
+}
+
+/** Newest first. */
+export function runIds(): string[] {
+  return listIfThere(statePath('runs'))
+    .filter((name) => /^\d{8}-\d{6}-[\w-]+$/.test(name))
+    .reverse()
+}
+
+/** Sorts by time, to the millisecond. */
+function idAt(time: string): string {
+  const [date, clock, milliseconds] = time.replace(/[-:Z]/g, '').split(/[T.]/)
+  return `${date}-${clock}-${Number(milliseconds).toString(36).padStart(2, '0')}${randomBytes(1).toString('hex')}`
+}
+
+function prune(): void {
+  const ids = runIds()
+  for (const id of ids.filter(isDriftCheck).slice(RETENTION.drift))
+    rmSync(runPath(id), { recursive: true, force: true })
+  const others = ids.filter((id) => !isDriftCheck(id))
+  if (others.length <= RETENTION.unchanged || others.length % PRUNE_SLACK !== 0) return
+  const records = others.flatMap((id) => readableRun(id) ?? [])
+  const ended = records.filter(({ status }) => status === 'ok' || status === 'failed')
+  const expired = [
+    ...ended.filter(({ changed }) => changed).slice(RETENTION.changed),
+    ...ended.filter(({ changed }) => !changed).slice(RETENTION.unchanged),
+  ]
+  for (const { id } of expired) rmSync(runPath(id), { recursive: true, force: true })
+}
+
+/** A record that is damaged or newer is not ours to judge, and must not fail the run that has just ended. */
+export function readableRun(id: string): RunRecord | undefined {
+  try {
+    return readRun(id)
+  } catch {
+    return undefined
+  }
+}
+
+/** Undefined for what JSON cannot keep, such as a vault value. */
+function storable(value: unknown): unknown {
+  let plain = true
+  const text = JSON.stringify(value, function (this: Record<string, unknown>, key, item: unknown) {
+    if (item instanceof Verbatim) plain = false
+    // JSON would make 2 of 2.0; extra variables are templates.
+    return this[key] instanceof WholeFloat ? `{{ ${this[key].toString()} }}` : item
+  })
+  return plain ? JSON.parse(text) : undefined
+}
+
+function holdsSecret(name: string, value: unknown): boolean {
+  const variable = { [name]: value }
+  return value === undefined || mask(variable) !== variable
+}

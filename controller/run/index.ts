@@ -1,0 +1,3 @@
+export { forEachHost } from './each-host.ts'
+export { resumeRun, runPlaybook, targetsOf } from './playbook.ts'
+export { rollbackRun } from './rollback.ts'

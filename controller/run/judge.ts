@@ -1,0 +1,88 @@
+import { toErrorData, type ErrorData } from '../../protocol/errors.ts'
+import type { TaskResult } from '../../protocol/messages.ts'
+import { isTrue, toText, type Scope } from '../template/index.ts'
+import { isLostHost, type Performed } from './perform.ts'
+import type { Job } from './step.ts'
+import { nothing, type Verdict } from './verdict.ts'
+
+/** What one try came to, by its reply, `changed_when` and `failed_when`. */
+export function judge(job: Job, { reply, on, replayed }: Performed, attempts: number | undefined): Verdict {
+  const { task, host, delegate, hidden, notify } = job
+  const { changes = [], message, unknown, error } = reply
+  const worker = on ?? delegate
+  const base = {
+    ...nothing(),
+    changes,
+    message,
+    unknown,
+    hidden,
+    notify,
+    delegate: worker === host.name ? undefined : worker,
+    replayed: replayed || undefined,
+  }
+  if (isLostHost(error))
+    return { ...base, status: 'unreachable', error, result: { changed: false, unreachable: true, msg: error!.message } }
+
+  const result: TaskResult = {
+    changed: false,
+    ...(error && { msg: error.message }),
+    ...reply.result,
+    ...(error && { failed: true }),
+  }
+  for (const stream of ['stdout', 'stderr']) {
+    const text = result[stream]
+    if (typeof text === 'string')
+      result[`${stream}_lines`] ??= text ? text.replace(/(?:\r\n|\r|\n)$/, '').split(/\r\n|\r|\n/) : []
+  }
+  result.failed ??= typeof result.rc === 'number' && result.rc !== 0
+  if (attempts) result.attempts = attempts
+  if (result.skipped && !result.failed)
+    return { ...base, status: 'skipped', result, message: message ?? (result.skip_reason as string | undefined) }
+
+  const scope = withResult(job, result)
+  // A task that never got to run has no result to judge.
+  const judged = reply.result !== undefined && error?.code !== 'in-doubt'
+  const holds = (conditions: unknown[]) => conditions.every((condition) => isTrue(condition, scope))
+  try {
+    if (judged && task.changedWhen) result.changed = holds(task.changedWhen)
+    if (judged && task.failedWhen) result.failed = result.failed_when_result = holds(task.failedWhen)
+  } catch (thrown) {
+    // The task has run, so its result and its changes still count.
+    const fault = toErrorData(thrown)
+    return { ...base, status: 'failed', result: { ...result, failed: true, msg: fault.message }, error: fault }
+  }
+  if (!result.failed) return { ...base, status: result.changed ? 'changed' : 'ok', result }
+  return { ...base, status: 'failed', result, error: error ?? errorOf(result) }
+}
+
+function errorOf({ msg, failed_when_result }: TaskResult): ErrorData {
+  const said = msg === undefined || msg === '' ? undefined : toText(msg)
+  return { code: 'task-failed', message: said ?? (failed_when_result ? '`failed_when` is true' : 'the task failed') }
+}
+
+export function canRetry({ status, error }: Verdict): boolean {
+  const hopeless = ['invalid-argument', 'undefined-variable'].includes(error?.code ?? '')
+  return status !== 'skipped' && !hopeless
+}
+
+export function isDone(job: Job, { status, result }: Verdict): boolean {
+  const until = job.task.retry?.until ?? []
+  return until.length === 0
+    ? status !== 'failed'
+    : until.every((condition) => isTrue(condition, withResult(job, result)))
+}
+
+export function exhausted(verdict: Verdict, tries: number): Verdict {
+  const error = verdict.error ?? { code: 'task-failed', message: `\`until\` was still false after ${tries} tries` }
+  // Ansible counts the retries here, not the tries.
+  return {
+    ...verdict,
+    status: 'failed',
+    error,
+    result: { ...verdict.result, failed: true, attempts: Math.max(tries - 1, 1) },
+  }
+}
+
+function withResult({ task, scope }: Job, result: TaskResult): Scope {
+  return task.register ? scope.with({ values: { [task.register]: result }, templated: false }) : scope
+}

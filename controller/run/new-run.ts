@@ -1,0 +1,56 @@
+import { dirname } from 'node:path'
+import type { Emit, Outcome } from '../events.ts'
+import { loadInventory } from '../inventory/index.ts'
+import { runPlays } from './plays.ts'
+import type { Run } from './state.ts'
+
+type Given = Pick<
+  Run,
+  | 'id'
+  | 'playbook'
+  | 'inventory'
+  | 'settings'
+  | 'operator'
+  | 'emit'
+  | 'fleet'
+  | 'checkpoint'
+  | 'elevated'
+  | 'onChange'
+  | 'preview'
+  | 'keepsGoing'
+>
+
+export function newRun(given: Given): Run {
+  return {
+    ...given,
+    hosts: new Map(),
+    used: new Map(),
+    owed: new Map(),
+    quietSteps: [],
+    unverified: [],
+    gateways: { strikes: new Map(), probed: new Set() },
+    startAt: given.settings.startAtTask,
+    order: 0,
+    confirmed: false,
+  }
+}
+
+/** What the rest of the run would change: a second pass that replays it up to here and goes on in check mode. */
+export async function previewRest(run: Run): Promise<Outcome[]> {
+  const steps: Outcome[] = []
+  const emit: Emit = (event) => {
+    if (event.type === 'progress' || event.type === 'debug') run.emit(event)
+    if (event.type !== 'result' && event.type !== 'item') return
+    const { type, ...outcome } = event
+    // A loop's items have spoken for it.
+    if (outcome.replayed || outcome.ignored || (type === 'result' && Array.isArray(outcome.result.results))) return
+    if (outcome.error) steps.push({ ...outcome, unknown: `its preview failed: ${outcome.error.message}` })
+    else if (outcome.unknown || outcome.changes.length > 0) steps.push(outcome)
+  }
+  // add_host and group_by of the preview must not reach the real run.
+  const inventory = loadInventory(run.inventory.sources, { playbookDir: dirname(run.playbook.path) })
+  await runPlays(
+    newRun({ ...run, inventory, emit, checkpoint: run.checkpoint.fork(), preview: 'confirm', onChange: () => {} }),
+  )
+  return steps
+}

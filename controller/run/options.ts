@@ -1,0 +1,34 @@
+import type { Dict } from '../../protocol/data.ts'
+import type { Ask, Emit } from '../events.ts'
+import type { LoginDefaults } from '../transport/connection.ts'
+
+/** How a run was asked for. Stored with the run, less its secrets, so that `resume` and `rollback` can repeat it. */
+export interface RunSettings {
+  inventory: string[]
+  limit?: string
+  extraVars: Dict
+  tags: string[]
+  skipTags: string[]
+  startAtTask?: string
+  check: boolean
+  diff: boolean
+  forks: number
+  become?: boolean
+  becomeUser?: string
+  forceHandlers?: boolean
+  /** When a drift check must be over, in milliseconds since 1970. A host that would hold it up is given up. */
+  deadline?: number
+  login: Omit<LoginDefaults, 'pinScope'>
+}
+
+/** The run's side of the terminal. */
+export interface Operator {
+  emit: Emit
+  ask?: Ask
+  /** --yes */
+  yes: boolean
+  /** The number of -v. From 1 on, command output streams. */
+  verbosity: number
+  /** Once aborted, the task in hand finishes and no other starts. */
+  interrupt: AbortSignal
+}

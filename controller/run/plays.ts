@@ -1,0 +1,90 @@
+import { NodemendError } from '../../protocol/errors.ts'
+import { requireHosts } from '../inventory/index.ts'
+import type { Play } from '../playbook/model.ts'
+import { render, toText } from '../template/index.ts'
+import { openHoldings } from './holdings.ts'
+import { flagOf, leniently, textOf } from './keywords.ts'
+import { hostState, isStopping, isWell, type Batch, type Frame, type HostState, type Run } from './state.ts'
+import { playScope } from './variables.ts'
+import { despiteFailure, flushHandlers, runNodes } from './walk.ts'
+
+export async function runPlays(run: Run): Promise<void> {
+  for (const play of run.playbook.plays) if (isStopping(run) || !(await runPlay(run, play))) return
+}
+
+export function hostsOfPlay(run: Pick<Run, 'inventory' | 'settings' | 'playbook'>, play: Play): string[] {
+  const { inventory, settings } = run
+  try {
+    const selected = inventory.select([render(play.hosts, playScope(run, play))].flat().map(toText))
+    if (settings.limit === undefined) return selected
+    const allowed = new Set(requireHosts(inventory, settings.limit))
+    return selected.filter((host) => allowed.has(host))
+  } catch (error) {
+    if (error instanceof NodemendError && error.code !== 'no-hosts') error.place ??= play.place
+    throw error
+  }
+}
+
+/** Whether the playbook may go on. */
+async function runPlay(run: Run, play: Play): Promise<boolean> {
+  const playHosts = hostsOfPlay(run, play).map((name) => hostState(run, name))
+  const waiting = playHosts.filter(isWell)
+  if (waiting.length === 0) run.emit({ type: 'play', name: play.name, hosts: [] })
+  const sizes = batchSizes(run, play, waiting.length)
+  for (let index = 0; waiting.length > 0 && !isStopping(run); index++) {
+    const batch = await runBatch(run, play, playHosts, waiting.splice(0, sizes[index] ?? sizes.at(-1)))
+    for (const host of batch.forgiven) host.failed = host.unreachable = false
+    if (!run.keepsGoing && (batch.halted || !batch.hosts.some(isWell))) return false
+    if (batch.endPlay) break
+  }
+  return true
+}
+
+function batchSizes(run: Run, play: Play, total: number): number[] {
+  const given = play.serial === undefined ? [] : [render(play.serial, playScope(run, play)) ?? []].flat().map(toText)
+  const sizes = given.map((size) => {
+    const [, number, percent] = /^(-?\d+(?:\.\d+)?)(%?)$/.exec(size.trim()) ?? []
+    if (number === undefined) {
+      throw new NodemendError('invalid-playbook', `\`serial\` must be a count or a percentage, not ${size}`, {
+        place: play.place,
+      })
+    }
+    if (percent) return Math.max(1, Math.floor((total * Number(number)) / 100))
+    return Number(number) >= 1 ? Math.floor(Number(number)) : total
+  })
+  return sizes.length > 0 ? sizes : [total]
+}
+
+async function runBatch(run: Run, play: Play, playHosts: HostState[], hosts: HostState[]): Promise<Batch> {
+  const batch: Batch = {
+    run,
+    play,
+    playHosts,
+    hosts,
+    handlers: [...play.handlers],
+    exported: [],
+    varsFiles: new Map(),
+    notified: new Map(),
+    debts: new Map(),
+    rolesDone: new Map(),
+    ended: new Set(),
+    forgiven: new Set(),
+    endPlay: false,
+    halted: false,
+  }
+  const scope = playScope(run, play)
+  const name = leniently(() => textOf(play.name, scope)) ?? play.name
+  run.emit({ type: 'play', name, hosts: hosts.map((host) => host.name) })
+  const forced = flagOf(play.forceHandlers, scope, 'force_handlers') ?? run.settings.forceHandlers
+  const { holdings, release } = openHoldings(run, play.place, hosts)
+  const frame: Frame = { batch, rescuable: false, vars: [], roles: [], holdings }
+  try {
+    for (const section of play.sections) {
+      await runNodes(section, hosts, frame)
+      await (forced ? despiteFailure(hosts, () => flushHandlers(hosts, frame)) : flushHandlers(hosts, frame))
+    }
+  } finally {
+    await release()
+  }
+  return batch
+}

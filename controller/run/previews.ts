@@ -1,0 +1,43 @@
+import type { TaskReply, TaskRequest } from '../../protocol/messages.ts'
+import type { Notify } from '../../protocol/peer.ts'
+
+/** The controller's files that an agent may fetch, by hash. */
+export type Files = ReadonlyMap<string, Buffer>
+
+export interface Sent {
+  request: TaskRequest
+  files: Files
+}
+
+interface Overlay {
+  /** The tasks that put something in it. */
+  tasks: Sent[]
+  /** The agent that has it, or will once `ready` resolves. */
+  agent?: object
+  ready?: Promise<void>
+}
+
+const FILE_KINDS = ['write', 'mkdir', 'attributes', 'link', 'remove']
+
+/** A preview's file changes live in the agent's memory, so a new agent is taken through the same tasks first. */
+export class Previews {
+  readonly #overlays = new Map<string | undefined, Overlay>()
+
+  async add(
+    agent: object,
+    task: Sent,
+    send: (task: Sent, notify?: Notify) => Promise<TaskReply>,
+    notify?: Notify,
+  ): Promise<TaskReply> {
+    const overlay = this.#overlays.get(task.request.overlay) ?? { tasks: [] }
+    this.#overlays.set(task.request.overlay, overlay)
+    const restore = async (tasks: Sent[]) => {
+      for (const earlier of tasks) await send(earlier)
+    }
+    if (overlay.agent !== agent) Object.assign(overlay, { agent, ready: restore([...overlay.tasks]) })
+    await overlay.ready
+    const reply = await send(task, notify)
+    if (reply.changes.some(({ kind }) => FILE_KINDS.includes(kind))) overlay.tasks.push(task)
+    return reply
+  }
+}

@@ -1,0 +1,182 @@
+import { sha256, type Dict } from '../../protocol/data.ts'
+import { NodemendError } from '../../protocol/errors.ts'
+import type { Body, Step, TaskReply, TaskRequest } from '../../protocol/messages.ts'
+import type { ActionContext } from '../actions/action.ts'
+import type { Task } from '../playbook/model.ts'
+import type { Scope } from '../template/index.ts'
+import { callCluster } from './gateway.ts'
+import { noteDebts, owedKey } from './notifications.ts'
+import { environmentOf, flagOf, numberOf } from './keywords.ts'
+import { noticesAsEvents } from './replies.ts'
+import { routeTo, touch, type Route } from './route.ts'
+import type { Frame, HostState } from './state.ts'
+
+/** A task on one host, for one item of its loop. */
+export interface Job {
+  frame: Frame
+  task: Task
+  name: string
+  host: HostState
+  scope: Scope
+  delegate: string | undefined
+  order: number
+  mode: TaskRequest['mode']
+  hidden: boolean
+  notify: string[]
+}
+
+/** One try at a job: the steps that it sends to agents, and what they leave behind. */
+export class Attempt {
+  readonly job: Job
+  /** The keys of the steps that changed something. */
+  readonly changedSteps: string[] = []
+  /** The host that did the work. */
+  on: string | undefined
+  /** It holds something until its block ends. */
+  holds = false
+  readonly #key: string
+  readonly #again: boolean
+  readonly #offers = new Map<string, Buffer>()
+  #ownRoute: Route | undefined
+  #calls = 0
+
+  constructor(job: Job, key: string, again: boolean) {
+    this.job = job
+    this.#key = key
+    this.#again = again
+  }
+
+  /** An action's calls are recorded one by one, so that a resume finds it where it was: after the reboot, say. */
+  async callForAction(...[module, args, options]: Parameters<ActionContext['call']>): Promise<TaskReply> {
+    const { checkpoint } = this.job.frame.batch.run
+    const key = this.#nextKey(module, options?.once)
+    const recorded = this.#again ? undefined : checkpoint.recall(key)
+    if (recorded && !recorded.withheld && !this.holds) {
+      this.#calls++
+      this.on = recorded.on
+      return recorded.reply as TaskReply
+    }
+    const reply = await this.call(module, args, options)
+    if (!this.holds && !options?.cluster && reply.error?.code !== 'in-doubt')
+      checkpoint.record({ key, reply, on: this.on }, { needed: true, hidden: this.job.hidden })
+    return reply
+  }
+
+  call(...[module, args, options = {}]: Parameters<ActionContext['call']>): Promise<TaskReply> {
+    const { frame, host, delegate, mode } = this.job
+    const key = this.#nextKey(module, options.once)
+    this.#calls++
+    const send = (route: Route) => this.#send(route, key, module, args, options.reconnect)
+    if (!options.cluster || delegate) return send(this.route)
+    return callCluster(frame.batch.run, host.name, mode === 'check', (name) => this.routeTo(name), send)
+  }
+
+  get route(): Route {
+    return (this.#ownRoute ??= this.routeTo(this.job.delegate ?? this.job.host.name))
+  }
+
+  routeTo(name: string): Route {
+    const { frame, task, scope, host } = this.job
+    const route = routeTo(name, frame, task, scope, name === host.name)
+    frame.batch.run.fleet.keep(route.link, host)
+    return route
+  }
+
+  offer(bytes: Buffer): Body {
+    const body = { sha256: sha256(bytes), size: bytes.length }
+    this.#offers.set(body.sha256, bytes)
+    return body
+  }
+
+  /** A resume marks the key of a task that failed with a tilde, so that its steps run afresh. */
+  #nextKey(module: string, once = false): string {
+    return `${once ? this.#key.replace(/~+$/, '') : this.#key}/${module}.${this.#calls}`
+  }
+
+  async #send(route: Route, key: string, module: string, args: Dict, reconnect = true): Promise<TaskReply> {
+    const { frame, task, scope, host, hidden } = this.job
+    const { run } = frame.batch
+    const { link } = route
+    const distrusted = this.job.mode !== 'check' && (await link.connection()).provisional !== undefined
+    const mode = distrusted ? 'check' : this.job.mode
+    if (mode === 'apply') touch(run, route)
+    const request: TaskRequest = {
+      run: link.header,
+      step: this.#step(key),
+      module,
+      args,
+      mode,
+      overlay: run.preview,
+      user: route.user,
+      cwd: link.target.connection === 'local' && !link.target.root ? frame.batch.play.dir : undefined,
+      environment: environmentOf(task.keywords, scope),
+      diff: !hidden && (flagOf(task.keywords.diff, scope, 'diff') ?? run.settings.diff),
+      stream: !hidden && run.operator.verbosity > 0,
+      timeout: numberOf(task.keywords.timeout, scope, 'timeout'),
+    }
+    // A task's own `check_mode: true` must not show its changes to the next such task of a real run.
+    if (mode === 'check' && !run.settings.check && !run.preview) request.overlay = key
+    const { notify, flush } = noticesAsEvents(hidden ? () => {} : run.emit, host.name)
+    try {
+      // A command outside the journal could run twice.
+      const reply = await link.task(request, this.#offers, { notify, reconnect: reconnect && mode !== 'peek' })
+      if (distrusted && reply.changes.length > 0) throw stillProvisional()
+      this.note(route, reply, mode === 'apply')
+      if (reply.changes.length > 0) this.changedSteps.push(key)
+      return reply
+    } finally {
+      flush()
+    }
+  }
+
+  /** Keeps track of what a reply has left on its host. */
+  note({ host: on, link }: Route, reply: Partial<TaskReply>, applied: boolean): void {
+    const { frame, host, notify } = this.job
+    const { run } = frame.batch
+    this.on = on
+    for (const key of reply.owed ?? []) run.owed.set(key, link)
+    if (!applied) return
+    const changed = Boolean(reply.changes?.length)
+    // A failure may have come between making a temporary change and reporting it.
+    if (reply.error || reply.changes?.some(({ temporary }) => temporary)) frame.holdings(host).links.add(link)
+    if (reply.changes?.some(({ temporary }) => temporary)) {
+      this.holds = true
+      // Its lock keeps other runs from undoing the change.
+      run.fleet.keep(link, frame.holdings(host))
+    }
+    const owed = changed ? notify.map((name) => owedKey(run, host, name)) : []
+    if (owed.length > 0) noteDebts(frame.batch, host, link, owed)
+  }
+
+  #step(key: string): Step {
+    const { frame, task, host, scope, name, order, notify, hidden } = this.job
+    const { run } = frame.batch
+    const harmless = isHarmless(task)
+    const inDoubt = run.settings.extraVars.nodemend_in_doubt
+    return {
+      key,
+      name,
+      order,
+      block: frame.holdings(host).id,
+      notify: harmless || notify.length === 0 ? undefined : notify.map((handler) => owedKey(run, host, handler)),
+      harmless,
+      conceal: hidden ? 'all' : flagOf(task.keywords.diff, scope, 'diff') === false ? 'diff' : undefined,
+      again: this.#again,
+      inDoubt: inDoubt === 'retry' || inDoubt === 'done' ? inDoubt : undefined,
+    }
+  }
+}
+
+export function isHarmless({ changedWhen }: Task): boolean {
+  return changedWhen?.includes(false) ?? false
+}
+
+function stillProvisional(): NodemendError {
+  return new NodemendError(
+    'host-key',
+    'the host key is only known for another address, so nothing may be changed yet',
+    {
+      hint: 'Set `previous_ip` for this host, or add its key to known_hosts.',
+    },
+  )
+}

@@ -1,0 +1,117 @@
+import { shellQuote } from '../../../protocol/data.ts'
+import { oneOf, takes, type Builtin, type Builtins } from '../call.ts'
+import { percentFormat } from '../format.ts'
+import { failed } from '../limits.ts'
+import { capitalize, center, replace, splitLines, stringMethods, strip } from '../string-methods.ts'
+import { join, repeat, toText } from '../text.ts'
+import { asInteger, asString, truthy, tuple } from '../values.ts'
+
+const HTML_ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&#34;', "'": '&#39;' }
+const COMMENT_STYLES = {
+  plain: ['', '# ', ''],
+  erlang: ['', '% ', ''],
+  c: ['', '// ', ''],
+  cblock: ['/*', ' * ', ' */'],
+  xml: ['<!--', ' - ', '-->'],
+} as const
+
+const escape = onText('', (text) => text.replace(/[&<>"']/g, (character) => HTML_ESCAPES[character]!))
+
+export const stringFilters: Builtins = {
+  capitalize: onText('', capitalize),
+  center: onText('width?', (text, width = 80) => center(text, asInteger(width), ' ')),
+  comment: onText('style? decoration? beginning? end? prefix? postfix? prefix_count? postfix_count?', comment),
+  escape,
+  e: escape,
+  format: ({ args: [text, ...values], named }) =>
+    percentFormat(toText(text), named.size > 0 ? Object.fromEntries(named) : tuple(values)),
+  indent: takes('s width? first? blank?', indent),
+  lower: onText('', (text) => text.toLowerCase()),
+  quote: takes('value', (value) => shellQuote(value === null ? '' : toText(value))),
+  replace: onText('old new count?', (text, old, replacement, count) =>
+    replace(text, toText(old), toText(replacement), asInteger(count ?? -1)),
+  ),
+  split: (call) => stringMethods.split!(call),
+  striptags: onText('', (text) =>
+    text
+      .replace(/<!--[^]*?-->|<[^>]*>/g, '')
+      .trim()
+      .replace(/\s+/g, ' '),
+  ),
+  title: onText('', (text) => text.replace(/[^-\s({[<]+/g, capitalize)),
+  trim: onText('chars?', (text, characters) => strip(text, characters)),
+  truncate: onText('length? killwords? end? leeway?', truncate),
+  upper: onText('', (text) => text.toUpperCase()),
+  wordcount: onText('', (text) => text.match(/[\p{L}\p{N}_]+/gu)?.length ?? 0),
+  wordwrap: onText('width? break_long_words? wrapstring?', (text, width = 79, breakLong = true, newline = '\n') =>
+    join(
+      splitLines(text).flatMap((line) => wrap(line, asInteger(width), truthy(breakLong))),
+      asString(newline),
+    ),
+  ),
+}
+
+export function onText(signature: string, run: (text: string, ...args: unknown[]) => unknown): Builtin {
+  return takes(`value ${signature}`, (value, ...args) => run(toText(value), ...args))
+}
+
+function indent(text: unknown, width: unknown = 4, first: unknown = false, blank: unknown = false): string {
+  const margin = typeof width === 'string' ? width : repeat(' ', asInteger(width))
+  const isIndented = (line: string, index: number) => (index === 0 ? truthy(first) : line !== '' || truthy(blank))
+  return join(
+    splitLines(`${asString(text)}\n`).map((line, index) => (isIndented(line, index) ? margin + line : line)),
+    '\n',
+  )
+}
+
+function truncate(
+  text: string,
+  length: unknown = 255,
+  killWords: unknown = false,
+  end: unknown = '...',
+  leeway: unknown = 5,
+): string {
+  const room = asInteger(length) - asString(end).length
+  if (room < 0) throw failed('`truncate` needs a length that has room for its ending.')
+  if (text.length <= asInteger(length) + asInteger(leeway)) return text
+  const kept = text.slice(0, room)
+  return (truthy(killWords) ? kept : kept.replace(/ [^ ]*$/, '')) + asString(end)
+}
+
+function wrap(paragraph: string, width: number, breakLong: boolean): string[] {
+  if (width < 1) throw failed('`wordwrap` needs a width of at least 1.')
+  const lines: string[] = []
+  let line = ''
+  for (let chunk of paragraph.split(/(\s+)|(?<=\p{L}{2}-)(?=\p{L}-?\p{L})/u).filter(Boolean)) {
+    while (line.length + chunk.length > width && (breakLong || line)) {
+      const taken = breakLong && chunk.length > width ? width - line.length : 0
+      lines.push((line + chunk.slice(0, taken)).trimEnd())
+      line = ''
+      chunk = chunk.slice(taken).trimStart()
+    }
+    line += chunk
+  }
+  return line.trim() || lines.length === 0 ? [...lines, line.trimEnd()] : lines
+}
+
+function comment(text: string, style: unknown = 'plain', ...options: unknown[]): string {
+  const defaults = oneOf<readonly [string, string, string]>(COMMENT_STYLES, style, 'style of `comment`')
+  const decoration = toText(options[0] ?? defaults[1])
+  const bare = decoration.trimEnd()
+  const [
+    ,
+    beginning = defaults[0],
+    end = defaults[2],
+    prefix = bare,
+    postfix = bare,
+    prefixCount = 1,
+    postfixCount = 1,
+  ] = options
+  return [
+    beginning ? `${toText(beginning)}\n` : '',
+    prefix ? repeat(prefix === '\n' ? prefix : `${toText(prefix)}\n`, asInteger(prefixCount)) : '',
+    (decoration + replace(text, '\n', `\n${decoration}`, -1)).replaceAll(`${decoration}\n`, () => `${bare}\n`),
+    repeat(`\n${toText(postfix)}`, asInteger(postfixCount)),
+    end ? `\n${toText(end)}` : '',
+  ].join('')
+}

@@ -1,0 +1,8 @@
+export { checkExpression, checkTemplates } from './check.ts'
+export { renderFile } from './file.ts'
+export { hasTemplate } from './lazy.ts'
+export { lookup } from './lookups.ts'
+export { evaluate, isTrue, render } from './render.ts'
+export { Scope, type Layer } from './scope.ts'
+export { toText } from './text.ts'
+export { LazyMapping, WholeFloat } from './values.ts'

@@ -1,0 +1,74 @@
+import type { Dict } from '../../protocol/data.ts'
+import { finish, readData, readTemplated } from './lazy.ts'
+import { descend } from './limits.ts'
+import { guarded, runInline } from './render.ts'
+import { LazyMapping, OMIT, orUndefined } from './values.ts'
+
+export interface Layer {
+  values: Dict
+  /** True for what the user wrote. What hosts returned and what templates made is data, and is never evaluated. */
+  templated: boolean
+}
+
+/** The variables that a template sees. Layers come lowest precedence first, and are neither copied nor merged. */
+export class Scope {
+  /** Folders for lookups and includes. */
+  readonly searchPath: readonly string[]
+  readonly #layers: readonly Layer[]
+
+  constructor(layers: readonly Layer[], options?: { searchPath: readonly string[] }) {
+    this.#layers = layers
+    this.searchPath = options?.searchPath ?? []
+  }
+
+  with(layer: Layer): Scope {
+    return new Scope([...this.#layers, layer], this)
+  }
+
+  /** The same variables, for a template whose own folder is searched last. */
+  inFolder(folder: string): Scope {
+    return new Scope(this.#layers, { searchPath: [...this.searchPath, folder] })
+  }
+
+  has(name: string): boolean {
+    return this.#find(name) !== undefined
+  }
+
+  /** The finished, plain value; undefined when the name is not set. */
+  get(name: string): unknown {
+    return this.has(name) ? guarded(() => finish(this.read(name))) : undefined
+  }
+
+  names(): string[] {
+    return [...new Set(this.#layers.flatMap((layer) => Object.keys(layer.values)))]
+  }
+
+  /** For `hostvars[host]` and `vars`, which do not list themselves: writing one out would never end. */
+  asMapping(): LazyMapping {
+    const keys = () => this.names().filter((name) => name !== 'hostvars' && name !== 'vars')
+    return new LazyMapping(keys, (name) => this.#variable(name))
+  }
+
+  /** The value as the interpreter takes it: still lazy, and perhaps Undefined. */
+  read(name: string): unknown {
+    const value = this.#variable(name)
+    if (value !== undefined) return value
+    return name === 'omit' ? OMIT : name === 'vars' ? this.asMapping() : undefined
+  }
+
+  #variable(name: string): unknown {
+    const found = this.#find(name)
+    if (!found?.templated) return readData(found?.value)
+    return readTemplated(found.value, (source) => descend(name, () => orUndefined(() => runInline(source, this))))
+  }
+
+  /** Reads the value once, as it may be a getter that walks every host. */
+  #find(name: string): { value: unknown; templated: boolean } | undefined {
+    for (let index = this.#layers.length - 1; index >= 0; index--) {
+      const { values, templated } = this.#layers[index]!
+      const value = Object.hasOwn(values, name) ? values[name] : undefined
+      if (value !== undefined) return { value, templated }
+    }
+    return undefined
+  }
+}

@@ -1,0 +1,113 @@
+import { NodemendError } from '../../protocol/errors.ts'
+import { fetchRuntime, PLATFORMS } from './bun.ts'
+import { finish } from './exec.ts'
+import { ownNodeFits } from './own-node.ts'
+import { runtimePayload, type Payload } from './payload.ts'
+import { abortOnError, inTime, sh } from './script.ts'
+import { excerpt, type Channel, type Link } from './shell.ts'
+import { Slots } from './slots.ts'
+import { startInState } from './state-folder.ts'
+import { KIND_OF_RUNTIME, MOVE_STATE, survey, type Survey } from './survey.ts'
+
+interface Destination {
+  link: Link
+  asRoot: boolean
+  host: Survey
+}
+
+const PIECE = 256 * 1024
+const PROGRESS_STEP = 4 * PIECE
+const DOES_NOT_RUN = 78
+const OWN_RUNTIME = 'Install Node 20+ on the host, or set nodemend_runtime to a Node or Bun executable built for it.'
+
+/** Each upload holds a few megabytes of buffers, and they all share one line. */
+const runtimeUploads = new Slots(16)
+
+/** Puts the agent and a runtime for it on the host. `chosen` is nodemend_runtime. */
+export async function install(link: Link, asRoot: boolean, agent: Payload, chosen?: Payload): Promise<void> {
+  const host = await survey(link, asRoot, chosen?.id)
+  const destination = { link, asRoot, host }
+  if (!host.hasRuntime) await installRuntime(destination, chosen)
+  await upload(destination, 'agent', agent, `name=${agent.id}.cjs`)
+}
+
+async function installRuntime(destination: Destination, chosen: Payload | undefined): Promise<void> {
+  const { host, link } = destination
+  if (!host.allowsPrograms) {
+    const message = `No program can run from ${host.folder}: ${host.mount} is mounted noexec, or a policy forbids it.`
+    throw new NodemendError('agent-start', message, { hint: MOVE_STATE })
+  }
+  let complaint: string | undefined
+  for await (const runtime of chosen ? [chosen] : runtimesFor(host, link)) {
+    const naming = `${KIND_OF_RUNTIME}; chmod 700 "$new"; name=$(kind "$new")-${runtime.id} || exit ${DOES_NOT_RUN}`
+    const failure = await runtimeUploads.run(() => upload(destination, 'runtime', runtime, naming))
+    if (failure === undefined) return
+    complaint = `${runtime.path} does not run on this ${host.platform} host: ${failure}`
+    link.emit({ type: 'debug', host: link.target.name, message: complaint })
+  }
+  throw new NodemendError('agent-start', complaint ?? `There is no runtime for ${host.platform}.`, {
+    hint: OWN_RUNTIME,
+  })
+}
+
+async function* runtimesFor(host: Survey, { emit, target }: Link): AsyncGenerator<Payload> {
+  if (ownNodeFits(host)) yield runtimePayload(process.execPath)
+  if (PLATFORMS.includes(host.platform)) yield runtimePayload(await fetchRuntime(host.platform, emit, target.name))
+}
+
+/**
+ * Receives under a private name, verifies, renames and prunes. `naming` is shell code that looks at `$new` and sets
+ * `$name`. If it finds that the file does not run, this gives the reason.
+ */
+async function upload(destination: Destination, kind: 'agent' | 'runtime', payload: Payload, naming: string) {
+  const { link, asRoot, host } = destination
+  if (host.freeBytes < payload.size) {
+    const message = `${host.mount} has ${megabytes(host.freeBytes)} free, and the ${kind} needs ${megabytes(payload.size)}.`
+    throw new NodemendError('agent-start', message, { hint: `Free some space. Or: ${MOVE_STATE}` })
+  }
+  const { bytes, sha256 } = await payload.load(host.hasGzip)
+  const script = sh`
+    umask 077; cd "$dir/${kind}" || exit
+    new=./.new-${payload.id}-$$; trap 'rm -f "$new"' EXIT; trap 'exit 1' HUP PIPE TERM
+    ${host.hasGzip ? 'gzip -dc' : 'cat'} > "$new" || exit
+    sum=$({ sha256sum || shasum -a 256 || openssl dgst -sha256; } < "$new" 2>/dev/null)
+    case $sum in *${sha256}*) ;; *) echo "its SHA-256 is ${'${sum:-unknown without sha256sum}'}" >&2; exit 1;; esac
+    ${naming}
+    mv -f "$new" "$name" || exit
+    for old in ${kind === 'agent' ? '*.cjs *.cache' : 'node-* bun-*'}; do [ "$old" = "$name" ] || rm -f "./$old"; done
+    find . -name '.new-*' -mmin +60 -exec rm -f {} +
+    exit 0`
+  const { channel, stderr } = await startInState(link, asRoot, script)
+  const outcome = finish(channel)
+  const report = (done: number) =>
+    link.emit({ type: 'progress', host: link.target.name, text: `uploading the ${kind}`, done, total: bytes.length })
+  await abortOnError(channel, send(link, channel, bytes, outcome, report))
+  const { rc } = await abortOnError(channel, inTime(link.target, `The ${kind} was not stored`, outcome))
+  if (rc === 0) return undefined
+  if (rc === DOES_NOT_RUN) return excerpt(stderr()) || 'it crashed'
+  throw new NodemendError('agent-start', `The ${kind} could not be stored in ${host.folder}: ${excerpt(stderr())}`, {
+    hint: MOVE_STATE,
+  })
+}
+
+/** Stops early if the other end does, as on a full disk. */
+async function send(
+  link: Link,
+  { stdin }: Channel,
+  bytes: Buffer,
+  end: Promise<unknown>,
+  report: (done: number) => void,
+) {
+  const ended = end.then(() => 'ended')
+  for (let done = 0; done < bytes.length; done += PIECE) {
+    if (done % PROGRESS_STEP === 0) report(done)
+    const written = new Promise((resolve) => stdin.write(bytes.subarray(done, done + PIECE), resolve))
+    if (await inTime(link.target, 'The upload did not advance', Promise.race([written, ended]))) return
+  }
+  stdin.end()
+  report(bytes.length)
+}
+
+function megabytes(bytes: number): string {
+  return `${(bytes / 1e6).toFixed(1)} MB`
+}

@@ -1,0 +1,41 @@
+import { isDict, sha256, type Dict } from '../../protocol/data.ts'
+import { NodemendError } from '../../protocol/errors.ts'
+import { statePath } from '../paths.ts'
+import type { HostKey } from './known-hosts.ts'
+import { lineAppender, readIfPresent } from './local-files.ts'
+import { oncePerKey } from './once.ts'
+
+const FORMAT = 1
+
+/** The verified key of each inventory name. One line is appended for each change, and a name's last line counts. */
+export const readPins = oncePerKey((scope) => {
+  const file = statePath('host-keys', `${sha256(scope).slice(0, 16)}.jsonl`)
+  const content = readIfPresent(file) ?? ''
+  const append = lineAppender(file, content)
+  const keys = new Map<string, HostKey>()
+  for (const { format, name, key } of content.split('\n').map(parseLine)) {
+    if (Number(format) > FORMAT) {
+      throw new NodemendError('newer-format', `${file} was written by a newer nodemend.`, { hint: 'Upgrade nodemend.' })
+    }
+    if (typeof name === 'string' && typeof key === 'string') keys.set(name, key)
+  }
+  return {
+    file,
+    get: (name: string) => keys.get(name),
+    set(name: string, key: HostKey): void {
+      if (keys.get(name) === key) return
+      keys.set(name, key)
+      append(JSON.stringify({ format: FORMAT, name, key }))
+    },
+  }
+})
+
+/** A line that a crash cut short holds nothing. */
+function parseLine(line: string): Dict {
+  try {
+    const record: unknown = JSON.parse(line)
+    return isDict(record) ? record : {}
+  } catch {
+    return {}
+  }
+}

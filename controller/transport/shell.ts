@@ -1,0 +1,57 @@
+import { PassThrough, type Readable, type Writable } from 'node:stream'
+import { stripVTControlCharacters } from 'node:util'
+import { NodemendError } from '../../protocol/errors.ts'
+import type { Emit } from '../events.ts'
+import type { Trust } from './host-keys.ts'
+import type { Target } from './target.ts'
+
+/** What each transport provides: commands in the login shell of a host. */
+export interface Shell {
+  open: (command: string) => Promise<Channel>
+  trust?: Trust
+  close: () => void
+}
+
+export interface Channel {
+  stdin: Writable
+  stdout: Readable
+  stderr: Readable
+  /** Settles once the output has been read. No status means that the connection was lost. */
+  exit: Promise<number | undefined>
+  abort: () => void
+}
+
+export interface Link {
+  shell: Shell
+  target: Target
+  emit: Emit
+}
+
+const TAIL = 8192
+
+/** The same bytes in a stream that ends, and never fails, however its source goes. */
+export function outputOf(source: Readable): Readable {
+  const output = new PassThrough()
+  source.on('error', ignore).once('close', () => output.end())
+  return source.pipe(output)
+}
+
+/** Drains a stream, and keeps only its end. */
+export function tailOf(stream: Readable): () => string {
+  let tail = ''
+  stream.setEncoding('utf8').on('data', (text: string) => (tail = (tail + text).slice(-TAIL)))
+  return () => tail
+}
+
+/** The end of a host's text, fit for a message. */
+export function excerpt(text: string): string {
+  const lines = stripVTControlCharacters(text.slice(-TAIL)).split('\n')
+  const clean = lines.map((line) => line.replace(/\p{Cc}/gu, ' ').trim()).filter(Boolean)
+  return clean.slice(-8).join(' | ').slice(-600)
+}
+
+export function connectionLost(): NodemendError {
+  return new NodemendError('unreachable', 'The connection was lost.', { hint: 'Check the host, and run again.' })
+}
+
+export function ignore(): void {}

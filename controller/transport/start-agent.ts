@@ -1,0 +1,51 @@
+import { NodemendError } from '../../protocol/errors.ts'
+import { readyMarker } from '../../protocol/messages.ts'
+import type { AgentChannel } from './connection.ts'
+import { install } from './install.ts'
+import { agentPayload, runtimePayload } from './payload.ts'
+import { abortOnError, inTime, IS_ROOT, newNonce, readUntil, sh } from './script.ts'
+import { connectionLost, excerpt, type Link } from './shell.ts'
+import { startInState } from './state-folder.ts'
+
+const NOT_INSTALLED = 79
+/** A second one makes up for another controller that pruned the first. */
+const MOST_INSTALLS = 2
+
+/** Tries the agent that the host should have, and installs only if that fails. So a damaged copy is mended too. */
+export async function startAgent(link: Link, bundle: string, asRoot: boolean): Promise<AgentChannel> {
+  const { target } = link
+  const agent = agentPayload(bundle)
+  const runtime = target.runtime === undefined ? undefined : runtimePayload(target.runtime)
+  for (let installs = 0; ; installs++) {
+    const nonce = newNonce()
+    const { channel, stderr } = await startInState(link, asRoot, launchScript(agent.id, runtime?.id, nonce))
+    const inStep = <T>(step: Promise<T>) => abortOnError(channel, inTime(target, 'The agent did not start', step))
+    const printed = await inStep(readUntil(channel.stdout, readyMarker(nonce)))
+    if (printed === undefined) return { input: channel.stdin, output: channel.stdout, stderr }
+
+    const status = await inStep(channel.exit)
+    if (status === undefined) throw connectionLost()
+    if (installs >= (status === NOT_INSTALLED ? MOST_INSTALLS : 1)) {
+      const message = `The agent ended at its start with status ${status}: ${excerpt(printed + stderr()) || 'no output'}`
+      throw new NodemendError('agent-start', message, {
+        hint: 'Run `nodemend agent uninstall` and try again, or set nodemend_runtime to a Node 20+ that fits the host.',
+      })
+    }
+    await install(link, asRoot, agent, runtime)
+  }
+}
+
+/** Shell builtins only, so nothing forks. Bun would otherwise read .env and bunfig.toml from the login's folder. */
+function launchScript(agentId: string, runtimeId: string | undefined, nonce: string): string {
+  return sh`
+    set -- "$dir/agent/${agentId}.cjs" ${nonce} "$state" ${'${root:+"$root"}'}
+    [ -O "$dir" ] && [ -f "$1" ] && for runtime in "$dir"/runtime/*-${runtimeId ?? '*'}; do
+      [ -x "$runtime" ] || continue
+      [ -O "$runtime" ] || ! ${IS_ROOT} || continue
+      case ${'${runtime##*/}'} in
+        node-*) exec "$runtime" "$@";;
+        bun-*) exec "$runtime" --no-env-file --no-install --config=/dev/null "$@";;
+      esac
+    done
+    exit ${NOT_INSTALLED}`
+}
