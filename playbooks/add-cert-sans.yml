@@ -1,0 +1,38 @@
+# Add names and addresses to the certificate of every API server, and to kubeadm-config.
+#
+# With a name in the certificates and the kubeconfigs, the next change of address is cheaper. Nothing is restarted:
+# an API server reloads its certificate.
+#
+# Variables, set with -e:
+#   sans=api.example,203.0.113.7  The names and addresses to add.
+
+- name: Add names to the API servers' certificates
+  hosts: all
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Require the names
+      assert:
+        that: sans | default('') | length > 0
+        fail_msg: Say which names to add, as in `-e sans=api.example,203.0.113.7`.
+      run_once: true
+
+    - name: Check that each certificate can be reissued
+      api_server_sans: { sans: '{{ sans }}', preflight: true }
+
+    - name: Check that kubeadm-config can be edited
+      kubeadm_config_sans: { sans: '{{ sans }}', preflight: true }
+      run_once: true
+
+    - name: Show the plan and ask
+      confirm:
+        prompt: Add these names?
+
+    - name: Reissue the certificates, and wait until they are served
+      api_server_sans: { sans: '{{ sans }}' }
+      throttle: 1
+
+    - name: Add the names to kubeadm-config, so that new control planes get them
+      kubeadm_config_sans: { sans: '{{ sans }}' }
+      run_once: true

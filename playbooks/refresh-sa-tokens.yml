@@ -1,0 +1,96 @@
+# Replace the service-account tokens that the current key did not sign.
+#
+# For pods that get "Unauthorized" from the API after sa.key has changed, as with a second `kubeadm init` on old etcd
+# data. Only stale Secrets are reissued, and only pods that hold a stale token are recreated. No key is touched.
+#
+# Variables, set with -e:
+#   delete_emptydir_data=true  Also recreate pods with an emptyDir volume, whose data is lost.
+
+- name: Check every host
+  hosts: all
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Find out what each host is
+      node_info:
+
+    - name: Refuse a second manifest for the same pod
+      check_manifests:
+
+    - name: Sort the hosts into control planes and workers
+      group_by:
+        key: "{{ 'token_control_planes' if kubeadm_node.control_plane else 'token_workers' }}"
+      changed_when: false
+
+    - name: Require a control plane, for its keys
+      assert:
+        that: groups.token_control_planes is defined
+        fail_msg: None of these hosts has an API server manifest. Add a control plane to the inventory and to --limit.
+        quiet: true
+      run_once: true
+
+    - name: Read the ids of the service-account keys
+      token_keys:
+      register: token_keys
+
+    - name: Require that each control plane accepts what the others sign
+      assert:
+        that: >-
+          groups.token_control_planes | map('extract', hostvars, ['token_keys', 'signing']) | flatten
+          | difference(token_keys.accepted) | length == 0
+        fail_msg: The control planes have different service-account keys. Copy the right sa.key and sa.pub to all of them first.
+        quiet: true
+      when: kubeadm_node.control_plane
+
+    - name: Find the pods that hold a stale token
+      pods_with_stale_tokens:
+        accepted: >-
+          {{ groups.token_control_planes | map('extract', hostvars, ['token_keys', 'accepted']) | flatten | unique | list }}
+      register: token_pods
+
+    - name: Show the plan and ask
+      confirm:
+        prompt: Reissue these tokens and recreate these pods?
+
+- name: Make sure that the control planes run with the keys on their disks
+  hosts: token_control_planes
+  serial: 1
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Restart what is older than its keys
+      static_pods:
+        components: [kube-apiserver, kube-controller-manager]
+
+- name: Reissue the Secrets, and bring back the network
+  hosts: all
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Reissue the stale token Secrets
+      reissue_token_secrets:
+      run_once: true
+
+    - name: Recreate the pods of kube-proxy and the CNI
+      recreate_pods: &pods
+        node: '{{ kubeadm_node.name }}'
+        uids: '{{ token_pods.uids }}'
+        network: true
+      when: token_pods.uids | length > 0
+
+- name: Recreate the other pods, one node at a time
+  hosts: all
+  serial: 1
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Recreate the pods that hold a stale token
+      recreate_pods:
+        <<: *pods
+        network: false
+        delete_emptydir_data: '{{ delete_emptydir_data | default(omit) }}'
+      when: token_pods.uids | length > 0

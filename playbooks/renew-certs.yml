@@ -1,0 +1,90 @@
+# Renew the certificates that have expired or soon will, also when the cluster is already down for it.
+#
+# Covers the control plane's certificates, those in kubeconfigs and each kubelet's client certificate. CAs and the
+# service-account key are never replaced. The control planes are restarted one at a time.
+#
+# Variables, set with -e:
+#   renew_within_days=30  Renew what expires within so many days.
+
+- name: Renew the files
+  hosts: all
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  vars:
+    days: '{{ renew_within_days | default(30) }}'
+  tasks:
+    - name: Find out what each host is
+      node_info:
+
+    - name: Refuse a second manifest for the same pod
+      check_manifests:
+
+    - name: Sort the hosts into control planes and workers
+      group_by:
+        key: "{{ 'renew_control_planes' if kubeadm_node.control_plane else 'renew_workers' }}"
+      changed_when: false
+
+    - name: Require a control plane, for its CA
+      assert:
+        that: groups.renew_control_planes is defined
+        fail_msg: None of these hosts has an API server manifest. Add a control plane to the inventory and to --limit.
+      run_once: true
+
+    - name: Check that the CAs can sign
+      renew_certificates: { within_days: '{{ days }}', preflight: true }
+
+    - name: Check that each kubelet has a certificate to renew
+      kubelet_renewal_request: { preflight: true }
+
+    - name: Show the plan and ask
+      confirm:
+        prompt: Renew these certificates?
+
+    # On every control plane before any restart, since an etcd member needs its peers' certificates to be valid too.
+    - name: Renew the control plane's certificates
+      renew_certificates: { within_days: '{{ days }}' }
+      register: renewed
+
+    - name: Make a new key for each kubelet that is due
+      kubelet_renewal_request: { within_days: '{{ days }}' }
+      register: renew_kubelet
+
+    - name: Sign it on a control plane
+      sign_kubelet_renewal: { request: '{{ renew_kubelet.request }}' }
+      delegate_to: '{{ groups.renew_control_planes[0] }}'
+      register: renew_signed
+      when: renew_kubelet.request is defined
+
+    - name: Give kubelet its new certificate
+      kubelet_client_certificate: { certificate: '{{ renew_signed.certificate | default(omit) }}' }
+
+- name: Restart the control planes, one at a time
+  hosts: renew_control_planes
+  serial: 1
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Wait until every etcd member is healthy
+      etcd_quorum:
+
+    - name: Restart etcd, and check the certificates that it serves
+      static_pods:
+        components: [etcd]
+        restart: "{{ renewed.files | select('search', '/etcd/(server|peer)') | list | length > 0 }}"
+
+    - name: Restart what is older than its certificates, and check what it serves
+      static_pods:
+
+- name: Prove the cure
+  hosts: renew_control_planes
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Wait until every etcd member is healthy
+      etcd_quorum:
+
+    - name: Fetch pod logs through each API server
+      verify_logs:
