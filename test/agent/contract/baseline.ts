@@ -1,0 +1,3 @@
+export default [
+  { module: 'read_baseline', args: { known: {} }, files: { '/etc/kubernetes/kubelet.conf': 'kind: Config\n' } },
+]

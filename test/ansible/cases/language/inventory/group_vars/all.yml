@@ -1,0 +1,1 @@
+{ layer_a: group, layer_b: group, near: all, far: all }

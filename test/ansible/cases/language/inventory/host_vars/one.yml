@@ -1,0 +1,1 @@
+{ layer_c: host, own: '{{ inventory_hostname }} at {{ rank }}' }

@@ -1,0 +1,1 @@
+- { name: For one, include_tasks: show.yml, vars: { given: nested } }

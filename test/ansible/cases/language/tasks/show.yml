@@ -1,0 +1,1 @@
+- { name: Show, debug: { msg: "{{ given | default('nothing') }} {{ item | default('no item') }}" } }

@@ -1,0 +1,2 @@
+- { name: Switch off, set_fact: { switch: false } }
+- { name: After the switch, debug }

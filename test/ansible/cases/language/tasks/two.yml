@@ -1,0 +1,1 @@
+- { name: For two, fail }

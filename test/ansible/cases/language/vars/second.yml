@@ -1,0 +1,2 @@
+layer_e: include_vars
+layer_f: include_vars

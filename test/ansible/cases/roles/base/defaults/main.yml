@@ -1,0 +1,1 @@
+{ base_default: base, shared: base default, overridden: base default }

@@ -1,0 +1,4 @@
+galaxy_info: { author: nobody }
+dependencies:
+  - { role: common, flavour: from base }
+  - common

@@ -1,0 +1,1 @@
+- { name: More, debug: { msg: "{{ lookup('file', 'motd') }}" } }

@@ -1,0 +1,1 @@
+{ base_var: base, overridden: base var }

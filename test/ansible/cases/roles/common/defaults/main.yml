@@ -1,0 +1,1 @@
+{ common_default: common, shared: common default, flavour: plain }

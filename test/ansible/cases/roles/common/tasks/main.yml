@@ -1,0 +1,1 @@
+- { name: Common, debug: { msg: '{{ flavour }} {{ shared }}' } }

@@ -1,0 +1,1 @@
+{ extra_default: extra, layer_a: default, layer_b: default }

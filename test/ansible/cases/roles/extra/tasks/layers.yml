@@ -1,0 +1,1 @@
+- { name: Layers, debug: { msg: '{{ [layer_a, layer_b, layer_c, layer_d, layer_e, layer_f, layer_g] }}' } }

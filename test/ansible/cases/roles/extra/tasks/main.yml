@@ -1,0 +1,1 @@
+- { name: Extra, debug: { msg: "{{ extra_default }} {{ item | default('no item') }}" } }

@@ -1,0 +1,1 @@
+- { name: Other, debug, changed_when: true, notify: 'extra : Extra handler' }

@@ -1,0 +1,1 @@
+{ extra_var: extra, layer_d: role, layer_e: role }

@@ -1,0 +1,30 @@
+# case: { twins: true, web: true }
+- hosts: all
+  gather_facts: false
+  ignore_errors: true
+  tasks:
+    - shell: cd {{ sandbox }} && mkdir tgz tar zip strip some remote url
+    - { name: Gzip, unarchive: { src: bundle.tar.gz, dest: '{{ sandbox }}/tgz', list_files: true } }
+    - { name: Gzip again, unarchive: { src: bundle.tar.gz, dest: '{{ sandbox }}/tgz' } }
+    - copy: { content: "edited\n", dest: '{{ sandbox }}/tgz/bundle/README' }
+    - { name: Restored, unarchive: { src: bundle.tar.gz, dest: '{{ sandbox }}/tgz' } }
+    - { name: Pax with a mode, unarchive: { src: bundle.tar, dest: '{{ sandbox }}/tar', mode: 'go-rx' } }
+    - { name: Zip, unarchive: { src: bundle.zip, dest: '{{ sandbox }}/zip', exclude: [bundle/bin/alias] } }
+    - {
+        name: Stripped,
+        unarchive:
+          { src: bundle.tar.gz, dest: '{{ sandbox }}/strip', extra_opts: [--strip-components=1], exclude: ['*.md'] },
+      }
+    - { name: Some, unarchive: { src: bundle.tar.gz, dest: '{{ sandbox }}/some', include: [bundle/docs] } }
+    - copy: { src: bundle.tar.gz, dest: '{{ sandbox }}/' }
+    - {
+        name: On the host,
+        unarchive: { src: '{{ sandbox }}/bundle.tar.gz', dest: '{{ sandbox }}/remote', remote_src: true },
+      }
+    - { name: Downloaded, unarchive: { src: '{{ web }}/bundle.tar.gz', dest: '{{ sandbox }}/url', remote_src: true } }
+    - {
+        name: Created already,
+        unarchive: { src: bundle.zip, dest: '{{ sandbox }}/url', creates: '{{ sandbox }}/url/bundle' },
+      }
+    - { name: No folder, unarchive: { src: bundle.zip, dest: '{{ sandbox }}/none' } }
+    - { name: No archive, unarchive: { src: hello.txt, dest: '{{ sandbox }}/url' } }

@@ -1,0 +1,144 @@
+// `npm run bench -- [PART...]`: the figures of docs/performance.md.
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { cpus, totalmem } from 'node:os'
+import { join } from 'node:path'
+import { whatIsLacking } from '../lab/machine.ts'
+import { installAnsible, runAnsible, WITH_MITOGEN } from './ansible.ts'
+import { converge, fleetOf, runUnchanged, sshFloor, startFleet, stopFleet, type Fleet } from './fleet.ts'
+import { latency } from './latency.ts'
+import { atLeast, atMost, describe, GNU_TIME, measure, median, medians, megabytesOf } from './measure.ts'
+import { PLAYBOOK, PRODUCT, scratch, type Measurement, type Row } from './measure.ts'
+import { simulated } from './simulated.ts'
+
+const PARTS: Record<string, () => Promise<Row[]>> = {
+  help,
+  simulated,
+  floor,
+  latency: async () => latency(await twentyHosts()),
+  agent,
+  mitogen: () => against('Ansible with Mitogen', 15, 3, WITH_MITOGEN),
+  ansible: () => against('Ansible', 50, 1),
+  scale,
+}
+const WITHOUT_LAB = ['help', 'simulated']
+
+const wanted = process.argv.slice(2)
+const chosen = Object.keys(PARTS).filter((name) => wanted.length === 0 || wanted.includes(name))
+const needsLab = chosen.some((name) => !WITHOUT_LAB.includes(name))
+const unknown = wanted.find((name) => !Object.hasOwn(PARTS, name))
+if (unknown) stop(`There is no part "${unknown}". There are: ${Object.keys(PARTS).join(', ')}.`)
+const lacking = [
+  ...(existsSync(GNU_TIME) ? [] : ['GNU time (Debian package time)']),
+  ...(needsLab ? whatIsLacking() : []),
+]
+if (lacking.length > 0) stop(`The benchmark cannot run on this machine. It lacks: ${lacking.join('; ')}.`)
+if (chosen.includes('ansible') || chosen.includes('mitogen')) installAnsible()
+process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143))
+if (needsLab) process.on('exit', stopFleet)
+
+let twenty: Fleet | undefined
+console.log(
+  `${cpus().length} cores of ${cpus()[0].model}, ${(totalmem() / 1e9).toFixed(0)} GB, Node ${process.version}\n`,
+)
+console.log('| what | measured | goal | met |\n| --- | --- | --- | --- |')
+for (const name of chosen) print(await PARTS[name]())
+
+async function help(): Promise<Row[]> {
+  const empty = join(scratch, 'empty.cjs')
+  writeFileSync(empty, '')
+  const node =
+    (...args: string[]) =>
+    () =>
+      measure([process.execPath, ...args])
+  const [bare, usage] = (await medians(21, node(empty), node(PRODUCT, '--help'))).map(({ seconds }) => seconds * 1000)
+  return [atMost(`--help beyond an empty Node start of ${bare.toFixed(0)} ms`, usage - bare, 60, 'ms')]
+}
+
+async function twentyHosts(): Promise<Fleet> {
+  if (twenty) return twenty
+  twenty = startFleet(20)
+  print([{ what: 'first run: uploads, and makes every change', measured: describe(await converge(twenty)) }])
+  return twenty
+}
+
+async function floor(): Promise<Row[]> {
+  const fleet = await twentyHosts()
+  const [ssh, ours] = await medians(
+    7,
+    () => sshFloor(fleet),
+    () => runUnchanged(fleet),
+  )
+  return [
+    { what: 'ssh HOST true', measured: describe(ssh) },
+    { what: 'nodemend', measured: describe(ours) },
+    atMost('against the floor', ours.seconds / ssh.seconds, 4, 'times'),
+  ]
+}
+
+/** The playbook gets one more task, in which each agent reads its own peak. */
+async function agent(): Promise<Row[]> {
+  const playbook = join(scratch, 'with-peak.yml')
+  const text = readFileSync(PLAYBOOK, 'utf8').replaceAll('peers.j2', join(PLAYBOOK, '../peers.j2'))
+  writeFileSync(playbook, `${text}    - shell: grep -E 'VmHWM|RssAnon' /proc/$PPID/status\n`)
+  const fleet = await twentyHosts()
+  const { stdout } = await converge(fleet, playbook, '--json')
+  const largest = (field: string) => {
+    const sizes = [...stdout.matchAll(new RegExp(`"stdout":"[^"]*?${field}:\\\\t *(\\d+) kB`, 'g'))]
+    if (sizes.length !== fleet.hosts.length) throw new Error(`Only ${sizes.length} agents gave their size.`)
+    return megabytesOf(Math.max(...sizes.map(([, size]) => Number(size))))
+  }
+  return [
+    atMost('the largest agent, resident', largest('VmHWM'), 64, 'MB'),
+    { what: "of that, not the runtime's own file", measured: `${largest('RssAnon').toFixed(1)} MB` },
+  ]
+}
+
+/** nodemend runs twice before and twice after each run of its rival, since the machine's speed drifts. */
+async function against(
+  rival: string,
+  factor: number,
+  rounds: number,
+  settings?: Record<string, string>,
+): Promise<Row[]> {
+  const fleet = await twentyHosts()
+  const runs: Record<'ours' | 'theirs', Measurement[]> = { ours: [], theirs: [] }
+  for (let round = 0; round < rounds; round++) {
+    runs.ours.push(await runUnchanged(fleet), await runUnchanged(fleet))
+    runs.theirs.push(await runAnsible(fleet, settings))
+    runs.ours.push(await runUnchanged(fleet), await runUnchanged(fleet))
+  }
+  const [ours, theirs] = [median(runs.ours), median(runs.theirs)]
+  return [
+    { what: rival, measured: describe(theirs) },
+    { what: 'nodemend beside it', measured: describe(ours) },
+    atLeast(`against ${rival}`, theirs.seconds / ours.seconds, factor, 'times faster'),
+  ]
+}
+
+async function scale(): Promise<Row[]> {
+  const all = startFleet(200, { sharedNode: true })
+  const runs: Measurement[] = []
+  for (const fleet of [fleetOf(all.hosts.slice(0, 20)), all]) {
+    await converge(fleet)
+    runs.push(...(await medians(3, () => runUnchanged(fleet))))
+  }
+  const [few, many] = runs
+  return [
+    { what: '20 of 200 hosts', measured: describe(few) },
+    { what: '200 hosts', measured: describe(many) },
+    atMost('200 hosts against 20', many.seconds / few.seconds, 11, 'times'),
+    atMost('controller with 200 hosts', many.megabytes, 400, 'MB'),
+  ]
+}
+
+function print(rows: Row[]): void {
+  for (const { what, measured, goal = '', met } of rows) {
+    console.log(`| ${what} | ${measured} | ${goal} | ${met === undefined ? '' : met ? 'yes' : 'NO'} |`)
+    if (met === false) process.exitCode = 1
+  }
+}
+
+function stop(message: string): never {
+  console.error(message)
+  process.exit(1)
+}

@@ -1,0 +1,27 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { nodemend } from '../../support/cli.ts'
+import { writeSampleCluster } from '../../support/sample-cluster.ts'
+import { scratch, snapshot } from '../../support/tree.ts'
+
+/** A cluster of folders, and the means to run playbooks on it. `hosts` gives each one's inventory variables. */
+export function sample(t, options) {
+  const dir = scratch(t)
+  const roots = writeSampleCluster(dir, options)
+  return {
+    roots,
+    read: (host, path) => readFileSync(join(roots[host], path), 'utf8'),
+    state: () => Object.values(roots).map((root) => snapshot(root)),
+    async run(playbook, hosts = {}, ...args) {
+      const lines = Object.entries(roots).map(
+        ([name, root]) => `${name} ansible_connection=local nodemend_root=${root} ${hosts[name] ?? ''}`,
+      )
+      writeFileSync(join(dir, 'hosts.ini'), lines.join('\n'))
+      const ended = await nodemend(['run', playbook, '-i', join(dir, 'hosts.ini'), '--yes', '--json', ...args])
+      const changed = ended.events
+        .filter(({ status }) => status === 'changed')
+        .map(({ host, task }) => `${host}: ${task}`)
+      return { ...ended, changed, errors: ended.events.flatMap(({ error }) => error?.message ?? []) }
+    },
+  }
+}

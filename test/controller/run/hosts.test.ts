@@ -1,0 +1,74 @@
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import t from 'tap'
+import { askToGoOn } from '../../../controller/run/consent.ts'
+import { changesOf, errorsOf, project } from './support.ts'
+
+t.jobs = 3
+const write = { name: 'write', copy: { dest: '/etc/x', content: 'x\n' } }
+
+t.test('a host that sends garbage, floods or hangs fails alone', async (t) => {
+  const expected = {
+    garbage: /^not a message/,
+    endless: /longer than/,
+    chatty: /floods/,
+    shapeless: /wrong shape/,
+    deep: /wrong shape/,
+    greedy: /not offered/,
+    silent: /silent for 4 s/,
+  }
+  const agent = fileURLToPath(new URL('fixtures/rogue-agent.cjs', import.meta.url))
+  const rogue = `#!/bin/sh\n[ "$1" = --version ] && exec echo v20.0.0\nexec '${process.execPath}' '${agent}' "$@"\n`
+  const variables = (name) => ({ nodemend_runtime: '{{ dir }}/rogue', nodemend_dir: `/${name}` })
+  const hosts = Object.fromEntries(Object.keys(expected).map((name) => [name, variables(name)]))
+  hosts.silent.ansible_timeout = 1
+  const folders = Object.fromEntries(['good', ...Object.keys(expected)].map((name) => [name, {}]))
+  const { cli } = await project(t, {
+    tasks: [write],
+    folders,
+    hosts,
+    files: { rogue: { content: rogue, mode: 0o755 } },
+  })
+  const run = await cli('run site.yml')
+  const failures = run.events.filter(({ error }) => error).map(({ host, error }) => [host, error.message])
+  t.match(Object.fromEntries(failures), expected)
+  t.same([run.status, changesOf(run), run.stderr], [1, ['good write'], ''])
+})
+
+t.test('confirm shows the plan and needs --yes; a lost host exits 3', async (t) => {
+  const tasks = [{ confirm: { prompt: 'Go on?' }, ignore_errors: true }, write]
+  const { dir, cli, read, write: put } = await project(t, { tasks, folders: { a: {} } })
+  const asked = await cli('run site.yml --skip-tags untagged,all')
+  t.match([asked.status, errorsOf(asked)], [4, [{ code: 'needs-yes' }]])
+  t.match((await cli('run site.yml')).events.find(({ type }) => type === 'plan').steps, [
+    { changes: [{ summary: 'write /etc/x' }] },
+  ])
+  t.same([(await cli('run site.yml --check')).status, read('a/etc/x')], [0, undefined])
+
+  const lost = await project(t, { tasks, live: 'gone' })
+  await lost.server.close()
+  put({ 'more.json': lost.read('hosts.json') })
+  const run = await cli(`run site.yml -i hosts.json -i ${join(dir, 'more.json')} --yes`)
+  t.same([run.status, read('a/etc/x')], [3, 'x\n'])
+})
+
+t.test('only a yes is a yes', async (t) => {
+  const answering = (answer) => askToGoOn('Go on?', { yes: false, ask: async () => answer })
+  for (const answer of ['y', ' YES ']) await t.resolves(answering(answer))
+  for (const answer of ['', 'n', 'yes, but']) await t.rejects(answering(answer), { code: 'interrupted' })
+})
+
+t.test('beyond the limit idle connections close, and a preview still sees its earlier tasks', async (t) => {
+  const tasks = [
+    { copy: { dest: '{{ dir }}/x', content: '{{ version }}\n' } },
+    { lineinfile: { path: '{{ dir }}/x', line: '{{ item }}' }, loop: ['a', 'b'] },
+  ]
+  const files = { ini: '[all:vars]\nversion=2.0\n' }
+  const { cli, read, server } = await project(t, { tasks, live: 'n1', files })
+  const limited = 'run site.yml -i hosts.json -i ini -e nodemend_max_connections=0'
+  const { events } = await cli(`${limited} --check --diff`)
+  t.match(events.findLast(({ type }) => type === 'item').changes, [{ diff: { before: '2.0\na\n' } }])
+  t.same([server.connections, read('x')], [2, undefined], 'one connection a task, not one an item')
+  t.same([(await cli(limited)).status, read('x')], [0, '2.0\na\nb\n'])
+  t.match(errorsOf(await cli(`${limited}x`)), [{ code: 'usage' }])
+})

@@ -1,0 +1,166 @@
+// The lab, for cluster tests. See README.md.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { messageOf } from '../../protocol/errors.ts'
+import { startNodemend as start } from '../support/cli.ts'
+import { LAB_COMMAND, LAB_STATE } from './machine.ts'
+
+type Kind = 'single' | 'ha'
+
+interface LabOptions {
+  version?: string
+  /** `NAME=value` words for the shell that runs kubeadm. They need a new lab. */
+  initEnv?: string
+  fresh?: boolean
+}
+
+const DEFAULT_VERSION = process.env.K8S ?? '1.34.3'
+const HOSTS: Record<Kind, Record<string, string>> = {
+  single: { cp1: '10.213.0.11', w1: '10.213.0.21', w2: '10.213.0.22' },
+  ha: { cp1: '10.213.0.11', cp2: '10.213.0.12', cp3: '10.213.0.13', w1: '10.213.0.21' },
+}
+const SPOILED = join(LAB_STATE, 'run/spoiled')
+
+/** The hosts at the addresses that they were started with. */
+export const inventory = join(LAB_STATE, 'run/inventory.ini')
+export const knownHosts = join(LAB_STATE, 'run/known_hosts')
+export const sshKey = join(LAB_STATE, 'key')
+/** Goes before a command to run it on the lab's network. */
+export const inLab = ['ip', 'netns', 'exec', 'lab-hub']
+
+/** This test file's own folder. */
+export const scratch = mkdtempSync(join(tmpdir(), 'nodemend-lab-'))
+export const controllerEnv = { XDG_STATE_HOME: join(scratch, 'state'), XDG_CACHE_HOME: join(LAB_STATE, 'cache') }
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
+
+/** Gives each host's address by its name. */
+export async function ensureLab(kind: Kind, options: LabOptions = {}): Promise<Record<string, string>> {
+  const { version = DEFAULT_VERSION, initEnv = '', fresh = false } = options
+  if (!fresh && !initEnv && (await isHealthy(kind, version))) return HOSTS[kind]
+  await lab(['down'])
+  await lab(['up', kind], { env: { K8S: version, INIT_ENV: initEnv } })
+  return HOSTS[kind]
+}
+
+export function anyLab(): Promise<Record<string, string>> {
+  return ensureLab(existsSync(join(LAB_STATE, 'run/hosts/cp2')) ? 'ha' : 'single')
+}
+
+export function spoilLab(): void {
+  writeFileSync(SPOILED, '')
+}
+
+export function on(host: string, command: string, options: { input?: string } = {}): Promise<string> {
+  return lab(['on', host, command], options)
+}
+
+export function tryOn(host: string, command: string, options: { input?: string } = {}) {
+  return tryLab(['on', host, command], options)
+}
+
+export async function copyProgram(host: string, from: string, to: string): Promise<void> {
+  await lab(['on', host, `cat > ${to} && chmod +x ${to}`], { input: readFileSync(from) })
+}
+
+export function kubectl(...args: string[]): Promise<string> {
+  return lab(['kubectl', ...args])
+}
+
+export async function move(host: string, address: string): Promise<void> {
+  await lab(['move', host, address])
+}
+
+export async function add(host: string, address: string): Promise<void> {
+  await lab(['add', host, address])
+}
+
+export function addressOf(host: string): Promise<string> {
+  return lab(['address', host])
+}
+
+/** Gives its path. Host keys are looked up at the hosts' present addresses. */
+export async function writeInventory(hosts: string[], vars: Record<string, string> = {}): Promise<string> {
+  const folder = mkdtempSync(join(scratch, 'inventory-'))
+  const found = await Promise.all(hosts.map(async (name) => ({ name, address: await addressOf(name) })))
+  const keyOf = (name: string) => join(LAB_STATE, 'run/hosts', name, 'upper/etc/ssh/ssh_host_ed25519_key.pub')
+  writeFileSync(
+    join(folder, 'known_hosts'),
+    found.map(({ name, address }) => `${address} ${readFileSync(keyOf(name), 'utf8')}`).join(''),
+  )
+  const all = {
+    ansible_user: 'root',
+    ansible_ssh_private_key_file: sshKey,
+    ansible_ssh_common_args: `'-o UserKnownHostsFile=${join(folder, 'known_hosts')}'`,
+    ...vars,
+  }
+  const lines = [
+    ...found.map(({ name, address }) => `${name} ansible_host=${address}`),
+    '[all:vars]',
+    ...Object.entries(all).map(([name, value]) => `${name}=${value}`),
+  ]
+  writeFileSync(join(folder, 'hosts.ini'), `${lines.join('\n')}\n`)
+  return join(folder, 'hosts.ini')
+}
+
+export function nodemend(args: string[], options: Parameters<typeof start>[1] = {}) {
+  return startNodemend(args, options).ended
+}
+
+export function startNodemend(args: string[], options: Parameters<typeof start>[1] = {}) {
+  return start(args, { prefix: inLab, ...options, env: { ...controllerEnv, ...options.env } })
+}
+
+/** Gives the first truthy answer. An error counts as not yet. */
+export async function until<T>(condition: () => T | Promise<T>, seconds = 120): Promise<NonNullable<T>> {
+  const deadline = Date.now() + seconds * 1000
+  let last = 'no error'
+  while (Date.now() < deadline) {
+    try {
+      const answer = await condition()
+      if (answer) return answer
+    } catch (error) {
+      last = messageOf(error)
+    }
+    await sleep(1000)
+  }
+  throw new Error(`not true after ${seconds} s (${last}): ${String(condition)}`)
+}
+
+/** The nodes are the expected ones, Ready and schedulable where they were started, and each gives a pod's logs. */
+async function isHealthy(kind: Kind, version: string): Promise<boolean> {
+  if (!existsSync(inventory) || existsSync(SPOILED)) return false
+  const expected = Object.entries(HOSTS[kind]).map(([name, address]) => `${name} Ready v${version} ${address}`)
+  try {
+    const table = await kubectl('--request-timeout=10s', 'get', 'nodes', '-o', 'wide', '--no-headers')
+    const found = table.split('\n').map((row) =>
+      row
+        .split(/ +/)
+        .filter((_, column) => [0, 1, 4, 5].includes(column))
+        .join(' '),
+    )
+    if (found.join() !== expected.join()) return false
+    await kubectl('--request-timeout=10s', '-n', 'kube-system', 'logs', '--tail=1', '-l', 'k8s-app=kube-proxy')
+    return true
+  } catch {
+    return false
+  }
+}
+
+async function lab(args: string[], options: Parameters<typeof tryLab>[1] = {}): Promise<string> {
+  const { status, stdout, stderr } = await tryLab(args, options)
+  if (status !== 0) throw new Error(`lab ${args.join(' ')} ended with status ${status}\n${stdout}\n${stderr}`)
+  return stdout
+}
+
+async function tryLab(args: string[], { input, env }: { input?: string | Buffer; env?: Record<string, string> }) {
+  const child = spawn(LAB_COMMAND, args, { env: { ...process.env, ...env } })
+  // A command may end without reading its input; its status says what matters.
+  child.stdin.on('error', () => {}).end(input)
+  const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')])
+  return { status: status as number | null, stdout: stdout.trimEnd(), stderr }
+}
