@@ -49,7 +49,7 @@ export function jobOf(
   const argv = [
     ...(environment.length > 0 ? ['/usr/bin/env', ...environment.map(([name, value]) => `${name}=${value}`)] : []),
     process.execPath,
-    packagePath('dist/nodemend.js'),
+    packagePath('dist/nodemend.cjs'),
     'drift',
     ...playbooks.map((playbook) => (/[/.]/.test(playbook) ? resolve(playbook) : playbook)),
     ...words,

@@ -72,6 +72,7 @@ export function handshake({ endpoint, bastion, algorithms, recognize, ask }: Han
           logins.next().then(({ value }) => settled || next((value ?? false) as AnyAuthMethod), fail)
         },
       })
+      ignoreOtherHostKeys(client)
     }
 
     // Synchronous on purpose: ssh2 takes a promise for a yes.
@@ -142,5 +143,21 @@ export function handshake({ endpoint, bastion, algorithms, recognize, ask }: Han
         ? 'Use `--transport openssh`, which knows more algorithms.'
         : 'Check ansible_host, ansible_port and that sshd runs. ansible_timeout allows more time.',
     })
+  }
+}
+
+interface Innards {
+  _protocol?: { _handlers?: { GLOBAL_REQUEST?: unknown }; requestFailure: () => void }
+}
+
+/**
+ * After a login sshd lists all its host keys, and ssh2 would have it sign with each, for an event that nothing here
+ * reads. There is no setting against that. Every other global request is refused, as ssh2 does.
+ */
+function ignoreOtherHostKeys(client: Client): void {
+  const { _protocol: protocol } = client as Innards
+  if (!protocol?._handlers) return
+  protocol._handlers.GLOBAL_REQUEST = (_: unknown, _name: string, wantsReply: boolean) => {
+    if (wantsReply) protocol.requestFailure()
   }
 }

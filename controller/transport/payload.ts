@@ -5,7 +5,6 @@ import { promisify } from 'node:util'
 import { gzip } from 'node:zlib'
 import { sha256 } from '../../protocol/data.ts'
 import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import { withCodeCache } from './code-cache.ts'
 import { expandHome } from './local-files.ts'
 import { oncePerKey } from './once.ts'
 
@@ -22,7 +21,7 @@ const SAMPLE = 512 * 1024
 
 export const agentPayload = oncePerKey((path): Payload => {
   const hint = 'Build it with `npm run build`, or reinstall nodemend.'
-  const bytes = Buffer.from(withCodeCache(reading(path, hint, () => readFileSync(path, 'utf8'))))
+  const bytes = reading(path, hint, () => readFileSync(path))
   return { path, id: sha256(bytes).slice(0, 16), size: bytes.length, load: packer(async () => bytes) }
 })
 

@@ -26,7 +26,9 @@ export async function startAgent(link: Link, bundle: string, asRoot: boolean): P
     const status = await inStep(channel.exit)
     if (status === undefined) throw connectionLost()
     if (installs >= (status === NOT_INSTALLED ? MOST_INSTALLS : 1)) {
-      const message = `The agent ended at its start with status ${status}: ${excerpt(printed + stderr()) || 'no output'}`
+      // A stack trace would push the cause out of the excerpt.
+      const said = excerpt((printed + stderr()).replace(/^\s+at .*$/gm, ''))
+      const message = `The agent ended at its start with status ${status}: ${said || 'no output'}`
       throw new NodemendError('agent-start', message, {
         hint: 'Run `nodemend agent uninstall` and try again, or set nodemend_runtime to a Node 20+ that fits the host.',
       })

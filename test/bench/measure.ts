@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 
-export const PRODUCT = fileURLToPath(new URL('../../dist/nodemend.js', import.meta.url))
+export const PRODUCT = fileURLToPath(new URL('../../dist/nodemend.cjs', import.meta.url))
 export const PLAYBOOK = fileURLToPath(new URL('node-baseline.yml', import.meta.url))
 export const GNU_TIME = '/usr/bin/time'
 export const scratch = mkdtempSync(join(tmpdir(), 'nodemend-bench-'))

@@ -38,7 +38,7 @@ export async function simulated(): Promise<Row[]> {
   ]
 }
 
-/** The whole command, bundled as it is shipped, but for its transport. */
+/** The whole command, but for its transport. */
 async function buildController(): Promise<string> {
   const swap: Plugin = {
     name: 'simulated transport',

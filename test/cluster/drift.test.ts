@@ -39,7 +39,7 @@ async function installOnHost() {
   await on('cp1', `cat > ${shellQuote(`${HOME}/hosts.ini`)}`, { input: 'cp1 ansible_connection=local\n' })
 }
 const onHost = (command: string) => on('cp1', `cd ${shellQuote(HOME)} && ${command}`)
-const schedule = (flags: string) => onHost(`./node dist/nodemend.js schedule ${flags}`)
+const schedule = (flags: string) => onHost(`./node dist/nodemend.cjs schedule ${flags}`)
 
 t.teardown(() =>
   on(

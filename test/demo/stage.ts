@@ -74,7 +74,7 @@ async function serve(roots: Record<string, string>, vars: Record<string, string>
 /** With a home of its own, so that it neither reads the user's settings nor leaves anything behind. */
 async function nodemend(args: string[], dir: string): Promise<number> {
   const { PATH, TERM, NO_COLOR } = process.env
-  const child = spawn(process.execPath, [packagePath('dist/nodemend.js'), ...args], {
+  const child = spawn(process.execPath, [packagePath('dist/nodemend.cjs'), ...args], {
     cwd: dir,
     env: { PATH, TERM, NO_COLOR, HOME: join(dir, 'home') },
     stdio: ['ignore', 'inherit', 'inherit'],

@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
-const PRODUCT = fileURLToPath(new URL('../../dist/nodemend.js', import.meta.url))
+const PRODUCT = fileURLToPath(new URL('../../dist/nodemend.cjs', import.meta.url))
+const CACHE = fileURLToPath(new URL('../../node_modules/.cache', import.meta.url))
 
 // One state folder for each test file, so that `rollback last` finds the test's runs and never the user's.
 const state = mkdtempSync(join(tmpdir(), 'nodemend-state-'))
@@ -32,7 +33,7 @@ export function startNodemend(args: string[], { env, cwd, input, prefix = [] }: 
   const [command, ...rest] = [...prefix, process.execPath, PRODUCT, ...args]
   const child = spawn(command!, rest, {
     cwd,
-    env: { ...Object.fromEntries(inherited), XDG_STATE_HOME: state, ...env },
+    env: { ...Object.fromEntries(inherited), XDG_STATE_HOME: state, XDG_CACHE_HOME: CACHE, ...env },
   })
   const output = { stdout: '', stderr: '' }
   child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text))

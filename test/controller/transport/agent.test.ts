@@ -1,20 +1,7 @@
-import { execFileSync } from 'node:child_process'
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import t from 'tap'
-import { packagePath } from '../../../controller/paths.ts'
-import { withCodeCache } from '../../../controller/transport/code-cache.ts'
 import { agentStatus, fetchRuntime, uninstallAgent } from '../../../controller/transport/index.ts'
 import { takeLock } from '../../../protocol/pid-lock.ts'
 import { file, folder, greet, open, serve, STAND_IN, variablesFor } from './support.ts'
@@ -47,37 +34,19 @@ t.test('the first start installs, and the next costs one exec', async (t) => {
   writeFileSync(join(variables.nodemend_dir, 'agent', before[0]), '')
   t.match(await greet(connection), expected, 'a damaged agent is replaced')
 
+  writeFileSync(join(variables.nodemend_dir, 'agent', `${before[0]}.cache`), '')
   const bundle = file(`${readFileSync(STAND_IN)}// newer`)
   const newer = { ...variables, nodemend_runtime: wrapper('newer') }
   const both = await Promise.all([open(t, newer, { bundle }), open(t, newer, { bundle })])
   t.match(await Promise.all(both.map((one) => greet(one.connection))), [expected, expected], 'two install at once')
   t.same(
     listing().map((name) => before.includes(name)),
-    [false, false, false],
+    [false, false],
     'the old agent, its compiled code and the old runtime are pruned',
   )
-})
 
-t.test('compiled code is kept beside the agent, and used only while it is whole', async (t) => {
-  const bundle = 'import("node:os").then((os) => console.log(JSON.stringify(`a\n//b${os.EOL}`))) // the end'
-  const agent = file(withCodeCache(bundle), 'agent.cjs')
-  const cache = `${agent}.cache`
-  const start = () => {
-    t.equal(JSON.parse(String(execFileSync(process.execPath, [agent], { env: {} }))), 'a\n//b\n')
-    return statSync(cache)
-  }
-  t.ok(start().size > 32)
-  utimesSync(cache, 1, 1)
-  t.equal(start().mtimeMs, 1000, 'it is taken as it is')
-  const damaged = readFileSync(cache)
-  damaged[damaged.length - 20] ^= 1
-  writeFileSync(cache, damaged)
-  start()
-  t.notSame(readFileSync(cache), damaged, 'one wrong bit, and it is made again')
-  rmSync(cache)
-  mkdirSync(cache)
-  t.ok(start().isDirectory(), 'the agent runs where it cannot be stored')
-  t.notMatch(withCodeCache(readFileSync(packagePath('dist/agent.cjs'), 'utf8')), /\bimport\(/)
+  const broken = await open(t, newer, { bundle: file('const f = (n) => (n ? f(n - 1) : missing); f(20)') })
+  await t.rejects(greet(broken.connection), { code: 'agent-start', message: /missing is not defined/ })
 })
 
 t.test('nodemend_root needs no sudo and no upload of a runtime, and its links stay inside', async (t) => {

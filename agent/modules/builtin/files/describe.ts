@@ -73,6 +73,19 @@ export function timesOf({ modified, stats }: FileInfo): Record<'atime' | 'mtime'
   }
 }
 
-async function namesOf(host: Host, { uid, gid }: FileInfo): Promise<{ owner?: string; group?: string }> {
+interface Names {
+  owner?: string
+  group?: string
+}
+
+/** Most files are root's, and a run may add or rename any account but that one. */
+let rootsNames: Names | undefined
+
+async function namesOf(host: Host, info: FileInfo): Promise<Names> {
+  if (!host.live || info.uid !== 0 || info.gid !== 0) return lookUpNames(host, info)
+  return (rootsNames ??= await lookUpNames(host, info))
+}
+
+async function lookUpNames(host: Host, { uid, gid }: FileInfo): Promise<Names> {
   return { owner: (await lookUpUser(host, String(uid)))?.name, group: (await lookUpGroup(host, String(gid)))?.name }
 }
