@@ -21,9 +21,10 @@ export async function callCluster(
   const { strikes } = run.gateways
   const faults: string[] = []
   const tried = new Set<string>()
-  // A preview mends nothing, so an API that was down still is.
+  // A run that only previews mends nothing, so an API that was down still is.
+  const staysDown = check && (run.settings.check || run.preview !== undefined)
   const ask = async (host: string) =>
-    check && strikes.get(host)! > 0 ? down('it did not answer earlier') : call(routeTo(host)).catch(lost)
+    staysDown && strikes.get(host)! > 0 ? down('it did not answer earlier') : call(routeTo(host)).catch(lost)
   const likely = run.inventory
     .groupNames()
     .filter((group) => LIKELY_GROUP.test(group))

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import t from 'tap'
 import { askToGoOn } from '../../../controller/run/consent.ts'
+import { callCluster } from '../../../controller/run/gateway.ts'
 import { changesOf, errorsOf, project } from './support.ts'
 
 t.jobs = 3
@@ -71,4 +72,28 @@ t.test('beyond the limit idle connections close, and a preview still sees its ea
   t.same([server.connections, read('x')], [2, undefined], 'one connection a task, not one an item')
   t.same([(await cli(limited)).status, read('x')], [0, '2.0\na\nb\n'])
   t.match(errorsOf(await cli(`${limited}x`)), [{ code: 'usage' }])
+})
+
+t.test('an API that was down is asked again, unless the whole run only previews', async (t) => {
+  const answerAfterOutage = async (settings) => {
+    const run = {
+      settings: { forks: 1, ...settings },
+      inventory: { groupNames: () => [], hostNames: ['cp1'] },
+      hosts: new Map(),
+      gateways: { strikes: new Map(), probed: new Set() },
+    }
+    const route = { link: { info: async () => ({ controlPlane: true }) } }
+    const preview = (reply) =>
+      callCluster(
+        run,
+        'cp1',
+        true,
+        () => route,
+        async () => reply,
+      )
+    await preview({ error: { code: 'api-unreachable', message: 'refused' } })
+    return preview({ result: { answered: true } })
+  }
+  t.same(await answerAfterOutage({ check: false }), { result: { answered: true } })
+  t.match(await answerAfterOutage({ check: true }), { error: { message: /did not answer earlier/ } })
 })
