@@ -1,6 +1,7 @@
+import { CONTROL_PLANE } from '../../protocol/control-plane.ts'
 import type { Destination, ProxyUse } from '../../protocol/health.ts'
 import { KUBE_PROXY, KUBE_PROXY_CONFIG } from '../cluster/addons.ts'
-import { CONTROL_PLANE, findStaticPod, flagsOf, hostPathOf, type StaticPod } from '../cluster/static-pods.ts'
+import { findStaticPod, flagsOf, hostPathOf, type StaticPod } from '../cluster/static-pods.ts'
 import { endpointOf } from '../formats/address-fields.ts'
 import { joinHostPort, splitHostPort } from '../formats/address.ts'
 import type { ConfigMap, PodSpec, Workload } from '../formats/kube-objects.ts'

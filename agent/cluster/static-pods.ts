@@ -17,9 +17,6 @@ export interface StaticPod {
 
 type HasFiles = Pick<Host, 'files'>
 
-/** In the order in which they depend on each other. */
-export const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler']
-
 /** Every file that kubelet would load, whatever its ending. It skips dot-files, folders and what is not a pod. */
 export function readStaticPods({ files }: HasFiles): StaticPod[] {
   const folder = readKubelet({ files }).manifestsDir

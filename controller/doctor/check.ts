@@ -59,8 +59,6 @@ export const PART = {
   webhooks: 'calls to webhooks',
 } as const
 
-export const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler']
-
 /** The node's Node object. */
 export function registered({ name }: Examined, { cluster }: Survey): ClusterView['nodes'][number] | undefined {
   return cluster?.nodes.find((node) => node.name === name)

@@ -1,5 +1,5 @@
 import t from 'tap'
-import { ensureLab, move, on, spoilLab, tryOn, until, writeInventory } from '../lab/lab.ts'
+import { ensureLab, installKernel, move, on, spoilLab, tryOn, until, writeInventory } from '../lab/lab.ts'
 import { get } from './disruption.ts'
 import { becomesClean, doctor, NEW_TOKEN_KEY, runFix, showDoctor } from './doctoring.ts'
 
@@ -28,11 +28,7 @@ t.test('stale token Secrets', async (t) => {
 })
 
 t.test('a kernel that waits', async (t) => {
-  const release = '99.0.0-generic'
-  await on(
-    'w2',
-    `mkdir -p /lib/modules/${release}; touch /boot/vmlinuz-${release}; ln -sfn vmlinuz-${release} /boot/vmlinuz`,
-  )
+  await installKernel('w2')
   const seen = await showDoctor(t)
   t.same(seen.causes, ['kernel-pending w2'])
   t.equal((await doctor('--fix', '--yes')).status, 2, '--fix does not reboot')

@@ -2,7 +2,18 @@
 import { join } from 'node:path'
 import { sha256 } from '../../protocol/data.ts'
 import { arm, FAULTS, pointsPassed, strike, writeRuntime } from '../faults/inject.ts'
-import { copyProgram, ensureLab, kubectl, on, scratch, spoilLab, startNodemend, tryOn, until } from '../lab/lab.ts'
+import {
+  copyProgram,
+  ensureLab,
+  installKernel,
+  kubectl,
+  on,
+  scratch,
+  spoilLab,
+  startNodemend,
+  tryOn,
+  until,
+} from '../lab/lab.ts'
 import * as moving from './moving.ts'
 
 const STATE = '/var/lib/nodemend'
@@ -59,8 +70,7 @@ export async function strikeRepairs(t, { lab, disrupted, strikes }: Campaign) {
   })
 
   await t.test('reboot-for-kernel', async (t) => {
-    const install = 'mkdir -p /lib/modules/99.0; touch /boot/vmlinuz-99.0; ln -sfn vmlinuz-99.0 /boot/vmlinuz'
-    for (const host of disrupted) await on(host, install)
+    for (const host of disrupted) await installKernel(host)
     await repair(t, 'reboot-for-kernel')
     for (const host of hosts)
       t.equal(await on(host, 'cat /root/boots'), disrupted.includes(host) ? 'boot' : '', `the boots of ${host}`)

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { ensureLab, kubectl, on, scratch, tryOn, until } from '../lab/lab.ts'
+import { ensureLab, installKernel, kubectl, on, scratch, tryOn, until } from '../lab/lab.ts'
 import { apply, deployment, get, repair, rolledOut } from './disruption.ts'
 
 const HOSTS = Object.keys(await ensureLab('ha'))
@@ -16,16 +16,6 @@ const reboot = (flags = '', variables = '') => repair('reboot-for-kernel', flags
 const bootIds = () => Promise.all(HOSTS.map((host) => on(host, 'cat /proc/sys/kernel/random/boot_id')))
 const cordoned = async () =>
   (await get('nodes')).items.flatMap(({ metadata, spec }) => (spec.unschedulable ? metadata.name : []))
-
-/** Newer than any before it, also in a lab that is used again. */
-async function installKernel(host) {
-  const release = `99.0.${Date.now()}-generic`
-  await on(
-    host,
-    `mkdir -p /lib/modules/${release}; touch /boot/vmlinuz-${release}; ln -sfn vmlinuz-${release} /boot/vmlinuz`,
-  )
-  return release
-}
 
 async function rebootedBy(work) {
   const before = await bootIds()

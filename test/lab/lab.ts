@@ -79,6 +79,14 @@ export async function add(host: string, address: string): Promise<void> {
   await lab(['add', host, address])
 }
 
+/** Gives the release, which is newer than any before it, also in a lab that is used again. */
+export async function installKernel(host: string): Promise<string> {
+  const release = `99.0.${Date.now()}-generic`
+  const image = `vmlinuz-${release}`
+  await on(host, `mkdir -p /lib/modules/${release}; touch /boot/${image}; ln -sfn ${image} /boot/vmlinuz`)
+  return release
+}
+
 export function addressOf(host: string): Promise<string> {
   return lab(['address', host])
 }

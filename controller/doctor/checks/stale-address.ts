@@ -1,8 +1,9 @@
 import { basename } from 'node:path'
+import { CONTROL_PLANE } from '../../../protocol/control-plane.ts'
 import type { Mention, Server } from '../../../protocol/health.ts'
 import { groupBy, listSome } from '../../report/text.ts'
 import { addressBehind, addressesOf, endpointText, hasLost, isLoopback, serversOf } from '../addresses.ts'
-import { clusterSeenBy, CONTROL_PLANE, PART, plainWord, registered, unique } from '../check.ts'
+import { clusterSeenBy, PART, plainWord, registered, unique } from '../check.ts'
 import type { Check, Draft, Examined, Survey } from '../check.ts'
 
 const MOVE = { playbook: 'change-node-ip' }

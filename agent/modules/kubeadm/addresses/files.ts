@@ -2,12 +2,13 @@ import { basename } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { isUnderWay, type AddressMapping } from '../../../../protocol/address-mapping.ts'
 import type { Change } from '../../../../protocol/change.ts'
+import { CONTROL_PLANE } from '../../../../protocol/control-plane.ts'
 import type { addressesInFiles as spec } from '../../../../protocol/modules/addresses.ts'
 import { loginFiles, managerFiles, NODE_SERVICES, serviceFiles } from '../../../cluster/environment-files.ts'
 import { KUBEADM_FLAGS } from '../../../cluster/kubelet-command.ts'
 import { KUBELET_DIR, nodeName, readKubelet } from '../../../cluster/kubelet.ts'
 import { authorityFiles, kubeconfigFiles } from '../../../cluster/pki.ts'
-import { CONTROL_PLANE, findStaticPod, readStaticPods, refuseStrayManifests } from '../../../cluster/static-pods.ts'
+import { findStaticPod, readStaticPods, refuseStrayManifests } from '../../../cluster/static-pods.ts'
 import {
   editKubeletConfig,
   editOtherManifest,

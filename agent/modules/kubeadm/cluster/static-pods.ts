@@ -1,9 +1,10 @@
+import { CONTROL_PLANE } from '../../../../protocol/control-plane.ts'
 import type * as specs from '../../../../protocol/modules/cluster.ts'
 import type { Change } from '../../../../protocol/change.ts'
 import { NodemendError } from '../../../../protocol/errors.ts'
 import { didYouMean } from '../../../../protocol/suggest.ts'
 import { compareWithRunning, staticPodRuns, staticPodSettles } from '../../../cluster/running-pods.ts'
-import { CONTROL_PLANE, findStaticPod, readStaticPods, type StaticPod } from '../../../cluster/static-pods.ts'
+import { findStaticPod, readStaticPods, type StaticPod } from '../../../cluster/static-pods.ts'
 import type { Host } from '../../../host/host.ts'
 import type { Module } from '../../module.ts'
 

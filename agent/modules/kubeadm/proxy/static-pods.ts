@@ -1,13 +1,8 @@
 import type { Change } from '../../../../protocol/change.ts'
+import { CONTROL_PLANE } from '../../../../protocol/control-plane.ts'
 import type { proxyInStaticPods as spec } from '../../../../protocol/modules/proxy.ts'
 import { compareWithRunning, staticPodSettles } from '../../../cluster/running-pods.ts'
-import {
-  CONTROL_PLANE,
-  findStaticPod,
-  readStaticPods,
-  refuseStrayManifests,
-  type StaticPod,
-} from '../../../cluster/static-pods.ts'
+import { findStaticPod, readStaticPods, refuseStrayManifests, type StaticPod } from '../../../cluster/static-pods.ts'
 import type { Host } from '../../../host/host.ts'
 import type { Module, Wait } from '../../module.ts'
 import { applyToYaml, editLists, envListsOf, explain } from './env-lists.ts'

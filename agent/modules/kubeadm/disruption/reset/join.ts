@@ -1,10 +1,10 @@
+import { CONTROL_PLANE } from '../../../../../protocol/control-plane.ts'
 import type * as specs from '../../../../../protocol/modules/disruption/reset.ts'
 import { dump } from 'js-yaml'
 
 import type { Change } from '../../../../../protocol/change.ts'
 import type { ArgsOf } from '../../../../../protocol/modules/spec.ts'
 import type { ClusterView } from '../../../../../protocol/reset.ts'
-import { CONTROL_PLANE } from '../../../../cluster/static-pods.ts'
 import { parseObject } from '../../../../cluster/yaml-object.ts'
 import type { Pod } from '../../../../formats/kube-objects.ts'
 import type { Host } from '../../../../host/host.ts'
