@@ -11,21 +11,27 @@ const SHORTEST_SECRET_LINE = 12
 
 const SECRET_NAME = /(?:^|[_-])(?:pass|passwd|password|passphrase|secret|token|private_key|certificate_key)$/i
 
-/** Each captures what stays before the secret. Lengths are bounded where a host's output could make one quadratic. */
-const SECRET_SHAPES = [
-  /(:\/\/)[^\s/'"]+(?=@)/g,
-  /(:\/\/)[^\s/:'"@]+:(?!\d+\/)[^\s'"@]{1,200}(?=@)/g,
-  /(proxy["']?\s*[=:]\s*["']?)(?!\w+:\/\/)[^\s/:'"]{1,100}:[^\s'"]{1,200}(?=@)/gi,
-  /((?:^|[\s"'=]))(?!\w+:\/\/)[\w.%-]+:[^\s'"/]{1,200}(?=@[\w.-]+:\d+)/gm,
-  /^()(?!mailto:)[\w.%-]+:[^\s/]+(?=@[\w.-]+$)/g,
-  /(-----BEGIN [A-Z ]*PRIVATE KEY-----)[\s\S]*?(?=-----END |$)/g,
-  /(client-key-data["']?:\s*["']?)[\w+/=]+/g,
-  /(\b[a-z0-9]{6}\.)(?=[a-z]*\d)[a-z0-9]{16}\b(?![.-]\w)/g,
-  /((?<![\w-])eyJ[\w-]{8,}\.)[\w-]{8,}\.[\w-]{8,}/g,
-]
+/**
+ * Each shape captures what stays before the secret, and stands under a mark that it cannot match without.
+ * Lengths are bounded where a host's output could make one quadratic.
+ */
+const SHAPES_BY_MARK = {
+  '@': [
+    /(:\/\/)[^\s/'"]+(?=@)/g,
+    /(:\/\/)[^\s/:'"@]+:(?!\d+\/)[^\s'"@]{1,200}(?=@)/g,
+    /(proxy["']?\s*[=:]\s*["']?)(?!\w+:\/\/)[^\s/:'"]{1,100}:[^\s'"]{1,200}(?=@)/gi,
+    /((?:^|[\s"'=]))(?!\w+:\/\/)[\w.%-]+:[^\s'"/]{1,200}(?=@[\w.-]+:\d+)/gm,
+    /^()(?!mailto:)[\w.%-]+:[^\s/]+(?=@[\w.-]+$)/g,
+  ],
+  'PRIVATE KEY': [/(-----BEGIN [A-Z ]*PRIVATE KEY-----)[\s\S]*?(?=-----END |$)/g],
+  'client-key-data': [/(client-key-data["']?:\s*["']?)[\w+/=]+/g],
+  '[.][a-z0-9]{16}': [/(\b[a-z0-9]{6}\.)(?=[a-z]*\d)[a-z0-9]{16}\b(?![.-]\w)/g],
+  eyJ: [/((?<![\w-])eyJ[\w-]{8,}\.)[\w-]{8,}\.[\w-]{8,}/g],
+}
+const SECRET_SHAPES = Object.values(SHAPES_BY_MARK).flat()
 
-/** Each of those shapes holds one of these. Most texts do not, and are spared the search. */
-const MAY_HOLD_SHAPE = /@|PRIVATE KEY|client-key-data|\.[a-z0-9]{16}|eyJ/
+/** Most texts hold none, and are spared the search. */
+const ANY_MARK = new RegExp(Object.keys(SHAPES_BY_MARK).join('|'))
 
 /** What slurp makes of a key or a kubeconfig. */
 const ENCODED = /^[A-Za-z0-9+/]{16,}={0,2}$/
@@ -61,7 +67,7 @@ export function isSecretName(name: string): boolean {
 export function maskText(text: string): string {
   if (ENCODED.test(text) && holdsSecret(Buffer.from(text, 'base64').toString('latin1'))) return MASK
   let masked = text
-  if (MAY_HOLD_SHAPE.test(text)) for (const shape of SECRET_SHAPES) masked = masked.replace(shape, `$1${MASK}`)
+  if (ANY_MARK.test(text)) for (const shape of SECRET_SHAPES) masked = masked.replace(shape, `$1${MASK}`)
   if (known.size === 0) return masked
   knownPattern ??= anyOf([...known].sort((a, b) => b.length - a.length))
   return masked.replace(knownPattern, MASK)
