@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { fromErrorData, NodemendError, toErrorData, type ErrorData } from '../../protocol/errors.ts'
+import { NodemendError, toErrorData, type ErrorData } from '../../protocol/errors.ts'
 import type { NodeHealth, Section } from '../../protocol/health.ts'
 import type { Emit } from '../events.ts'
 import type { Inventory } from '../inventory/index.ts'
@@ -18,7 +18,7 @@ export interface Patients {
   signal?: AbortSignal
 }
 
-/** Asks each host once, in check mode, so no lock is taken and nothing is written. */
+/** Asks each host once, and changes nothing there. */
 export async function examine(
   given: Patients,
   hosts: string[],
@@ -37,12 +37,8 @@ export async function examine(
   const errors: { host: string; error: ErrorData }[] = []
   await inParallel(visits, settings.forks, async ({ host, wanted, link }) => {
     if (signal?.aborted) return
-    const step = { key: 'doctor', name: 'doctor', order: 0, block: 'doctor' }
-    const request = { run: link.header, step, module: 'node_health', args: { sections }, mode: 'check' as const }
     try {
-      const reply = await link.task({ ...request, user: link.asRoot ? 'root' : undefined }, new Map(), {})
-      if (reply.error) throw fromErrorData(reply.error)
-      const health = reply.result as unknown as NodeHealth
+      const health = (await link.read('node_health', { sections })) as unknown as NodeHealth
       answers.set(host, {
         ...health,
         missing: { ...health.missing },

@@ -1,6 +1,6 @@
 import type { BaselineArgs, BaselineEntries, BaselineEntry } from '../../protocol/baseline.ts'
 import { isDict } from '../../protocol/data.ts'
-import { fromErrorData, isError, NodemendError, toErrorData } from '../../protocol/errors.ts'
+import { isError, NodemendError, toErrorData } from '../../protocol/errors.ts'
 import { listIfThere, readStored, writeStored } from '../../protocol/stored.ts'
 import type { Inventory } from '../inventory/index.ts'
 import { statePath } from '../paths.ts'
@@ -106,17 +106,7 @@ async function readHost(host: string, access: Access, baseline: BaselineEntries)
   const known: BaselineArgs['known'] = Object.fromEntries(
     Object.entries(baseline).map(([path, { hash }]) => [path, hash]),
   )
-  const step = { key: CHECK, name: CHECK, order: 0, block: CHECK }
-  const request = {
-    run: link.header,
-    step,
-    module: 'read_baseline',
-    args: { known },
-    user: asRoot ? 'root' : undefined,
-  }
-  const { result, error } = await link.task({ ...request, mode: 'check' }, new Map(), {})
-  if (error) throw fromErrorData(error)
-  return checkedEntries(result.entries)
+  return checkedEntries((await link.read('read_baseline', { known }, asRoot)).entries)
 }
 
 /** Texts are masked once more, for the secrets that only the controller knows. */

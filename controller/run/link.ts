@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { sha256 } from '../../protocol/data.ts'
-import { isError, NodemendError } from '../../protocol/errors.ts'
+import { fromErrorData, isError, NodemendError } from '../../protocol/errors.ts'
 import type {
   AgentMethods,
   ControllerMethods,
@@ -90,6 +90,15 @@ export class Link {
         return request.mode === 'check' ? this.#previews.add(agent, task, send, notify) : send(task, notify)
       }, reconnect)
     })
+  }
+
+  /** A module's result outside any playbook. It runs in check mode, so no lock is taken and nothing is written. */
+  async read(module: string, args: TaskRequest['args'], asRoot = this.asRoot): Promise<TaskReply['result']> {
+    const step = { key: module, name: module, order: 0, block: module }
+    const request = { run: this.header, step, module, args, user: asRoot ? 'root' : undefined }
+    const { result, error } = await this.task({ ...request, mode: 'check' }, new Map(), {})
+    if (error) throw fromErrorData(error)
+    return result
   }
 
   keep(keeper: object): void {
