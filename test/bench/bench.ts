@@ -6,8 +6,8 @@ import { whatIsLacking } from '../lab/machine.ts'
 import { installAnsible, runAnsible, WITH_MITOGEN } from './ansible.ts'
 import { converge, fleetOf, runUnchanged, sshFloor, startFleet, stopFleet, type Fleet } from './fleet.ts'
 import { latency } from './latency.ts'
-import { atLeast, atMost, describe, GNU_TIME, measure, median, medians, megabytesOf } from './measure.ts'
-import { PLAYBOOK, PRODUCT, scratch, type Measurement, type Row } from './measure.ts'
+import { atLeast, atMost, describe, GNU_TIME, measure, medians, mediansAround, megabytesOf } from './measure.ts'
+import { PLAYBOOK, PRODUCT, scratch, type Row } from './measure.ts'
 import { simulated } from './simulated.ts'
 
 const PARTS: Record<string, () => Promise<Row[]>> = {
@@ -16,7 +16,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   floor,
   latency: async () => latency(await twentyHosts()),
   agent,
-  mitogen: () => against('Ansible with Mitogen', 15, 3, WITH_MITOGEN),
+  mitogen: () => against('Ansible with Mitogen', 15, 5, WITH_MITOGEN),
   ansible: () => against('Ansible', 50, 1),
   scale,
 }
@@ -93,7 +93,6 @@ async function agent(): Promise<Row[]> {
   ]
 }
 
-/** nodemend runs twice before and twice after each run of its rival, since the machine's speed drifts. */
 async function against(
   rival: string,
   factor: number,
@@ -101,13 +100,11 @@ async function against(
   settings?: Record<string, string>,
 ): Promise<Row[]> {
   const fleet = await twentyHosts()
-  const runs: Record<'ours' | 'theirs', Measurement[]> = { ours: [], theirs: [] }
-  for (let round = 0; round < rounds; round++) {
-    runs.ours.push(await runUnchanged(fleet), await runUnchanged(fleet))
-    runs.theirs.push(await runAnsible(fleet, settings))
-    runs.ours.push(await runUnchanged(fleet), await runUnchanged(fleet))
-  }
-  const [ours, theirs] = [median(runs.ours), median(runs.theirs)]
+  const [ours, theirs] = await mediansAround(
+    rounds,
+    () => runUnchanged(fleet),
+    () => runAnsible(fleet, settings),
+  )
   return [
     { what: rival, measured: describe(theirs) },
     { what: 'nodemend beside it', measured: describe(ours) },
@@ -117,12 +114,13 @@ async function against(
 
 async function scale(): Promise<Row[]> {
   const all = startFleet(200, { sharedNode: true })
-  const runs: Measurement[] = []
-  for (const fleet of [fleetOf(all.hosts.slice(0, 20)), all]) {
-    await converge(fleet)
-    runs.push(...(await medians(3, () => runUnchanged(fleet))))
-  }
-  const [few, many] = runs
+  const some = fleetOf(all.hosts.slice(0, 20))
+  for (const fleet of [some, all]) await converge(fleet)
+  const [few, many] = await mediansAround(
+    3,
+    () => runUnchanged(some),
+    () => runUnchanged(all),
+  )
   return [
     { what: '20 of 200 hosts', measured: describe(few) },
     { what: '200 hosts', measured: describe(many) },

@@ -66,8 +66,23 @@ export async function medians(rounds: number, ...contenders: (() => Promise<Meas
   return runs.map(median)
 }
 
+/** The short one runs twice before and twice after each run of the long one, since the machine's speed drifts. */
+export async function mediansAround(
+  rounds: number,
+  short: () => Promise<Measurement>,
+  long: () => Promise<Measurement>,
+): Promise<Measurement[]> {
+  const [shorts, longs]: Measurement[][] = [[], []]
+  for (let round = 0; round < rounds; round++) {
+    shorts.push(await short(), await short())
+    longs.push(await long())
+    shorts.push(await short(), await short())
+  }
+  return [median(shorts), median(longs)]
+}
+
 /** Of two in the middle, the slower. */
-export function median(runs: Measurement[]): Measurement {
+function median(runs: Measurement[]): Measurement {
   return runs.toSorted((a, b) => a.seconds - b.seconds)[runs.length >> 1]
 }
 
