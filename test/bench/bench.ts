@@ -77,9 +77,10 @@ async function floor(): Promise<Row[]> {
 
 /** The playbook gets one more task, in which each agent reads its own peak. */
 async function agent(): Promise<Row[]> {
-  const playbook = join(scratch, 'with-peak.yml')
-  const text = readFileSync(PLAYBOOK, 'utf8').replaceAll('peers.j2', join(PLAYBOOK, '../peers.j2'))
-  writeFileSync(playbook, `${text}    - shell: grep -E 'VmHWM|RssAnon' /proc/$PPID/status\n`)
+  const playbook = editedPlaybook(
+    'with-peak',
+    (text) => `${text}    - shell: grep -E 'VmHWM|RssAnon' /proc/$PPID/status\n`,
+  )
   const fleet = await twentyHosts()
   const { stdout } = await converge(fleet, playbook, '--json')
   const largest = (field: string) => {
@@ -115,10 +116,13 @@ async function against(
 async function scale(): Promise<Row[]> {
   const all = startFleet(200, { sharedNode: true })
   const some = fleetOf(all.hosts.slice(0, 20))
-  for (const fleet of [some, all]) await converge(fleet)
+  // The 20 have fewer peers to list, so they keep their files apart.
+  const apart = editedPlaybook('apart', (text) => text.replace('/srv/baseline', '/srv/apart'))
+  await converge(all)
+  await converge(some, apart)
   const [few, many] = await mediansAround(
     3,
-    () => runUnchanged(some),
+    () => runUnchanged(some, apart),
     () => runUnchanged(all),
   )
   return [
@@ -127,6 +131,12 @@ async function scale(): Promise<Row[]> {
     atMost('200 hosts against 20', many.seconds / few.seconds, 11, 'times'),
     atMost('controller with 200 hosts', many.megabytes, 400, 'MB'),
   ]
+}
+
+function editedPlaybook(name: string, edit: (text: string) => string): string {
+  const path = join(scratch, `${name}.yml`)
+  writeFileSync(path, edit(readFileSync(PLAYBOOK, 'utf8').replaceAll('peers.j2', join(PLAYBOOK, '../peers.j2'))))
+  return path
 }
 
 function print(rows: Row[]): void {
