@@ -1,5 +1,5 @@
 // `npm run bench -- [PART...]`: the figures of docs/performance.md.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, writeFileSync } from 'node:fs'
 import { cpus, totalmem } from 'node:os'
 import { join } from 'node:path'
 import { whatIsLacking } from '../lab/machine.ts'
@@ -7,7 +7,7 @@ import { installAnsible, runAnsible, WITH_MITOGEN } from './ansible.ts'
 import { converge, fleetOf, runUnchanged, sshFloor, startFleet, stopFleet, type Fleet } from './fleet.ts'
 import { latency } from './latency.ts'
 import { atLeast, atMost, describe, GNU_TIME, measure, medians, mediansAround, megabytesOf } from './measure.ts'
-import { PLAYBOOK, PRODUCT, scratch, type Row } from './measure.ts'
+import { editedPlaybook, PRODUCT, scratch, type Row } from './measure.ts'
 import { simulated } from './simulated.ts'
 
 const PARTS: Record<string, () => Promise<Row[]>> = {
@@ -131,12 +131,6 @@ async function scale(): Promise<Row[]> {
     atMost('200 hosts against 20', many.seconds / few.seconds, 11, 'times'),
     atMost('controller with 200 hosts', many.megabytes, 400, 'MB'),
   ]
-}
-
-function editedPlaybook(name: string, edit: (text: string) => string): string {
-  const path = join(scratch, `${name}.yml`)
-  writeFileSync(path, edit(readFileSync(PLAYBOOK, 'utf8').replaceAll('peers.j2', join(PLAYBOOK, '../peers.j2'))))
-  return path
 }
 
 function print(rows: Row[]): void {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
@@ -37,6 +37,13 @@ interface Options {
   env?: Record<string, string>
   /** The CPU seconds that the hosts have used so far. */
   hostCpu?: () => number
+}
+
+/** The path of a changed copy, which still finds the original's template. */
+export function editedPlaybook(name: string, edit: (yaml: string) => string): string {
+  const path = join(scratch, `${name}.yml`)
+  writeFileSync(path, edit(readFileSync(PLAYBOOK, 'utf8').replaceAll('peers.j2', join(PLAYBOOK, '../peers.j2'))))
+  return path
 }
 
 /** Runs a command that has to succeed, without the user's settings for Node and Ansible. */

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build, type Plugin } from 'esbuild'
-import { atMost, describe, measure, PLAYBOOK, recapsOf, requireUnchanged, scratch, type Row } from './measure.ts'
+import { atMost, describe, editedPlaybook, measure, recapsOf, requireUnchanged, scratch, type Row } from './measure.ts'
 
 const SIZES = [625, 1250, 2500, 5000]
 const TRANSPORT = fileURLToPath(new URL('simulated-transport.ts', import.meta.url))
@@ -10,10 +10,10 @@ const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
 
 export async function simulated(): Promise<Row[]> {
   const controller = await buildController()
-  const playbook = join(scratch, 'without-peers.yml')
-  const text = readFileSync(PLAYBOOK, 'utf8').replace(/^.*peers\.j2.*\n/gm, '')
-  const tasks = text.split('  tasks:\n')[1].match(/^ {4}- /gm)!.length
-  writeFileSync(playbook, text)
+  const playbook = editedPlaybook('without-peers', (text) => text.replace(/^.*peers\.j2.*\n/gm, ''))
+  const tasks = readFileSync(playbook, 'utf8')
+    .split('  tasks:\n')[1]
+    .match(/^ {4}- /gm)!.length
   const runs = []
   for (const size of SIZES) {
     const inventory = join(scratch, `simulated-${size}.ini`)
