@@ -64,6 +64,7 @@ export interface ContainerStatus {
   ready?: boolean
   restartCount?: number
   state?: { running?: { startedAt?: string }; waiting?: { reason?: string; message?: string } }
+  lastState?: { terminated?: { exitCode?: number; startedAt?: string; finishedAt?: string } }
 }
 
 export interface Pod extends KubeObject {

@@ -257,3 +257,30 @@ t.test('a crashing CNI pod gets one fresh start', async (t) => {
   t.match(warnings, [/calico-node-2021 is crash-looping/])
   t.equal((await plan('restart_crashing_cni', { any_age: true }, objects)).changes.length, 2)
 })
+
+t.test('a CNI pod that is ready between two crashes gets it too', async (t) => {
+  const ago = (seconds) => new Date(Date.now() - seconds * 1000).toISOString()
+  const running = (app, seconds, terminated) => ({
+    ...podOf(app),
+    status: {
+      containerStatuses: [
+        { ready: true, restartCount: 3, state: { running: { startedAt: ago(seconds) } }, lastState: { terminated } },
+      ],
+    },
+  })
+  const crash = { exitCode: 1, startedAt: ago(900), finishedAt: ago(870) }
+  const recreated = async (seconds, terminated) => {
+    const objects = {
+      'kube-proxy': daemonSet('kube-proxy'),
+      daemonsets: [daemonSet('kube-flannel-ds')],
+      pods: [running('kube-proxy', 10), running('kube-flannel-ds', seconds, terminated)],
+    }
+    return (await plan('restart_crashing_cni', { any_age: true }, objects)).changes.length
+  }
+  t.equal(await recreated(20, crash), 1, 'it began without a working kube-proxy')
+  t.equal(await recreated(5, crash), 0, 'it began after kube-proxy, and has recovered by itself')
+  t.equal(await recreated(600, crash), 0, 'it has run well since its crash')
+  t.equal(await recreated(20, { ...crash, startedAt: ago(86_400) }), 0, 'a reboot ended a long run')
+  t.equal(await recreated(20, { ...crash, exitCode: 0 }), 0, 'it was stopped')
+  t.equal(await recreated(20, undefined), 0, 'nothing says that it crashed')
+})

@@ -3,20 +3,23 @@ import { KUBE_PROXY } from '../../../cluster/addons.ts'
 import { findCniDaemonSets, podsOf } from '../../../cluster/cni.ts'
 import { recreate } from '../../../cluster/recreate.ts'
 import { rolledOut } from '../../../cluster/rollout.ts'
-import { fullName, type Pod, type Workload } from '../../../formats/kube-objects.ts'
+import { type ContainerStatus, fullName, type Pod, type Workload } from '../../../formats/kube-objects.ts'
 import type { Module, Plan } from '../../module.ts'
 import { proxyVariablesOf } from './env-lists.ts'
+
+/** A CNI that cannot reach the API gives up well within this. */
+const SHORT_RUN_MS = 120_000
 
 export const restartCrashingCni: Module<typeof spec> = async ({ any_age }, host) => {
   const kubeProxy = await host.api().get<Workload>(KUBE_PROXY)
   const kubeProxies = kubeProxy ? await podsOf(host, kubeProxy) : []
+  const kubeProxiesBeside = (pod: Pod) => kubeProxies.filter((other) => other.spec.nodeName === pod.spec.nodeName)
   // A pod that crashes beside a kube-proxy older than itself has had its fresh start, and crashes for another reason.
-  const predatesKubeProxy = (pod: Pod) =>
-    kubeProxies.some((other) => other.spec.nodeName === pod.spec.nodeName && createdAt(pod) < createdAt(other))
+  const predatesKubeProxy = (pod: Pod) => kubeProxiesBeside(pod).some((other) => createdAt(pod) < createdAt(other))
 
   const plan = { changes: [], waits: [], warnings: [] } as Required<Pick<Plan, 'changes' | 'waits' | 'warnings'>>
   for (const { daemonSet, path } of await findCniDaemonSets(host)) {
-    const crashing = (await podsOf(host, daemonSet)).filter(isCrashing)
+    const crashing = (await podsOf(host, daemonSet)).filter((pod) => isCrashing(pod, kubeProxiesBeside(pod)))
     const due = crashing.filter((pod) => any_age || predatesKubeProxy(pod))
     plan.changes.push(...due.flatMap(recreate).map((change) => ({ ...change, why: 'it is crash-looping' })))
     if (due.length > 0) plan.waits.push(rolledOut(host, path))
@@ -34,9 +37,24 @@ export const restartCrashingCni: Module<typeof spec> = async ({ any_age }, host)
   return plan
 }
 
-function isCrashing({ status }: Pod): boolean {
+function isCrashing({ status }: Pod, kubeProxies: Pod[]): boolean {
   const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])]
-  return containers.some(({ ready, restartCount = 0 }) => !ready && restartCount > 0)
+  return containers.some(
+    (container) => Boolean(container.restartCount) && (!container.ready || isBetweenCrashes(container, kubeProxies)),
+  )
+}
+
+/** Without a readiness probe a container counts as ready, also while it waits for a dial that is bound to time out. */
+function isBetweenCrashes(container: ContainerStatus, kubeProxies: Pod[]): boolean {
+  const { exitCode, startedAt = '', finishedAt = '' } = container.lastState?.terminated ?? {}
+  const crashedSoon = exitCode !== 0 && Date.parse(finishedAt) - Date.parse(startedAt) < SHORT_RUN_MS
+  const began = runningSince(container)
+  const beganWithoutKubeProxy = kubeProxies.some(({ status }) => began <= runningSince(status?.containerStatuses?.[0]))
+  return crashedSoon && beganWithoutKubeProxy && Date.now() - began < SHORT_RUN_MS
+}
+
+function runningSince(container?: ContainerStatus): number {
+  return Date.parse(container?.state?.running?.startedAt ?? '')
 }
 
 function createdAt({ metadata }: Pod): number {
