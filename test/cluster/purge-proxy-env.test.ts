@@ -9,7 +9,8 @@ const MANIFESTS = '/etc/kubernetes/manifests'
 const DROP_IN = '/etc/systemd/system/containerd.service.d/site.conf'
 const COMPONENTS = ['kube-apiserver', 'kube-controller', 'kube-scheduler', 'kube-proxy']
 
-// Stands in for a CNI that cannot reach the API: it crashes for as long as its node's kube-proxy has a proxy.
+// Stands in for a CNI that cannot reach the API and is deep in its back-off: once a pod has met a kube-proxy with a
+// proxy, it crashes for good. Otherwise kubelet's next try could cure it at any moment of the repair.
 const FLANNEL = `
 apiVersion: apps/v1
 kind: DaemonSet
@@ -23,12 +24,21 @@ spec:
       hostPID: true
       terminationGracePeriodSeconds: 0
       nodeSelector: { kubernetes.io/hostname: w1 }
+      volumes: [{ name: pod, emptyDir: {} }]
       containers:
         - name: flannel
           image: lab.local/busybox:1
           securityContext: { privileged: true }
-          command: [sh, -c, 'busybox grep -q _proxy= /proc/$(busybox pidof kube-proxy)/environ || sleep 9999; exit 1']
-          readinessProbe: { exec: { command: [sh, -c, ':'] }, initialDelaySeconds: 2, periodSeconds: 1 }
+          volumeMounts: [{ name: pod, mountPath: /pod }]
+          command:
+            - sh
+            - -c
+            - |
+              busybox grep -q _proxy= /proc/$(busybox pidof kube-proxy)/environ && : > /pod/stuck
+              [ -e /pod/stuck ] && exit 1
+              : > /pod/ready
+              sleep 9999
+          readinessProbe: { exec: { command: [sh, -c, '[ -e /pod/ready ]'] }, periodSeconds: 1 }
 `
 
 const hosts = Object.keys(
