@@ -121,8 +121,9 @@ t.test('a host that is gone: exit 3, and the others are still reported', async (
 
 t.test('the timer and the cron line fire, and can be removed', async (t) => {
   for (const name of ['timed', 'cronned']) {
-    const metrics = await until(() => onHost(`cat ${name}.prom`), 75)
-    t.match(metrics, `nodemend_in_sync{watch="${name}"} 1`)
+    // The last check may have met a fault of the tests above.
+    const inSync = shellQuote(`nodemend_in_sync{watch="${name}"} 1`)
+    const metrics = await until(() => onHost(`grep -qF ${inSync} ${name}.prom && cat ${name}.prom`), 150)
     t.match(metrics, 'path="/etc/kubernetes/pki/apiserver.crt"')
   }
   await until(() => onHost('grep -q "In sync" timed.html && echo written'))
