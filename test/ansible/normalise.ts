@@ -10,6 +10,8 @@ const VOLATILE = new Set(
 )
 /** Of a unit's 250 properties, most tell of processes and times. */
 const UNIT_STATUS = ['Id', 'LoadState', 'ActiveState', 'SubState', 'UnitFileState', 'FragmentPath']
+/** In apt's output: a package's size varies with the time of its build, and the count of files with the host's image. */
+const APT_FIGURES = /\d+(?= B of archives| B\]| files and directories)/g
 const STEERING = /^(?:meta|include|include_tasks|include_role)$/
 const FACT_GATHERING = /^(?:setup|gather_facts)$/
 
@@ -63,6 +65,6 @@ function steady(result, context) {
 function withPlaceholders(value, { places }) {
   let text = JSON.stringify(value)
   for (const [place, placeholder] of Object.entries(places)) text = text.replaceAll(place, placeholder)
-  text = text.replace(/\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~/g, '.<stamp>~')
+  text = text.replace(/\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~/g, '.<stamp>~').replace(APT_FIGURES, '<volatile>')
   return JSON.parse(text.replace(/\/[\w./-]*\/ansible-(?:tmp|local|moduletmp)-[\w./-]*/g, '<temporary>'))
 }
