@@ -23,7 +23,8 @@
           - '{{ ansible_default_ipv4.prefix }}'
           - '{{ ansible_default_ipv4.type }}'
     - name: Ask the host
-      shell: hostname; cat /etc/machine-id /etc/debian_version; uname -m; nproc --all; date +%F; hostname -f
+      # Two dates, since midnight may have passed since the facts were gathered.
+      shell: hostname; cat /etc/machine-id /etc/debian_version; uname -m; nproc --all; date +%F; date -d -5min +%F
       register: said
       no_log: true
     - name: The host
@@ -34,7 +35,7 @@
           - '{{ ansible_distribution_version == said.stdout_lines[2] }}'
           - '{{ ansible_architecture == said.stdout_lines[3] }}'
           - '{{ ansible_processor_vcpus == said.stdout_lines[4] | int }}'
-          - '{{ ansible_date_time.date == said.stdout_lines[5] }}'
+          - '{{ ansible_date_time.date in said.stdout_lines[5:] }}'
           - '{{ ansible_default_ipv4.address == ansible_host }}'
           - '{{ ansible_host in ansible_all_ipv4_addresses }}'
           - '{{ ansible_facts[ansible_default_ipv4.interface].ipv4.address == ansible_host }}'
