@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 
-const AGENT_LIMIT = 400_000
+const AGENT_LIMIT = 480_000
 const project = fileURLToPath(new URL('..', import.meta.url))
 const dist = join(project, 'dist')
 
