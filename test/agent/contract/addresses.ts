@@ -12,20 +12,88 @@ const mapping = {
 const files = () => sampleCluster({ controlPlanes: { cp1: '192.0.2.11', cp2: '192.0.2.12' }, nodeIp: true }).cp2
 const expired = () => sampleCluster({ notBefore: new Date(0), notAfter: new Date(1e12) }).cp1
 
+const writes = (folder, names) => names.split(/\s+/).map((name) => `write ${folder}/${name}`)
+function withoutCaKey() {
+  const { '/etc/kubernetes/pki/ca.key': _, ...rest } = files()
+  return rest
+}
+
 const live = 'It needs etcd, kubelet or the API; test/cluster/change-node-ip*.test.ts cover it.'
 const chained =
   'It is one step of three, and random; test/controller/repairs/certificates.test.ts covers them together.'
 
 export default [
-  { module: 'node_addresses', args: { wanted: '192.0.2.11' }, files },
-  { module: 'check_address_change', args: { mapping }, files },
-  { module: 'save_address_mapping', args: { mapping }, files },
-  { module: 'addresses_in_files', args: { mapping }, files },
-  { module: 'addresses_in_certificates', args: { mapping, bridging: true }, files },
-  { module: 'address_leftovers', args: { mapping }, files },
-  { module: 'api_server_sans', args: { sans: 'api.example' }, files },
-  { module: 'renew_certificates', args: {}, files: expired },
-  { module: 'kubelet_renewal_request', args: {}, files: expired },
+  {
+    module: 'node_addresses',
+    args: { wanted: '192.0.2.11' },
+    files,
+    changes: [],
+    result: { node: { name: 'cp2', control_plane: true, wanted: ['192.0.2.11'], recorded: ['192.0.2.12'] } },
+  },
+  {
+    module: 'check_address_change',
+    args: { mapping },
+    files,
+    changes: [],
+    refuses: { files: withoutCaKey, message: /ca\.key/ },
+  },
+  // It writes only nodemend's own notes, which are not reported as changes.
+  { module: 'save_address_mapping', args: { mapping }, files, changes: [], result: { mapping } },
+  {
+    module: 'addresses_in_files',
+    args: { mapping },
+    files,
+    changes: [
+      'write /etc/hosts',
+      ...writes('/etc/kubernetes', 'admin.conf controller-manager.conf kubelet.conf scheduler.conf'),
+      'write /var/lib/kubelet/kubeadm-flags.env',
+      ...writes('/etc/kubernetes/manifests', 'etcd.yaml kube-apiserver.yaml'),
+    ],
+  },
+  {
+    module: 'addresses_in_certificates',
+    args: { mapping, bridging: true },
+    files,
+    changes: writes('/etc/kubernetes/pki', 'apiserver.crt etcd/server.crt etcd/peer.crt'),
+  },
+  {
+    module: 'address_leftovers',
+    // After a swap no address is gone, so here one node moves away.
+    args: { mapping: { ...mapping, pairs: [pair('cp1', '192.0.2.11', '192.0.2.31')] } },
+    files: {
+      '/etc/cni/net.d/10-own.conf': '{"api":"192.0.2.11"}',
+      '/etc/cni/net.d/20-other.conf': '{"api":"192.0.2.110"}',
+    },
+    changes: [],
+    result: { leftovers: [{ place: '/etc/cni/net.d/10-own.conf', addresses: ['192.0.2.11'] }] },
+    warnings: ['/etc/cni/net.d/10-own.conf still names 192.0.2.11'],
+  },
+  {
+    module: 'api_server_sans',
+    args: { sans: 'api.example' },
+    files,
+    changes: ['write /etc/kubernetes/pki/apiserver.crt'],
+  },
+  {
+    module: 'renew_certificates',
+    args: {},
+    files: expired,
+    changes: [
+      ...writes(
+        '/etc/kubernetes/pki',
+        `apiserver-etcd-client.crt apiserver-kubelet-client.crt apiserver.crt
+         etcd/healthcheck-client.crt etcd/peer.crt etcd/server.crt front-proxy-client.crt`,
+      ),
+      ...writes('/etc/kubernetes', 'admin.conf controller-manager.conf scheduler.conf super-admin.conf'),
+    ],
+  },
+  {
+    module: 'kubelet_renewal_request',
+    args: {},
+    files: expired,
+    changes: [],
+    result: { request: { certificate: /^-----BEGIN CERTIFICATE/, public_key: /^-----BEGIN PUBLIC KEY/ } },
+  },
   ...['sign_kubelet_renewal', 'kubelet_client_certificate'].map((module) => ({ module, live: chained })),
   ...[
     'node_addresses_in_cluster',

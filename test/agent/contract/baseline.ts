@@ -1,3 +1,9 @@
 export default [
-  { module: 'read_baseline', args: { known: {} }, files: { '/etc/kubernetes/kubelet.conf': 'kind: Config\n' } },
+  {
+    module: 'read_baseline',
+    args: { known: {} },
+    files: { '/etc/kubernetes/kubelet.conf': 'kind: Config\n' },
+    changes: [],
+    result: { entries: { '/etc/kubernetes/kubelet.conf': { text: 'kind: Config\n' } } },
+  },
 ]

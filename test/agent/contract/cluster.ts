@@ -1,11 +1,34 @@
 import { sampleCluster } from '../../support/sample-cluster.ts'
 
 const files = () => sampleCluster().cp1
+const MANIFEST = '/etc/kubernetes/manifests/etcd.yaml'
+const withStray = (node = files()) => ({ ...node, [`${MANIFEST}.bak`]: node[MANIFEST] })
 const live = (what) => `it needs ${what}; test/agent/cluster/clients.test.ts and test/cluster/ cover it`
 
 export default [
-  { module: 'node_info', args: {}, files },
-  { module: 'check_manifests', args: {}, files },
+  {
+    module: 'node_info',
+    args: {},
+    files,
+    changes: [],
+    result: {
+      ansible_facts: {
+        kubeadm_node: {
+          name: 'cp1',
+          control_plane: true,
+          advertise_address: '192.0.2.11',
+          static_pods: ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'],
+        },
+      },
+    },
+  },
+  {
+    module: 'check_manifests',
+    args: {},
+    files,
+    changes: [],
+    refuses: { files: withStray, message: /etcd\.yaml\.bak defines the same pod/ },
+  },
   { module: 'static_pods', live: live('a container runtime') },
   { module: 'verify_logs', live: live('an API server') },
   { module: 'etcd_copy', live: live('etcd') },

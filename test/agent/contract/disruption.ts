@@ -11,9 +11,28 @@ const coveredBy = (playbook, modules) =>
   }))
 
 export default [
-  { module: 'pending_reboot', args: {}, files: BOOTED },
-  { module: 'check_boot', args: { kernel: '6.1.0-10-amd64' }, files: BOOTED },
-  { module: 'identify_node', args: {}, files: () => sampleCluster().cp1 },
+  {
+    module: 'pending_reboot',
+    args: {},
+    files: BOOTED,
+    changes: [],
+    result: { needed: true, kernel: '6.1.0-10-amd64' },
+  },
+  {
+    module: 'check_boot',
+    args: { kernel: '6.1.0-10-amd64' },
+    files: BOOTED,
+    changes: [],
+    unverified: ['which kernel the boot loader starts', 'the modules of 6.1.0-10-amd64'],
+    refuses: { files: { ...BOOTED, '/lib/modules/6.1.0-9-amd64/': '' }, message: /6\.1\.0-10-amd64 is missing/ },
+  },
+  {
+    module: 'identify_node',
+    args: {},
+    files: () => sampleCluster().cp1,
+    changes: [],
+    result: { name: 'cp1', peerUrls: ['https://192.0.2.11:2380'] },
+  },
   {
     module: 'clean_network',
     args: { cni_files: '10-own.conf' },
@@ -22,6 +41,11 @@ export default [
       '/etc/cni/net.d/10-flannel.conflist': '{}',
       '/var/lib/cni/networks/cbr0/10.244.1.2': 'id',
     },
+    changes: [
+      'remove /etc/cni/net.d/10-flannel.conflist',
+      'remove /etc/cni/net.d/10-own.conf',
+      'remove /var/lib/cni/networks',
+    ],
   },
   ...coveredBy(
     'reboot-for-kernel',
