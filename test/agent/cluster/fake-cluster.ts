@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { createSecureServer } from 'node:http2'
+import { dirname } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { openContainers } from '../../../agent/host/containers.ts'
 import { openEtcd } from '../../../agent/host/etcd.ts'
@@ -25,10 +27,12 @@ export async function hostWith(t, files) {
 
 /**
  * A control plane whose API server keeps `objects` by path. `intercept` may answer a request first, etcd's too, with
- * `[status, body]`. The body for a gRPC call is a list of messages.
+ * `[status, body]`. The body for a gRPC call is a list of messages. `write(path, object)` stores as another client
+ * would, with a new resourceVersion.
  */
 export async function fakeCluster(t, objects = {}, intercept = () => undefined) {
-  const answer = (request) => intercept(request) ?? stored(objects, request)
+  const store = openStore(objects)
+  const answer = (request) => intercept(request) ?? store.answer(request)
   const [api, etcd] = [await listen(t, 'apiserver', 'ca', answer), await listen(t, 'etcd/server', 'etcd/ca', answer)]
   const host = await hostWith(t, {
     ...CONTROL_PLANE,
@@ -38,7 +42,7 @@ export async function fakeCluster(t, objects = {}, intercept = () => undefined) 
   const apply = async (...changes) => {
     for (const change of changes) await kindOf(change).apply(change, host)
   }
-  return { host, apply, etcdUrl: `https://127.0.0.1:${etcd}` }
+  return { host, apply, write: store.write, etcdUrl: `https://127.0.0.1:${etcd}` }
 }
 
 async function listen(t, pair, ca, answer) {
@@ -66,10 +70,35 @@ export function answerGrpc(response, messages) {
   response.end()
 }
 
-function stored(objects, { method, path, body }) {
-  const key = method === 'POST' ? `${path}/${body.metadata.name}` : path
-  if (method === 'POST') return objects[key] ? [409, { message: 'exists' }] : [201, (objects[key] = body)]
-  if (!objects[key]) return [404, { message: 'not found' }]
-  if (method === 'PUT') objects[key] = body
-  return [200, method === 'DELETE' ? { deleted: delete objects[key] } : objects[key]]
+/** One counter for all objects, as etcd's revision is. */
+function openStore(objects) {
+  let revision = 0
+  const write = (path, object) => {
+    const metadata = { uid: objects[path]?.metadata?.uid ?? randomUUID(), ...object.metadata }
+    return (objects[path] = { ...object, metadata: { ...metadata, resourceVersion: String(++revision) } })
+  }
+  const isStale = (path, preconditions) =>
+    ['uid', 'resourceVersion'].some((key) => preconditions?.[key] && preconditions[key] !== objects[path].metadata[key])
+
+  function answer({ method, path, body }) {
+    if (method === 'POST' && path.endsWith('/eviction')) {
+      return answer({ method: 'DELETE', path: dirname(path), body: body.deleteOptions })
+    }
+    if (method === 'POST') {
+      const key = `${path}/${body.metadata.name}`
+      if (objects[key]) return [409, { reason: 'AlreadyExists', message: 'exists' }]
+      return [201, write(key, body)]
+    }
+    if (!objects[path]) return [404, { message: 'not found' }]
+    // What a test has put there gets its version now.
+    if (objects[path].metadata && !objects[path].metadata.resourceVersion) write(path, objects[path])
+    if (method === 'GET') return [200, objects[path]]
+    if (method !== 'PUT' && method !== 'DELETE') return [405, { message: `the fake has no ${method}` }]
+    // Without a version a write is unconditional, as it is for most real resources.
+    if (isStale(path, method === 'PUT' ? body.metadata : body?.preconditions)) {
+      return [409, { reason: 'Conflict', message: 'the object has been modified' }]
+    }
+    return [200, method === 'PUT' ? write(path, body) : { deleted: delete objects[path] }]
+  }
+  return { answer, write }
 }
