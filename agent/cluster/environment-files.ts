@@ -4,7 +4,7 @@ import type { EnvFormat } from '../formats/assignments.ts'
 import { ENV_FILE, SHELL_SCRIPT } from '../formats/shell-env.ts'
 import { environmentFilesOf, UNIT_FILE } from '../formats/unit-file.ts'
 import type { Files, Host } from '../host/host.ts'
-import { UNIT_FOLDERS } from './kubelet-command.ts'
+import { UNIT_FOLDERS } from './units.ts'
 
 export interface EnvironmentFile {
   /** With symlinks resolved. */

@@ -1,5 +1,5 @@
-import { unitText } from './kubelet-command.ts'
 import { readKubelet } from './kubelet.ts'
+import { unitText } from './units.ts'
 import type { Files, Host } from '../host/host.ts'
 
 const UNITS = '/etc/systemd/system'
@@ -8,7 +8,11 @@ const ZRAM_CONFIGS = ['/etc/systemd/zram-generator.conf', '/usr/lib/systemd/zram
 /** What would switch swap on at boot, if kubelet would then refuse to start. */
 export function returningSwap(host: Host): string | undefined {
   const { files } = host
-  if (bearsSwap(host) || /^\s*ExecStartPre=.*swapoff/m.test(unitText(files)) || isMasked(files, 'swap.target'))
+  if (
+    bearsSwap(host) ||
+    /^\s*ExecStartPre=.*swapoff/m.test(unitText(files, 'kubelet')) ||
+    isMasked(files, 'swap.target')
+  )
     return undefined
   const zram = ZRAM_CONFIGS.find((path) => files.stat(path))
   const sources = [
