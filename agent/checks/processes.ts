@@ -1,7 +1,6 @@
-import { join } from 'node:path'
 import { CONTROL_PLANE } from '../../protocol/control-plane.ts'
 import type { RunningPod, Sections } from '../../protocol/health.ts'
-import { KUBELET_DIR, readKubelet, runningKubeletFlags } from '../cluster/kubelet.ts'
+import { readKubelet, runningKubeletFlags } from '../cluster/kubelet.ts'
 import { containersOf, differenceFromRunning } from '../cluster/running-pods.ts'
 import { runningService } from '../cluster/running-service.ts'
 import { findStaticPod, findStrayManifests, readStaticPods } from '../cluster/static-pods.ts'
@@ -43,9 +42,9 @@ export function pods({ host }: Visit): Promise<RunningPod[]> {
 export async function kubeletChanges({ host }: Visit): Promise<string[]> {
   const [running, service] = await Promise.all([runningKubeletFlags(host), runningService(host, 'kubelet')])
   if (!running || !service) return []
-  const { flags, kubeconfig } = readKubelet(host)
+  const { flags, configFiles, kubeconfig } = readKubelet(host)
   const changed = Object.keys({ ...flags, ...running }).filter((name) => flags[name] !== running[name])
-  const newer = [flags.config ?? join(KUBELET_DIR, 'config.yaml'), kubeconfig].filter((path) => {
+  const newer = [...configFiles, kubeconfig].filter((path) => {
     const modified = host.files.stat(path)?.modified ?? 0
     // kubelet writes its own kubeconfig when it bootstraps.
     const isOwn =

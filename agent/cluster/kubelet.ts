@@ -1,6 +1,8 @@
 import { X509Certificate } from 'node:crypto'
 import { join } from 'node:path'
+import { isDict, type Dict } from '../../protocol/data.ts'
 import { parseFlags } from '../formats/flags.ts'
+import { walk } from '../host/files.ts'
 import type { Files, Host } from '../host/host.ts'
 import { showUnit } from '../host/systemd.ts'
 import { readCredentials } from './credentials.ts'
@@ -21,6 +23,8 @@ export interface Kubelet {
   /** Without their dashes. */
   flags: Record<string, string>
   config: KubeletConfig
+  /** The main file, then the drop-ins of `--config-dir` in the order in which they count. */
+  configFiles: string[]
   /** With symlinks resolved, as the mount table has it. */
   rootDir: string
   manifestsDir: string
@@ -35,14 +39,30 @@ type HasFiles = Pick<Host, 'files'>
 
 export function readKubelet({ files }: HasFiles): Kubelet {
   const flags = parseFlags(kubeletCommand(files))
-  const config = parseObject<KubeletConfig>(files.readText(flags.config ?? join(KUBELET_DIR, 'config.yaml'))) ?? {}
+  const dropIns = flags['config-dir'] ? [...walk(files, files.realpath(flags['config-dir']))].map(([path]) => path) : []
+  const configFiles = [
+    flags.config ?? join(KUBELET_DIR, 'config.yaml'),
+    ...dropIns.filter((path) => path.endsWith('.conf') && files.stat(path)?.type === 'file'),
+  ]
+  const config = configFiles
+    .map((path) => parseObject<Dict>(files.readText(path)) ?? {})
+    .reduce(merged) as KubeletConfig
   return {
     flags,
     config,
+    configFiles,
     rootDir: files.realpath(flags['root-dir'] ?? KUBELET_DIR),
     manifestsDir: flags['pod-manifest-path'] || config.staticPodPath || '/etc/kubernetes/manifests',
     kubeconfig: flags.kubeconfig ?? '/etc/kubernetes/kubelet.conf',
   }
+}
+
+/** As kubelet lays a drop-in over what it has: a JSON merge patch. */
+function merged(base: Dict, patch: Dict): Dict {
+  const entries = Object.entries({ ...base, ...patch }).filter(([, value]) => value !== null)
+  return Object.fromEntries(
+    entries.map(([key, value]) => [key, isDict(base[key]) && isDict(value) ? merged(base[key], value) : value]),
+  )
 }
 
 /** Undefined while kubelet does not run. */

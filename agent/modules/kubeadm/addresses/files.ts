@@ -6,7 +6,7 @@ import { CONTROL_PLANE } from '../../../../protocol/control-plane.ts'
 import type { addressesInFiles as spec } from '../../../../protocol/modules/addresses.ts'
 import { loginFiles, managerFiles, NODE_SERVICES, serviceFiles } from '../../../cluster/environment-files.ts'
 import { KUBEADM_FLAGS } from '../../../cluster/kubelet-command.ts'
-import { KUBELET_DIR, nodeName, readKubelet } from '../../../cluster/kubelet.ts'
+import { nodeName, readKubelet } from '../../../cluster/kubelet.ts'
 import { authorityFiles, kubeconfigFiles } from '../../../cluster/pki.ts'
 import { findStaticPod, readStaticPods, refuseStrayManifests } from '../../../cluster/static-pods.ts'
 import {
@@ -86,7 +86,7 @@ function placesOf(host: Host, mapping: AddressMapping): Place[] {
       finish: kubelet.flags['node-ip'] ? undefined : nodeIpPinner(host, mapping),
     },
     ...services.map(({ path }) => ({ path, editor: editServiceFile })),
-    { path: kubelet.flags.config ?? `${KUBELET_DIR}/config.yaml`, editor: editKubeletConfig },
+    ...kubelet.configFiles.map((path) => ({ path, editor: editKubeletConfig })),
     ...readStaticPods(host).map(({ path, name }) => ({
       path,
       editor: CONTROL_PLANE.includes(name) ? editManifest : editOtherManifest,

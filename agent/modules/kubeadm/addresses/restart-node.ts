@@ -19,11 +19,11 @@ export const restartMovedNode: Module<typeof spec> = async ({ mapping }, host) =
   const kubelet = readKubelet(host)
   const sources = [
     kubelet.kubeconfig,
-    kubelet.flags.config ?? '',
+    ...kubelet.configFiles,
     KUBEADM_FLAGS,
     ...serviceFiles(files, 'kubelet').map(({ path }) => path),
   ]
-  const edited = sources.filter(Boolean).map((path) => files.stat(path)?.modified ?? 0)
+  const edited = sources.map((path) => files.stat(path)?.modified ?? 0)
   // Its connection to the API has died with either end's address, and it would take most of a minute to notice.
   const cutOff = mapping.pairs.some(({ node, controlPlane }) => controlPlane || node === nodeName(host))
   const since = Math.max(...edited, cutOff ? ledgerFor(host, mapping).savedAt : 0)
