@@ -93,8 +93,10 @@ function certifiedName(files: Files, kubeconfig: string): string | undefined {
 /** The path of the container runtime's socket; DOCKERSHIM where kubelet drives Docker itself. */
 export function criSocket({ files }: HasFiles): string {
   const { flags, config } = readKubelet({ files })
-  if (flags['network-plugin'] && flags['container-runtime'] !== 'remote') return DOCKERSHIM
   const endpoint = flags['container-runtime-endpoint'] || config.containerRuntimeEndpoint
+  // --network-plugin may be left over from the days of dockershim, so an endpoint outranks it.
+  const runtime = flags['container-runtime'] ?? (flags['network-plugin'] && !endpoint ? 'docker' : 'remote')
+  if (runtime !== 'remote') return DOCKERSHIM
   return endpoint?.replace(/^unix:\/\//, '') ?? USUAL_SOCKETS.find((path) => files.stat(path)) ?? USUAL_SOCKETS[0]!
 }
 
