@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path'
 import { NodemendError } from '../../protocol/errors.ts'
-import { joinHostPort } from '../formats/address.ts'
+import { joinHostPort, parseAddress } from '../formats/address.ts'
 import { parseFlags } from '../formats/flags.ts'
 import { fullName, type Pod } from '../formats/kube-objects.ts'
 import type { Host } from '../host/host.ts'
@@ -56,9 +56,9 @@ export function hostPathOf({ pod }: StaticPod, path: string): string {
   return mount && source ? join(source, path.slice(mount.mountPath.length)) : path
 }
 
-/** How this host reaches a server of its own that is bound to that address. */
+/** How this host reaches a server of its own. Go serves IPv4 on `::` too, and a host without IPv6 has no ::1. */
 export function localOrigin(bindAddress: string | undefined, port: string): string {
-  const address = !bindAddress || bindAddress === '0.0.0.0' ? '127.0.0.1' : bindAddress === '::' ? '::1' : bindAddress
+  const address = !bindAddress || parseAddress(bindAddress)?.bits === 0n ? '127.0.0.1' : bindAddress
   return `https://${joinHostPort(address, port)}`
 }
 
