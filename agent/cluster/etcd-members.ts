@@ -9,14 +9,14 @@ export interface CheckedMember extends EtcdMember {
   health: true | string
 }
 
-/** Every member that this node's own lists, each asked for its health. */
-export async function checkMembers(host: Host): Promise<CheckedMember[]> {
+/** Every member of the host's etcd, or of the one at `at`, each asked for its health. */
+export async function checkMembers(host: Host, at?: string): Promise<CheckedMember[]> {
   const etcd = host.etcd()
   const check = async (member: EtcdMember) => {
     const [url] = member.clientUrls
     return { ...member, health: url ? await etcd.health(url) : 'it has never started' }
   }
-  return Promise.all((await etcd.members()).map(check))
+  return Promise.all((await etcd.members(at)).map(check))
 }
 
 /** What ails these members, if anything does. */
@@ -26,6 +26,11 @@ export function ailments(members: CheckedMember[]): string | undefined {
     ailing.map(({ name, peerUrls, health }) => `member ${name || peerUrls[0]} is not healthy (${health})`).join('; ') ||
     undefined
   )
+}
+
+/** A learner has a copy of the data, and no vote. */
+export function voters<T extends EtcdMember>(members: T[]): T[] {
+  return members.filter(({ learner }) => !learner)
 }
 
 export function everyMemberHealthy(host: Host, timeout: number): Wait {

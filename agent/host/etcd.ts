@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto'
-import { dirname, join } from 'node:path'
 import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import { findStaticPod, flagsOf, hostPathOf } from '../cluster/static-pods.ts'
+import { etcdAccess } from '../cluster/etcd-access.ts'
 import { splitHostPort } from '../formats/address.ts'
 import { bytesAt, encode, type Message } from '../formats/protobuf.ts'
 import { GRPC, withGrpc } from './grpc.ts'
@@ -25,12 +24,14 @@ export interface EtcdStatus {
   version: string
 }
 
-/** `url` is a member's client URL. Without it, this node's own member is asked. */
+/** `url` is a member's client URL. Without it the host's own member is asked, or else those of its API server. */
 export interface EtcdReader {
   members: (url?: string) => Promise<EtcdMember[]>
   status: (url?: string) => Promise<EtcdStatus>
   /** True if the member answers and has quorum, or else what is wrong. */
   health: (url?: string) => Promise<true | string>
+  /** Whether the host's own member answers at all, with quorum or without. */
+  serves: () => Promise<boolean>
   alarms: () => Promise<{ memberId: string; alarm: string }[]>
 }
 
@@ -76,6 +77,7 @@ export function openEtcd(files: Files, ask = httpRequest): Etcd {
       return { memberId: header.member_id, clusterId: header.cluster_id, leader, version }
     },
     health: (url) => send(files, '/health', { seconds: READ_SECONDS }, url, ask).then(() => true as const, messageOf),
+    serves: () => exchange(files, '/version', { seconds: READ_SECONDS }, undefined, ask).then(Boolean, () => false),
     async alarms() {
       type Alarms = { alarms?: { memberID: string; alarm: string }[] }
       const { alarms = [] } = await call<Alarms>('maintenance/alarm', { action: 'GET' }, READ_SECONDS)
@@ -92,10 +94,13 @@ export function openEtcd(files: Files, ask = httpRequest): Etcd {
  * The last bytes are the SHA-256 of those before them.
  */
 async function snapshot(files: Files, write: (piece: Buffer) => void): Promise<void> {
-  const { origin, tls } = accessTo(files)
+  const { origins, tls } = accessTo(files)
+  const origin = origins[0]!
   const { host, port = 443 } = splitHostPort(new URL(origin).host)
-  const { connect } = await import('node:tls')
-  const dial = () => connect({ host, port: Number(port), ALPNProtocols: ['h2'], ...tls })
+  const [secure, plain] = await Promise.all([import('node:tls'), import('node:net')])
+  const place = { host, port: Number(port) }
+  const dial = () =>
+    origin.startsWith('https:') ? secure.connect({ ...place, ALPNProtocols: ['h2'], ...tls }) : plain.connect(place)
   const hash = createHash('sha256')
   let tail = Buffer.alloc(0)
   const receive = (message: Message) => {
@@ -105,39 +110,46 @@ async function snapshot(files: Files, write: (piece: Buffer) => void): Promise<v
     hash.update(pending.subarray(0, -CHECKSUM_BYTES))
     tail = pending.subarray(-CHECKSUM_BYTES)
   }
-  const { status, reason } = await withGrpc(dial, WRITE_SECONDS, (exchange) =>
-    exchange('/etcdserverpb.Maintenance/Snapshot', encode(), receive),
+  const { status, reason } = await withGrpc(dial, WRITE_SECONDS, (call) =>
+    call('/etcdserverpb.Maintenance/Snapshot', encode(), receive),
   ).catch((error: unknown) => ({ status: undefined, reason: messageOf(error) }))
   if (status !== GRPC.ok) throw failure(`The snapshot of etcd at ${origin} failed: ${reason}`)
   if (!hash.digest().equals(tail)) throw failure("etcd's snapshot does not match its checksum")
 }
 
 function accessTo(files: Files, url?: string) {
-  const pod = findStaticPod({ files }, 'etcd')
-  const flags = pod ? flagsOf(pod) : {}
-  const listening = flags['listen-client-urls']?.replaceAll('//0.0.0.0:', '//127.0.0.1:').split(',') ?? []
-  const origin = url ?? listening.find((each) => /\/\/(?:127\.|localhost|\[::1\])/.test(each)) ?? listening[0]
-  if (!origin) throw failure('This host runs no etcd member')
-  const caFile = flags['trusted-ca-file']
-  const ca = pod && caFile ? hostPathOf(pod, caFile) : '/etc/kubernetes/pki/etcd/ca.crt'
-  const client = join(dirname(ca), 'healthcheck-client')
-  return { origin, tls: { ca: files.read(ca), cert: files.read(`${client}.crt`), key: files.read(`${client}.key`) } }
+  const { urls, client } = etcdAccess(files)
+  if (!url && urls.length === 0) throw failure('This host runs no etcd member, and no API server that names one')
+  const [ca, cert, key] = [client.ca, client.cert, client.key].map((path) => (path ? files.read(path) : undefined))
+  return { origins: url ? [url] : urls, tls: { ca, cert, key } }
 }
 
-async function send(
+async function send(...given: Parameters<typeof exchange>): Promise<string> {
+  const { origin, status, body } = await exchange(...given)
+  if (status === 200) return body
+  const reason = /"(?:message|reason)":"([^"]+)"/.exec(body)?.[1] ?? body.trim().slice(0, 200)
+  const gateway = status === 404 ? ' (its JSON gateway is off: set enable-grpc-gateway)' : ''
+  throw failure(`etcd at ${origin} answered ${status}: ${reason}${gateway}`)
+}
+
+/** With the first member that answers. */
+async function exchange(
   files: Files,
   path: string,
   request: HttpRequest,
   url: string | undefined,
   ask: typeof httpRequest,
-): Promise<string> {
-  const { origin, tls } = accessTo(files, url)
-  const { status, body } = await ask(origin + path, { ...request, tls }).catch((error: unknown) => {
-    throw failure(`etcd at ${origin}: ${messageOf(error)}`)
-  })
-  if (status === 200) return body
-  const reason = /"(?:message|reason)":"([^"]+)"/.exec(body)?.[1] ?? body.trim().slice(0, 200)
-  throw failure(`etcd at ${origin} answered ${status}: ${reason}`)
+) {
+  const { origins, tls } = accessTo(files, url)
+  const faults: string[] = []
+  for (const origin of origins) {
+    try {
+      return { origin, ...(await ask(origin + path, { ...request, tls })) }
+    } catch (error) {
+      faults.push(`etcd at ${origin}: ${messageOf(error)}`)
+    }
+  }
+  throw failure(faults.join('; '))
 }
 
 function failure(message: string): NodemendError {
