@@ -1,7 +1,9 @@
 import type { Change, ChangeReport } from '../protocol/change.ts'
 import type { UndoPlan, UndoRequest } from '../protocol/messages.ts'
 import type { Notify } from '../protocol/peer.ts'
-import { isControlPlane, settlingAfter } from './cluster/settling.ts'
+import { findEtcd } from './cluster/local-etcd.ts'
+import { settlingAfter } from './cluster/settling.ts'
+import { isControlPlane } from './cluster/static-pods.ts'
 import type { Machine } from './host/host.ts'
 import { Overlay } from './host/overlay.ts'
 import { applyChange, describeChange } from './journal/apply.ts'
@@ -36,7 +38,8 @@ export async function planUndo(
     }
   }
   const replays = await Promise.all(replaysOf(entries).map(({ change }) => describeChange(change, machine)))
-  return { controlPlane: isControlPlane(machine), found: journal.found, steps: [...steps.values()], replays, refusals }
+  const controlPlane = isControlPlane(machine) || findEtcd(machine) !== undefined
+  return { controlPlane, found: journal.found, steps: [...steps.values()], replays, refusals }
 }
 
 export async function undoStep(

@@ -82,6 +82,7 @@ export interface HostInfo {
 
 /** What a host would do to roll a run back. */
 export interface UndoPlan {
+  /** It runs an API server or an etcd member, so no other such host is touched until it has settled. */
   controlPlane: boolean
   /** Whether the host has a journal of the run. */
   found: boolean

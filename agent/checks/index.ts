@@ -3,7 +3,7 @@ import { isError, messageOf } from '../../protocol/errors.ts'
 import type { NodeHealth, Section, Sections } from '../../protocol/health.ts'
 import { readCniState } from '../cluster/cni-state.ts'
 import { nodeName, readKubelet } from '../cluster/kubelet.ts'
-import { findStaticPod } from '../cluster/static-pods.ts'
+import { isControlPlane } from '../cluster/static-pods.ts'
 import { returningSwap } from '../cluster/swap.ts'
 import { mountedTokens, staleTokenSecrets } from '../cluster/tokens.ts'
 import { fullName } from '../formats/kube-objects.ts'
@@ -51,7 +51,7 @@ const ON_CONTROL_PLANES: Readers = {
 }
 
 const nodeHealth: Planner<{ sections: Section[] }> = async ({ sections }, host) => {
-  const isPlane = findStaticPod(host, 'kube-apiserver') !== undefined
+  const isPlane = isControlPlane(host)
   const role = isPlane ? 'control-plane' : host.files.stat(readKubelet(host).kubeconfig) ? 'worker' : 'none'
   const health: NodeHealth = { name: nodeName(host), role, now: 0, missing: {} }
   const visit = beginVisit(host)

@@ -29,6 +29,12 @@ export function findStaticPod(host: HasFiles, component: string): StaticPod | un
   return usual?.name === component ? usual : readStaticPods(host).find(({ name }) => name === component)
 }
 
+/** The one definition. A host whose API server manifest is damaged is still a control plane. */
+export function isControlPlane(host: HasFiles): boolean {
+  const usual = join(readKubelet(host).manifestsDir, 'kube-apiserver.yaml')
+  return host.files.stat(usual) !== undefined || findStaticPod(host, 'kube-apiserver') !== undefined
+}
+
 function readManifest({ files }: HasFiles, path: string): StaticPod[] {
   const text = files.stat(path)?.type === 'file' ? files.readText(path) : undefined
   const pod = parseObject<Pod>(text)

@@ -1,6 +1,6 @@
 import type * as specs from '../../../../protocol/modules/cluster.ts'
 import { criSocket, nodeName, readKubelet } from '../../../cluster/kubelet.ts'
-import { findStaticPod, flagsOf, readStaticPods } from '../../../cluster/static-pods.ts'
+import { findStaticPod, flagsOf, isControlPlane, readStaticPods } from '../../../cluster/static-pods.ts'
 import type { Module } from '../../module.ts'
 
 export const nodeInfo: Module<typeof specs.nodeInfo> = (_args, host) => {
@@ -10,7 +10,7 @@ export const nodeInfo: Module<typeof specs.nodeInfo> = (_args, host) => {
   const node = {
     name: nodeName(host),
     joined: host.files.stat(kubelet.kubeconfig) !== undefined,
-    control_plane: apiServer !== undefined,
+    control_plane: isControlPlane(host),
     local_etcd: pods.includes('etcd'),
     advertise_address: (apiServer && flagsOf(apiServer)['advertise-address']) ?? null,
     static_pods: pods,
