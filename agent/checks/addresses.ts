@@ -7,7 +7,7 @@ import { readStaticPods } from '../cluster/static-pods.ts'
 import { parseObject } from '../cluster/yaml-object.ts'
 import { endpointOf, yamlEditor } from '../formats/address-fields.ts'
 import { addressesIn } from '../formats/address-text.ts'
-import { isLoopback, parseAddress, splitHostPort } from '../formats/address.ts'
+import { nodeAddressesIn, parseAddress, splitHostPort } from '../formats/address.ts'
 import type { Visit } from './visit.ts'
 
 /** Where a manifest names its own node. `--initial-cluster` and `--etcd-servers` name others too. */
@@ -55,12 +55,6 @@ export async function dial({ answers }: Visit, place: string, endpoint: string |
   return [{ place, address, port: Number(port), answers: await answers(address, Number(port)) }]
 }
 
-/** Without those that are never a node's. */
-export function nodeAddresses(texts: string[]): string[] {
-  const usable = texts.flatMap((text) => parseAddress(text) ?? []).filter((each) => each.bits && !isLoopback(each))
-  return [...new Set(usable.map(({ text }) => text))]
-}
-
 function mentions(place: string, texts: string[]): Mention[] {
-  return nodeAddresses(texts).map((address) => ({ place, address }))
+  return nodeAddressesIn(texts).map((address) => ({ place, address }))
 }

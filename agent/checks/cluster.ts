@@ -3,8 +3,9 @@ import { CLUSTER_INFO, KUBE_PROXY_CONFIG } from '../cluster/addons.ts'
 import { podRangesOf } from '../cluster/cni-state.ts'
 import { findCniDaemonSets } from '../cluster/cni.ts'
 import { readClusterConfiguration } from '../cluster/kubeadm-config.ts'
+import { nodeAddressesIn } from '../formats/address.ts'
 import { isReady, type ConfigMap, type KubeObject, type Node } from '../formats/kube-objects.ts'
-import { clusterIn, dial, nodeAddresses, serverIn } from './addresses.ts'
+import { clusterIn, dial, serverIn } from './addresses.ts'
 import { keyIdsIn } from './pki.ts'
 import type { Visit } from './visit.ts'
 
@@ -42,5 +43,7 @@ export async function cluster(visit: Visit): Promise<ClusterView> {
 }
 
 export function internalAddresses({ status }: Node): string[] {
-  return nodeAddresses((status?.addresses ?? []).flatMap(({ type, address }) => (type === 'InternalIP' ? address : [])))
+  return nodeAddressesIn(
+    (status?.addresses ?? []).flatMap(({ type, address }) => (type === 'InternalIP' ? address : [])),
+  )
 }

@@ -6,10 +6,10 @@ import { fileOfFlag, kubeconfigFiles, pkiDir, privateKeyIn } from '../cluster/pk
 import { findStaticPod, flagsOf } from '../cluster/static-pods.ts'
 import { keyIdOf, serviceAccountKeys } from '../cluster/tokens.ts'
 import { addressesIn } from '../formats/address-text.ts'
+import { nodeAddressesIn } from '../formats/address.ts'
 import { certificatesIn, namesOf } from '../formats/certificate.ts'
 import { walk } from '../host/files.ts'
 import type { Host } from '../host/host.ts'
-import { nodeAddresses } from './addresses.ts'
 import type { Visit } from './visit.ts'
 
 /** Each CA, and the leaves that kubeadm has it issue. */
@@ -34,7 +34,7 @@ export function pki({ host }: Visit): Sections['pki'] {
   const served = new Map(
     SERVED.map(([component, file, address]) => {
       const pod = findStaticPod(host, component)
-      const at = nodeAddresses(addressesIn((pod && flagsOf(pod)[address]) ?? ''))
+      const at = nodeAddressesIn(addressesIn((pod && flagsOf(pod)[address]) ?? ''))
       return [fileOfFlag(host, component, file), { by: component, at }]
     }),
   )

@@ -49,6 +49,13 @@ export function isLoopback(address: Address): boolean {
   return address.family === 4 ? address.bits >> 24n === 127n : address.bits === 1n
 }
 
+/** The addresses among these texts, each once and in its one spelling, without those that are never a node's. */
+export function nodeAddressesIn(texts: string[]): string[] {
+  const addresses = texts.flatMap((text) => parseAddress(text) ?? [])
+  const usable = addresses.filter((each) => each.bits !== 0n && !isLoopback(each) && !each.text.startsWith('fe80:'))
+  return [...new Set(usable.map(({ text }) => text))]
+}
+
 /** Takes `host`, `host:port`, `[v6]`, `[v6]:port` and a bare IPv6 address. The host comes without brackets. */
 export function splitHostPort(text: string): { host: string; port?: string } {
   const [, host = text, port] = /^\[(.*)\](?::(\d*))?$/.exec(text) ?? /^([^:]*):([^:]*)$/.exec(text) ?? []

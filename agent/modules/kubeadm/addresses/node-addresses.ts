@@ -6,7 +6,7 @@ import { nodeName, readKubelet } from '../../../cluster/kubelet.ts'
 import { findStaticPod, flagsOf } from '../../../cluster/static-pods.ts'
 import { endpointOf } from '../../../formats/address-fields.ts'
 import { addressesIn, hostsEntries } from '../../../formats/address-text.ts'
-import { isLoopback, parseAddress } from '../../../formats/address.ts'
+import { nodeAddressesIn, parseAddress } from '../../../formats/address.ts'
 import type { Node } from '../../../formats/kube-objects.ts'
 import type { Host } from '../../../host/host.ts'
 import type { Module } from '../../module.ts'
@@ -25,7 +25,7 @@ export const nodeAddresses: Module<typeof specs.nodeAddresses> = async (args, ho
     })
   }
   const held = host.live
-    ? usable(
+    ? nodeAddressesIn(
         host
           .network()
           .addresses()
@@ -33,7 +33,7 @@ export const nodeAddresses: Module<typeof specs.nodeAddresses> = async (args, ho
       )
     : undefined
   const peerUrl = etcd?.['initial-advertise-peer-urls']?.split(',')[0]
-  const [peerAddress] = usable(addressesIn(peerUrl ?? ''))
+  const [peerAddress] = nodeAddressesIn(addressesIn(peerUrl ?? ''))
   const settings = [
     apiServer?.['advertise-address'],
     kubelet.flags['node-ip'],
@@ -49,8 +49,8 @@ export const nodeAddresses: Module<typeof specs.nodeAddresses> = async (args, ho
       : await reachedAt(args.reached_at, host, held),
     held,
     previous: parsed(args.previous ?? [], 'previous_ip'),
-    recorded: usable(addressesIn(settings.join(' '))),
-    hinted: usable(hostsEntries(host.files.readText('/etc/hosts') ?? '', [name])),
+    recorded: nodeAddressesIn(addressesIn(settings.join(' '))),
+    hinted: nodeAddressesIn(hostsEntries(host.files.readText('/etc/hosts') ?? '', [name])),
     serving_bootstrap:
       kubelet.config.serverTLSBootstrap === true || kubelet.flags['rotate-server-certificates'] === 'true',
     endpoint: endpointOf(
@@ -74,12 +74,14 @@ export const nodeAddressesInCluster: Module<typeof specs.nodeAddressesInCluster>
 }
 
 export function internalAddresses({ status }: Node): string[] {
-  return usable((status?.addresses ?? []).filter(({ type }) => type === 'InternalIP').map(({ address }) => address))
+  return nodeAddressesIn(
+    (status?.addresses ?? []).filter(({ type }) => type === 'InternalIP').map(({ address }) => address),
+  )
 }
 
 function parsed(texts: string[], variable: string): string[] {
   const addresses = texts.map((text) => {
-    const [address] = usable([text])
+    const [address] = nodeAddressesIn([text])
     if (address) return address
     throw new NodemendError(
       'invalid-argument',
@@ -105,19 +107,7 @@ function requireHeld(wanted: string[], held: string[] | undefined): string[] {
 
 /** Behind NAT or a tunnel the controller dials an address that is not the host's. */
 async function reachedAt(name: string | undefined, host: Host, held: string[] | undefined): Promise<string[]> {
-  if (!name || !held) return usable([name ?? ''])
-  const addresses = usable(parseAddress(name) ? [name] : await host.network().resolve(name))
+  if (!name || !held) return nodeAddressesIn([name ?? ''])
+  const addresses = nodeAddressesIn(parseAddress(name) ? [name] : await host.network().resolve(name))
   return addresses.filter((address) => held.includes(address)).slice(0, 1)
-}
-
-/** In their one spelling, and without those that are never a node's. */
-function usable(texts: string[]): string[] {
-  const addresses = texts.flatMap((text) => parseAddress(text) ?? [])
-  return [
-    ...new Set(
-      addresses
-        .filter((address) => address.bits !== 0n && !isLoopback(address) && !address.text.startsWith('fe80:'))
-        .map(({ text }) => text),
-    ),
-  ]
 }
