@@ -1,0 +1,69 @@
+// What the settings of nginx, haproxy and keepalived say about the way to the API servers.
+import { joinHostPort, parseAddress } from './address.ts'
+
+/** Each is `host:port`. A listener on every address has an empty host. */
+export interface Pool {
+  listens: string[]
+  backends: string[]
+}
+
+/** One for each `server` block that passes connections on. */
+export function nginxPools(config: string): Pool[] {
+  const text = uncommented(config, '#')
+  const upstreams = new Map(
+    [...text.matchAll(/\bupstream\s+([^\s{]+)\s*\{([^}]*)\}/g)].map(([, name, body]) => {
+      return [name!, valuesOf(body!, /\bserver\s+([^\s;]+)(?![^\s;])(?![^;]*\bdown\b)/g)]
+    }),
+  )
+  return [...text.matchAll(/\bserver\s*\{([^{}]*)\}/g)].flatMap(([, body]) => {
+    const [target] = valuesOf(body!, /\bproxy_pass\s+([^\s;]+)/g)
+    const listens = valuesOf(body!, /\blisten\s+([^\s;]+)/g).map(listener)
+    return target ? { listens, backends: upstreams.get(target) ?? [target] } : []
+  })
+}
+
+/** One for each `frontend` and `listen` section. */
+export function haproxyPools(config: string): Pool[] {
+  const sections = uncommented(config, '#').split(/^(?=[ \t]*(?:frontend|backend|listen|defaults|global|peers)\b)/m)
+  const serversIn = (section = '') => valuesOf(section, /^[ \t]*server\s+\S+\s+(\S+)(?!\S)(?!.*\bdisabled\b)/gm)
+  return sections.flatMap((section) => {
+    if (!/^\s*(?:frontend|listen)\b/.test(section)) return []
+    const binds = valuesOf(section, /^[ \t]*(?:bind|(?:frontend|listen)[ \t]+\S+)[ \t]+(\S*:\d\S*)/gm)
+    const used = valuesOf(section, /^[ \t]*(?:default|use)_backend\s+(\S+)/gm).map((name) =>
+      sections.find((other) => /^\s*backend\s+(\S+)/.exec(other)?.[1] === name),
+    )
+    return {
+      listens: binds.flatMap((bind) => bind.split(',')).map(listener),
+      backends: [section, ...used].flatMap(serversIn),
+    }
+  })
+}
+
+export function keepalivedAddresses(config: string): string[] {
+  const blocks = valuesOf(uncommented(config, '#!'), /\bvirtual_ipaddress\s*\{([^}]*)\}/g)
+  return blocks
+    .flatMap((block) => valuesOf(block, /^\s*([\da-f.:]+)/gim))
+    .flatMap((text) => parseAddress(text)?.text ?? [])
+}
+
+export function keepalivedTracks(config: string): boolean {
+  return /\btrack_(?:script|process)\b/.test(uncommented(config, '#!'))
+}
+
+/** The patterns of nginx's and keepalived's `include`. */
+export function includesIn(config: string): string[] {
+  return valuesOf(uncommented(config, '#!'), /(?:^|[;{])\s*include\s+["']?([^\s;"']+)/gm)
+}
+
+function listener(text: string): string {
+  const [, host = '', port] = /^(?:ipv[46]@)?(?:\[?(.*?)\]?:)?(\d+)$/.exec(text) ?? []
+  return joinHostPort(host === '*' || parseAddress(host)?.bits === 0n ? '' : host, port)
+}
+
+function uncommented(text: string, marks: string): string {
+  return text.replace(new RegExp(`[${marks}].*`, 'g'), '')
+}
+
+function valuesOf(text: string, pattern: RegExp): string[] {
+  return [...text.matchAll(pattern)].map((match) => match[1]!)
+}
