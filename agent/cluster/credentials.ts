@@ -44,6 +44,15 @@ export function readCredentials(files: Files, path: string): Credentials {
   }
 }
 
+/** Undefined where the file is missing or damaged. */
+export function serverOf(files: Files, path: string): string | undefined {
+  try {
+    return readCredentials(files, path).server
+  } catch {
+    return undefined
+  }
+}
+
 function named<T extends { name: string }>(entries: T[] | undefined, name: string | undefined): T | undefined {
   return entries?.find((entry) => entry.name === name) ?? entries?.[0]
 }
