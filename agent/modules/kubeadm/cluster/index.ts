@@ -1,3 +1,4 @@
+import { discover } from '../../../cluster/topology.ts'
 import type { Modules } from '../../module.ts'
 import { checkManifests } from './check-manifests.ts'
 import { etcdCopy } from './etcd-copy.ts'
@@ -8,6 +9,7 @@ import { verifyLogs } from './verify-logs.ts'
 
 export const modules: Modules = {
   node_info: nodeInfo,
+  host_topology: async (_args, host) => ({ result: { topology: await discover(host) } }),
   check_manifests: checkManifests,
   static_pods: staticPods,
   verify_logs: verifyLogs,
