@@ -1,5 +1,5 @@
 import type { Dict } from '../../protocol/data.ts'
-import type { Body, TaskReply } from '../../protocol/messages.ts'
+import type { Body, TaskReply, TaskResult } from '../../protocol/messages.ts'
 import type { ArgsOf, Spec } from '../../protocol/modules/spec.ts'
 import type { Ask } from '../events.ts'
 import type { Inventory } from '../inventory/index.ts'
@@ -34,6 +34,8 @@ export interface ActionContext {
     args: Dict,
     options?: { cluster?: boolean; reconnect?: boolean; once?: boolean },
   ) => Promise<TaskReply>
+  /** Runs a module that only reads on any host of the inventory, inside --limit or not. A failure throws. */
+  readOn: (host: string, module: string, args?: Dict) => Promise<TaskResult>
   /** Lets the agent fetch these bytes while the task lasts. */
   offer: (bytes: Buffer) => Body
   /** The controller's path of a task's source file, looked up as Ansible does. */

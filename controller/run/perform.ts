@@ -125,6 +125,7 @@ async function act(attempt: Attempt, args: Dict): Promise<ActionReply> {
       return attempt.route.user
     },
     call: (...call) => attempt.callForAction(...call),
+    readOn: (name, module, given = {}) => attempt.routeTo(name).link.read(module, given),
     offer: (bytes) => attempt.offer(bytes),
     findFile: (folder, name) => findSource(attempt.job, folder, name),
     connection: () => attempt.route.link.connection(),
