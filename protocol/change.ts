@@ -221,11 +221,13 @@ interface EvictPods {
   timeout: number
 }
 
-/** A snapshot where there is quorum, else a copy of the stopped member's folder. Its outcome is `{ path }`. */
+/** Its outcome is `{ path }`. */
 interface EtcdCopy {
   kind: 'etcd-copy'
   /** Names the copy under etcd/ in the state folder. */
   name: string
+  /** `offline` stops the member and copies its folder. Without it, as in a journal of format 1, a snapshot is taken. */
+  method?: 'snapshot' | 'offline'
 }
 
 /** Member ids are 64-bit decimal strings. */
