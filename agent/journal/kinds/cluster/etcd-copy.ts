@@ -2,33 +2,33 @@ import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { ChangeOf } from '../../../../protocol/change.ts'
 import { NodemendError } from '../../../../protocol/errors.ts'
-import { etcdCopyPaths, etcdDataDir } from '../../../cluster/etcd-members.ts'
-import { containersOf } from '../../../cluster/running-pods.ts'
-import { findStaticPod, type StaticPod } from '../../../cluster/static-pods.ts'
+import { etcdCopyPaths } from '../../../cluster/etcd-members.ts'
+import { findEtcd } from '../../../cluster/local-etcd.ts'
 import type { Machine } from '../../../host/host.ts'
 import { mountsBelow } from '../../../host/mounts.ts'
-import { showUnit } from '../../../host/systemd.ts'
 import type { Kind } from '../kind.ts'
+import { whileStopped } from './stopped-etcd.ts'
 
 /** etcd may share the disk, and stops when that is full. */
 const SPARE_BYTES = 256 * 2 ** 20
-const STOP_SECONDS = 10
 
 export const etcdCopy: Kind<ChangeOf<'etcd-copy'>> = {
   live: true,
-  summary: ({ name }) => `copy etcd's data as ${name}`,
+  summary: ({ name, method }) =>
+    method === 'offline'
+      ? `stop the etcd member and copy etcd's data as ${name}`
+      : `copy etcd's data as ${name}, by a snapshot`,
   undo: 'nothing',
-  async apply({ name }, machine) {
+  async apply({ name, method }, machine) {
     const { snapshot, folder } = etcdCopyPaths(machine, name)
     const existing = [snapshot, folder].find((path) => fs.existsSync(path))
     if (existing) return { path: existing }
     fs.mkdirSync(dirname(folder), { recursive: true, mode: 0o700 })
-    const quorum = (await machine.etcd().health()) === true
-    const path = quorum ? snapshot : folder
+    const path = method === 'offline' ? folder : snapshot
     const partial = join(dirname(folder), '.partial')
     discard(machine, partial)
     try {
-      await (quorum ? saveSnapshot(machine, partial) : copyStoppedMember(machine, partial))
+      await (method === 'offline' ? copyStoppedMember : saveSnapshot)(machine, partial)
       fs.renameSync(partial, path)
       sync(dirname(path))
     } finally {
@@ -39,7 +39,7 @@ export const etcdCopy: Kind<ChangeOf<'etcd-copy'>> = {
 }
 
 async function saveSnapshot(machine: Machine, path: string): Promise<void> {
-  const database = join(etcdDataDir(findStaticPod(machine, 'etcd')!), 'member/snap/db')
+  const database = join(findEtcd(machine)!.dataDir, 'member/snap/db')
   requireRoom(dirname(path), machine.files.stat(database)?.size ?? 0)
   const file = fs.openSync(path, 'wx', 0o600)
   try {
@@ -51,11 +51,11 @@ async function saveSnapshot(machine: Machine, path: string): Promise<void> {
 }
 
 async function copyStoppedMember(machine: Machine, target: string): Promise<void> {
-  const pod = findStaticPod(machine, 'etcd')
-  const source = pod && machine.files.realpath(join(etcdDataDir(pod), 'member'))
+  const etcd = findEtcd(machine)
+  const source = etcd && machine.files.realpath(join(etcd.dataDir, 'member'))
   if (!source || !fs.existsSync(source)) {
     throw new NodemendError('task-failed', 'This host has no etcd data to copy', {
-      hint: "Check --data-dir and the volumes in etcd's manifest.",
+      hint: "Check etcd's --data-dir, and the volumes of its manifest.",
     })
   }
   refuseMount(
@@ -68,7 +68,7 @@ async function copyStoppedMember(machine: Machine, target: string): Promise<void
     dirname(target),
     entries().reduce((sum, entry) => sum + sizeOf(entry), 0),
   )
-  await whileStopped(machine, pod, async () => {
+  await whileStopped(machine, etcd, async () => {
     for (const entry of entries()) {
       const [from, to] = [join(source, entry), join(target, 'member', entry)]
       if (fs.lstatSync(from).isDirectory()) fs.mkdirSync(to, { recursive: true, mode: 0o700 })
@@ -76,44 +76,6 @@ async function copyStoppedMember(machine: Machine, target: string): Promise<void
     }
   })
   for (const entry of ['.', ...fs.readdirSync(target, { recursive: true, encoding: 'utf8' })]) sync(join(target, entry))
-}
-
-/**
- * kubelet would start the member at once, so it is paused. It is not stopped, since a kubelet that starts while the API
- * hangs takes minutes to start any pod. A unit of systemd's wakes it if the agent dies.
- */
-async function whileStopped(machine: Machine, pod: StaticPod, work: () => Promise<void>): Promise<void> {
-  const guard = `nodemend-etcd-copy-${process.pid}`
-  const kubelet = Number((await showUnit(machine, 'kubelet.service')).MainPID)
-  if (kubelet) {
-    const script = `while kill -0 ${process.pid}; do sleep 1; done; kill -CONT ${kubelet}`
-    await run(machine, 'systemd-run', `--unit=${guard}`, '/bin/sh', '-c', script)
-    process.kill(kubelet, 'SIGSTOP')
-  }
-  try {
-    const before = await containersOf(machine, pod)
-    for (const { id } of before) await machine.containers().stop(id, STOP_SECONDS)
-    await work()
-    const after = await containersOf(machine, pod)
-    if (after.some(({ id, state }) => state === 'running' || !before.some((old) => old.id === id))) {
-      throw new NodemendError('conflict', 'etcd was started while its data was being copied', { hint: 'Run again.' })
-    }
-    // kubelet backs off from a container whose end it can see.
-    for (const { id } of after) await machine.containers().remove(id)
-  } finally {
-    if (kubelet) {
-      process.kill(kubelet, 'SIGCONT')
-      await run(machine, 'systemctl', 'stop', guard)
-    }
-  }
-}
-
-async function run(machine: Machine, ...argv: string[]): Promise<void> {
-  const { rc, stderr } = await machine.run({ argv })
-  if (rc === 0) return
-  throw new NodemendError('task-failed', `\`${argv.slice(0, 3).join(' ')}\` failed: ${stderr.trim()}`, {
-    hint: 'Check that systemd answers, then run again.',
-  })
 }
 
 function requireRoom(folder: string, bytes: number): void {
