@@ -1,5 +1,6 @@
 import type { ActionReply } from './action.ts'
 import { actions as addresses } from './addresses/index.ts'
+import { actions as cluster } from './cluster/index.ts'
 import type { ControlContext } from './control/context.ts'
 import { actions as control } from './control/index.ts'
 import { actions as disruption } from './disruption/index.ts'
@@ -11,6 +12,7 @@ export const ACTIONS: Record<string, (args: never, context: ControlContext) => A
   ...control,
   ...files,
   ...system,
+  ...cluster,
   ...addresses,
   ...disruption,
   service: systemd,

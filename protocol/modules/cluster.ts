@@ -1,5 +1,5 @@
 import { defaulted, defineSpec, optional, type Spec } from './spec.ts'
-import { argType, flag, integer, listOf, text } from './types.ts'
+import { argType, flag, integer, listOf, oneOf, text } from './types.ts'
 
 const copyName = argType('a name of letters, digits, dots and dashes', (value) =>
   /^\w[\w.-]*$/.test(String(value)) ? String(value) : undefined,
@@ -14,6 +14,9 @@ export const nodeInfo = defineSpec({
     'kubeadm_node.joined': 'Whether kubelet has a kubeconfig.',
     'kubeadm_node.control_plane': 'Whether it has an API server manifest.',
     'kubeadm_node.local_etcd': 'Whether it has an etcd manifest.',
+    'kubeadm_node.roles': 'Any of control-plane, etcd, worker and balancer. etcd may be a static pod or a unit.',
+    'kubeadm_node.serves_others':
+      'Whether it is a control plane or an etcd host, or has a VIP or a balancer that other hosts can use.',
     'kubeadm_node.advertise_address': "The API server's address, on a control plane.",
     'kubeadm_node.static_pods': 'The names of its static pods.',
     'kubeadm_node.kubelet_dir': "kubelet's root folder.",
@@ -53,17 +56,21 @@ export const verifyLogs = defineSpec({
 export const etcdCopy = defineSpec({
   name: 'etcd_copy',
   about:
-    "Copies this member's data to /var/lib/nodemend/etcd: a snapshot where there is quorum, or else its folder, " +
-    'with the member stopped meanwhile. A host without a member skips it.',
-  args: { name: optional(copyName, "By default, the run's id. A copy of that name that exists is kept.") },
-  returns: { path: 'Where the copy is.' },
+    "Copies this member's data to /var/lib/nodemend/etcd: a snapshot if the member answers, or else its folder, " +
+    'with the member stopped meanwhile. The plan says which, and a snapshot that fails stops nothing. A host without ' +
+    'a member skips it.',
+  args: {
+    name: optional(copyName, "By default, the run's id. A copy of that name that exists is kept."),
+    method: optional(oneOf('snapshot', 'offline'), 'Use this one, whether the member answers or not.'),
+  },
+  returns: { path: 'Where the copy is.', method: 'How it was made, if this task made it.' },
 })
 
 export const etcdQuorum = defineSpec({
   name: 'etcd_quorum',
   about:
-    'Waits until every etcd member is healthy. With `without_this_member` it is the gate before a control plane is ' +
-    'taken down. A host without a member skips it.',
+    'Waits until every etcd member is healthy. With `without_this_member` it is the gate before a host is taken ' +
+    'down, and refuses if it cannot tell. A host with neither a member nor an API server skips it.',
   args: {
     without_this_member: defaulted(
       flag,

@@ -1,29 +1,46 @@
 import type * as specs from '../../../../protocol/modules/cluster.ts'
-import { NodemendError } from '../../../../protocol/errors.ts'
-import { ailments, checkMembers, everyMemberHealthy } from '../../../cluster/etcd-members.ts'
-import { findStaticPod } from '../../../cluster/static-pods.ts'
-import type { Module } from '../../module.ts'
+import { isError, messageOf, NodemendError, toErrorData } from '../../../../protocol/errors.ts'
+import type { ArgsOf } from '../../../../protocol/modules/spec.ts'
+import { everyMemberHealthy } from '../../../cluster/etcd-members.ts'
+import { findEtcd } from '../../../cluster/local-etcd.ts'
+import { checkClusters, identityOf, membersOf, requireSpare, surveyEtcd } from '../../../cluster/quorum.ts'
+import type { MemberIdentity } from '../../../cluster/quorum.ts'
+import { isControlPlane } from '../../../cluster/static-pods.ts'
+import type { Planner } from '../../module.ts'
 
-export const etcdQuorum: Module<typeof specs.etcdQuorum> = async (args, host) => {
-  if (!findStaticPod(host, 'etcd')) {
-    const external = findStaticPod(host, 'kube-apiserver') ? ['the health of the external etcd'] : undefined
-    return { result: { skipped: true, msg: 'This host runs no etcd member' }, unverified: external }
+/** With `ask`, a host that cannot tell gives its `identity`, for judge_quorum on a control plane. */
+export const etcdQuorum: Planner<ArgsOf<typeof specs.etcdQuorum> & { ask?: boolean }> = async (args, host) => {
+  if (!findEtcd(host) && !isControlPlane(host)) {
+    const identity = args.ask && args.without_this_member && host.live ? identityOf(host) : undefined
+    return { result: { skipped: true, msg: 'This host runs no etcd member', identity } }
   }
   // Asking for it here skips the task where the host is only a directory.
-  const etcd = host.etcd()
+  host.etcd()
   if (!args.without_this_member) return { waits: [everyMemberHealthy(host, args.timeout)] }
+  const found = await surveyEtcd(host).catch((error: unknown) => {
+    if (args.ask && isError(error, 'refused')) return error
+    throw error
+  })
+  if (found instanceof Error) return { result: { identity: identityOf(host), refusal: toErrorData(found) } }
+  return { warnings: requireSpare(found.clusters, found.identity, args.allow_downtime) }
+}
 
-  const [{ memberId }, members] = await Promise.all([etcd.status(), checkMembers(host)])
-  const others = members.filter(({ id }) => id !== memberId)
-  const trouble = ailments(others)
-  if (trouble) {
-    throw new NodemendError('refused', `etcd cannot spare this member: ${trouble}`, {
-      hint: 'Mend or remove that member first. `nodemend doctor` shows what ails it.',
-    })
+/** For another host. `bystander` says that it has neither an API server nor an etcd that is known. */
+export const judgeQuorum: Planner<{ identity: MemberIdentity; bystander: boolean; allow_downtime: boolean }> = async (
+  { identity, bystander, allow_downtime },
+  host,
+) => {
+  // This code has the next control plane asked.
+  const unreachable = (error: unknown): never => {
+    throw new NodemendError('api-unreachable', messageOf(error))
   }
-  const voters = members.filter(({ learner }) => !learner).length
-  if (others.filter(({ learner }) => !learner).length > voters / 2) return {}
-  const outage = `etcd has ${voters === 1 ? 'one member' : 'two members'}, so the API is down while this one is away`
-  if (args.allow_downtime) return { warnings: [outage] }
-  throw new NodemendError('refused', outage, { hint: 'Accept that with `-e allow_downtime=true`.' })
+  if (!bystander)
+    return { warnings: requireSpare(await checkClusters(host).catch(unreachable), identity, allow_downtime) }
+  const [member] = membersOf(await host.etcd().members().catch(unreachable), identity)
+  if (!member) return {}
+  throw new NodemendError(
+    'refused',
+    `The etcd member ${member.name} is at this host's address, but runs neither as a static pod nor as a systemd unit`,
+    { hint: 'nodemend cannot look after it. Leave the host out with --limit.' },
+  )
 }

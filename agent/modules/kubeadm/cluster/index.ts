@@ -2,7 +2,7 @@ import { discover } from '../../../cluster/topology.ts'
 import type { Modules } from '../../module.ts'
 import { checkManifests } from './check-manifests.ts'
 import { etcdCopy } from './etcd-copy.ts'
-import { etcdQuorum } from './etcd-quorum.ts'
+import { etcdQuorum, judgeQuorum } from './etcd-quorum.ts'
 import { nodeInfo } from './node-info.ts'
 import { staticPods } from './static-pods.ts'
 import { verifyLogs } from './verify-logs.ts'
@@ -15,4 +15,5 @@ export const modules: Modules = {
   verify_logs: verifyLogs,
   etcd_copy: etcdCopy,
   etcd_quorum: etcdQuorum,
+  judge_quorum: judgeQuorum,
 }
