@@ -1,6 +1,13 @@
+import type * as specs from '../../../protocol/modules/disruption/shared.ts'
 import { leadsOnlyTo, type HostTopology } from '../../../protocol/topology.ts'
-import type { ActionContext } from '../action.ts'
+import type { Action, ActionContext } from '../action.ts'
 import { askOtherHosts } from '../other-hosts.ts'
+
+export const checkEndpoint: Action<typeof specs.checkEndpoint> = async (args, context) => {
+  const own = await context.call('check_endpoint', { ...args, ask: true })
+  const addresses = own.result.addresses as string[] | undefined
+  return addresses ? context.call('check_endpoint', { ...args, ...(await whoDependsOn(context, addresses)) }) : own
+}
 
 /**
  * The other hosts whose way to the API ends at these addresses alone, and the control planes that have another way.

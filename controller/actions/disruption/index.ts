@@ -1,12 +1,14 @@
 import type { Actions } from '../action.ts'
 import { clusterLock } from './cluster-lock.ts'
 import { drain } from './drain.ts'
+import { checkEndpoint } from './endpoint.ts'
 import { maintenanceWindow } from './maintenance-window.ts'
 import { checkReset, kubeadmJoin, kubeadmReset, leaveEtcd, saveNode } from './reset.ts'
 
 export const actions: Actions = {
   cluster_lock: clusterLock,
   drain,
+  check_endpoint: checkEndpoint,
   maintenance_window: maintenanceWindow,
   check_reset: checkReset,
   save_node: saveNode,

@@ -35,7 +35,8 @@ export const drain = defineSpec({
 
 export const checkEndpoint = defineSpec({
   name: 'check_endpoint',
-  about: "Fails on a control plane to which alone the cluster's API endpoint leads.",
+  about:
+    'Fails on a control plane or a balancer to which alone the API endpoint leads, for the cluster or for any host.',
   args: { allow_downtime: defaulted(flag, false, 'Only warn.') },
 })
 

@@ -1,23 +1,48 @@
 import type * as specs from '../../../../protocol/modules/disruption/shared.ts'
-import { readCredentials } from '../../../cluster/credentials.ts'
-import { findStaticPod, flagsOf } from '../../../cluster/static-pods.ts'
-import { parseAddress, splitHostPort } from '../../../formats/address.ts'
-import type { Host } from '../../../host/host.ts'
-import type { Module } from '../../module.ts'
+import type { ArgsOf } from '../../../../protocol/modules/spec.ts'
+import { leadsOnlyTo, type ApiRoute } from '../../../../protocol/topology.ts'
+import { endpointsOf, ownAddresses, recordedAddresses, routeTo } from '../../../cluster/api-route.ts'
+import { servesApi } from '../../../cluster/serving.ts'
+import { isControlPlane } from '../../../cluster/static-pods.ts'
+import type { Planner } from '../../module.ts'
 import { refuse } from './refuse.ts'
 
-export const checkEndpoint: Module<typeof specs.checkEndpoint> = async ({ allow_downtime }, host) => {
-  const apiServer = findStaticPod(host, 'kube-apiserver')
-  if (!apiServer) return { result: { skipped: true, msg: 'This host runs no API server' } }
-  const endpoint = new URL(readCredentials(host.files, '/etc/kubernetes/admin.conf').server!).host
-  if (!(await leadsOnlyTo(host, endpoint, flagsOf(apiServer)['advertise-address']))) return {}
-  const outage = `The API endpoint ${endpoint} leads to this node alone, so the cluster has no API while it is away`
+interface Others {
+  /** Where the host's own files leave a doubt, give its `addresses` and judge nothing yet. */
+  ask?: boolean
+  /** What the other hosts said of those addresses. */
+  dependents?: string[]
+  independents?: string[]
+}
+
+export const checkEndpoint: Planner<ArgsOf<typeof specs.checkEndpoint> & Others> = async (args, host) => {
+  const { allow_downtime, ask, dependents = [], independents = [] } = args
+  if (!servesApi(host)) return { result: { skipped: true, msg: 'This host runs no API server' } }
+  // Asking for it here skips the task where the host is only a directory.
+  host.network()
+  // A VIP that it holds at present is not among these, since that would move.
+  const addresses = [...ownAddresses(host), ...recordedAddresses(host)]
+  const routes = await Promise.all(endpointsOf(host).map(({ endpoint }) => routeTo(host, endpoint)))
+  const endsHere = (route: ApiRoute) =>
+    leadsOnlyTo(route, addresses) || route.way === 'unknown' || route.addresses.length === 0
+  const passesHere = (route: ApiRoute) => endsHere(route) || route.way === 'local-balancer'
+  if (ask && (routes.length === 0 || routes.some(passesHere))) return { result: { addresses } }
+
+  // admin.conf comes last, and names the cluster's endpoint. A control plane's kubelet may well use its own API server.
+  const main = routes.at(-1)
+  const isAlone = isControlPlane(host) && independents.length === 0 && (!main || endsHere(main))
+  if (!isAlone && dependents.length === 0) return {}
+  const endpoint = `The API endpoint ${main?.endpoint ?? ''}`.trim()
+  const outage =
+    dependents.length > 0
+      ? `The API endpoint of ${some(dependents)} leads to this node alone, so there is no API for them while it is away`
+      : main && leadsOnlyTo(main, addresses)
+        ? `${endpoint} leads to this node alone, so the cluster has no API while it is away`
+        : `${endpoint} cannot be followed from this node, and no other control plane of the inventory answered`
   if (allow_downtime) return { warnings: [outage] }
   return refuse(outage, 'Point it at other control planes too, or accept that with `-e allow_downtime=true`.')
 }
 
-/** Only the node's own address counts: a floating one that it holds at present would move. */
-export async function leadsOnlyTo(host: Host, endpoint: string, address = ''): Promise<boolean> {
-  const found = await host.network().resolve(splitHostPort(endpoint).host)
-  return found.length > 0 && found.every((each) => parseAddress(each)?.text === parseAddress(address)?.text)
+function some(names: string[]): string {
+  return names.slice(0, 5).join(', ') + (names.length > 5 ? ` and ${names.length - 5} more` : '')
 }

@@ -2,9 +2,9 @@ import type * as specs from '../../../../../protocol/modules/disruption/reset.ts
 import { join } from 'node:path'
 import type { ArgsOf } from '../../../../../protocol/modules/spec.ts'
 import type { ClusterView } from '../../../../../protocol/reset.ts'
+import { leadsOnlyTo, ownAddresses, routeTo } from '../../../../cluster/api-route.ts'
 import type { Host } from '../../../../host/host.ts'
 import type { Planner } from '../../../module.ts'
-import { leadsOnlyTo } from '../endpoint.ts'
 import { refuse } from '../refuse.ts'
 import { fingerprintOf, publicKeyHash } from './pki.ts'
 import { proveJoin } from './prove-join.ts'
@@ -102,7 +102,10 @@ async function spareControlPlane(host: Host, node: ResetRecord, view: ClusterVie
     )
   }
   const endpoint = view.controlPlaneEndpoint
-  if (endpoint && (await leadsOnlyTo(host, endpoint, node.controlPlane?.advertiseAddress))) {
+  if (
+    endpoint &&
+    leadsOnlyTo(await routeTo(host, endpoint), [node.controlPlane?.advertiseAddress ?? '', ...ownAddresses(host)])
+  ) {
     refuse(`The API endpoint ${endpoint} leads to ${node.name} alone`, 'Point it at another control plane first.')
   }
 }

@@ -1,0 +1,24 @@
+import { isLoopback, parseAddress, splitHostPort } from '../formats/address.ts'
+import type { Host } from '../host/host.ts'
+import { balancersOf } from './api-route.ts'
+import { findVips } from './balancers.ts'
+import { findEtcd } from './local-etcd.ts'
+import { isControlPlane } from './static-pods.ts'
+
+type HasFiles = Pick<Host, 'files'>
+
+/** Such hosts go down one at a time. */
+export function servesOthers(host: HasFiles): boolean {
+  return servesApi(host) || findEtcd(host) !== undefined
+}
+
+/** Whether the way of other hosts to the API can lead through this one. lvscare and loopback serve only their own host. */
+export function servesApi(host: HasFiles): boolean {
+  const isOpen = (listen: string) => {
+    const { host: name } = splitHostPort(listen)
+    const address = parseAddress(name)
+    return address ? !isLoopback(address) : name !== 'localhost'
+  }
+  const shared = balancersOf(host).filter(({ program, listens }) => program !== 'lvscare' && listens.some(isOpen))
+  return isControlPlane(host) || shared.length > 0 || findVips(host).length > 0
+}
