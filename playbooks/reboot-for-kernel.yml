@@ -1,7 +1,7 @@
 # Reboot the nodes that have a new kernel waiting, drained and without losing quorum.
 #
 # Only hosts that would boot another kernel than they run, or whose reboot flag is set. Workers go first, then the
-# control planes one by one. A node that does not come back as it should halts the rollout.
+# control planes, etcd hosts and balancers one by one. A node that does not come back as it should halts the rollout.
 #
 # Variables, set with -e:
 #   batch=1                      Workers at a time: a count, or a percentage such as 25%.
@@ -62,7 +62,7 @@
       group_by:
         key: >-
           {{ 'reboot_unverified' if pending.unverified else
-             'reboot_control_planes' if kubeadm_node.control_plane else 'reboot_workers' }}
+             'reboot_control_planes' if kubeadm_node.serves_others else 'reboot_workers' }}
       changed_when: false
 
     - name: Show the plan and ask
@@ -86,7 +86,7 @@
   tasks:
     - import_tasks: tasks/reboot-node.yml
 
-- name: Reboot the control planes, one at a time
+- name: Reboot the control planes, etcd hosts and balancers, one at a time
   hosts: reboot_control_planes
   serial: 1
   become: true

@@ -46,7 +46,6 @@
 
     - name: Wait until every etcd member is healthy
       etcd_quorum:
-      when: kubeadm_node.control_plane
 
     - name: Run the tasks for after the return
       include_tasks: '{{ after_return | realpath }}'

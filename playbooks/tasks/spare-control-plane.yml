@@ -2,9 +2,7 @@
   etcd_quorum:
     without_this_member: true
     allow_downtime: '{{ allow_downtime | default(omit) }}'
-  when: kubeadm_node.control_plane
 
 - name: Check that the API endpoint leads to others too
   check_endpoint:
     allow_downtime: '{{ allow_downtime | default(omit) }}'
-  when: kubeadm_node.control_plane

@@ -1,6 +1,8 @@
 import type * as specs from '../../../../protocol/modules/cluster.ts'
 import { criSocket, nodeName, readKubelet } from '../../../cluster/kubelet.ts'
 import { findStaticPod, flagsOf, isControlPlane, readStaticPods } from '../../../cluster/static-pods.ts'
+import { servesOthers } from '../../../cluster/serving.ts'
+import { rolesOf } from '../../../cluster/topology.ts'
 import type { Module } from '../../module.ts'
 
 export const nodeInfo: Module<typeof specs.nodeInfo> = (_args, host) => {
@@ -12,6 +14,8 @@ export const nodeInfo: Module<typeof specs.nodeInfo> = (_args, host) => {
     joined: host.files.stat(kubelet.kubeconfig) !== undefined,
     control_plane: isControlPlane(host),
     local_etcd: pods.includes('etcd'),
+    roles: rolesOf(host),
+    serves_others: servesOthers(host),
     advertise_address: (apiServer && flagsOf(apiServer)['advertise-address']) ?? null,
     static_pods: pods,
     kubelet_dir: kubelet.rootDir,
