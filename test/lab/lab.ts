@@ -24,6 +24,7 @@ const HOSTS: Record<Kind, Record<string, string>> = {
   single: { cp1: '10.213.0.11', w1: '10.213.0.21', w2: '10.213.0.22' },
   ha: { cp1: '10.213.0.11', cp2: '10.213.0.12', cp3: '10.213.0.13', w1: '10.213.0.21' },
 }
+const KIND = join(LAB_STATE, 'run/kind')
 const SPOILED = join(LAB_STATE, 'run/spoiled')
 
 /** The hosts at the addresses that they were started with. */
@@ -48,7 +49,7 @@ export async function ensureLab(kind: Kind, options: LabOptions = {}): Promise<R
 }
 
 export function anyLab(): Promise<Record<string, string>> {
-  return ensureLab(existsSync(join(LAB_STATE, 'run/hosts/cp2')) ? 'ha' : 'single')
+  return ensureLab(runningKind() ?? 'single')
 }
 
 export function spoilLab(): void {
@@ -139,9 +140,14 @@ export async function until<T>(condition: () => T | Promise<T>, seconds = 120): 
   throw new Error(`not true after ${seconds} s (${last}): ${String(condition)}`)
 }
 
+function runningKind(): Kind | undefined {
+  const recorded = existsSync(KIND) ? readFileSync(KIND, 'utf8').trim() : ''
+  return Object.hasOwn(HOSTS, recorded) ? (recorded as Kind) : undefined
+}
+
 /** The nodes are the expected ones, Ready and schedulable where they were started, and each gives a pod's logs. */
 async function isHealthy(kind: Kind, version: string): Promise<boolean> {
-  if (!existsSync(inventory) || existsSync(SPOILED)) return false
+  if (runningKind() !== kind || !existsSync(inventory) || existsSync(SPOILED)) return false
   const expected = Object.entries(HOSTS[kind]).map(([name, address]) => `${name} Ready v${version} ${address}`)
   try {
     const table = await kubectl('--request-timeout=10s', 'get', 'nodes', '-o', 'wide', '--no-headers')
