@@ -1,6 +1,6 @@
 import { messageOf } from '../../protocol/errors.ts'
 import type { Sections, SystemHealth } from '../../protocol/health.ts'
-import { defaultBootEntry, newerKernel } from '../cluster/boot-entry.ts'
+import { newerKernel, withBootEntry } from '../cluster/boot-entry.ts'
 import { etcdDataDir } from '../cluster/etcd-members.ts'
 import { criSocket, readKubelet, runtimeService } from '../cluster/kubelet.ts'
 import { findStaticPod } from '../cluster/static-pods.ts'
@@ -13,10 +13,13 @@ import { within, type Visit } from './visit.ts'
 
 const RUNTIME_SECONDS = 4
 
-export function kernel({ host: { files } }: Visit): Sections['kernel'] {
+export function kernel({ host }: Visit): Sections['kernel'] | Promise<Sections['kernel']> {
+  return withBootEntry(host, (entry) => kernels(host, entry?.release))
+}
+
+function kernels({ files }: Host, boots: string | undefined): Sections['kernel'] {
   const running = files.readText('/proc/sys/kernel/osrelease')?.trim()
   if (!running) throw new Error('it needs a running host, and nodemend_root is set')
-  const boots = defaultBootEntry(files)?.release
   // The boot loader's choice counts whatever its flavour, as after a move from -generic to -aws.
   const chosen = boots && compareReleases(boots, running) > 0 ? boots : undefined
   return {

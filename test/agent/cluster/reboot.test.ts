@@ -151,6 +151,7 @@ t.test('what keeps a node from coming back', async (t) => {
     [debian('1>1'), /GRUB starts 6.1.0-9-amd64, not/],
     [{ [`/lib/modules/${OLD}/`]: '' }, /6.1.0-10-amd64 is missing/],
     [bridged, /loads br_netfilter/],
+    [{ ...bridged, '/run/docker.sock': '' }, /loads br_netfilter/],
     [{ ...bridged, '/etc/modules-load.d/k8s.conf': 'overlay\nbr_netfilter\n' }],
     [{ ...bridged, [`/lib/modules/${NEW}/modules.dep`]: 'kernel/other.ko:\n' }, /lacks the module br_netfilter/],
     [fstab, /: UUID=a-b in \/etc\/fstab would/],

@@ -5,16 +5,16 @@ import { CNI_DIR } from '../../../../cluster/cni.ts'
 import { readCredentials } from '../../../../cluster/credentials.ts'
 import { parseSysctl, sysctlPath } from '../../../../formats/sysctl.ts'
 import type { Files, Host } from '../../../../host/host.ts'
-import type { Module } from '../../../module.ts'
+import type { Module, Plan } from '../../../module.ts'
 import { refuse } from '../refuse.ts'
 import { filesBelow, ISSUED, pkiDirOf, SHARED_KEYS } from '../reset/pki.ts'
-import { defaultBootEntry } from '../../../../cluster/boot-entry.ts'
+import { whyUnknown, withBootEntry, type BootEntry } from '../../../../cluster/boot-entry.ts'
 import { returningSwap } from '../../../../cluster/swap.ts'
 
 /** What would go wrong, or what cannot be told. */
 type Verdict = string | { unverified: string } | undefined
 
-const CHECKS: Record<string, (host: Host, kernel: string) => Verdict> = {
+const CHECKS: Record<string, (host: Host, kernel: string, entry?: BootEntry) => Verdict> = {
   boot_entry: bootEntry,
   modules,
   swap: returningSwap,
@@ -25,10 +25,13 @@ const KUBECONFIGS = ['kubelet', 'admin', 'controller-manager', 'scheduler'].map(
   (name) => `/etc/kubernetes/${name}.conf`,
 )
 
-export const checkBoot: Module<typeof specs.checkBoot> = ({ kernel, skip }, host) => {
+export const checkBoot: Module<typeof specs.checkBoot> = ({ kernel, skip }, host) =>
+  withBootEntry(host, (entry) => judge(host, kernel, skip, entry))
+
+function judge(host: Host, kernel: string, skip: string[], entry: BootEntry | undefined): Plan {
   const verdicts = Object.entries(CHECKS)
-    .filter(([name]) => !skip.some((skipped) => skipped === name))
-    .map(([name, check]) => ({ name, verdict: check(host, kernel) }))
+    .filter(([name]) => !skip.includes(name))
+    .map(([name, check]) => ({ name, verdict: check(host, kernel, entry) }))
   const failed = verdicts.flatMap(({ name, verdict }) => (typeof verdict === 'string' ? { name, verdict } : []))
   if (failed.length > 0) {
     refuse(
@@ -39,8 +42,8 @@ export const checkBoot: Module<typeof specs.checkBoot> = ({ kernel, skip }, host
   return { unverified: verdicts.flatMap(({ verdict }) => (typeof verdict === 'object' ? verdict.unverified : [])) }
 }
 
-function bootEntry({ files }: Host, kernel: string): Verdict {
-  const entry = defaultBootEntry(files)
+function bootEntry(_host: Host, kernel: string, entry?: BootEntry): Verdict {
+  if (entry?.unknown) return whyUnknown(entry)
   if (!entry?.release) return { unverified: `which kernel ${entry?.loader ?? 'the boot loader'} starts` }
   if (entry.release === kernel) return undefined
   return `${entry.loader} starts ${entry.release}, not ${kernel} (\`-e kernel=${entry.release}\` accepts that one)`
@@ -55,8 +58,8 @@ function modules({ files }: Host, kernel: string): Verdict {
   const index = ['modules.dep', 'modules.builtin'].map((name) => files.readText(join(folder, name)) ?? '').join('')
   const lacking = loaded.filter((name) => index && !index.includes(`/${name}.ko`))
   if (lacking.length > 0) return `${kernel} lacks the module ${lacking.join(', ')}`
-  // The kernel loads the others on demand, and Docker loads this one.
-  if (!loaded.includes('br_netfilter') || files.stat('/run/docker.sock')) return undefined
+  // The kernel loads the others on demand. Docker loads this one only before 27.3, so it is not relied on.
+  if (!loaded.includes('br_netfilter')) return undefined
   if (hasLine(`${bootConfig(files, 'modules-load.d')}\n${files.readText('/etc/modules')}`, 'br[_-]netfilter'))
     return undefined
   const bridged = filesBelow(files, CNI_DIR).some((name) =>

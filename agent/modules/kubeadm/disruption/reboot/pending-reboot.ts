@@ -2,7 +2,7 @@ import type * as specs from '../../../../../protocol/modules/disruption/reboot.t
 import type { Host } from '../../../../host/host.ts'
 import type { Module } from '../../../module.ts'
 import { refuse } from '../refuse.ts'
-import { defaultBootEntry, newerKernel } from '../../../../cluster/boot-entry.ts'
+import { whyUnknown, withBootEntry, newerKernel } from '../../../../cluster/boot-entry.ts'
 import { runningKernel, unverifiedBoot } from './expected-boot.ts'
 
 /** Debian's and Ubuntu's, then SUSE's. */
@@ -10,7 +10,8 @@ const FLAG_FILES = ['/var/run/reboot-required', '/run/reboot-required', '/run/re
 
 export const pendingReboot: Module<typeof specs.pendingReboot> = async (args, host) => {
   const running = runningKernel(host)
-  const boots = defaultBootEntry(host.files)?.release
+  const entry = await withBootEntry(host, (found) => found)
+  const boots = entry?.release
   const present = boots ?? running
   const kernel = args.kernel ?? newerKernel(host.files, present) ?? present
   const expected = unverifiedBoot(host)
@@ -21,12 +22,17 @@ export const pendingReboot: Module<typeof specs.pendingReboot> = async (args, ho
     )
   }
   const next = args.kernel ?? boots ?? kernel
-  const cause = next === running ? await rebootFlag(host) : `${running} runs, and ${next} is to boot`
+  const isOpen = entry?.unknown !== undefined
+  const waiting = `${running} runs, and ${next} is ${isOpen && !args.kernel ? 'installed' : 'to boot'}`
+  const cause = next === running ? await rebootFlag(host) : waiting
   const unverified = !cause && expected !== undefined
-  const idle = unverified ? 'it was rebooted, and not yet seen to work' : `${running} runs, and would boot again`
+  const current = `${running} runs, and ${isOpen ? 'is the newest' : 'would boot again'}`
+  const idle = unverified ? 'it was rebooted, and not yet seen to work' : current
+  const pinned =
+    !cause && kernel !== running ? [`${kernel} is installed, but the default boot entry is ${running}`] : []
   return {
     result: { needed: cause !== undefined, unverified, reason: cause ?? idle, kernel },
-    warnings: !cause && kernel !== running ? [`${kernel} is installed, but the default boot entry is ${running}`] : [],
+    warnings: isOpen ? [whyUnknown(entry)] : pinned,
   }
 }
 
