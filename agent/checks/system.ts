@@ -9,6 +9,7 @@ import { compareReleases } from '../formats/kernel-release.ts'
 import type { Host } from '../host/host.ts'
 import { kernel as runningKernel } from '../host/kernel.ts'
 import { showUnit } from '../host/systemd.ts'
+import { runtimeDriver } from './runtime-driver.ts'
 import { within, type Visit } from './visit.ts'
 
 const RUNTIME_SECONDS = 4
@@ -33,23 +34,24 @@ function kernels({ files }: Host, boots: string | undefined): Sections['kernel']
 export async function system({ host }: Visit): Promise<SystemHealth> {
   const { files } = host
   const runtime = host.containers()
+  const service = runtimeService(criSocket(host), files)
+  const engine = service.includes('docker') ? 'docker' : service
   const [unit, health, driver] = await Promise.all([
     showUnit(host, 'kubelet.service'),
     within(RUNTIME_SECONDS, runtime.sandboxes()).then(() => true as const, messageOf),
-    within(RUNTIME_SECONDS, runtimeDriver(host)).catch(() => undefined),
+    within(RUNTIME_SECONDS, runtimeDriver(host, engine)).catch(() => undefined),
   ])
   const { flags, config, rootDir } = readKubelet(host)
   const etcd = findStaticPod(host, 'etcd')
-  const service = runtimeService(criSocket(host))
   const isOn = (path: string) => files.readText(`/proc/sys/net/${path}`)?.trim() === '1'
   return {
     kubelet: `${unit.ActiveState} (${unit.SubState})`,
-    runtime: { service, health },
+    runtime: { service: health === true ? service : await failing(host, service, engine), health },
     swap: bearsSwap(host) ? [] : (files.readText('/proc/swaps')?.match(/^\/\S+/gm) ?? []),
     forwarding: isOn('ipv4/ip_forward') || isOn('ipv6/conf/all/forwarding'),
     bridgeFiltering: files.stat('/proc/sys/net/bridge') && isOn('bridge/bridge-nf-call-iptables'),
     cgroupDrivers: { kubelet: flags['cgroup-driver'] ?? config.cgroupDriver ?? 'cgroupfs', runtime: driver },
-    disks: [rootDir, `/var/lib/${service}`, ...(etcd ? [etcdDataDir(etcd)] : [])].flatMap((path) => {
+    disks: [rootDir, `/var/lib/${engine}`, ...(etcd ? [etcdDataDir(etcd)] : [])].flatMap((path) => {
       const space = runningKernel.space(path)
       if (!space?.blocks) return []
       return { path, freeSpace: space.bavail / space.blocks, freeInodes: space.files ? space.ffree / space.files : 1 }
@@ -57,11 +59,9 @@ export async function system({ host }: Visit): Promise<SystemHealth> {
   }
 }
 
-/** Undefined where the runtime tells kubelet which to use, as CRI-O and containerd 2 do. */
-async function runtimeDriver(host: Host): Promise<string | undefined> {
-  const service = runtimeService(criSocket(host))
-  if (service === 'docker') return (await host.query(['docker', 'info', '-f', '{{.CgroupDriver}}'])).stdout.trim()
-  const { stdout } = service === 'containerd' ? await host.query(['containerd', 'config', 'dump']) : { stdout: '' }
-  if (!/^version = 2/m.test(stdout)) return undefined
-  return /(?:SystemdCgroup|systemd_cgroup) = true/.test(stdout) ? 'systemd' : 'cgroupfs'
+/** cri-dockerd fails with Docker too. A restart of Docker ends its containers, so it is named only if it is down. */
+async function failing(host: Host, service: string, engine: string): Promise<string> {
+  if (service === engine) return service
+  const { LoadState, ActiveState } = await showUnit(host, `${engine}.service`)
+  return LoadState !== 'not-found' && /^(?:inactive|failed|activating)$/.test(ActiveState ?? '') ? engine : service
 }

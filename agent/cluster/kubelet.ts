@@ -7,6 +7,7 @@ import type { Files, Host } from '../host/host.ts'
 import { showUnit } from '../host/systemd.ts'
 import { readCredentials } from './credentials.ts'
 import { kubeletCommand } from './kubelet-command.ts'
+import { isInUse, unitText } from './units.ts'
 import { parseObject } from './yaml-object.ts'
 
 export interface KubeletConfig {
@@ -100,7 +101,13 @@ export function criSocket({ files }: HasFiles): string {
   return endpoint?.replace(/^unix:\/\//, '') ?? USUAL_SOCKETS.find((path) => files.stat(path)) ?? USUAL_SOCKETS[0]!
 }
 
-/** The service behind a runtime's socket. */
-export function runtimeService(socket: string): string {
-  return /docker|crio|containerd/.exec(socket)?.[0] ?? 'containerd'
+/** The service behind a runtime's socket. cri-dockerd's is cri-docker, except where kubespray has installed it. */
+export function runtimeService(socket: string, files?: Files): string {
+  const service = /cri-docker|docker|crio|containerd/.exec(socket)?.[0] ?? 'containerd'
+  return service === 'cri-docker' &&
+    files &&
+    /^\s*ExecStart/m.test(unitText(files, 'cri-dockerd')) &&
+    !isInUse(files, service)
+    ? 'cri-dockerd'
+    : service
 }

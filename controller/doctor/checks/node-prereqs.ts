@@ -70,12 +70,13 @@ function services({ kubelet, runtime, cgroupDrivers }: SystemHealth): Draft[] {
     exec: { module: 'systemd', args: `name=${plainWord(name)} state=restarted` },
     breaks: STOPS_KUBELET,
   })
+  const engine = runtime.service.includes('docker') ? 'docker' : runtime.service
   if (cgroupDrivers.runtime && cgroupDrivers.runtime !== cgroupDrivers.kubelet) {
     drafts.push({
       subject: 'cgroup driver',
       severity: 'error',
       message: 'kubelet and the runtime have different cgroup drivers',
-      evidence: [`kubelet has ${cgroupDrivers.kubelet}, and ${runtime.service} has ${cgroupDrivers.runtime}`],
+      evidence: [`kubelet has ${cgroupDrivers.kubelet}, and ${engine} has ${cgroupDrivers.runtime}`],
       symptoms: ['pods restart for no reason of their own, with "Pod sandbox changed"'],
       advice: 'Give both the same, which on a systemd host is systemd. Drain the node first, and reboot it after.',
       breaks: STOPS_KUBELET,

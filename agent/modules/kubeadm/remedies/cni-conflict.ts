@@ -46,9 +46,11 @@ export const cniConflict: Module<typeof specs.cniConflict> = async ({ keep, cnis
       return { kind: 'command', argv: ['ip', 'link', 'delete', name], repeatable: true, undo: 'nothing', why }
     }),
   ]
-  // Docker knows nothing of CNI, and a restart would end its containers.
+  // Under dockershim it is kubelet that calls the CNI. Docker knows nothing of it, and a restart would end its containers.
   const services =
-    changes.length > 0 ? [runtimeService(criSocket(host)), 'kubelet'].filter((name) => name !== 'docker') : []
+    changes.length > 0
+      ? [runtimeService(criSocket(host), host.files), 'kubelet'].filter((name) => name !== 'docker')
+      : []
   return {
     changes: [...changes, ...services.map((name): Change => ({ kind: 'unit', action: 'restart', name }))],
     waits: services.map((name) => serviceRuns(host, name)),
