@@ -26,7 +26,7 @@ export interface CniState {
 export interface CniVerdict {
   /** Absent if that is not clear. */
   intended?: CniFile
-  /** The files that come before it; without it, the first. */
+  /** The files that come before it, copies of it aside; without it, the first. */
   shadowing: CniFile[]
   /** Where the node's pods belong, as far as that is known. */
   ranges: string[]
@@ -51,7 +51,7 @@ export function judgeCni(state: CniState, { cnis, podRanges, keep }: Known): Cni
   const nodeRanges = podRanges?.length ? podRanges : state.flannelRanges
   const files = state.files.filter(({ name, plugin }) => name === keep || !WRAPPERS.test(plugin ?? ''))
   const intended = keep ? files.find(({ name }) => name === keep) : choose(files, nodeRanges, cnis)
-  const shadowing = files.slice(0, intended ? files.indexOf(intended) : 1)
+  const shadowing = files.slice(0, intended ? files.indexOf(intended) : 1).filter((file) => !isCopy(file, intended))
   const ranges = [...new Set([...nodeRanges, ...(intended?.subnets ?? [])])]
   const isWrong = (address: string) =>
     ranges.length > 0 ? isOutside(address, ranges) : shadowing.some(({ subnets }) => isInside(address, subnets))
@@ -62,6 +62,12 @@ export function judgeCni(state: CniState, { cnis, podRanges, keep }: Known): Cni
     ({ bridge, addresses }) => addresses.some(isWrong) || bridges.some(({ name }) => name === bridge),
   )
   return { intended, shadowing, ranges, bridges, pods }
+}
+
+/** A mesh may put a copy of the primary file first, with its own plugin added. Istio's may rename the network. */
+function isCopy(file: CniFile, of: CniFile | undefined): boolean {
+  if (!of || file.cni || !file.network || file.plugin !== of.plugin || file.bridge !== of.bridge) return false
+  return file.subnets.join() === of.subnets.join() && (file.network === of.network || file.name.includes('istio'))
 }
 
 function choose(files: CniFile[], ranges: string[], running: string[] | undefined): CniFile | undefined {
