@@ -12,6 +12,11 @@ import type { Module } from '../../../module.ts'
 import { refuse } from '../refuse.ts'
 import { isJoined, readRecord } from './record.ts'
 
+interface Rules {
+  tool: string
+  saved: string
+}
+
 const CNI_STATE = '/var/lib/cni'
 const IPVS_LINK = 'kube-ipvs0'
 /** cilium_net goes with its peer, cilium_host. */
@@ -19,6 +24,9 @@ const LINKS =
   /^(?:cni0|flannel(?:(?:-v6)?\.\d+|-wg(?:-v6)?|0)|cali[\da-f]{11}|vxlan(?:-v6)?\.calico|w(?:ireguard|g-v6)\.cali|cilium_(?:host|vxlan|geneve|wg0)|lxc(?:_health|[\da-f]{12})|kube-(?:ipvs0|bridge|dummy-if))$/
 const NFT_TABLES = /^table (\w+) (kube-proxy|flannel-ipv[46]|calico(?:-arp)?)$/gm
 const IP_SETS = /^(?:KUBE-|cali[46]0|cilium_|weave-).*/gm
+/** With iptables-nft the kernel lets go of a set a moment after its last rule is deleted. Fails if the set is gone. */
+const AWAIT_UNUSED =
+  'for n in $(seq 10); do ipset list -terse "$1" | grep -q "^References: [1-9]" || break; sleep 1; done; ipset list -name "$1"'
 const NODE_PORTS = { first: 30000, last: 32767 }
 
 export const cleanNetwork: Module<typeof specs.cleanNetwork> = async ({ cni_files }, host) => {
@@ -33,15 +41,20 @@ export const cleanNetwork: Module<typeof specs.cleanNetwork> = async ({ cni_file
   if (!host.live) return { changes: files }
   const links = host.files.list('/sys/class/net').filter((name) => LINKS.test(name))
   const ipvs = links.includes(IPVS_LINK)
+  const rules = await savedRules(host)
+  const sets = await removeSets(host, rules)
   const entries = await Promise.all([
-    removeRules(host),
-    listed(host, ['nft', 'list', 'tables'], NFT_TABLES, ([, ...table]) => ['nft', 'delete', 'table', ...table]),
-    listed(host, ['ipset', 'list', '-name'], IP_SETS, ([name]) => ['ipset', 'destroy', name!]),
+    rules.flatMap(removeRules),
+    removeTables(host),
+    sets.changes,
     ipvs ? removeVirtualServers(host) : [],
   ])
   return {
-    changes: [...files, ...entries.flat(), ...links.map((name) => run(['ip', 'link', 'delete', name]))],
-    warnings: ipvs && !hasProgram(host.files, 'ipvsadm') ? ["kube-proxy's IPVS entries stay, for want of ipvsadm"] : [],
+    changes: [...files, ...entries.flat(), ...links.map(removeLink)],
+    warnings: [
+      ...sets.warnings,
+      ...(ipvs && !hasProgram(host.files, 'ipvsadm') ? ["kube-proxy's IPVS entries stay, for want of ipvsadm"] : []),
+    ],
   }
 }
 
@@ -74,16 +87,44 @@ function removeFiles({ files }: Host, named: string[]): Change[] {
 }
 
 /** Pods bring their own iptables, so the rules may be in either back end. */
-async function removeRules(host: Host): Promise<Change[]> {
+async function savedRules(host: Host): Promise<Rules[]> {
   const tools = ['iptables', 'ip6tables'].flatMap((tool) => {
     const both = [`${tool}-legacy`, `${tool}-nft`].filter((name) => hasProgram(host.files, `${name}-save`))
     return both.length > 0 ? both : tool
   })
-  const saved = await Promise.all(tools.map((tool) => host.query([`${tool}-save`])))
-  return tools.flatMap((tool, index) => {
-    const stdin = clusterRulesRemoval(saved[index]!.stdout)
-    return stdin ? { ...run([`${tool}-restore`, '--noflush']), stdin, why: "delete the cluster's chains" } : []
-  })
+  return Promise.all(tools.map(async (tool) => ({ tool, saved: (await host.query([`${tool}-save`])).stdout })))
+}
+
+function removeRules({ tool, saved }: Rules): Change[] {
+  const stdin = clusterRulesRemoval(saved)
+  return stdin ? [{ ...run([`${tool}-restore`, '--noflush']), stdin, why: "delete the cluster's chains" }] : []
+}
+
+async function removeSets(host: Host, rules: Rules[]): Promise<{ changes: Change[]; warnings: string[] }> {
+  const own: string[] = (await host.query(['ipset', 'list', '-name'])).stdout.match(IP_SETS) ?? []
+  const headers = own.length > 0 ? (await host.query(['ipset', 'list', '-terse'])).stdout : ''
+  const staying = rules.flatMap(rulesThatStay)
+  const used = own.filter((name) => staying.some((rule) => rule.includes(`-set ${name} `)))
+  // A list of sets holds on to its members.
+  const rank = (name: string) => (headers.includes(`Name: ${name}\nType: list:set`) ? 0 : 1)
+  return {
+    changes: own
+      .filter((name) => !used.includes(name))
+      .sort((a, b) => rank(a) - rank(b))
+      .map((name) => ({ ...run(['ipset', 'destroy', name]), onlyIf: ['sh', '-c', AWAIT_UNUSED, 'sh', name] })),
+    warnings: used.map((name) => `The IP set ${name} stays, since another rule uses it`),
+  }
+}
+
+function rulesThatStay({ saved }: Rules): string[] {
+  const steps = new Set(clusterRulesRemoval(saved).split('\n'))
+  const rules = saved.split('\n').filter((line) => line.startsWith('-A '))
+  return rules.filter((rule) => !steps.has(rule.replace('-A', '-D')) && !steps.has(`-F ${rule.split(' ')[1]}`))
+}
+
+/** A pod's link goes with its namespace, which the kernel also takes down late. */
+function removeLink(name: string): Change {
+  return { ...run(['ip', 'link', 'delete', name]), onlyIf: ['ip', 'link', 'show', name] }
 }
 
 /** Those of service addresses and node ports. keepalived may have others. */
@@ -99,8 +140,9 @@ async function removeVirtualServers(host: Host): Promise<Change[]> {
   return stdin ? [{ ...run(['ipvsadm', '--restore']), stdin, why: "delete kube-proxy's virtual servers" }] : []
 }
 
-async function listed(host: Host, list: string[], own: RegExp, removal: (match: string[]) => string[]) {
-  return [...(await host.query(list)).stdout.matchAll(own)].map((match) => run(removal(match)))
+async function removeTables(host: Host): Promise<Change[]> {
+  const { stdout } = await host.query(['nft', 'list', 'tables'])
+  return [...stdout.matchAll(NFT_TABLES)].map(([, ...table]) => run(['nft', 'delete', 'table', ...table]))
 }
 
 function run(argv: string[]) {
