@@ -52,19 +52,26 @@ async function upgrades(args: Args, host: Host, names: string[]): Promise<Change
 }
 
 function run(args: Args, host: Host, request: string[]) {
+  const program = ['dnf', 'dnf5'].find((name) => hasProgram(host.files, name)) ?? 'yum'
   const argv = [
-    hasProgram(host.files, 'dnf') ? 'dnf' : 'yum',
+    program,
     '-y',
     // Without this, yum succeeds when only some of the names exist.
-    ...(hasProgram(host.files, 'dnf') ? [] : ['--setopt=skip_missing_names_on_install=False']),
+    ...(program === 'yum' ? ['--setopt=skip_missing_names_on_install=False'] : []),
     ...args.disablerepo.map((repo) => `--disablerepo=${repo}`),
     ...args.enablerepo.map((repo) => `--enablerepo=${repo}`),
     ...args.exclude.map((name) => `--exclude=${name}`),
-    ...(args.disable_excludes ? [`--disableexcludes=${args.disable_excludes}`] : []),
+    ...(args.disable_excludes ? [disableExcludes(host, program, args.disable_excludes)] : []),
     ...(args.disable_gpg_check ? ['--nogpgcheck'] : []),
     ...request,
   ]
   return { kind: 'command', argv, env, repeatable: true } as const
+}
+
+/** From Fedora 41, dnf is a link to dnf5, which has a setting in place of the flag. */
+function disableExcludes({ files }: Host, program: string, scope: string): string {
+  const isDnf5 = hasProgram(files, 'dnf5') && files.realpath(`/usr/bin/${program}`).endsWith('/dnf5')
+  return isDnf5 ? `--setopt=disable_excludes=${scope === 'all' ? '*' : scope}` : `--disableexcludes=${scope}`
 }
 
 /** Tries each way of naming a package: with or without epoch, version, release and architecture. */
