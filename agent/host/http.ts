@@ -13,6 +13,8 @@ export interface HttpRequest {
 export interface HttpAnswer {
   status: number
   body: string
+  /** The seconds of its Retry-After header. */
+  retryAfter?: number
 }
 
 class Silence extends Error {}
@@ -44,12 +46,17 @@ export async function httpRequest(url: string, options: HttpRequest): Promise<Ht
   return new Promise<HttpAnswer>((resolve, reject) => {
     const outgoing = request(url, { method, headers, agent: false, ...tls }, (incoming) => {
       const status = incoming.statusCode ?? 0
+      const retryAfter = Number(incoming.headers['retry-after'])
       const pieces: Buffer[] = []
       incoming.on('data', (piece: Buffer) => {
         silence?.refresh()
         pieces.push(piece)
       })
-      incoming.on('error', reject).on('end', () => resolve({ status, body: Buffer.concat(pieces).toString() }))
+      incoming
+        .on('error', reject)
+        .on('end', () =>
+          resolve({ status, body: Buffer.concat(pieces).toString(), ...(retryAfter > 0 && { retryAfter }) }),
+        )
     })
     silence = setTimeout(() => {
       reject(new Silence(`no answer in ${seconds} s`))

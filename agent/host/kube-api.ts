@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { isDict } from '../../protocol/data.ts'
 import { messageOf, NodemendError } from '../../protocol/errors.ts'
 import { readCredentials } from '../cluster/credentials.ts'
@@ -25,12 +26,19 @@ export interface KubeApi extends KubeReader {
   post: <T>(path: string, object: object) => Promise<T>
 }
 
-class ApiError extends NodemendError {
+export class ApiError extends NodemendError {
   readonly status: number
+  /** The server's own words. */
+  readonly reason: string
+  /** The pause that the server asks for, in milliseconds. */
+  readonly pause: number
 
-  constructor(status: number, message: string) {
-    super('api-error', message, { hint: "The API server's log may say more." })
+  constructor(asked: string, status: number, reason: string, pause: number) {
+    const hint = status === 429 ? 'The API server may be overloaded; try later.' : "The API server's log may say more."
+    super('api-error', `${asked} was answered with ${status}: ${reason}`, { hint })
     this.status = status
+    this.reason = reason
+    this.pause = pause
   }
 }
 
@@ -44,10 +52,16 @@ const PAGE_SIZE = '500'
 const READ_SECONDS = 6
 /** A write may have to wait for admission webhooks. */
 const WRITE_SECONDS = 15
+/** How long a throttled read waits in all, and the first pause if the server names none. */
+const [THROTTLED_MS, FIRST_PAUSE_MS] = [10_000, 100]
 const STORAGE_TROUBLE = /etcdserver:|\[-\]etcd|rpc error|context deadline exceeded|storage is \(re\)initializing/
 
 export function openKubeApi(files: Files, ask = httpRequest): KubeApi {
-  const send = (method: string, path: string, json?: object) => request(files, ask, method, path, json)
+  const send = (method: string, path: string, json?: object) => {
+    const attempt = () => request(files, ask, method, path, json)
+    // A write is left to its caller, since a disruption budget answers with 429 too.
+    return method === 'GET' ? whileThrottled(attempt) : attempt()
+  }
   const json = async <T>(method: string, path: string, body?: object) => JSON.parse(await send(method, path, body)) as T
   const get = <T>(path: string) => json<T>('GET', path).catch(tolerate(404))
   return {
@@ -70,6 +84,20 @@ export function openKubeApi(files: Files, ask = httpRequest): KubeApi {
     async delete(path, uid) {
       await send('DELETE', path, uid ? { preconditions: { uid } } : undefined).catch(tolerate(404, 409))
     },
+  }
+}
+
+async function whileThrottled(read: () => Promise<string>): Promise<string> {
+  for (let waited = 0; ;) {
+    try {
+      return await read()
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.status !== 429) throw error
+      const pause = error.pause || waited || FIRST_PAUSE_MS
+      waited += pause
+      if (waited > THROTTLED_MS) throw error
+      await sleep(pause)
+    }
   }
 }
 
@@ -105,14 +133,14 @@ async function request(
   } catch (error) {
     throw unreachable(`${origin}: ${messageOf(error)}`)
   }
-  const { status, body } = answer
+  const { status, body, retryAfter = 0 } = answer
   if (status < 300) return body
   const reason = reasonIn(body)
   if (status === 401) throw unreachable(`${origin} rejects the credentials of ${ADMIN_CONF}`)
   const lostStorage = status === 504 || (status >= 429 && STORAGE_TROUBLE.test(reason))
   const aboutOthers = /\/log(?:\?|$)/.test(path) || reason.includes('webhook')
   if (lostStorage && !aboutOthers) throw unreachable(`${origin} cannot reach etcd: ${reason}`)
-  throw new ApiError(status, `${method} ${path.split('?')[0]} was answered with ${status}: ${reason}`)
+  throw new ApiError(`${method} ${path.split('?')[0]}`, status, reason, retryAfter * 1000)
 }
 
 function reasonIn(body: string): string {

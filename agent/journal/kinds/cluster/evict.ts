@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ChangeOf } from '../../../../protocol/change.ts'
-import { isError, messageOf, NodemendError } from '../../../../protocol/errors.ts'
+import { isError, NodemendError } from '../../../../protocol/errors.ts'
 import { fullName, isReady, nodePath, podPath, type Node, type Pod } from '../../../formats/kube-objects.ts'
-import { statusOf, type KubeApi } from '../../../host/kube-api.ts'
+import { ApiError, type KubeApi } from '../../../host/kube-api.ts'
 import type { Kind } from '../kind.ts'
 
 type Target = ChangeOf<'evict'>['pods'][number]
@@ -52,10 +52,13 @@ async function advance(api: KubeApi, target: Target, apiVersion: string): Promis
     }
     return 'it is still terminating'
   } catch (error) {
-    const status = statusOf(error)
+    if (!(error instanceof ApiError)) {
+      if (isError(error, 'api-unreachable')) return error.message
+      throw error
+    }
+    const { status, reason } = error
     if (status === 404) return undefined
-    const namespaceEnds = status === 403 && messageOf(error).includes('being terminated')
-    if (status !== 409 && status !== 429 && !namespaceEnds && !isError(error, 'api-unreachable')) throw error
-    return messageOf(error).replace(/^.*? was answered with \d+: /, '')
+    if (status === 409 || status === 429 || (status === 403 && reason.includes('being terminated'))) return reason
+    throw error
   }
 }
