@@ -21,7 +21,7 @@ const UNSCHEDULABLE = ['spec', 'unschedulable']
 export const checkDrain: Module<typeof specs.checkDrain> = async (args, host) => {
   const pods = await podsToEvict(host, args)
   return {
-    warnings: await blockingBudgets(host, pods),
+    warnings: await judgeBudgets(host, pods),
     result: { pods: pods.map(({ metadata }) => fullName(metadata)) },
   }
 }
@@ -30,7 +30,7 @@ export const cordon: Module<typeof specs.drain> = async (args, host) => {
   const path = nodePath(args.node)
   const node = await host.api().get<Node>(path)
   if (!node) return { warnings: [`The cluster has no node ${args.node} to drain`] }
-  await podsToEvict(host, args)
+  await judgeBudgets(host, await podsToEvict(host, args))
   const at = ['metadata', 'annotations', CORDON_MARK]
   const mark = node.metadata.annotations?.[CORDON_MARK]
   if (isCordonedByOperator(node) || (node.spec.unschedulable && mark === host.runId)) return {}
@@ -53,7 +53,7 @@ export const evictPods: Module<typeof specs.drain> = async (args, host) => {
   const pods = found.map(({ metadata: { namespace, name, uid } }) => ({ namespace: namespace!, name, uid: uid! }))
   return {
     changes: pods.length > 0 ? [{ kind: 'evict', pods, timeout: args.timeout }] : [],
-    warnings: await blockingBudgets(host, found),
+    warnings: await judgeBudgets(host, found),
     result: { pods: pods.map(fullName) },
   }
 }
@@ -86,23 +86,44 @@ function hasEnded({ status }: Pod): boolean {
   return status?.phase === 'Succeeded' || status?.phase === 'Failed'
 }
 
-async function blockingBudgets(host: Host, pods: Pod[]): Promise<string[]> {
-  if (pods.length === 0) return []
+/** Warns of each budget that has no room now. Refuses a pod under several, which the API never evicts. */
+async function judgeBudgets(host: Host, pods: Pod[]): Promise<string[]> {
+  const guarded = pods.filter(
+    (pod) => !hasEnded(pod) && pod.status?.phase !== 'Pending' && !pod.metadata.deletionTimestamp,
+  )
+  const all = guarded.length > 0 ? await listBudgets(host) : []
+  const budgetsOf = ({ metadata: pod }: Pod) =>
+    all.filter(
+      ({ metadata, spec }) =>
+        metadata.namespace === pod.namespace && spec.selector && selects(spec.selector, pod.labels),
+    )
+  const stuck = guarded.flatMap((pod) => {
+    const names = budgetsOf(pod).map(({ metadata }) => metadata.name)
+    return names.length > 1 ? `${fullName(pod.metadata)} (${names.join(', ')})` : []
+  })
+  if (stuck.length > 0) {
+    refuse(
+      `Kubernetes evicts no pod that several disruption budgets select: ${stuck.join(', ')}`,
+      'Leave each pod under one budget, or move it yourself.',
+    )
+  }
+  return guarded.filter(isReady).flatMap((pod) =>
+    budgetsOf(pod)
+      .filter(({ status }) => !status?.disruptionsAllowed)
+      .map(
+        ({ metadata }) =>
+          `The disruption budget ${fullName(metadata)} would block the eviction of ${fullName(pod.metadata)}`,
+      ),
+  )
+}
+
+async function listBudgets(host: Host): Promise<Budget[]> {
   const list = (version: string) => host.api().list<Budget>(`/apis/policy/${version}/poddisruptionbudgets`)
   const current = await list('v1')
-  const exhausted = (current.length > 0 ? current : await list('v1beta1')).filter(
-    (each) => !each.status?.disruptionsAllowed,
+  if (current.length > 0) return current
+  // In the older API an empty selector takes no pod.
+  return (await list('v1beta1')).filter(
+    ({ spec: { selector } }) =>
+      Object.keys(selector?.matchLabels ?? {}).length > 0 || selector?.matchExpressions?.length,
   )
-  return pods
-    .filter(isReady)
-    .flatMap(({ metadata: pod }) =>
-      exhausted
-        .filter(
-          ({ metadata, spec }) =>
-            metadata.namespace === pod.namespace && spec.selector && selects(spec.selector, pod.labels),
-        )
-        .map(
-          ({ metadata }) => `The disruption budget ${fullName(metadata)} would block the eviction of ${fullName(pod)}`,
-        ),
-    )
 }
