@@ -23,12 +23,19 @@ const OWN_RUNTIME = 'Install Node 20+ on the host, or set nodemend_runtime to a 
 /** Each upload holds a few megabytes of buffers, and they all share one line. */
 const runtimeUploads = new Slots(16)
 
-/** Puts the agent and a runtime for it on the host. `chosen` is nodemend_runtime. */
-export async function install(link: Link, asRoot: boolean, agent: Payload, chosen?: Payload): Promise<void> {
+/** Puts the agent and a runtime for it on the host. `chosen` is nodemend_runtime. Gives what it found there. */
+export async function install(link: Link, asRoot: boolean, agent: Payload, chosen?: Payload): Promise<Survey> {
   const host = await survey(link, asRoot, chosen?.id)
   const destination = { link, asRoot, host }
   if (!host.hasRuntime) await installRuntime(destination, chosen)
   await upload(destination, 'agent', agent, `name=${agent.id}.cjs`)
+  return host
+}
+
+export function oldCpuError(): NodemendError {
+  return new NodemendError('agent-start', 'This host’s CPU lacks SSE4.2, which Bun needs.', {
+    hint: 'Install Node 20+ on the host, or give the virtual machine a newer CPU model than kvm64 or qemu64.',
+  })
 }
 
 async function installRuntime(destination: Destination, chosen: Payload | undefined): Promise<void> {
@@ -38,13 +45,16 @@ async function installRuntime(destination: Destination, chosen: Payload | undefi
     throw new NodemendError('agent-start', message, { hint: MOVE_STATE })
   }
   let complaint: string | undefined
+  let hasCrashed = false
   for await (const runtime of chosen ? [chosen] : runtimesFor(host, link)) {
     const naming = `${KIND_OF_RUNTIME}; chmod 700 "$new"; name=$(kind "$new")-${runtime.id} || exit ${DOES_NOT_RUN}`
     const failure = await runtimeUploads.run(() => upload(destination, 'runtime', runtime, naming))
     if (failure === undefined) return
+    hasCrashed = /crashed|illegal instruction/i.test(failure)
     complaint = `${runtime.path} does not run on this ${host.platform} host: ${failure}`
     link.emit({ type: 'debug', host: link.target.name, message: complaint })
   }
+  if (host.hasOldCpu && (!chosen || hasCrashed)) throw oldCpuError()
   throw new NodemendError('agent-start', complaint ?? `There is no runtime for ${host.platform}.`, {
     hint: OWN_RUNTIME,
   })
@@ -52,7 +62,8 @@ async function installRuntime(destination: Destination, chosen: Payload | undefi
 
 async function* runtimesFor(host: Survey, { emit, target }: Link): AsyncGenerator<Payload> {
   if (ownNodeFits(host)) yield runtimePayload(process.execPath)
-  if (PLATFORMS.includes(host.platform)) yield runtimePayload(await fetchRuntime(host.platform, emit, target.name))
+  if (PLATFORMS.includes(host.platform) && !host.hasOldCpu)
+    yield runtimePayload(await fetchRuntime(host.platform, emit, target.name))
 }
 
 /**

@@ -1,13 +1,15 @@
 import { NodemendError } from '../../protocol/errors.ts'
 import { readyMarker } from '../../protocol/messages.ts'
 import type { AgentChannel } from './connection.ts'
-import { install } from './install.ts'
+import { install, oldCpuError } from './install.ts'
 import { agentPayload, runtimePayload } from './payload.ts'
 import { abortOnError, inTime, IS_ROOT, newNonce, readUntil, sh } from './script.ts'
 import { connectionLost, excerpt, type Link } from './shell.ts'
 import { startInState } from './state-folder.ts'
 
 const NOT_INSTALLED = 79
+/** From here on, a status stands for a signal. */
+const KILLED = 128
 /** A second one makes up for another controller that pruned the first. */
 const MOST_INSTALLS = 2
 
@@ -16,6 +18,7 @@ export async function startAgent(link: Link, bundle: string, asRoot: boolean): P
   const { target } = link
   const agent = agentPayload(bundle)
   const runtime = target.runtime === undefined ? undefined : runtimePayload(target.runtime)
+  let hasOldCpu = false
   for (let installs = 0; ; installs++) {
     const nonce = newNonce()
     const { channel, stderr } = await startInState(link, asRoot, launchScript(agent.id, runtime?.id, nonce))
@@ -26,6 +29,7 @@ export async function startAgent(link: Link, bundle: string, asRoot: boolean): P
     const status = await inStep(channel.exit)
     if (status === undefined) throw connectionLost()
     if (installs >= (status === NOT_INSTALLED ? MOST_INSTALLS : 1)) {
+      if (hasOldCpu && status >= KILLED) throw oldCpuError()
       // A stack trace would push the cause out of the excerpt.
       const said = excerpt((printed + stderr()).replace(/^\s+at .*$/gm, ''))
       const message = `The agent ended at its start with status ${status}: ${said || 'no output'}`
@@ -33,7 +37,7 @@ export async function startAgent(link: Link, bundle: string, asRoot: boolean): P
         hint: 'Run `nodemend agent uninstall` and try again, or set nodemend_runtime to a Node 20+ that fits the host.',
       })
     }
-    await install(link, asRoot, agent, runtime)
+    hasOldCpu = (await install(link, asRoot, agent, runtime)).hasOldCpu
   }
 }
 

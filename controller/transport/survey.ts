@@ -11,6 +11,8 @@ export interface Survey {
   /** In Node's words: linux-x64, linux-arm64-musl, darwin-arm64. */
   platform: string
   glibc?: string
+  /** An x86 CPU without SSE4.2, on which Bun cannot run. */
+  hasOldCpu: boolean
   hasRuntime: boolean
   hasGzip: boolean
   allowsPrograms: boolean
@@ -59,6 +61,7 @@ const DESCRIBE_HOST = sh`
   echo "folder $dir"
   echo "system $(uname -sm)"
   echo "libc $(getconf GNU_LIBC_VERSION 2>/dev/null || ls /lib/ld-musl-* 2>/dev/null)"
+  grep -q ^flags /proc/cpuinfo 2>/dev/null && ! grep -qw sse4_2 /proc/cpuinfo && echo "cpu old"
   echo "gzip $(command -v gzip)"
   echo "disk $(df -Pk "$dir" | tail -n 1)"
   trial=$dir/runtime/.new-$$; : > "$trial" && chmod 700 "$trial" || exit
@@ -93,6 +96,7 @@ export async function survey(link: Link, asRoot: boolean, runtimeId: string | un
     folder: fact('folder'),
     platform: `${system}-${ARCHITECTURES.get(machine) ?? machine}${fact('libc').includes('musl') ? '-musl' : ''}`,
     glibc: /^glibc (\S+)/.exec(fact('libc'))?.[1],
+    hasOldCpu: machine === 'x86_64' && fact('cpu') !== '',
     hasRuntime: fact('runtime') !== '',
     hasGzip: fact('gzip') !== '',
     allowsPrograms: fact('programs') !== '',
