@@ -10,7 +10,7 @@ import { messageOf } from '../../protocol/errors.ts'
 import { startNodemend as start } from '../support/cli.ts'
 import { LAB_COMMAND, LAB_STATE } from './machine.ts'
 
-type Kind = 'single' | 'ha'
+type Kind = 'single' | 'ha' | 'vip' | 'spray'
 
 interface LabOptions {
   version?: string
@@ -20,9 +20,12 @@ interface LabOptions {
 }
 
 const DEFAULT_VERSION = process.env.K8S ?? '1.34.3'
+const THREE_PLANES = { cp1: '10.213.0.11', cp2: '10.213.0.12', cp3: '10.213.0.13', w1: '10.213.0.21' }
 const HOSTS: Record<Kind, Record<string, string>> = {
   single: { cp1: '10.213.0.11', w1: '10.213.0.21', w2: '10.213.0.22' },
-  ha: { cp1: '10.213.0.11', cp2: '10.213.0.12', cp3: '10.213.0.13', w1: '10.213.0.21' },
+  ha: THREE_PLANES,
+  vip: THREE_PLANES,
+  spray: THREE_PLANES,
 }
 const KIND = join(LAB_STATE, 'run/kind')
 const SPOILED = join(LAB_STATE, 'run/spoiled')
