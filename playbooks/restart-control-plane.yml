@@ -36,7 +36,7 @@
 
     - name: Sort the hosts into control planes and workers
       group_by:
-        key: "{{ 'restart_control_planes' if kubeadm_node.control_plane else 'restart_workers' }}"
+        key: "{{ 'restart_control_planes' if kubeadm_node.control_plane or 'etcd' in kubeadm_node.roles else 'restart_workers' }}"
       changed_when: false
 
     - name: Require a control plane

@@ -13,6 +13,7 @@ export type Change = Marks &
     | RunCommand
     | SendHttp
     | RestartStaticPod
+    | RestartEtcd
     | RemovePods
     | ApiPatch
     | ApiCreate
@@ -167,6 +168,12 @@ interface RestartStaticPod {
   component: string
   /** Its manifest has just changed, so kubelet replaces it anyway. Only what still runs the old way is ended. */
   hasten?: boolean
+}
+
+/** Of a member that is a systemd unit. It does not wait for a quorum. */
+interface RestartEtcd {
+  kind: 'restart-etcd'
+  service: string
 }
 
 /** Ends and removes every pod that the node's runtime has. kubelet must be stopped. */

@@ -1,9 +1,11 @@
 import { createPrivateKey, type X509Certificate } from 'node:crypto'
 import { dirname, join } from 'node:path'
-import { NodemendError } from '../../protocol/errors.ts'
-import { certificatesIn, daysLeft, namesOf, reissue, withCertificate, type Authority } from '../formats/certificate.ts'
+import { certificatesIn } from '../formats/certificate.ts'
+import { walk } from '../host/files.ts'
 import type { Host } from '../host/host.ts'
+import { apiServersEtcd } from './etcd-access.ts'
 import { readKubelet } from './kubelet.ts'
+import { findEtcd } from './local-etcd.ts'
 import { findStaticPod, flagsOf, hostPathOf } from './static-pods.ts'
 
 type HasFiles = Pick<Host, 'files'>
@@ -38,23 +40,28 @@ export function authorityFiles(host: HasFiles): CertificateFile[] {
   return ['ca.crt', 'etcd/ca.crt', 'front-proxy-ca.crt'].flatMap((name) => readCertificate(host, join(dir, name)) ?? [])
 }
 
-/** The CA on this host that issued the certificate, with its key. `what` names the certificate in a refusal. */
-export function authorityOf(host: HasFiles, certificate: X509Certificate, what: string): Authority {
-  const ca = authorityFiles(host).find((each) => certificate.verify(each.certificate.publicKey))
-  if (!ca)
-    throw refusal(`${what} was not issued by a CA in ${pkiDir(host)}`, 'Have it reissued by the CA that made it.')
-  if (daysLeft(ca.certificate) < 0)
-    throw refusal(`The CA ${ca.path} has expired`, 'nodemend never replaces a CA; rotate it by hand.')
-  const keyPath = ca.path.replace(/\.crt$/, '.key')
-  const key = privateKeyIn(host.files.readText(keyPath))
-  if (!key || !ca.certificate.checkPrivateKey(key)) {
-    const fault = host.files.stat(keyPath) ? `is not the key of ${ca.path}` : 'is missing'
-    throw refusal(
-      `${what} must be reissued, and ${keyPath} ${fault}`,
-      'Copy the key from another control plane or from your external CA for this run.',
-    )
-  }
-  return { certificate: ca.certificate, key }
+/** The files on the host that these flags of its etcd member name. */
+export function etcdFiles(host: HasFiles, ...flags: string[]): string[] {
+  const etcd = findEtcd(host)
+  return etcd ? [...new Set(flags.flatMap((flag) => etcd.flags[flag] || []).map(etcd.hostPath))] : []
+}
+
+/** With symlinks resolved: kubeadm's, then those of an etcd that kubeadm did not set up. */
+export function certificateFolders(host: HasFiles): string[] {
+  const { files } = host
+  const pki = files.realpath(pkiDir(host))
+  const etcds = [...etcdFiles(host, 'cert-file', 'peer-cert-file'), apiServersEtcd(files)?.client.cert ?? []].flat()
+  const others = etcds
+    .map((path) => files.realpath(dirname(path)))
+    .filter((folder) => !`${folder}/`.startsWith(`${pki}/`))
+  return [pki, ...new Set(others)]
+}
+
+/** Those in these folders and below. Links are passed over, since they lead to one of these or to another's. */
+export function certificatesBelow(host: HasFiles, folders: string[]): CertificateFile[] {
+  const found = folders.flatMap((folder) => [...walk(host.files, folder)])
+  const paths = found.flatMap(([path, { type }]) => (type === 'file' && /\.(?:crt|pem)$/.test(path) ? path : []))
+  return [...new Set(paths)].flatMap((path) => readCertificate(host, path) ?? [])
 }
 
 export function privateKeyIn(pem: string | Buffer | undefined) {
@@ -63,17 +70,6 @@ export function privateKeyIn(pem: string | Buffer | undefined) {
   } catch {
     return undefined
   }
-}
-
-/** The new content of a certificate file and what differs, unless it has exactly these names already. */
-export function withNames(host: HasFiles, { path, text, certificate }: CertificateFile, wanted: string[]) {
-  const [old, names] = [namesOf(certificate), [...new Set(wanted)]]
-  const added = names.filter((name) => !old.includes(name))
-  const removed = old.filter((name) => !names.includes(name))
-  if (added.length + removed.length === 0) return undefined
-  const content = withCertificate(text, reissue(certificate, authorityOf(host, certificate, path), { names }))
-  const why = [added.length > 0 && `add ${added.join(', ')}`, removed.length > 0 && `drop ${removed.join(', ')}`]
-  return { path, content, why: why.filter(Boolean).join('; ') }
 }
 
 /** The node's own kubeconfigs, and those of root and the login user, which may also name other clusters. */
@@ -90,8 +86,4 @@ export function kubeconfigFiles(host: Pick<Host, 'files' | 'login'>): { path: st
     if (isKubeconfig && !found.has(files.realpath(path))) found.set(files.realpath(path), personal.includes(path))
   }
   return [...found].map(([path, isPersonal]) => ({ path, personal: isPersonal }))
-}
-
-function refusal(message: string, hint: string): NodemendError {
-  return new NodemendError('refused', message, { hint })
 }

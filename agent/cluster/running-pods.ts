@@ -1,9 +1,10 @@
-import { X509Certificate } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
+import { CONTROL_PLANE } from '../../protocol/control-plane.ts'
 import type { Container } from '../host/containers.ts'
 import type { Host } from '../host/host.ts'
 import type { Wait } from '../modules/module.ts'
-import { commandOf, findStaticPod, flagsOf, hostPathOf, localOrigin, type StaticPod } from './static-pods.ts'
+import { staleCredentialOf } from './stale-credentials.ts'
+import { commandOf, findStaticPod, localOrigin, readStaticPods, type StaticPod } from './static-pods.ts'
 
 export interface Difference {
   /** Follows the pod's name: "runs with other arguments than its manifest has". */
@@ -14,7 +15,6 @@ export interface Difference {
 
 /** kubelet rescans every 20 s and gives the old pod 30 s to end. */
 const SETTLE_SECONDS = 240
-const CREDENTIAL_FLAG = /(?:cert|key|ca)-?file$|client-(?:certificate|key)$|certificate-authority$|kubeconfig$/
 
 /** How the pod that runs differs from its manifest, certificates and kubeconfig, if it does. */
 export async function differenceFromRunning(host: Host, pod: StaticPod): Promise<string | undefined> {
@@ -30,7 +30,7 @@ export async function compareWithRunning(host: Host, pod: StaticPod): Promise<Di
   if (container.state === 'exited')
     return { reason: `has exited with status ${container.exitCode}`, needsRestart: true }
   if (container.state !== 'running') return { reason: 'is starting', needsRestart: false }
-  const stale = await credentialDifference(host, pod, container)
+  const stale = await staleCredentialOf(host, pod, container.started)
   return stale ? { reason: stale, needsRestart: true } : undefined
 }
 
@@ -38,6 +38,17 @@ export async function compareWithRunning(host: Host, pod: StaticPod): Promise<Di
 export async function runsOutdated(host: Host, pod: StaticPod): Promise<boolean> {
   const containers = await containersOf(host, pod)
   return containers.some((container) => container.state === 'running' && processDifference(pod, container))
+}
+
+/** By name, how each static pod besides the control plane's own, such as kube-vip, is behind its credentials. */
+export async function podsWithStaleCredentials(host: Host): Promise<Record<string, string>> {
+  const found: Record<string, string> = {}
+  for (const pod of readStaticPods(host).filter(({ name }) => !CONTROL_PLANE.includes(name))) {
+    const running = (await containersOf(host, pod)).find(({ state }) => state === 'running')
+    const stale = running && (await staleCredentialOf(host, pod, running.started))
+    if (stale) found[pod.name] = stale
+  }
+  return found
 }
 
 /** The instances of the pod's first container, newest first. */
@@ -84,46 +95,6 @@ async function annotationDifference(host: Host, { pod }: StaticPod, container: C
     ([key, value]) => !key.startsWith('kubernetes.io/config.') && sandbox?.annotations[key] !== value,
   )
   return changed && `runs without its manifest's value of ${changed[0]}`
-}
-
-async function credentialDifference(host: Host, pod: StaticPod, container: Container): Promise<string | undefined> {
-  const flags = flagsOf(pod)
-  const unproven = new Set(Object.keys(flags).filter((flag) => CREDENTIAL_FLAG.test(flag)))
-  // Serving pairs are reloaded without a restart, so what is served says more than their age.
-  for (const { cert, key, url } of servingPairs(pod.name, flags)) {
-    if (!flags[cert] || !url) continue
-    const path = hostPathOf(pod, flags[cert])
-    const served = await isServed(host, path, url).catch(() => undefined)
-    if (served === false) return `serves another certificate than ${path}`
-    if (served) [cert, key].forEach((flag) => unproven.delete(flag))
-  }
-  const newer = [...unproven]
-    .map((flag) => hostPathOf(pod, flags[flag]!))
-    .find((path) => {
-      const modified = host.files.stat(path)?.modified ?? 0
-      // No restart can get ahead of a file that is dated in the future.
-      return modified > container.started && modified < Date.now() + 1000
-    })
-  return newer && `was started before ${newer} last changed`
-}
-
-function servingPairs(name: string, flags: Record<string, string>): { cert: string; key: string; url?: string }[] {
-  if (name === 'kube-apiserver') {
-    const url = localOrigin(flags['bind-address'], flags['secure-port'] ?? '6443')
-    return [{ cert: 'tls-cert-file', key: 'tls-private-key-file', url }]
-  }
-  return [
-    { cert: 'cert-file', key: 'key-file', url: flags['listen-client-urls']?.split(',')[0] },
-    { cert: 'peer-cert-file', key: 'peer-key-file', url: flags['listen-peer-urls']?.split(',')[0] },
-  ]
-}
-
-/** Undefined if another node answers, as it does while NAT rules bridge members that have swapped addresses. */
-async function isServed(host: Host, path: string, url: string): Promise<boolean | undefined> {
-  const { hostname, port } = new URL(url)
-  const served = await host.network().servedCertificate(hostname.replace(/^\[|\]$/g, ''), Number(port || 443))
-  const own = new X509Certificate(host.files.read(path)!)
-  return served.subject === own.subject ? served.raw.equals(own.raw) : undefined
 }
 
 /** Until the pod runs as its files say and is healthy. It needs no API. */

@@ -10,7 +10,7 @@ const DOCKER_PROXIES = 'http_proxy={{.HTTPProxy}}\nhttps_proxy={{.HTTPSProxy}}\n
 export async function runningService(
   host: Host,
   service: string,
-): Promise<{ started: number; variables: Variable[] } | undefined> {
+): Promise<{ pid: number; started: number; variables: Variable[] } | undefined> {
   const { MainPID, ExecMainStartTimestampMonotonic } = await showUnit(host, `${service}.service`)
   if (!Number(MainPID)) return undefined
   const entries = (host.files.readText(`/proc/${MainPID}/environ`) ?? '').split('\0')
@@ -18,6 +18,7 @@ export async function runningService(
   if (service === 'docker')
     entries.push(...(await host.query(['docker', 'info', '--format', DOCKER_PROXIES])).stdout.split('\n'))
   return {
+    pid: Number(MainPID),
     started: Date.now() - uptime() * 1000 + Number(ExecMainStartTimestampMonotonic) / 1000,
     variables: entries.flatMap((entry) => {
       const [, name, value] = /^(\w+)=(.+)$/s.exec(entry) ?? []

@@ -3,10 +3,12 @@ import { etcdCopy } from './cluster/etcd-copy.ts'
 import { etcdMemberRemove, etcdMemberUpdate } from './cluster/etcd-members.ts'
 import { evict } from './cluster/evict.ts'
 import { recreatePod, removePods, restartPod } from './cluster/pods.ts'
+import { restartEtcd } from './cluster/restart-etcd.ts'
 import type { Kinds } from './kind.ts'
 
 export const clusterKinds: Kinds<
   | 'restart-pod'
+  | 'restart-etcd'
   | 'remove-pods'
   | 'api-patch'
   | 'api-create'
@@ -18,6 +20,7 @@ export const clusterKinds: Kinds<
   | 'etcd-member-remove'
 > = {
   'restart-pod': restartPod,
+  'restart-etcd': restartEtcd,
   'remove-pods': removePods,
   'api-patch': apiPatch,
   'api-create': apiCreate,

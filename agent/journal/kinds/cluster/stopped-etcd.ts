@@ -5,6 +5,7 @@ import { containersOf } from '../../../cluster/running-pods.ts'
 import type { StaticPod } from '../../../cluster/static-pods.ts'
 import type { Machine } from '../../../host/host.ts'
 import { showUnit } from '../../../host/systemd.ts'
+import { run } from './run.ts'
 
 const STOP_SECONDS = 10
 const GUARD = `nodemend-etcd-copy-${process.pid}`
@@ -66,12 +67,4 @@ function guard(machine: Machine, argv: string[]): Promise<void> {
 
 function startedMeanwhile(): NodemendError {
   return new NodemendError('conflict', 'etcd was started while its data was being copied', { hint: 'Run again.' })
-}
-
-async function run(machine: Machine, ...argv: string[]): Promise<void> {
-  const { rc, stderr } = await machine.run({ argv })
-  if (rc === 0) return
-  throw new NodemendError('task-failed', `\`${argv.slice(0, 3).join(' ')}\` failed: ${stderr.trim()}`, {
-    hint: 'Check that systemd answers, then run again.',
-  })
 }

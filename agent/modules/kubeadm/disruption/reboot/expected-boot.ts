@@ -2,6 +2,7 @@ import { CONTROL_PLANE } from '../../../../../protocol/control-plane.ts'
 import type * as specs from '../../../../../protocol/modules/disruption/reboot.ts'
 import { BOOT_ID_PATH } from '../../../../../protocol/boot-id.ts'
 import { NodemendError } from '../../../../../protocol/errors.ts'
+import { etcdUnitSettles, findEtcdUnit } from '../../../../cluster/running-etcd.ts'
 import { staticPodSettles } from '../../../../cluster/running-pods.ts'
 import { findStaticPod } from '../../../../cluster/static-pods.ts'
 import type { Host } from '../../../../host/host.ts'
@@ -28,7 +29,11 @@ export const verifyBoot: Module<typeof specs.verifyBoot> = ({ kernel, require_pa
     return { what: path, timeout, until, hint: 'Check that this kernel provides it.' }
   })
   const pods = CONTROL_PLANE.filter((name) => findStaticPod(host, name)).map((name) => staticPodSettles(host, name))
-  return { waits: [runsKernel, ...paths, ...pods], result: { boot_id: bootId(host) } }
+  const etcd = findEtcdUnit(host)
+  return {
+    waits: [runsKernel, ...paths, ...(etcd ? [etcdUnitSettles(host, etcd)] : []), ...pods],
+    result: { boot_id: bootId(host) },
+  }
 }
 
 export const finishBoot: Module<typeof specs.finishBoot> = (_args, host) => ({
