@@ -1,7 +1,8 @@
 # Renew the certificates that have expired or soon will, also when the cluster is already down for it.
 #
-# Covers the control plane's certificates, those in kubeconfigs and each kubelet's client certificate. CAs and the
-# service-account key are never replaced. The control planes are restarted one at a time.
+# Covers the certificates of the control plane and etcd, those in kubeconfigs and each kubelet's client certificate. Any
+# host of the inventory that has a CA's key signs for the others, and what none can sign is listed. CAs and the
+# service-account key are never replaced. The control planes and etcd hosts are restarted one at a time.
 #
 # Variables, set with -e:
 #   renew_within_days=30  Renew what expires within so many days.
@@ -22,7 +23,7 @@
 
     - name: Sort the hosts into control planes and workers
       group_by:
-        key: "{{ 'renew_control_planes' if kubeadm_node.control_plane else 'renew_workers' }}"
+        key: "{{ 'renew_control_planes' if kubeadm_node.control_plane or 'etcd' in kubeadm_node.roles else 'renew_workers' }}"
       changed_when: false
 
     - name: Require a control plane, for its CA
@@ -72,7 +73,7 @@
     - name: Restart etcd, and check the certificates that it serves
       static_pods:
         components: [etcd]
-        restart: "{{ renewed.files | select('search', '/etcd/(server|peer)') | list | length > 0 }}"
+        restart: '{{ renewed.etcd }}'
 
     - name: Restart what is older than its certificates, and check what it serves
       static_pods:
@@ -85,6 +86,10 @@
   tasks:
     - name: Wait until every etcd member is healthy
       etcd_quorum:
+
+    - name: Recreate the other pods that mount a renewed file
+      recreate_stale_pods:
+      throttle: 1
 
     - name: Fetch pod logs through each API server
       verify_logs:

@@ -2,6 +2,7 @@ import { isLoopback, parseAddress, splitHostPort } from '../formats/address.ts'
 import type { Host } from '../host/host.ts'
 import { balancersOf } from './api-route.ts'
 import { findVips } from './balancers.ts'
+import { readKubelet } from './kubelet.ts'
 import { findEtcd } from './local-etcd.ts'
 import { isControlPlane } from './static-pods.ts'
 
@@ -10,6 +11,11 @@ type HasFiles = Pick<Host, 'files'>
 /** Such hosts go down one at a time. */
 export function servesOthers(host: HasFiles): boolean {
   return servesApi(host) || findEtcd(host) !== undefined
+}
+
+/** Only etcd or a balancer runs there. Any other host without kubelet's kubeconfig is a node that has lost it. */
+export function isNoNode(host: HasFiles): boolean {
+  return !host.files.stat(readKubelet(host).kubeconfig) && !isControlPlane(host) && servesOthers(host)
 }
 
 /** Whether the way of other hosts to the API can lead through this one. lvscare and loopback serve only their own host. */

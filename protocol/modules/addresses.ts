@@ -65,7 +65,7 @@ export const addressMapping = defineSpec({
   returns: {
     mapping: 'The mapping.',
     under_way: 'Whether anything moves.',
-    stranded: 'The control planes that have lost their old address.',
+    stranded: 'The control planes and etcd hosts that have lost their old address, or every address of their etcd.',
   },
 })
 
@@ -83,7 +83,8 @@ export const trustHostKey = defineSpec({
 export const checkAddressChange = defineSpec({
   name: 'check_address_change',
   about:
-    "Fails if this host could not take the mapping: a CA's key or iptables is missing, or the endpoint does not resolve.",
+    "Fails if this host could not take the mapping: no host has a CA's key, iptables is missing, the endpoint does not " +
+    'resolve, or etcd is not well enough.',
   args: { mapping },
 })
 
@@ -96,7 +97,9 @@ export const saveAddressMapping = defineSpec({
 
 export const addressesInFiles = defineSpec({
   name: 'addresses_in_files',
-  about: "Maps the addresses in manifests, kubeconfigs, kubelet's flags, /etc/hosts and no_proxy, each file once.",
+  about:
+    "Maps the addresses in manifests, kubeconfigs, kubelet's flags, /etc/hosts, no_proxy, and the settings of etcd, " +
+    'balancers and VIPs, each file once.',
   args: { mapping },
 })
 
@@ -109,7 +112,7 @@ export const addressesInCertificates = defineSpec({
 
 export const restartMovedNode = defineSpec({
   name: 'restart_moved_node',
-  about: 'Restarts kubelet, and the control plane pods that still run with old addresses.',
+  about: 'Restarts kubelet, and the control plane pods, etcd and balancers that still run with old addresses.',
   args: { mapping },
 })
 
@@ -121,7 +124,7 @@ export const etcdBridge = defineSpec({
 
 export const etcdPeerUrl = defineSpec({
   name: 'etcd_peer_url',
-  about: "Makes etcd's member list give this member's peer URL as its manifest does.",
+  about: "Makes etcd's member list give this member's peer URL as its own settings do.",
   args: { spare_port: defaulted(flag, false, 'Use the spare port of etcd_bridge for now.') },
 })
 
@@ -164,7 +167,7 @@ export const verifyAddresses = defineSpec({
 
 export const addressLeftovers = defineSpec({
   name: 'address_leftovers',
-  about: "Lists the files of Kubernetes, the CNI and the node's units that still name an old address.",
+  about: "Lists the files in /etc and kubelet's folder that still name an old address.",
   args: { mapping },
   returns: { leftovers: 'Each place and the addresses in it.' },
 })
@@ -196,9 +199,23 @@ export const kubeadmConfigSans = defineSpec({
 
 export const renewCertificates = defineSpec({
   name: 'renew_certificates',
-  about: "Renews the control plane's certificates and those in kubeconfigs, with the same keys and names.",
+  about:
+    'Renews the certificates of the control plane and etcd, and those in kubeconfigs, with the same keys and names. ' +
+    "Any host of the inventory that has a CA's key signs for the others.",
   args: { within_days: withinDays, preflight: checkOnly },
-  returns: { files: 'The files that were renewed.' },
+  returns: {
+    files: 'The files that were renewed.',
+    left: 'The files that are due, and could not be renewed.',
+    etcd: "Whether a certificate that this host's etcd member serves was renewed.",
+  },
+})
+
+export const recreateStalePods = defineSpec({
+  name: 'recreate_stale_pods',
+  about:
+    'Recreates the pods on this control plane that are older than a certificate or kubeconfig which they mount from ' +
+    'the host. Static pods are left to static_pods.',
+  args: {},
 })
 
 export const kubeletRenewalRequest = defineSpec({
@@ -217,7 +234,7 @@ export const signKubeletRenewal = defineSpec({
       'The request.',
     ),
   },
-  returns: { certificate: 'In PEM.' },
+  returns: { certificate: "In PEM. It is absent if no host of the inventory has the CA's key." },
 })
 
 export const kubeletClientCertificate = defineSpec({
@@ -249,6 +266,7 @@ export const specs: Spec[] = [
   apiServerSans,
   kubeadmConfigSans,
   renewCertificates,
+  recreateStalePods,
   kubeletRenewalRequest,
   signKubeletRenewal,
   kubeletClientCertificate,

@@ -7,8 +7,10 @@ import type * as specs from '../../../../protocol/modules/addresses.ts'
 import { readCredentials } from '../../../cluster/credentials.ts'
 import { readKubelet } from '../../../cluster/kubelet.ts'
 import { notePath, readNote, writeNote } from '../../../cluster/notes.ts'
-import { authorityFiles, authorityOf, privateKeyIn } from '../../../cluster/pki.ts'
+import { authorityFiles, privateKeyIn } from '../../../cluster/pki.ts'
 import { serviceRuns } from '../../../cluster/running-service.ts'
+import { isNoNode } from '../../../cluster/serving.ts'
+import { Signer } from '../../../cluster/signing.ts'
 import { editFields } from '../../../formats/address-fields.ts'
 import { certificatesIn, daysLeft, reissue } from '../../../formats/certificate.ts'
 import { scalarsOf } from '../../../formats/yaml-edit.ts'
@@ -19,6 +21,7 @@ import { expiry } from './renew.ts'
 const NOTE = 'kubelet-renewal.json'
 
 export const kubeletRenewalRequest: Module<typeof specs.kubeletRenewalRequest> = ({ within_days, preflight }, host) => {
+  if (isNoNode(host)) return { result: { skipped: true, msg: 'This host is not a node' } }
   const { certificate, key } = currentPair(host)
   if (preflight || daysLeft(certificate) >= within_days) return {}
   const newKey = privateKeyIn(pendingKey(host)) ?? generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey
@@ -50,11 +53,17 @@ export const signKubeletRenewal: Module<typeof specs.signKubeletRenewal> = ({ re
       },
     )
   }
-  const authority = authorityOf(host, old, "kubelet's client certificate")
+  const signer = new Signer(host)
+  const authority = signer.authorityOf(old, "kubelet's client certificate")
+  if (!authority) {
+    const what = `The client certificate of ${old.subject.replace(/.*system:node:/s, '')}'s kubelet`
+    return { warnings: [`${what} is left alone, since ${signer.lackOfKey(old)}: ${expiry(old)}.`] }
+  }
   return { result: { certificate: reissue(old, authority, { publicKey: createPublicKey(request.public_key) }) } }
 }
 
 export const kubeletClientCertificate: Module<typeof specs.kubeletClientCertificate> = ({ certificate }, host) => {
+  if (isNoNode(host)) return { result: { skipped: true, msg: 'This host is not a node' } }
   const pem = pendingKey(host)
   const key = privateKeyIn(pem)
   const current = currentPair(host).certificate

@@ -1,36 +1,46 @@
 import type { X509Certificate } from 'node:crypto'
 import type { ChangeOf } from '../../../../protocol/change.ts'
 import type { renewCertificates as spec } from '../../../../protocol/modules/addresses.ts'
+import type { ArgsOf } from '../../../../protocol/modules/spec.ts'
+import type { Signing } from '../../../../protocol/signing.ts'
 import { readKubelet } from '../../../cluster/kubelet.ts'
-import { authorityFiles, authorityOf, kubeconfigFiles, pkiDir, readCertificate } from '../../../cluster/pki.ts'
-import { findStaticPod } from '../../../cluster/static-pods.ts'
+import { findEtcd } from '../../../cluster/local-etcd.ts'
+import { certificateFolders, certificatesBelow, etcdFiles, kubeconfigFiles } from '../../../cluster/pki.ts'
+import { withSigner, type Signer } from '../../../cluster/signing.ts'
+import { isControlPlane } from '../../../cluster/static-pods.ts'
 import { editFields } from '../../../formats/address-fields.ts'
-import { certificatesIn, daysLeft, reissue, withCertificate } from '../../../formats/certificate.ts'
-import { walk } from '../../../host/files.ts'
-import type { Module } from '../../module.ts'
+import { certificatesIn, daysLeft, withCertificate } from '../../../formats/certificate.ts'
+import type { Host } from '../../../host/host.ts'
+import type { Plan, Planner } from '../../module.ts'
 
-export const renewCertificates: Module<typeof spec> = ({ within_days, preflight }, host) => {
-  if (!findStaticPod(host, 'kube-apiserver'))
-    return { result: { skipped: true, files: [], msg: 'This host is not a control plane' } }
-  const authorities = authorityFiles(host)
+type Args = ArgsOf<typeof spec> & Signing
+
+export const renewCertificates: Planner<Args> = (args, host) =>
+  isControlPlane(host) || findEtcd(host)
+    ? withSigner(args, host, (signer) => renew(args, host, signer))
+    : { result: { skipped: true, files: [], etcd: false, msg: 'This host is not a control plane or an etcd host' } }
+
+function renew({ within_days, preflight }: Args, host: Host, signer: Signer): Plan {
   const isDue = (certificate: X509Certificate) => daysLeft(certificate) < within_days
-  const isOurs = (certificate: X509Certificate) =>
-    authorities.some((ca) => certificate.verify(ca.certificate.publicKey))
-  const renewed = (pem: string, certificate: X509Certificate, path: string) =>
-    withCertificate(pem, reissue(certificate, authorityOf(host, certificate, path)))
   const changes: ChangeOf<'write'>[] = []
+  const left: string[] = []
   const warnings: string[] = []
+  const leave = (path: string, certificate: X509Certificate, reason: string) => {
+    left.push(path)
+    warnings.push(`${path} is left alone, since ${reason}: ${expiry(certificate)}.`)
+  }
+  const renewed = (pem: string, certificate: X509Certificate, path: string) => {
+    const copy = signer.reissue(certificate, path)
+    if (!copy) leave(path, certificate, signer.lackOfKey(certificate))
+    return copy && withCertificate(pem, copy)
+  }
 
-  for (const [found] of walk(host.files, host.files.realpath(pkiDir(host)))) {
-    const file = found.endsWith('.crt') ? readCertificate(host, found) : undefined
-    if (!file || !isDue(file.certificate)) continue
-    const { path, text, certificate } = file
-    if (!certificate.ca && isOurs(certificate))
-      changes.push({ kind: 'write', path, content: renewed(text, certificate, path), why: expiry(certificate) })
-    else
-      warnings.push(
-        `${path} is left alone, since it is ${certificate.ca ? 'a CA' : 'from another CA'}: ${expiry(certificate)}.`,
-      )
+  for (const { path, text, certificate } of certificatesBelow(host, certificateFolders(host))) {
+    if (!isDue(certificate)) continue
+    const isOurs = !certificate.ca && signer.issuerOf(certificate)
+    if (!isOurs) leave(path, certificate, certificate.ca ? 'it is a CA' : 'it is from another CA')
+    const content = isOurs && renewed(text, certificate, path)
+    if (content) changes.push({ kind: 'write', path, content, why: expiry(certificate) })
   }
 
   const kubelets = host.files.realpath(readKubelet(host).kubeconfig)
@@ -42,14 +52,18 @@ export const renewCertificates: Module<typeof spec> = ({ within_days, preflight 
       (data) => {
         const pem = Buffer.from(data, 'base64').toString()
         const [certificate] = certificatesIn(pem)
-        if (!certificate || !isDue(certificate) || !isOurs(certificate)) return data
+        const copy =
+          certificate && isDue(certificate) && signer.issuerOf(certificate) && renewed(pem, certificate, path)
+        if (!copy) return data
         why = expiry(certificate)
-        return Buffer.from(renewed(pem, certificate, path)).toString('base64')
+        return Buffer.from(copy).toString('base64')
       },
     )
     if (why) changes.push({ kind: 'write', path, content, why })
   }
-  return preflight ? {} : { changes, warnings, result: { files: changes.map(({ path }) => path) } }
+  const files = changes.map(({ path }) => path)
+  const etcd = etcdFiles(host, 'cert-file', 'peer-cert-file').some((path) => files.includes(host.files.realpath(path)))
+  return preflight ? {} : { changes, warnings, result: { files, left, etcd } }
 }
 
 export function expiry(certificate: X509Certificate): string {

@@ -1,14 +1,23 @@
 import { NodemendError } from '../../../../protocol/errors.ts'
 import type * as specs from '../../../../protocol/modules/addresses.ts'
+import type { ArgsOf } from '../../../../protocol/modules/spec.ts'
+import type { Signing } from '../../../../protocol/signing.ts'
 import { KUBEADM_CONFIG, readClusterConfiguration } from '../../../cluster/kubeadm-config.ts'
-import { fileOfFlag, readCertificate, withNames } from '../../../cluster/pki.ts'
+import { fileOfFlag, readCertificate } from '../../../cluster/pki.ts'
+import { withSigner, type Signer } from '../../../cluster/signing.ts'
 import { findStaticPod, flagsOf, localOrigin } from '../../../cluster/static-pods.ts'
 import { parseAddress, splitHostPort } from '../../../formats/address.ts'
 import { namesOf } from '../../../formats/certificate.ts'
 import { appendItem } from '../../../formats/yaml-edit.ts'
-import type { Module } from '../../module.ts'
+import type { Host } from '../../../host/host.ts'
+import type { Module, Plan, Planner } from '../../module.ts'
 
-export const apiServerSans: Module<typeof specs.apiServerSans> = ({ sans, preflight }, host) => {
+type Args = ArgsOf<typeof specs.apiServerSans> & Signing
+
+export const apiServerSans: Planner<Args> = (args, host) =>
+  withSigner(args, host, (signer) => addNames(args, host, signer))
+
+function addNames({ sans, preflight }: Args, host: Host, signer: Signer): Plan {
   const pod = findStaticPod(host, 'kube-apiserver')
   if (!pod) return { result: { skipped: true, msg: 'This host runs no API server' } }
   const path = fileOfFlag(host, pod.name, 'tls-cert-file')
@@ -17,7 +26,7 @@ export const apiServerSans: Module<typeof specs.apiServerSans> = ({ sans, prefli
     throw new NodemendError('refused', `${path ?? "The API server's --tls-cert-file"} holds no certificate`, {
       hint: 'Restore it first.',
     })
-  const write = withNames(host, file, [...namesOf(file.certificate), ...sans])
+  const write = signer.withNames(file, [...namesOf(file.certificate), ...sans])
   if (preflight) return {}
 
   const flags = flagsOf(pod)

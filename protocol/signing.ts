@@ -1,0 +1,18 @@
+// A CA's key is often on one host only. Certificates travel to it and back, and no key ever does.
+
+/** For a copy of a certificate with a new term. */
+export interface SigningRequest {
+  id: string
+  /** In PEM. */
+  certificate: string
+  /** The copy's host names and addresses, if they are to differ. */
+  names?: string[]
+}
+
+/** What the controller adds to the arguments of a module that reissues certificates. */
+export interface Signing {
+  /** If a key is missing, give `signing_requests` and plan nothing yet. */
+  ask?: boolean
+  /** What other hosts have signed, by the request's id. */
+  signed?: Record<string, string>
+}
