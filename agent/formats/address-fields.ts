@@ -24,14 +24,17 @@ const isNoProxy: IsField = (field, _, sibling) =>
 /** Any pod but kubeadm's own is somebody else's to edit, apart from its exemptions. */
 export const editOtherManifest = yamlEditor(isNoProxy)
 
-export function manifestEditor({ externalEtcd }: { externalEtcd: boolean }): AddressEditor {
-  return yamlEditor((field, value, sibling) => {
-    if (/^spec\.containers\.\d+\.(?:command|args)\.\d+$/.test(field))
-      return !(externalEtcd && value.startsWith('--etcd-servers'))
-    const pinned = /^metadata\.annotations\.kubeadm\.kubernetes\.io\/|Probe\.\w+\.host$|^spec\.hostAliases\.\d+\.ip$/
-    return pinned.test(field) || isNoProxy(field, value, sibling)
-  })
-}
+const ARGUMENT = /^spec\.containers\.\d+\.(?:command|args)\.\d+$/
+const PINNED = /^metadata\.annotations\.kubeadm\.kubernetes\.io\/|Probe\.\w+\.host$|^spec\.hostAliases\.\d+\.ip$/
+
+export const editManifest = yamlEditor(
+  (field, value, sibling) => ARGUMENT.test(field) || PINNED.test(field) || isNoProxy(field, value, sibling),
+)
+
+/** lvscare has its backends among its arguments, and kube-vip its BGP addresses among its variables. */
+export const editBalancerManifest = yamlEditor(
+  (field) => ARGUMENT.test(field) || PINNED.test(field) || /\.env\.\d+\.value$/.test(field),
+)
 
 export const editKubeletConfig = yamlEditor((field) => ['address', 'healthzBindAddress'].includes(field))
 
@@ -39,12 +42,11 @@ export const editKubeProxyConfig = yamlEditor((field) => /^(?:bind|\w+Bind)Addre
 
 export const editClusterStatus = yamlEditor((field) => field.endsWith('.advertiseAddress'))
 
-export function clusterConfigurationEditor({ externalEtcd }: { externalEtcd: boolean }): AddressEditor {
-  return yamlEditor((field, value, sibling) => {
-    if (externalEtcd && /etcd-servers/.test(field + sibling('name'))) return false
-    return /^controlPlaneEndpoint$|SANs\.\d+$|\.extraArgs\./.test(field) || isNoProxy(field, value, sibling)
-  })
-}
+export const editClusterConfiguration = yamlEditor(
+  (field, value, sibling) =>
+    /^controlPlaneEndpoint$|^etcd\.external\.endpoints\.|SANs\.\d+$|\.extraArgs\./.test(field) ||
+    isNoProxy(field, value, sibling),
+)
 
 /** The servers of a kubeconfig. Given a CA in PEM, only those of that cluster: a user's file may name others. */
 export function serverFields(ca?: string): IsField {

@@ -4,7 +4,7 @@ import { shellQuote } from '../../../../protocol/data.ts'
 import { messageOf, NodemendError } from '../../../../protocol/errors.ts'
 import type * as specs from '../../../../protocol/modules/addresses.ts'
 import { nodeName } from '../../../cluster/kubelet.ts'
-import { findStaticPod, flagsOf } from '../../../cluster/static-pods.ts'
+import { findEtcd } from '../../../cluster/local-etcd.ts'
 import { joinHostPort } from '../../../formats/address.ts'
 import type { Module } from '../../module.ts'
 
@@ -17,7 +17,7 @@ export const etcdBridge: Module<typeof specs.etcdBridge> = async ({ mapping, fro
   const needed = spare
     ? mapping.takeover && !hasReached(mapping, 'members')
     : mapping.bridge && !hasReached(mapping, 'spare-port')
-  if (!needed || !isUnderWay(mapping) || !findStaticPod(host, 'etcd')) return {}
+  if (!needed || !isUnderWay(mapping) || !findEtcd(host)) return {}
   const changes: Change[] = []
   for (const pair of mapping.pairs.filter(({ node, peerPort, lost }) => peerPort && lost && node !== nodeName(host))) {
     const former = mapping.earlier
@@ -58,9 +58,8 @@ export const etcdBridge: Module<typeof specs.etcdBridge> = async ({ mapping, fro
 }
 
 export const etcdPeerUrl: Module<typeof specs.etcdPeerUrl> = async ({ spare_port }, host) => {
-  const pod = findStaticPod(host, 'etcd')
-  const advertised = pod && flagsOf(pod)['initial-advertise-peer-urls']?.split(',')
-  if (!advertised) return {}
+  const advertised = findEtcd(host)?.peerUrls ?? []
+  if (advertised.length === 0) return {}
   const peerUrls = advertised.map((url) => (spare_port ? url.replace(/\d+$/, SPARE_PORT) : url))
   const etcd = host.etcd()
   const [{ memberId: id }, members] = await Promise.all([etcd.status(), etcd.members()]).catch((error: unknown) => {

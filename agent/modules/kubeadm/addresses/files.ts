@@ -7,19 +7,28 @@ import type { addressesInFiles as spec } from '../../../../protocol/modules/addr
 import { loginFiles, managerFiles, NODE_SERVICES, serviceFiles } from '../../../cluster/environment-files.ts'
 import { KUBEADM_FLAGS } from '../../../cluster/kubelet-command.ts'
 import { nodeName, readKubelet } from '../../../cluster/kubelet.ts'
+import { findEtcd } from '../../../cluster/local-etcd.ts'
 import { authorityFiles, kubeconfigFiles } from '../../../cluster/pki.ts'
-import { findStaticPod, readStaticPods, refuseStrayManifests } from '../../../cluster/static-pods.ts'
+import { readStaticPods, refuseStrayManifests } from '../../../cluster/static-pods.ts'
 import {
+  editBalancerManifest,
   editKubeletConfig,
+  editManifest,
   editOtherManifest,
-  manifestEditor,
   moveEndpoint,
   serverFields,
   yamlEditor,
 } from '../../../formats/address-fields.ts'
-import { addressesIn, editHostsFile, editServiceFile, type AddressEditor } from '../../../formats/address-text.ts'
+import {
+  addressesIn,
+  editHostsFile,
+  editServiceFile,
+  replaceAddresses,
+  type AddressEditor,
+} from '../../../formats/address-text.ts'
 import type { Host } from '../../../host/host.ts'
 import type { Module, Plan } from '../../module.ts'
+import { balancersAndVips } from './balancers.ts'
 import { enter, ledgerFor, replacerOf, writeLedger, type Ledger } from './ledger.ts'
 
 interface Place {
@@ -58,6 +67,9 @@ function mapFile(
   { pairs }: AddressMapping,
 ): string {
   const now = addressesIn(text, editor)
+  const isSwap = pairs.some(({ to }) => pairs.some(({ from }) => from === to))
+  // An entry of an earlier version lacks the addresses of an external etcd. Only a swap does harm when it is repeated.
+  if (editor === editManifest && !isSwap && ledger.files[path]?.[0]!.length !== now.length) delete ledger.files[path]
   const lists = ledger.files[path] ?? [now]
   // Someone has edited its addresses since it was mapped, and which of them are old can no longer be told.
   if (!lists.some((list) => isDeepStrictEqual(list, now)) || lists[0]!.length !== now.length) return text
@@ -76,7 +88,14 @@ function placesOf(host: Host, mapping: AddressMapping): Place[] {
     ...managerFiles(files),
     ...loginFiles(files),
   ]
-  const editManifest = manifestEditor({ externalEtcd: !findStaticPod(host, 'etcd') })
+  const [pods, balancers] = [readStaticPods(host), balancersAndVips(host)]
+  const settings = [...(findEtcd(host)?.sources ?? []), ...balancers.flatMap(({ sources }) => sources)]
+  const editorOf = (pod: string) =>
+    CONTROL_PLANE.includes(pod)
+      ? editManifest
+      : balancers.some(({ name }) => name === pod)
+        ? editBalancerManifest
+        : editOtherManifest
   const places: Place[] = [
     { path: '/etc/hosts', editor: editHostsFile },
     ...kubeconfigPlaces(host, mapping),
@@ -87,10 +106,10 @@ function placesOf(host: Host, mapping: AddressMapping): Place[] {
     },
     ...services.map(({ path }) => ({ path, editor: editServiceFile })),
     ...kubelet.configFiles.map((path) => ({ path, editor: editKubeletConfig })),
-    ...readStaticPods(host).map(({ path, name }) => ({
-      path,
-      editor: CONTROL_PLANE.includes(name) ? editManifest : editOtherManifest,
-    })),
+    ...settings
+      .filter((file) => !pods.some(({ path }) => path === file))
+      .map((path) => ({ path, editor: replaceAddresses })),
+    ...pods.map(({ path, name }) => ({ path, editor: editorOf(name) })),
   ]
   const real = places
     .filter(({ path }) => files.stat(path)?.type === 'file')

@@ -17,6 +17,8 @@ export interface Ledger {
    * always applied to the first list, so applying it again changes nothing, even if it is a swap.
    */
   files: Record<string, string[][]>
+  /** For each balancer's unit, the date of the settings that it was last told to read. A reload leaves no other trace. */
+  reloaded?: Record<string, number>
 }
 
 export function readLedger(host: Host): Ledger | undefined {

@@ -5,9 +5,8 @@ import type { addressesInCluster as spec } from '../../../../protocol/modules/ad
 import { CLUSTER_INFO, KUBE_PROXY, KUBE_PROXY_CONFIG } from '../../../cluster/addons.ts'
 import { findCniDaemonSets } from '../../../cluster/cni.ts'
 import { KUBEADM_CONFIG } from '../../../cluster/kubeadm-config.ts'
-import { findStaticPod } from '../../../cluster/static-pods.ts'
 import {
-  clusterConfigurationEditor,
+  editClusterConfiguration,
   editClusterStatus,
   editKubeProxyConfig,
   moveEndpoint,
@@ -90,7 +89,7 @@ async function configMaps(host: Host, { endpoint }: AddressMapping): Promise<Sub
     return endpoint ? moveEndpoint(mapped, endpoint.from, endpoint.to) : mapped
   }
   const configuration: AddressEditor = (text, replace) => {
-    const mapped = clusterConfigurationEditor({ externalEtcd: !findStaticPod(host, 'etcd') })(text, replace)
+    const mapped = editClusterConfiguration(text, replace)
     return endpoint ? setKey(mapped, ['controlPlaneEndpoint'], endpoint.to) : mapped
   }
   const kubeadms: [string, Record<string, AddressEditor>][] = [

@@ -5,48 +5,68 @@ import type { restartMovedNode as spec } from '../../../../protocol/modules/addr
 import { serviceFiles } from '../../../cluster/environment-files.ts'
 import { KUBEADM_FLAGS } from '../../../cluster/kubelet-command.ts'
 import { nodeName, readKubelet } from '../../../cluster/kubelet.ts'
+import { etcdUnitDifference, findEtcdUnit } from '../../../cluster/running-etcd.ts'
 import { compareWithRunning } from '../../../cluster/running-pods.ts'
 import { runningService, serviceRuns } from '../../../cluster/running-service.ts'
-import { findStaticPod } from '../../../cluster/static-pods.ts'
+import { isNoNode } from '../../../cluster/serving.ts'
+import { findStaticPod, readStaticPods } from '../../../cluster/static-pods.ts'
 import type { Host } from '../../../host/host.ts'
 import { showUnit } from '../../../host/systemd.ts'
 import type { Module } from '../../module.ts'
+import { reloadBalancers } from './balancers.ts'
 import { ledgerFor } from './ledger.ts'
 
 export const restartMovedNode: Module<typeof spec> = async ({ mapping }, host) => {
   if (!isUnderWay(mapping)) return {}
-  const { files } = host
-  const kubelet = readKubelet(host)
-  const sources = [
-    kubelet.kubeconfig,
-    ...kubelet.configFiles,
-    KUBEADM_FLAGS,
-    ...serviceFiles(files, 'kubelet').map(({ path }) => path),
-  ]
-  const edited = sources.map((path) => files.stat(path)?.modified ?? 0)
-  // Its connection to the API has died with either end's address, and it would take most of a minute to notice.
-  const cutOff = mapping.pairs.some(({ node, controlPlane }) => controlPlane || node === nodeName(host))
-  const since = Math.max(...edited, cutOff ? ledgerFor(host, mapping).savedAt : 0)
+  const ledger = ledgerFor(host, mapping)
+  const moved = mapping.pairs.some(({ node }) => node === nodeName(host))
   const running = await runningService(host, 'kubelet')
+  const etcd = await etcdRestart(host)
+  const balancers = await reloadBalancers(host, ledger, moved)
+  if (isNoNode(host) && readStaticPods(host).length === 0)
+    return { ...balancers, changes: [...etcd, ...balancers.changes] }
 
-  const changes = running ? await podRestarts(host) : []
-  if (!running || running.started < since) {
-    if ((await showUnit(host, 'kubelet.service')).NeedDaemonReload === 'yes')
-      changes.push({ kind: 'unit', action: 'daemon-reload' })
-    changes.push({ kind: 'unit', action: 'restart', name: 'kubelet' })
-  }
-  return { changes, waits: [serviceRuns(host, 'kubelet')] }
+  // Its connection to the API has died with either end's address, and it would take most of a minute to notice.
+  const cutOff = moved || mapping.pairs.some(({ controlPlane }) => controlPlane)
+  const since = Math.max(kubeletEdited(host), cutOff ? ledger.savedAt : 0)
+  const kubelet = !running || running.started < since ? await kubeletRestart(host) : []
+  // kubelet is to find its way to the API when it starts, but a pod can be restarted only while it runs.
+  const changes = running
+    ? [...(await podRestarts(host, etcd.length > 0)), ...etcd, ...balancers.changes, ...kubelet]
+    : [...etcd, ...kubelet, ...balancers.changes]
+  return { ...balancers, changes, waits: [serviceRuns(host, 'kubelet'), ...balancers.waits] }
+}
+
+function kubeletEdited(host: Host): number {
+  const { kubeconfig, configFiles } = readKubelet(host)
+  const units = serviceFiles(host.files, 'kubelet').map(({ path }) => path)
+  return Math.max(
+    ...[kubeconfig, ...configFiles, KUBEADM_FLAGS, ...units].map((path) => host.files.stat(path)?.modified ?? 0),
+  )
+}
+
+async function kubeletRestart(host: Host): Promise<Change[]> {
+  const restart: Change = { kind: 'unit', action: 'restart', name: 'kubelet' }
+  const { NeedDaemonReload } = await showUnit(host, 'kubelet.service')
+  return NeedDaemonReload === 'yes' ? [{ kind: 'unit', action: 'daemon-reload' }, restart] : [restart]
+}
+
+async function etcdRestart(host: Host): Promise<Change[]> {
+  const unit = findEtcdUnit(host)
+  const reason = unit && (await etcdUnitDifference(host, unit))
+  return reason ? [{ kind: 'restart-etcd', service: unit.service, why: `it ${reason}` }] : []
 }
 
 /** kubelet would give each old pod half a minute to end, and the API server would use all of it. */
-async function podRestarts(host: Host): Promise<Change[]> {
+async function podRestarts(host: Host, unitRestarts: boolean): Promise<Change[]> {
   const pods = CONTROL_PLANE.flatMap((name) => findStaticPod(host, name) ?? [])
   const reasons = new Map<string, string>()
   for (const pod of pods) {
     const difference = await compareWithRunning(host, pod)
     if (difference) reasons.set(pod.name, `it ${difference.reason}`)
     // kubelet tells this node's API server of a changed pod before it starts it. One without its etcd holds that up for minutes.
-    else if (pod.name === 'kube-apiserver' && reasons.has('etcd')) reasons.set(pod.name, 'its etcd restarts')
+    else if (pod.name === 'kube-apiserver' && (unitRestarts || reasons.has('etcd')))
+      reasons.set(pod.name, 'its etcd restarts')
   }
   return [...reasons].reverse().map(([component, why]) => ({ kind: 'restart-pod', component, why }))
 }
