@@ -29,14 +29,17 @@ export const addressLeftovers: Module<typeof specs.addressLeftovers> = ({ mappin
   const gone = goneAddresses(mapping)
   const { rootDir } = readKubelet(host)
   const volumes = ['pods', 'plugins'].map((name) => join(rootDir, name))
-  const tops = gone.length > 0 ? ['/etc/kubernetes', rootDir, '/etc/cni', '/etc/systemd/system'] : []
+  // A file system of its own is searched only where it is one of these.
+  const tops =
+    gone.length > 0 ? ['/etc/kubernetes', rootDir, '/etc/cni', '/etc/systemd/system', '/etc', '/usr/local/etc'] : []
   const paths = tops.flatMap((top) =>
     filesBelow(host, host.files.realpath(top), [...volumes, ...mountsBelow(host.files, top)]),
   )
   return report(
-    paths.map((place) => {
-      const text = host.files.readText(place) ?? ''
-      const named = [...addressesIn(text), ...certificatesIn(text).flatMap(namesOf)]
+    [...new Set(paths)].map((place) => {
+      const text = ifAllowed(() => host.files.readText(place)) ?? ''
+      const certificates = certificatesIn(text).filter(({ subjectAltName }) => subjectAltName)
+      const named = [...addressesIn(text), ...certificates.flatMap(namesOf)]
       return { place, addresses: gone.filter((address) => named.includes(address)) }
     }),
   )
@@ -74,12 +77,21 @@ function goneAddresses(mapping: AddressMapping): string[] {
 }
 
 function filesBelow(host: Host, folder: string, spared: string[]): string[] {
-  return host.files.list(folder).flatMap((name) => {
+  return (ifAllowed(() => host.files.list(folder)) ?? []).flatMap((name) => {
     const path = join(folder, name)
     const info = spared.includes(path) ? undefined : host.files.lstat(path)
     if (info?.type === 'directory') return filesBelow(host, path, spared)
     return info?.type === 'file' && info.size <= LARGEST_FILE ? [path] : []
   })
+}
+
+/** A file that cannot be read must not fail a repair at its very end. */
+function ifAllowed<T>(read: () => T): T | undefined {
+  try {
+    return read()
+  } catch {
+    return undefined
+  }
 }
 
 function report(found: Leftover[]): Plan & { warnings: string[] } {
