@@ -1,8 +1,11 @@
+import type { ApiRoute, Mark, Role } from './topology.ts'
+
 /** One node's old address and its new one, each in its one spelling. */
 export interface AddressPair {
   node: string
   from: string
   to: string
+  /** The host runs an API server or an etcd member. */
   controlPlane: boolean
   /** The node runs an etcd member, whose peers dial this port. */
   peerPort?: string
@@ -30,12 +33,16 @@ export interface AddressMapping {
   objectsAt?: string
 }
 
-/** What a node knows of its own addresses. */
+/** What a host knows of its own addresses. A run that an earlier version began has none of the optional lists. */
 export interface NodeAddresses {
   name: string
+  /** It runs an API server or an etcd member. */
   control_plane: boolean
+  roles?: Role[]
   /** Its etcd member's peer address and port. */
   peer?: { address: string; port: string }
+  /** Where its API server looks for etcd, other than on loopback. */
+  etcd_servers?: string[]
   wanted: string[]
   /** What it holds now. Absent where the host is only a directory. */
   held?: string[]
@@ -43,12 +50,15 @@ export interface NodeAddresses {
   previous: string[]
   /** From its manifests and kubelet's flags, the node's main address first. */
   recorded: string[]
-  /** From its own name in /etc/hosts. */
+  /** From its own name in /etc/hosts, and on a host that is no node from its balancer's settings. */
   hinted: string[]
   /** kubelet has its serving certificate signed by the cluster. */
   serving_bootstrap: boolean
   /** The `host:port` that it reaches the API by. */
   endpoint?: string
+  routes?: Pick<ApiRoute, 'endpoint' | 'way' | 'addresses'>[]
+  vips?: string[]
+  installers?: Mark['name'][]
   saved?: AddressMapping
 }
 
@@ -65,4 +75,13 @@ export function hasReached({ stage }: AddressMapping, wanted: AddressMapping['st
 
 export function isUnderWay(mapping: AddressMapping): boolean {
   return mapping.stage !== 'finished' && (mapping.pairs.length > 0 || mapping.endpoint !== undefined)
+}
+
+export function hasApiServer({ roles, control_plane }: NodeAddresses): boolean {
+  return roles?.includes('control-plane') ?? control_plane
+}
+
+/** A host with only etcd or a balancer has no Node. */
+export function isNode({ roles }: NodeAddresses): boolean {
+  return roles?.some((role) => role === 'control-plane' || role === 'worker') ?? true
 }

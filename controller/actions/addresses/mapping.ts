@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto'
-import { isUnderWay, STAGES } from '../../../protocol/address-mapping.ts'
+import { hasApiServer, isUnderWay, STAGES } from '../../../protocol/address-mapping.ts'
 import type { AddressMapping, AddressPair, ClusterAddresses, NodeAddresses } from '../../../protocol/address-mapping.ts'
 import { NodemendError } from '../../../protocol/errors.ts'
 import type { addressMapping as spec } from '../../../protocol/modules/addresses.ts'
 import type { Action } from '../action.ts'
+import { layoutWarnings, refuseEndpointMove, refuseUnknownLayout, strandedHosts } from './layout.ts'
 
 /** A pair that only /etc/hosts or an annotation speaks for gives way to any other claim on its old address. */
 type Claim = AddressPair & { weak?: boolean }
@@ -31,8 +32,10 @@ export const addressMapping: Action<typeof spec> = ({ nodes, in_cluster = {}, en
     ),
   ]
   const movedAgain = adopted !== undefined && carried.some((pair, index) => pair.to !== adopted.pairs[index]!.to)
-  const kept =
-    adopted && !movedAgain && pairs.slice(carried.length).every(({ peerPort }) => !peerPort) ? adopted : undefined
+  const members = (list: AddressPair[]) => list.filter(({ peerPort }) => peerPort).length
+  const kept = adopted && !movedAgain && members(pairs) === members(adopted.pairs) ? adopted : undefined
+  refuseUnknownLayout(pairs, nodes)
+  if (endpoint) refuseEndpointMove(nodes)
 
   const mapping: AddressMapping = {
     id: adopted && !movedAgain ? adopted.id : newId(),
@@ -56,16 +59,18 @@ export const addressMapping: Action<typeof spec> = ({ nodes, in_cluster = {}, en
     )
   }
   const news = pairs.slice(begun?.pairs.length ?? 0)
-  const stranded = [...new Set(pairs.filter(({ controlPlane, lost }) => controlPlane && lost).map(({ node }) => node))]
   const lines = news.map(({ node, from, to }) => `${node}: ${from} → ${to}`)
   if (mapping.endpoint && !begun) lines.push(`the endpoint: ${mapping.endpoint.from} → ${mapping.endpoint.to}`)
   if (adopted && !begun) lines.unshift(`Carrying on with the unfinished mapping ${adopted.id}`)
   return {
-    result: { mapping, under_way: isUnderWay(mapping), stranded },
+    result: { mapping, under_way: isUnderWay(mapping), stranded: strandedHosts(pairs, nodes) },
     message: lines.join('\n') || (begun ? undefined : 'No address has changed.'),
-    warnings: news
-      .filter(({ lost }) => !lost)
-      .map(({ node, from }) => `${node} still holds ${from}. If it is to keep that address, set node_ip to it.`),
+    warnings: [
+      ...news
+        .filter(({ lost }) => !lost)
+        .map(({ node, from }) => `${node} still holds ${from}. If it is to keep that address, set node_ip to it.`),
+      ...(begun?.pairs.length ? [] : layoutWarnings(pairs, nodes)),
+    ],
   }
 }
 
@@ -81,8 +86,10 @@ function unfinishedMapping(nodes: NodeAddresses[]): AddressMapping | undefined {
   return copies.sort((a, b) => progress(b) - progress(a))[0]
 }
 
-function retarget(pair: AddressPair, nodes: NodeAddresses[]): AddressPair {
-  const node = nodes.find(({ name }) => name === pair.node)
+function retarget(saved: AddressPair, nodes: NodeAddresses[]): AddressPair {
+  const node = nodes.find(({ name }) => name === saved.node)
+  // An earlier version knew of no member but a static pod.
+  const pair = node?.peer?.address === saved.from ? { ...saved, peerPort: node.peer.port } : saved
   const to = node?.wanted.find((address) => sameFamily(address, pair.from)) ?? pair.to
   return to === pair.to ? pair : { ...pair, to, lost: !node!.held?.includes(pair.to) }
 }
@@ -158,7 +165,7 @@ function endpointMove(
   pairs: AddressPair[],
   nodes: NodeAddresses[],
 ): AddressMapping['endpoint'] {
-  const old = (nodes.find((node) => node.control_plane) ?? nodes[0])?.endpoint
+  const old = (nodes.find(hasApiServer) ?? nodes.find((node) => node.endpoint))?.endpoint
   const [, host = '', port] = /^\[?(.*?)\]?:(\d+)$/.exec(old ?? '') ?? []
   const moved = pairs.find(({ from }) => from === host)?.to
   const from = moved ? `${moved.includes(':') ? `[${moved}]` : moved}:${port}` : old

@@ -1,12 +1,13 @@
 import type { ClusterAddresses, NodeAddresses } from '../../../../protocol/address-mapping.ts'
 import { NodemendError } from '../../../../protocol/errors.ts'
 import type * as specs from '../../../../protocol/modules/addresses.ts'
+import { recordedAddresses, resolveOn } from '../../../cluster/api-route.ts'
 import { readCredentials } from '../../../cluster/credentials.ts'
 import { nodeName, readKubelet } from '../../../cluster/kubelet.ts'
-import { findStaticPod, flagsOf } from '../../../cluster/static-pods.ts'
+import { discover } from '../../../cluster/topology.ts'
 import { endpointOf } from '../../../formats/address-fields.ts'
 import { addressesIn, hostsEntries } from '../../../formats/address-text.ts'
-import { nodeAddressesIn, parseAddress } from '../../../formats/address.ts'
+import { nodeAddressesIn, parseAddress, splitHostPort } from '../../../formats/address.ts'
 import type { Node } from '../../../formats/kube-objects.ts'
 import type { Host } from '../../../host/host.ts'
 import type { Module } from '../../module.ts'
@@ -16,50 +17,56 @@ import { NODE_ANNOTATION } from './objects.ts'
 export const nodeAddresses: Module<typeof specs.nodeAddresses> = async (args, host) => {
   const name = nodeName(host)
   const kubelet = readKubelet(host)
-  const [apiServer, etcd] = ['kube-apiserver', 'etcd']
-    .map((component) => findStaticPod(host, component))
-    .map((pod) => pod && flagsOf(pod))
-  if (!apiServer && !host.files.stat(kubelet.kubeconfig)) {
-    throw new NodemendError('refused', `This host is not a node: it has no ${kubelet.kubeconfig}`, {
-      hint: 'Leave it out with --limit.',
-    })
+  const { roles, addresses, etcd, etcdServers = [], routes, balancers, vips, installers } = await discover(host)
+  const isApiServer = roles.includes('control-plane')
+  if (roles.length === 0 && vips.length === 0) {
+    throw new NodemendError(
+      'refused',
+      `This host is not a node: it has no ${kubelet.kubeconfig}, no etcd and no balancer`,
+      {
+        hint: 'Leave it out with --limit.',
+      },
+    )
   }
-  const held = host.live
-    ? nodeAddressesIn(
-        host
-          .network()
-          .addresses()
-          .map(({ address }) => address),
-      )
-    : undefined
-  const peerUrl = etcd?.['initial-advertise-peer-urls']?.split(',')[0]
+  const held = host.live ? addresses : undefined
+  const kubeconfig = isApiServer ? '/etc/kubernetes/admin.conf' : roles.includes('worker') && kubelet.kubeconfig
+  const peerUrl = etcd?.peerUrls[0]
   const [peerAddress] = nodeAddressesIn(addressesIn(peerUrl ?? ''))
-  const settings = [
-    apiServer?.['advertise-address'],
-    kubelet.flags['node-ip'],
-    peerUrl,
-    etcd?.['advertise-client-urls'],
+  const bound = [
+    ...balancers.flatMap(({ listens }) => listens),
+    ...vips.flatMap(({ sources }) =>
+      sources.flatMap((path) => host.files.readText(path)?.match(/^\s*unicast_src_ip.*/m) ?? []),
+    ),
   ]
+  const hinted = [
+    ...hostsEntries(host.files.readText('/etc/hosts') ?? '', [name]),
+    ...(kubeconfig ? [] : addressesIn(bound.join(' '))),
+  ]
+  const etcdAddresses = await Promise.all(
+    etcdServers.map((url) => resolveOn(host, splitHostPort(endpointOf(url) ?? url).host)),
+  )
   const node: NodeAddresses = {
     name,
-    control_plane: apiServer !== undefined,
+    control_plane: isApiServer || etcd !== undefined,
+    roles,
     peer: peerAddress ? { address: peerAddress, port: new URL(peerUrl!).port } : undefined,
+    etcd_servers: nodeAddressesIn(etcdAddresses.flat()),
     wanted: args.wanted?.length
       ? requireHeld(parsed(args.wanted, 'node_ip'), held)
       : await reachedAt(args.reached_at, host, held),
     held,
     previous: parsed(args.previous ?? [], 'previous_ip'),
-    recorded: nodeAddressesIn(addressesIn(settings.join(' '))),
-    hinted: nodeAddressesIn(hostsEntries(host.files.readText('/etc/hosts') ?? '', [name])),
+    recorded: recordedAddresses(host),
+    hinted: nodeAddressesIn(hinted).filter((address) => !vips.some((vip) => vip.address === address)),
     serving_bootstrap:
       kubelet.config.serverTLSBootstrap === true || kubelet.flags['rotate-server-certificates'] === 'true',
-    endpoint: endpointOf(
-      readCredentials(host.files, apiServer ? '/etc/kubernetes/admin.conf' : kubelet.kubeconfig).server,
-    ),
+    endpoint: kubeconfig ? endpointOf(readCredentials(host.files, kubeconfig).server) : undefined,
+    routes: routes.map(({ endpoint, way, addresses: at }) => ({ endpoint, way, addresses: at })),
+    vips: vips.map(({ address }) => address),
+    installers: installers.map((installer) => installer.name),
     saved: readLedger(host)?.mapping,
   }
-  const external = apiServer && !etcd ? [`etcd is external (${apiServer['etcd-servers']}) and is left alone`] : []
-  return { result: { node }, warnings: external, unverified: held ? [] : ['that the host holds its new address'] }
+  return { result: { node }, unverified: held ? [] : ['that the host holds its new address'] }
 }
 
 export const nodeAddressesInCluster: Module<typeof specs.nodeAddressesInCluster> = async (_, host) => {

@@ -1,6 +1,6 @@
 import { CLUSTER_INFO } from '../../../cluster/addons.ts'
 import { createHmac } from 'node:crypto'
-import { isUnderWay, type NodeAddresses } from '../../../../protocol/address-mapping.ts'
+import { hasApiServer, isNode, isUnderWay, type NodeAddresses } from '../../../../protocol/address-mapping.ts'
 import type { verifyAddresses as spec } from '../../../../protocol/modules/addresses.ts'
 import { isReady, type ConfigMap, type KubeObject, type Node, type Secret } from '../../../formats/kube-objects.ts'
 import type { Host } from '../../../host/host.ts'
@@ -9,7 +9,8 @@ import { internalAddresses } from './node-addresses.ts'
 
 type Until = Wait['until']
 
-export const verifyAddresses: Module<typeof spec> = async ({ mapping, nodes, timeout }, host) => {
+export const verifyAddresses: Module<typeof spec> = async ({ mapping, nodes: hosts, timeout }, host) => {
+  const nodes = hosts.filter(isNode)
   const before = await heartbeats(host)
   const moving = isUnderWay(mapping)
   const movedPlanes = moving ? mapping.pairs.filter(({ controlPlane }) => controlPlane).map(({ node }) => node) : []
@@ -20,7 +21,7 @@ export const verifyAddresses: Module<typeof spec> = async ({ mapping, nodes, tim
       what: 'the kubernetes Service to lead to the new addresses',
       until: serviceLeadsTo(
         host,
-        nodes.filter(({ name }) => movedPlanes.includes(name)),
+        nodes.filter((node) => hasApiServer(node) && movedPlanes.includes(node.name)),
       ),
     },
     {
