@@ -3,6 +3,7 @@ import { CONTROL_PLANE } from '../../protocol/control-plane.ts'
 import type { Container } from '../host/containers.ts'
 import type { Host } from '../host/host.ts'
 import type { Wait } from '../modules/module.ts'
+import { processOf, type Process } from './container-process.ts'
 import { staleCredentialOf } from './stale-credentials.ts'
 import { commandOf, findStaticPod, localOrigin, readStaticPods, type StaticPod } from './static-pods.ts'
 
@@ -25,7 +26,10 @@ export async function compareWithRunning(host: Host, pod: StaticPod): Promise<Di
   const containers = await containersOf(host, pod)
   const container = containers.find(({ state }) => state === 'running') ?? containers[0]
   if (!container) return { reason: 'has not been started', needsRestart: false }
-  const edited = processDifference(pod, container) ?? (await annotationDifference(host, pod, container))
+  const process = processOf(host, container)
+  if (!process && container.state === 'running')
+    return { reason: 'has a process whose arguments neither the runtime nor /proc shows', needsRestart: false }
+  const edited = processDifference(pod, process) ?? (await annotationDifference(host, pod, container))
   if (edited) return { reason: edited, needsRestart: false }
   if (container.state === 'exited')
     return { reason: `has exited with status ${container.exitCode}`, needsRestart: true }
@@ -37,7 +41,9 @@ export async function compareWithRunning(host: Host, pod: StaticPod): Promise<Di
 /** Whether a process still runs with the arguments or variables of an earlier manifest. */
 export async function runsOutdated(host: Host, pod: StaticPod): Promise<boolean> {
   const containers = await containersOf(host, pod)
-  return containers.some((container) => container.state === 'running' && processDifference(pod, container))
+  return containers.some(
+    (container) => container.state === 'running' && processDifference(pod, processOf(host, container)),
+  )
 }
 
 /** By name, how each static pod besides the control plane's own, such as kube-vip, is behind its credentials. */
@@ -68,8 +74,14 @@ export async function containersOf(host: Host, { name, pod }: StaticPod): Promis
   )
 }
 
-function processDifference({ pod }: StaticPod, { process }: Container): string | undefined {
+function processDifference({ name, pod }: StaticPod, process: Process | undefined): string | undefined {
   if (!process) return undefined
+  // Programs such as nginx overwrite what /proc shows of them. kubeadm's four do not.
+  const isExact = !process.fromProc || CONTROL_PLANE.includes(name)
+  return (isExact ? startDifference(pod, process) : undefined) ?? leftOverProxies(pod, process)
+}
+
+function startDifference(pod: StaticPod['pod'], process: Process): string | undefined {
   const { command, env } = pod.spec.containers[0]!
   const wanted = commandOf(pod)
   // Without a command, the image's entry point comes first. kubelet fills in each $(NAME).
@@ -83,7 +95,12 @@ function processDifference({ pod }: StaticPod, { process }: Container): string |
     if (literal && !process.env.includes(`${name}=${value ?? ''}`))
       return `runs without its manifest's value of ${name}`
   }
-  // The image and the runtime add variables of their own, so only these can be told to be left over.
+  return undefined
+}
+
+/** The image and the runtime add variables of their own, so only these can be told to be left over. */
+function leftOverProxies(pod: StaticPod['pod'], process: Process): string | undefined {
+  const declared = new Set(pod.spec.containers[0]!.env?.map(({ name }) => name))
   const names = process.env.map((entry) => entry.split('=')[0]!)
   const leftOver = names.filter((name) => /_proxy$/i.test(name) && !declared.has(name))
   return leftOver.length > 0 ? `still runs with ${leftOver.join(', ')}` : undefined
