@@ -3,6 +3,7 @@ import type { Change } from '../../protocol/change.ts'
 import { NodemendError, toErrorData, type ErrorData } from '../../protocol/errors.ts'
 import type { Host } from '../host/host.ts'
 import type { Entry, Journal } from './journal.ts'
+import { isAnothers } from './kinds/cluster/api-objects.ts'
 import { kindOf } from './kinds/index.ts'
 import type { Observed } from './kinds/kind.ts'
 
@@ -10,7 +11,9 @@ import type { Observed } from './kinds/kind.ts'
 export function lastingEntries(journal: Journal, unchangedSteps: string[]): Entry[] {
   const leftNothing = ({ change, step }: Entry) =>
     change.kind === 'command' && !change.undo && (step.harmless || unchangedSteps.includes(step.key))
-  return journal.entries.filter((entry) => !entry.change.temporary && !leftNothing(entry)).reverse()
+  return journal.entries
+    .filter((entry) => !entry.change.temporary && !leftNothing(entry) && !wasRefused(entry))
+    .reverse()
 }
 
 /** Walks back through the entries without acting, to find which need undoing and all that stands in the way. */
@@ -43,7 +46,7 @@ export async function needsUndoing(entry: Entry, host: Host, restored: Observed 
     differs = true
     const ours = outcome?.after
       ? isDeepStrictEqual(state, outcome.after[subject] ?? null)
-      : (kindOf(change).explains?.(change, state) ?? true)
+      : kindOf(change).explains?.(change, state)
     if (ours) continue
     throw new NodemendError('conflict', `${subject} has been changed since "${entry.step.name}" ran`, {
       hint: 'Nothing was undone there. Roll back the later run first, or put it back as this run left it.',
@@ -53,9 +56,20 @@ export async function needsUndoing(entry: Entry, host: Host, restored: Observed 
   return differs || (change.kind === 'attributes' && change.times !== undefined)
 }
 
-/** Through JSON, as the journal has the states that it is compared with. */
-export async function observeNow({ change }: Entry, host: Host): Promise<Observed> {
+/** The present state of what an entry touched. What a rival made in its place is not the entry's to take back. */
+export async function observeNow(entry: Entry, host: Host): Promise<Observed> {
+  const { change, before = {}, outcome } = entry
+  if (wasRefused(entry) || (change.kind === 'api-create' && (await isAnothers(change, outcome?.value, host))))
+    return before
+  // Through JSON, as the journal has the states that it is compared with.
   return JSON.parse(JSON.stringify((await kindOf(change).observe?.(change, host)) ?? {})) as Observed
+}
+
+/** A write to the API is all or nothing, so one that it refused changed nothing. A timeout is no refusal. */
+function wasRefused({ change, outcome }: Entry): boolean {
+  const code = outcome?.error?.code
+  // A server's error may follow its write, and a cordon or a token must not stay behind on that chance.
+  return change.kind.startsWith('api-') && (code === 'conflict' || (code === 'api-error' && !change.temporary))
 }
 
 /** The restarts that the run made and a rollback has yet to repeat, in their first order and each once. */

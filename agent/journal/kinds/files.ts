@@ -87,6 +87,9 @@ const attributes: Kind<ChangeOf<'attributes'>> = {
     },
   },
   observe: observeEntry,
+  // The owner is set before the mode, so one may be there without the other.
+  explains: ({ mode, uid, gid }, state) =>
+    isDict(state) && (state.mode === mode || state.uid === uid || state.gid === gid),
   apply: (change, { disk, files }) => disk.setAttributes(entryPath(files, change.path), change, change.times),
   preview(change, overlay, { files }) {
     const old = files.lstat(change.path)

@@ -27,7 +27,7 @@ export interface Kind<C extends Change = Change> {
    * so that a rollback can tell whether someone has changed them since.
    */
   observe?(change: C, host: Host): Observed | Promise<Observed>
-  /** Whether an observed state is this change's doing. Asked only when its outcome was never recorded. */
+  /** Whether an observed state is this change's doing. Asked only when it failed or was cut short. */
   explains?(change: C, state: unknown): boolean
   /** Gives the outcome, as JSON. Applying a change twice must be harmless, for every kind but commands. */
   apply(change: C, machine: Machine): unknown

@@ -31,11 +31,17 @@ export const apiPatch: Kind<ChangeOf<'api-patch'>> = {
   irreversible: ({ subresource }) => subresource !== undefined,
   async observe({ path, edits }, host) {
     const object = await host.api().get<KubeObject>(path)
-    const state = (value: unknown) => (value && isSecret(path) ? sha256(JSON.stringify(value)) : (value ?? null))
-    return Object.fromEntries(edits.map(({ at }) => [`${at.join('.')} of ${nameOf(path)}`, state(fieldAt(object, at))]))
+    return Object.fromEntries(
+      edits.map(({ at }) => [`${at.join('.')} of ${nameOf(path)}`, stateOf(path, fieldAt(object, at))]),
+    )
   },
+  explains: ({ path, edits }, state) => edits.some(({ to }) => sameField(state, stateOf(path, to))),
   apply: (change, machine) => retry(machine, answered(409, 429), () => patch(change, machine)),
   settle: ({ path }, host) => (/\/(?:daemonsets|deployments)\/[^/]+$/.test(path) ? [rolledOut(host, path)] : []),
+}
+
+function stateOf(path: string, value: unknown): unknown {
+  return value && isSecret(path) ? sha256(JSON.stringify(value)) : (value ?? null)
 }
 
 /** The object goes back with the version that was read, so the server refuses it if someone wrote in between. */
@@ -58,17 +64,26 @@ export const apiCreate: Kind<ChangeOf<'api-create'>> = {
   diff: ({ path, object }) => ({ label: nameOf(path), before: '', after: showObject(path, object) }),
   undo: { inverse: ({ path }) => [{ kind: 'api-delete', path }] },
   observe: existence,
+  explains: (_, exists) => exists === true,
   async apply({ path, object }, machine) {
     const stored = await retry(machine, answered(429), () => machine.api().create<Dict>(path, object)).catch(
       async (error: unknown) => {
         if (statusOf(error) !== 409) throw error
         const existing = await machine.api().get<Dict>(path)
-        if (existing && contains(existing, object)) return existing
+        if (existing && contains(existing, object)) return { ...existing, foundInPlace: true }
         throw conflict(`Someone else has created ${nameOf(path)}`)
       },
     )
     return isSecret(path) ? { ...stored, data: undefined } : stored
   },
+}
+
+/** Whether what is at a creation's path is someone else's object. `outcome` is what `apply` gave, if it got that far. */
+export async function isAnothers({ path, object }: ChangeOf<'api-create'>, outcome: unknown, host: Host) {
+  if (fieldAt(outcome, ['foundInPlace'])) return true
+  const existing = await host.api().get<KubeObject>(path)
+  if (!existing || contains(existing, object)) return false
+  return !outcome || fieldAt(outcome, ['metadata', 'uid']) !== existing.metadata.uid
 }
 
 export const apiDelete: Kind<ChangeOf<'api-delete'>> = {
@@ -85,6 +100,7 @@ export const apiDelete: Kind<ChangeOf<'api-delete'>> = {
     },
   },
   observe: existence,
+  explains: (_, exists) => exists === false,
   apply: ({ path, uid }, machine) => retry(machine, answered(429), () => machine.api().delete(path, uid)),
 }
 

@@ -25,6 +25,7 @@ export const etcdMemberUpdate: Kind<ChangeOf<'etcd-member-update'>> = {
     },
   },
   observe: async ({ id }, host) => ({ [`etcd member ${inHex(id)}`]: (await peerUrlsOf(host, id)) ?? null }),
+  explains: ({ peerUrls }, state) => String(state) === String(peerUrls),
   apply: ({ id, peerUrls }, machine) =>
     retry(machine, isUnsettled, async () => {
       if (String(await peerUrlsOf(machine, id)) !== String(peerUrls)) await machine.etcd().updateMember(id, peerUrls)
