@@ -14,6 +14,8 @@ import type { Plan } from './modules/module.ts'
 import type { Session, Tenure } from './session.ts'
 
 const NOT_LIVE = 'it needs a running host, and nodemend_root is set'
+/** These write no file, and the cluster's lock must not run out behind a slow planner. */
+const UNQUEUED = ['hold_lock', 'release_lock']
 
 export interface TaskContext {
   session: Session
@@ -41,7 +43,7 @@ export async function runTask(request: TaskRequest, context: TaskContext): Promi
 
   const reports: ChangeReport[] = []
   const { signal, clear } = deadlineOf(request.timeout, 'the task did not end')
-  const endTurn = await context.takeTurn()
+  const endTurn = UNQUEUED.includes(request.module) ? () => {} : await context.takeTurn()
   let reply: TaskReply
   try {
     const setting = { user, cwd, environment, stream, overlay, signal, onCommand: tenure?.lock.shareWith }

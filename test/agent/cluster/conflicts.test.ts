@@ -106,7 +106,7 @@ for (const change of [
 t.test('of two who both read an expired lock, the later writer does not get it', async (t) => {
   const lease = (holderIdentity, renewTime) => ({
     metadata: {},
-    spec: { holderIdentity, renewTime, leaseDurationSeconds: 40 },
+    spec: { holderIdentity, renewTime, leaseDurationSeconds: 0 },
   })
   const expired = lease('gone', '2020-01-01T00:00:00.000000Z')
   const { host, apply, objects } = await race(t, LEASE, expired, lease('bob', new Date().toISOString()))

@@ -82,7 +82,7 @@ t.test('the lock has one holder at a time, until it is released or expires', asy
   await t.rejects(apply(...rival), { code: 'conflict' })
   await apply(...(await plan('release_lock', 'bob')), ...(await plan('hold_lock', 'ann')))
   await t.rejects(plan('hold_lock', 'bob'), { code: 'locked', message: /^ann holds/ })
-  objects[LEASE].spec.renewTime = '2020-01-01T00:00:00.000000Z'
+  objects[LEASE].spec.leaseDurationSeconds = 0
   await apply(...(await plan('hold_lock', 'bob')))
   await apply(...(await plan('release_lock', 'bob')))
   await t.resolves(plan('hold_lock', 'ann'))
@@ -103,7 +103,7 @@ t.test("kured's lock is respected and taken", async (t) => {
   const written = async (...given) => JSON.parse((await hold(...given)).changes[1].edits[0].to)
   for (const held of [lock(0), { maxOwners: 2, locks: [lock(0)] }])
     await t.rejects(hold(held), { message: /held by w2/ })
-  t.match(await written(lock(1e9)), { nodeID: 'ann', TTL: 40e9 })
+  t.match(await written(lock(1e6)), { nodeID: 'ann', TTL: 40e9 })
   t.match(await written({ locks: null }, '--concurrency=2'), { locks: [{ nodeID: 'ann' }, { nodeID: 'ann' }] })
 })
 

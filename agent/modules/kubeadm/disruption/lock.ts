@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Change } from '../../../../protocol/change.ts'
 import { NodemendError } from '../../../../protocol/errors.ts'
 import { flagsOf } from '../../../cluster/static-pods.ts'
@@ -17,21 +18,43 @@ interface KuredLock {
   TTL?: number
 }
 
+/** Someone else's entry in the Lease or in kured's lock. */
+interface Claim {
+  /** Differs after each renewal. */
+  record: string
+  description: string
+  milliseconds: number
+  /** By the clock of whoever wrote it. */
+  written: number
+}
+
+interface Asking {
+  holder: string
+  /** Seconds after which an API server counts as not answering. */
+  patience?: number
+}
+
+interface Holding extends Asking {
+  seconds: number
+  /** Fails unless the lock is still the holder's. */
+  renewal?: boolean
+  /** Nothing will be written, so a claim that looks expired need not be watched. */
+  preview?: boolean
+}
+
 const NAME = 'nodemend-disruption'
 const LEASE = `/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/${NAME}`
+/** Longer than a holder takes between renewals. */
+const WATCH_MS = 15_000
+const LOOK_EVERY_MS = 1000
+
+/** Since when this agent has seen each claim unchanged, by its own monotonic clock. */
+let seenSince = new Map<string, number>()
 
 /** Takes or renews it. Each write names the value that it replaces, so of two rivals only one succeeds. */
-export const holdLock: Planner<{ holder: string; seconds: number }> = async ({ holder, seconds }, host) => {
-  const [lease, kured] = await Promise.all([host.api().get<Lease>(LEASE), findKured(host)])
-  const { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = lease?.spec ?? {}
-  if (holderIdentity && holderIdentity !== holder && Date.parse(renewTime) + leaseDurationSeconds * 1000 > Date.now()) {
-    throw locked(`${holderIdentity} holds the cluster's lock, the Lease kube-system/${NAME}`)
-  }
-  const rival = kured?.locks.find(
-    ({ nodeID, created, TTL }) => nodeID !== holder && (!TTL || Date.parse(created) + TTL / 1e6 > Date.now()),
-  )
-  if (rival) throw locked(`kured's lock is held by ${rival.nodeID}`)
-
+export const holdLock: Planner<Holding> = async (args, host) => {
+  const { holder, seconds } = args
+  const { lease, kured } = await (args.renewal ? stillHeld : onceFree)(args, host)
   const now = new Date().toISOString()
   // A Lease's times have six decimals.
   const spec = { holderIdentity: holder, leaseDurationSeconds: seconds, renewTime: now.replace('Z', '000Z') }
@@ -45,13 +68,79 @@ export const holdLock: Planner<{ holder: string; seconds: number }> = async ({ h
   return { changes: asBookkeeping(changes) }
 }
 
-export const releaseLock: Planner<{ holder: string }> = async ({ holder }, host) => {
-  const [lease, kured] = await Promise.all([host.api().get<Lease>(LEASE), findKured(host)])
+export const releaseLock: Planner<Asking> = async ({ holder, patience }, host) => {
+  const { lease, kured } = await readLock({ holder, patience }, host)
   const changes: Change[] = kured?.locks.some(({ nodeID }) => nodeID === holder) ? [kured.set(undefined)] : []
   if (lease?.spec?.holderIdentity === holder) {
     changes.push({ kind: 'api-patch', path: LEASE, edits: [{ at: ['spec'], from: lease.spec, to: {} }] })
   }
   return { changes: asBookkeeping(changes) }
+}
+
+async function stillHeld(args: Asking, host: Host) {
+  const lock = await readLock(args, host)
+  if (lock.rivals[0]) throw locked(lock.rivals[0].description)
+  if (lock.lease?.spec?.holderIdentity === args.holder) return lock
+  throw locked(`the Lease kube-system/${NAME} has been released or deleted`)
+}
+
+/**
+ * Clocks differ between hosts, so a claim has expired only once it has been seen unchanged for its whole duration.
+ * One that this host's clock takes for expired too is watched for a shorter time, and within this call.
+ */
+async function onceFree(args: Holding, host: Host) {
+  let first: Claim[] | undefined
+  for (;;) {
+    const lock = await readLock(args, host).catch((error: unknown) => {
+      // Nobody can renew while the API is away, and the rival may be the one who is restarting it.
+      seenSince.clear()
+      throw first ? locked(first[0]!.description) : error
+    })
+    const { rivals } = lock
+    const now = performance.now()
+    const watched = (first ??= rivals).map(({ record }) => record)
+    seenSince = new Map(rivals.map(({ record }) => [record, seenSince.get(record) ?? now]))
+    let wait = 0
+    for (const { record, description, milliseconds, written } of rivals) {
+      const unchanged = now - seenSince.get(record)!
+      if (unchanged >= milliseconds) continue
+      const looksExpired = written + milliseconds <= Date.now()
+      if (!looksExpired || !watched.includes(record)) throw locked(description)
+      wait = Math.max(wait, Math.min(milliseconds, WATCH_MS) - unchanged)
+    }
+    if (wait === 0 || args.preview) return lock
+    await sleep(Math.min(wait, LOOK_EVERY_MS))
+  }
+}
+
+async function readLock({ holder, patience }: Asking, host: Host) {
+  const [lease, kured] = await Promise.all([within(patience, host.api().get<Lease>(LEASE)), findKured(host)])
+  const rivals = (kured?.locks ?? [])
+    .filter(({ nodeID }) => nodeID !== holder)
+    .map((lock): Claim => ({
+      record: JSON.stringify(lock),
+      description: `kured's lock is held by ${lock.nodeID}`,
+      milliseconds: lock.TTL ? lock.TTL / 1e6 : Infinity,
+      written: Date.parse(lock.created),
+    }))
+  const { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = lease?.spec ?? {}
+  if (holderIdentity && holderIdentity !== holder) {
+    rivals.unshift({
+      record: JSON.stringify(lease!.spec),
+      description: `${holderIdentity} holds the cluster's lock, the Lease kube-system/${NAME}`,
+      milliseconds: leaseDurationSeconds * 1000,
+      written: Date.parse(renewTime),
+    })
+  }
+  return { lease, kured, rivals }
+}
+
+function within<T>(seconds: number | undefined, answer: Promise<T>): Promise<T> {
+  if (!seconds) return answer
+  const silence = sleep(seconds * 1000, undefined, { ref: false }).then(() => {
+    throw new NodemendError('api-unreachable', `The Kubernetes API did not answer within ${seconds} s`)
+  })
+  return Promise.race([answer, silence])
 }
 
 /** kured keeps its lock in an annotation of its DaemonSet. Where it reboots several at once, every place is taken. */
