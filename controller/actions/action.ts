@@ -27,12 +27,13 @@ export interface ActionContext {
   /**
    * Runs an agent module as a step of this task, on the task's host or delegate, or with `cluster` on a control plane
    * whose API answers. The arguments go as they are. A module's failure is in the reply; a lost host throws.
-   * With `once`, a resume gets the same reply even if the task went on to fail.
+   * With `once`, a resume gets the same reply even if the task went on to fail. Once the run has lost the
+   * cluster's lock a call throws, unless it is `forLock`.
    */
   call: (
     module: string,
     args: Dict,
-    options?: { cluster?: boolean; reconnect?: boolean; once?: boolean },
+    options?: { cluster?: boolean; reconnect?: boolean; once?: boolean; forLock?: boolean },
   ) => Promise<TaskReply>
   /** Runs a module that only reads on any host of the inventory, inside --limit or not. A failure throws. */
   readOn: (host: string, module: string, args?: Dict) => Promise<TaskResult>

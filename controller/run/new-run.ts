@@ -1,6 +1,7 @@
 import { dirname } from 'node:path'
 import type { Emit, Outcome } from '../events.ts'
 import { loadInventory } from '../inventory/index.ts'
+import { HeldLock } from './held-lock.ts'
 import { runPlays } from './plays.ts'
 import type { Run } from './state.ts'
 
@@ -29,6 +30,7 @@ export function newRun(given: Given): Run {
     quietSteps: [],
     unverified: [],
     gateways: { strikes: new Map(), probed: new Set() },
+    lock: new HeldLock(),
     startAt: given.settings.startAtTask,
     order: 0,
     confirmed: false,

@@ -128,7 +128,7 @@ async function act(attempt: Attempt, args: Dict): Promise<ActionReply> {
     readOn: (name, module, given = {}) => attempt.routeTo(name).link.read(module, given),
     offer: (bytes) => attempt.offer(bytes),
     findFile: (folder, name) => findSource(attempt.job, folder, name),
-    connection: () => attempt.route.link.connection(),
+    connection: () => attempt.connection(),
     disconnect: () => attempt.route.link.disconnect(),
     progress: (text) => run.emit({ type: 'progress', host: host.name, text }),
     atBlockEnd(cleanUp) {

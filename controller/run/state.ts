@@ -6,6 +6,7 @@ import type { Include, Play, Playbook, Role, Task } from '../playbook/model.ts'
 import type { Layer } from '../template/index.ts'
 import type { Checkpoint } from './checkpoint.ts'
 import type { Fleet } from './fleet.ts'
+import type { HeldLock } from './held-lock.ts'
 import type { Link } from './link.ts'
 import type { Operator, RunSettings } from './options.ts'
 
@@ -37,6 +38,7 @@ export interface Run {
   unverified: Summary['unverified']
   /** The control planes that cluster modules can run on, and how often in a row each has failed to reach its API. */
   gateways: { strikes: Map<string, number>; probed: Set<string> }
+  lock: HeldLock
   /** The task that --start-at-task is still looking for. */
   startAt: string | undefined
   order: number

@@ -4,12 +4,15 @@ import type { Body, Step, TaskReply, TaskRequest } from '../../protocol/messages
 import type { ActionContext } from '../actions/action.ts'
 import type { Task } from '../playbook/model.ts'
 import type { Scope } from '../template/index.ts'
+import type { Connection } from '../transport/connection.ts'
 import { callCluster } from './gateway.ts'
 import { noteDebts, owedKey } from './notifications.ts'
 import { environmentOf, flagOf, numberOf } from './keywords.ts'
 import { noticesAsEvents } from './replies.ts'
 import { routeTo, touch, type Route } from './route.ts'
 import type { Frame, HostState } from './state.ts'
+
+type CallOptions = NonNullable<Parameters<ActionContext['call']>[2]>
 
 /** A task on one host, for one item of its loop. */
 export interface Job {
@@ -62,13 +65,20 @@ export class Attempt {
     return reply
   }
 
-  call(...[module, args, options = {}]: Parameters<ActionContext['call']>): Promise<TaskReply> {
+  async call(...[module, args, options = {}]: Parameters<ActionContext['call']>): Promise<TaskReply> {
     const { frame, host, delegate, mode } = this.job
     const key = this.#nextKey(module, options.once)
     this.#calls++
-    const send = (route: Route) => this.#send(route, key, module, args, options.reconnect)
+    if (!options.forLock) await frame.batch.run.lock.confirm()
+    const send = (route: Route) => this.#send(route, key, module, args, options)
     if (!options.cluster || delegate) return send(this.route)
     return callCluster(frame.batch.run, host.name, mode === 'check', (name) => this.routeTo(name), send)
+  }
+
+  /** After a step it serves to wait for that step's effect, such as a new boot, which a lost lock must not cut short. */
+  async connection(): Promise<Connection> {
+    if (this.#calls === 0) await this.job.frame.batch.run.lock.confirm()
+    return this.route.link.connection()
   }
 
   get route(): Route {
@@ -93,11 +103,14 @@ export class Attempt {
     return `${once ? this.#key.replace(/~+$/, '') : this.#key}/${module}.${this.#calls}`
   }
 
-  async #send(route: Route, key: string, module: string, args: Dict, reconnect = true): Promise<TaskReply> {
+  async #send(route: Route, key: string, module: string, args: Dict, options: CallOptions): Promise<TaskReply> {
+    const { reconnect = true, forLock } = options
     const { frame, task, scope, host, hidden } = this.job
     const { run } = frame.batch
     const { link } = route
     const distrusted = this.job.mode !== 'check' && (await link.connection()).provisional !== undefined
+    // Taking the lock reports no change, so a preview of it would pass for the real thing.
+    if (distrusted && forLock) throw stillProvisional()
     const mode = distrusted ? 'check' : this.job.mode
     if (mode === 'apply') touch(run, route)
     const request: TaskRequest = {
@@ -121,7 +134,7 @@ export class Attempt {
       // A command outside the journal could run twice.
       const reply = await link.task(request, this.#offers, { notify, reconnect: reconnect && mode !== 'peek' })
       if (distrusted && reply.changes.length > 0) throw stillProvisional()
-      this.note(route, reply, mode === 'apply')
+      this.note(route, reply, mode === 'apply' && !forLock)
       if (reply.changes.length > 0) this.changedSteps.push(key)
       return reply
     } finally {

@@ -1,45 +1,105 @@
 import { hostname } from 'node:os'
+import type { Dict } from '../../../protocol/data.ts'
+import type { TaskReply } from '../../../protocol/messages.ts'
 import type * as specs from '../../../protocol/modules/disruption/shared.ts'
-import type { Action, ActionContext } from '../action.ts'
+import type { ActionReply } from '../action.ts'
+import type { ControlAction, ControlContext } from '../control/context.ts'
 import { pause } from '../system/reconnect.ts'
 
 const LEASE_SECONDS = 40
-const RENEWAL_SECONDS = 10
+/** For each API server to answer, where the run can do without. Less once all of them have failed to. */
+const PATIENCE_SECONDS = { atFirst: 3, afterSilence: 1 }
 
 /** Not the run's id, since a resumed run would then share the lock with a twin that still runs. */
 const holder = `nodemend ${process.pid} on ${hostname()}`
-let renewing = false
 
-export const clusterLock: Action<typeof specs.clusterLock> = async ({ timeout }, context) => {
+export const clusterLock: ControlAction<typeof specs.clusterLock> = async ({ timeout, optional }, context) => {
+  const { lock } = context.job.frame.batch.run
+  lock.throwIfLost()
+  if (optional && !context.live) return goOnWithout('this host is only a directory', context)
+  if (lock.isHeld && !context.check) {
+    const renewal = optional ? undefined : await lock.renew()
+    await lock.confirm()
+    if (renewal?.error) return renewal
+    keepUntilBlockEnd(context)
+    return { result: { changed: false } }
+  }
+
+  const reply = await take(timeout, optional, context)
+  const { error, result, warnings = [] } = reply
+  if (isTaken(reply)) return context.check ? { warnings: [error!.message] } : reply
+  if (!error && !result.skipped) {
+    if (!context.check) keepUntilBlockEnd(context)
+    return reply
+  }
+  if (optional && error?.code === 'api-error') {
+    return { ...goOnWithout('it cannot be written', context), warnings: [...warnings, cannotWrite(error.message)] }
+  }
+  if (optional && (!error || error.code === 'api-unreachable')) {
+    return { ...goOnWithout('no API server answers', context), warnings }
+  }
+  return reply
+}
+
+/** Waits while someone else holds it. */
+async function take(timeout: number, optional: boolean, context: ControlContext): Promise<TaskReply> {
+  const { lock } = context.job.frame.batch.run
   const deadline = Date.now() + timeout * 1000
+  let refusal: TaskReply | undefined
   for (;;) {
-    const reply = await hold(context)
-    const taken = reply.error?.code === 'locked' || reply.error?.code === 'conflict'
-    if (taken && context.check) return { warnings: [reply.error!.message] }
-    if (!taken || Date.now() >= deadline) {
-      if (!reply.error && !reply.result.skipped && !context.check && !renewing) keepUntilBlockEnd(context)
-      return reply
-    }
-    context.progress(reply.error!.message)
+    const args = { patience: optional && !refusal ? patience(context) : undefined, preview: context.check }
+    const reply = await (lock.taking ??= tryToTake(args, context).finally(() => (lock.taking = undefined)))
+    if (isTaken(reply)) refusal = reply
+    // An API that fails while the lock is held is most likely being restarted by its holder.
+    else if (!refusal || !reply.error) return reply
+    if (context.check || Date.now() >= deadline) return refusal
+    context.progress(refusal.error!.message)
     await pause(1, context)
   }
 }
 
-function hold(context: ActionContext) {
-  return context.call('hold_lock', { holder, seconds: LEASE_SECONDS }, { cluster: true })
+async function tryToTake(args: Dict, context: ControlContext): Promise<TaskReply> {
+  const reply = await call(context, 'hold_lock', { seconds: LEASE_SECONDS, ...args })
+  // The Lease may have been written, and kured's lock not.
+  const halfTaken = reply.error?.code === 'conflict' || reply.error?.code === 'api-error'
+  const { isHeld } = context.job.frame.batch.run.lock
+  if (halfTaken && !isHeld && !context.check) await Promise.allSettled([call(context, 'release_lock', {})])
+  return reply
 }
 
-/** A renewal may fail while the API is away, and so may the release: the lock then runs out by itself. */
-function keepUntilBlockEnd(context: ActionContext): void {
-  let renewal: Promise<unknown> | undefined
-  const timer = setInterval(() => {
-    renewal ??= Promise.allSettled([hold(context)]).then(() => (renewal = undefined))
-  }, RENEWAL_SECONDS * 1000).unref()
-  renewing = true
-  context.atBlockEnd(async () => {
-    clearInterval(timer)
-    renewing = false
-    await renewal
-    await Promise.allSettled([context.call('release_lock', { holder }, { cluster: true })])
+function keepUntilBlockEnd(context: ControlContext): void {
+  const { lock, emit } = context.job.frame.batch.run
+  const letGo = lock.keep({
+    renew: () => call(context, 'hold_lock', { seconds: LEASE_SECONDS, renewal: true }, false),
+    release: () => call(context, 'release_lock', { patience: noApiAnswers(context) ? patience(context) : undefined }),
+    onLoss: (message) => emit({ type: 'warning', host: context.host, message }),
   })
+  context.atBlockEnd(letGo)
+}
+
+function goOnWithout(why: string, context: ControlContext): ActionReply {
+  // A resume repeats the tasks that hold something, and by then the API may be back.
+  if (!context.check) context.atBlockEnd(async () => {})
+  return { result: { changed: false }, message: `Going on without the cluster's lock, since ${why}.` }
+}
+
+function cannotWrite(reason: string): string {
+  return `nothing keeps other runs or kured from disrupting the cluster meanwhile: ${reason}`
+}
+
+function call(context: ControlContext, module: string, args: Dict, reconnect = true): Promise<TaskReply> {
+  return context.call(module, { holder, ...args }, { cluster: true, forLock: true, reconnect })
+}
+
+function isTaken({ error }: TaskReply): boolean {
+  return error?.code === 'locked' || error?.code === 'conflict'
+}
+
+function patience(context: ControlContext): number {
+  return PATIENCE_SECONDS[noApiAnswers(context) ? 'afterSilence' : 'atFirst']
+}
+
+function noApiAnswers({ job }: ControlContext): boolean {
+  const { strikes } = job.frame.batch.run.gateways
+  return strikes.size > 0 && [...strikes.values()].every((count) => count > 0)
 }

@@ -1,11 +1,10 @@
-import type { Actions } from '../action.ts'
 import { clusterLock } from './cluster-lock.ts'
 import { drain } from './drain.ts'
 import { checkEndpoint } from './endpoint.ts'
 import { maintenanceWindow } from './maintenance-window.ts'
 import { checkReset, kubeadmJoin, kubeadmReset, leaveEtcd, saveNode } from './reset.ts'
 
-export const actions: Actions = {
+export const actions = {
   cluster_lock: clusterLock,
   drain,
   check_endpoint: checkEndpoint,

@@ -12,7 +12,7 @@ export const clusterLock = defineSpec({
   name: 'cluster_lock',
   about:
     "Takes the Lease kube-system/nodemend-disruption, and kured's lock where kured runs, until the enclosing block " +
-    'or the batch ends. It expires 40 s after a run dies. If it is lost, the next task of every host fails.',
+    'or the batch ends. It expires 40 s after a run dies. If it is lost, the next step of every host fails.',
   args: {
     timeout: defaulted(integer, 60, 'Seconds to wait while someone else holds it.'),
     optional: defaulted(flag, false, 'Go on without it if no API server answers, or the Lease cannot be written.'),
