@@ -23,6 +23,9 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
+    - name: Take the cluster's lock, if the API answers
+      cluster_lock: { optional: true }
+
     # kubelet starts again when the block ends.
     - block:
         - name: Move the second manifests into the journal

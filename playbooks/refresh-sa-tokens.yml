@@ -60,6 +60,9 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
+    - name: Take the cluster's lock, if the API answers
+      cluster_lock: { optional: true }
+
     - name: Restart what is older than its keys
       static_pods:
         components: [kube-apiserver, kube-controller-manager]
