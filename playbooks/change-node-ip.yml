@@ -1,7 +1,7 @@
 # Bring a cluster back after the addresses of its nodes have changed.
 #
 # Put the new addresses in the inventory. The hosts must hold them already: this does not configure the network.
-# It needs no working API, drains nothing and deletes no workload.
+# List the hosts of etcd and of the balancers too. It needs no working API, drains nothing and deletes no workload.
 #
 # Variables of each host:
 #   node_ip      The address that the node is to have, or one of each family. By default `ip`, and else
@@ -59,7 +59,7 @@
       check_address_change: &mapping
         mapping: '{{ ip_mapping }}'
 
-    - name: Sort the hosts into control planes and workers
+    - name: Set the control planes and etcd hosts apart
       group_by:
         key: "{{ 'ip_control_planes' if ip_survey.node.control_plane else 'ip_workers' }}"
       changed_when: false
@@ -80,6 +80,11 @@
     stranded: '{{ ip_survey.node.name in ip_stranded }}'
     by_spare_port: "{{ ip_mapping.takeover and ip_mapping.stage == 'begun' }}"
   tasks:
+    - name: Take the cluster's lock, if the API answers
+      cluster_lock: { optional: true }
+      when: ip_stranded | length > 0
+      run_once: true
+
     - name: Copy etcd's data
       etcd_copy:
         name: 'before-move-{{ ip_mapping.id }}'
@@ -141,6 +146,9 @@
   tasks:
     - when: ip_survey.node.name not in ip_stranded
       block:
+        - name: Take the cluster's lock, if the API answers
+          cluster_lock: { optional: true }
+
         - name: Wait until every etcd member is healthy
           etcd_quorum:
 
@@ -200,6 +208,11 @@
     - name: Restart the workers' kubelets
       restart_moved_node: *mapping
       when: not ip_survey.node.control_plane
+
+    - name: Take the cluster's lock, if control planes are to change again
+      cluster_lock: { optional: true }
+      when: ip_mapping.pairs | length > ip_found.mapping.pairs | length
+      run_once: true
 
     - name: Bring the workers' addresses to the control planes
       include_tasks: tasks/remap-control-plane.yml

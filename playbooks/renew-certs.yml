@@ -67,6 +67,9 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
+    - name: Take the cluster's lock, if the API answers
+      cluster_lock: { optional: true }
+
     - name: Wait until every etcd member is healthy
       etcd_quorum:
 

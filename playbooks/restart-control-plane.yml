@@ -63,6 +63,9 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
+    - name: Take the cluster's lock, if the API answers
+      cluster_lock: { optional: true }
+
     - *gate
 
     - name: Restart each component, and wait until it is healthy
