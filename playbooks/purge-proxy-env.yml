@@ -40,7 +40,7 @@
 
     - name: Sort the hosts into control planes and workers
       group_by:
-        key: "{{ 'proxy_control_planes' if kubeadm_node.control_plane else 'proxy_workers' }}"
+        key: "{{ 'proxy_control_planes' if kubeadm_node.control_plane or 'etcd' in kubeadm_node.roles else 'proxy_workers' }}"
       changed_when: false
 
     - name: Require a control plane, unless only the hosts' own files are to be purged
@@ -59,24 +59,34 @@
              | map('extract', hostvars, ['proxy_exempt', 'no_proxy']) | flatten | unique | list }}
       run_once: true
 
+    - name: Check that etcd can spare each member that is to restart
+      proxy_in_static_pods:
+        mode: &mode '{{ proxy_mode | default(omit) }}'
+        url: &url '{{ proxy_url | default(omit) }}'
+        no_proxy: &no-proxy '{{ proxy_no_proxy }}'
+        preflight: true
+
     - name: Show the plan and ask
       confirm:
         prompt: Change the proxy settings as shown?
 
-- name: Mend the control planes, one at a time
+- name: Mend the control planes and etcd hosts, one at a time
   hosts: proxy_control_planes
   serial: 1
   become: true
   gather_facts: false
   any_errors_fatal: true
   tasks:
+    - name: Take the cluster's lock, if the API answers
+      cluster_lock: { optional: true }
+
     - &host-files
       name: Look after the files of services and login shells
       proxy_in_host_files:
         scope: "{{ proxy_scope | default('cluster') }}"
-        mode: &mode '{{ proxy_mode | default(omit) }}'
-        url: &url '{{ proxy_url | default(omit) }}'
-        no_proxy: &no-proxy '{{ proxy_no_proxy }}'
+        mode: *mode
+        url: *url
+        no_proxy: *no-proxy
 
     - &static-pods
       name: Edit the static pods and wait for their new processes

@@ -14,7 +14,7 @@ export interface EnvironmentFile {
 }
 
 /** In the order in which they start. */
-export const NODE_SERVICES = ['containerd', 'docker', 'cri-docker', 'crio', 'kubelet']
+export const NODE_SERVICES = ['containerd', 'docker', 'cri-docker', 'cri-dockerd', 'crio', 'kubelet']
 
 /** Its unit files, their drop-ins, and the environment files that those name. */
 export function serviceFiles(files: Files, service: string): EnvironmentFile[] {

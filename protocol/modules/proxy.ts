@@ -29,8 +29,9 @@ export const proxyExemptions = defineSpec({
 export const proxyInStaticPods = defineSpec({
   name: 'proxy_in_static_pods',
   about:
-    'Purges or repairs the proxy variables in the static pod manifests, and waits until the pods run that way and are healthy.',
-  args: settings,
+    'Purges or repairs the proxy variables in the static pod manifests, and waits until the pods run that way and are healthy. ' +
+    "It refuses to edit etcd's while another member is down.",
+  args: { ...settings, preflight: defaulted(flag, false, 'Only fail if it could not be done, as a preflight.') },
   returns: { files: 'The manifests that were edited.' },
 })
 

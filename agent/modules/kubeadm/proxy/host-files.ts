@@ -4,6 +4,7 @@ import type { Host } from '../../../host/host.ts'
 import type { Module } from '../../module.ts'
 import { warningsOfKept, warningsOfUneditable } from './host-warnings.ts'
 import { describeEdit, policyOf, type Policy } from './policy.ts'
+import { requireSpareIfHealthy } from '../../../cluster/quorum.ts'
 import { runningService, serviceRuns } from '../../../cluster/running-service.ts'
 import { editSources, readHostSources, withProxy, type Service } from './sources.ts'
 
@@ -28,6 +29,8 @@ export const proxyInHostFiles: Module<typeof spec> = async (args, host) => {
   const stale: string[] = []
   for (const service of services)
     if (await needsRestart(host, service, isEdited(service), policy)) stale.push(service.name)
+  // etcd's container may go down with Docker.
+  if (stale.includes('docker')) await requireSpareIfHealthy(host)
   const reload: Change[] =
     stale.length > 0 || services.some(isEdited) ? [{ kind: 'unit', action: 'daemon-reload' }] : []
   return {

@@ -1,6 +1,7 @@
 import type { Change } from '../../../../protocol/change.ts'
 import { CONTROL_PLANE } from '../../../../protocol/control-plane.ts'
 import type { proxyInStaticPods as spec } from '../../../../protocol/modules/proxy.ts'
+import { requireSpareIfHealthy } from '../../../cluster/quorum.ts'
 import { compareWithRunning, staticPodSettles } from '../../../cluster/running-pods.ts'
 import { findStaticPod, readStaticPods, refuseStrayManifests, type StaticPod } from '../../../cluster/static-pods.ts'
 import type { Host } from '../../../host/host.ts'
@@ -8,7 +9,7 @@ import type { Module, Wait } from '../../module.ts'
 import { applyToYaml, editLists, envListsOf, explain } from './env-lists.ts'
 import { policyOf } from './policy.ts'
 
-export const proxyInStaticPods: Module<typeof spec> = (args, host) => {
+export const proxyInStaticPods: Module<typeof spec> = async (args, host) => {
   const policy = policyOf(args)
   refuseStrayManifests(host)
   const changes: Change[] = []
@@ -26,6 +27,8 @@ export const proxyInStaticPods: Module<typeof spec> = (args, host) => {
       advice.forEach((warning) => warnings.add(warning))
     } else if (host.live && CONTROL_PLANE.includes(name)) waits.push(earlierEditSettles(host, manifest))
   }
+  if (files.includes(findStaticPod(host, 'etcd')?.path ?? '')) await requireSpareIfHealthy(host)
+  if (args.preflight) return {}
   if (host.live && files.includes(findStaticPod(host, 'kube-apiserver')?.path ?? '')) {
     // The old process stops listening at once, then sits on its open watches until kubelet kills it after 30 s.
     changes.push({ kind: 'restart-pod', component: 'kube-apiserver', hasten: true, why: 'it is away for some seconds' })
