@@ -107,4 +107,6 @@ export default [
     'address_leftovers_in_cluster',
     'kubeadm_config_sans',
   ].map((module) => ({ module, live })),
+  { module: 'sign_certificates', live: chained },
+  { module: 'recreate_stale_pods', live: 'It needs the API; test/agent/cluster/stale-credentials.test.ts covers it.' },
 ]

@@ -1,0 +1,97 @@
+import { utimesSync } from 'node:fs'
+import { uptime } from 'node:os'
+import t from 'tap'
+import { etcdUnitDifference, findEtcdUnit } from '../../../agent/cluster/running-etcd.ts'
+import { recreateStalePods } from '../../../agent/modules/kubeadm/certificates/mounting-pods.ts'
+import { staticPods } from '../../../agent/modules/kubeadm/cluster/static-pods.ts'
+import { ETCD_SSL, kubespray, MANIFESTS, staticPod } from '../../support/sample-layouts.ts'
+import { CONTROL_PLANE, hostWith } from './fake-cluster.ts'
+
+const ADMIN = '/etc/kubernetes/admin.conf'
+const HOUR = 3_600_000
+const STARTED = Date.now() - HOUR
+
+/** Every file is older than what runs, but for the `renewed` ones. */
+async function hostOf(t, files, renewed) {
+  const host = await hostWith(t, files)
+  const old = new Date(STARTED - HOUR)
+  for (const [path, entry] of Object.entries(files))
+    if (typeof entry === 'string' && !renewed.includes(path) && !path.endsWith('/'))
+      utimesSync(host.root + path, old, old)
+  return host
+}
+
+t.test('a static pod that mounts a renewed file is restarted', async (t) => {
+  const restarts = async (mount, ...renewed) => {
+    const kept = Object.entries(CONTROL_PLANE).filter(([path]) => !path.startsWith(MANIFESTS))
+    const files = {
+      ...Object.fromEntries(kept),
+      [`${MANIFESTS}/kube-vip.yaml`]: staticPod('kube-vip', {}, { '/mounted': mount }),
+    }
+    const containers = () => ({
+      sandboxes: async () => [{ id: 's', annotations: { 'kubernetes.io/config.source': 'file' } }],
+      containers: async () => [
+        {
+          sandboxId: 's',
+          pod: { namespace: 'kube-system', name: 'kube-vip-cp1' },
+          state: 'running',
+          started: STARTED,
+          process: { args: [], env: [] },
+        },
+      ],
+    })
+    const { changes } = await staticPods({ restart: false }, { ...(await hostOf(t, files, renewed)), containers })
+    return changes.map(({ component, why }) => `${component}: ${why}`)
+  }
+  t.same(await restarts(ADMIN, ADMIN), [`kube-vip: it was started before ${ADMIN} last changed`])
+  t.match(await restarts('/etc/kubernetes/pki/etcd', '/etc/kubernetes/pki/etcd/peer.crt'), [/peer.crt last changed/])
+  t.same(await restarts(ADMIN, '/etc/kubernetes/scheduler.conf'), [], 'but not for another file')
+  t.same(await restarts('/', ADMIN), [], 'nor for a mount of the whole host')
+})
+
+t.test('so is a pod of a DaemonSet, by way of the API', async (t) => {
+  const pod = (name, kind, started) => ({
+    metadata: {
+      name,
+      namespace: 'kube-system',
+      uid: name,
+      labels: { name },
+      ownerReferences: [{ kind, name, controller: true }],
+    },
+    spec: { nodeName: 'cp1', volumes: [{ hostPath: { path: ADMIN } }] },
+    status: { containerStatuses: [{ state: { running: { startedAt: new Date(started).toISOString() } } }] },
+  })
+  const pods = [
+    pod('old', 'DaemonSet', STARTED),
+    pod('new', 'DaemonSet', Date.now() + HOUR),
+    pod('mirror', 'Node', STARTED),
+  ]
+  const host = { ...(await hostOf(t, CONTROL_PLANE, [ADMIN])), api: () => ({ list: async () => pods }) }
+  const { changes, warnings } = await recreateStalePods({}, host)
+  t.same([changes.map(({ kind, name }) => `${kind} ${name}`), warnings], [['recreate-pod old'], []])
+})
+
+t.test("etcd's unit is compared with its process", async (t) => {
+  const { cp1 } = kubespray()
+  const differenceOf = async ({ runs = (text) => text, renewed = [], pid = 42 }) => {
+    const environ = runs(cp1['/etc/etcd.env']).replaceAll('\n', '\0')
+    const host = await hostOf(t, { ...cp1, '/proc/42/environ': environ, '/proc/42/cmdline': 'etcd\0' }, renewed)
+    const since = (uptime() * 1000 - HOUR) * 1000
+    const query = async () => ({ rc: 0, stdout: `MainPID=${pid}\nExecMainStartTimestampMonotonic=${since}\n` })
+    const network = () => ({ servedCertificate: () => Promise.reject(new Error('no answer')) })
+    return etcdUnitDifference({ ...host, query, network }, findEtcdUnit(host))
+  }
+  const renewed = ['/etc/etcd.env']
+  t.equal(await differenceOf({ renewed }), undefined, 'a file that was only written again')
+  t.equal(
+    await differenceOf({ renewed, runs: (text) => text.replace('etcd3=', 'other=') }),
+    undefined,
+    'the first members',
+  )
+  t.equal(
+    await differenceOf({ renewed, runs: (text) => text.replaceAll('192.0.2.11', '192.0.2.9') }),
+    'was started before /etc/etcd.env last changed',
+  )
+  t.match(await differenceOf({ renewed: [`${ETCD_SSL}/member-cp1.pem`] }), /member-cp1.pem last changed/)
+  t.equal(await differenceOf({ pid: 0 }), 'is not running')
+})
