@@ -190,6 +190,8 @@ export function externalEtcd(): Record<string, Tree> {
     if (!(name in ETCD_HOSTS)) return files
     return {
       ...Object.fromEntries(only(files, /etcd(?!\/ca\.key)|^\/etc\/host|10-kubeadm/)),
+      // The guide makes every certificate on the first member.
+      ...(name === 'e1' && Object.fromEntries(only(files, /etcd\/ca\.key/))),
       [`${dropIns}/kubelet.conf`]: `kind: KubeletConfiguration\nstaticPodPath: ${MANIFESTS}\n`,
       [`${dropIns}/20-etcd-service-manager.conf`]: `[Service]\nExecStart=\nExecStart=/usr/bin/kubelet --config=${dropIns}/kubelet.conf\n`,
     }
@@ -244,6 +246,8 @@ function withEtcdUnits(
       ),
     }
   })
+  // Only the first member has the CA's key.
+  hosts[Object.keys(members)[0]!]![caPath.replace('.crt', '.key').replace('.pem', '-key.pem')] = ca.key
   return hosts
 }
 

@@ -1,9 +1,10 @@
 import { X509Certificate, createPrivateKey } from 'node:crypto'
 import t from 'tap'
 import {
-  clusterConfigurationEditor,
+  editBalancerManifest,
+  editClusterConfiguration,
   editClusterStatus,
-  manifestEditor,
+  editManifest,
   serverFields,
   yamlEditor,
 } from '../../../agent/formats/address-fields.ts'
@@ -47,11 +48,17 @@ const EDITS = [
   ],
   [editServiceFile, '# no_proxy=10.0.0.11\n'],
   [
-    manifestEditor({ externalEtcd: true }),
-    pod('command:', '- --etcd-servers=https://10.0.0.11:2379', 'image: 10.0.0.11/etcd'),
+    editManifest,
+    pod('command:', '- --etcd-servers=https://10.0.0.11:2379,https://10.0.0.9:2379', 'image: 10.0.0.11/etcd'),
+    pod('command:', '- --etcd-servers=https://10.0.0.12:2379,https://10.0.0.9:2379', 'image: 10.0.0.11/etcd'),
   ],
   [
-    manifestEditor({ externalEtcd: false }),
+    editBalancerManifest,
+    pod('args: [--rs, "10.0.0.11:6443"]', 'env: [{ name: bgp_routerid, value: 10.0.0.11 }]', 'image: 10.0.0.11/lb'),
+    pod('args: [--rs, "10.0.0.12:6443"]', 'env: [{ name: bgp_routerid, value: 10.0.0.12 }]', 'image: 10.0.0.11/lb'),
+  ],
+  [
+    editManifest,
     pod('env:', '- { name: no_proxy, value: 10.0.0.11 }', '- { name: http_proxy, value: "10.0.0.11:1" }'),
     pod('env:', '- { name: no_proxy, value: 10.0.0.12 }', '- { name: http_proxy, value: "10.0.0.11:1" }'),
   ],
@@ -61,9 +68,9 @@ const EDITS = [
     `clusters:\n${cluster('our CA', '10.0.0.12')}${cluster('another', '10.0.0.11')}`,
   ],
   [
-    clusterConfigurationEditor({ externalEtcd: true }),
+    editClusterConfiguration,
     'apiServer:\n  certSANs: [10.0.0.11]\n  extraArgs:\n    advertise-address: 10.0.0.11\netcd:\n  external:\n    endpoints: [10.0.0.11]\n',
-    'apiServer:\n  certSANs: [10.0.0.12]\n  extraArgs:\n    advertise-address: 10.0.0.12\netcd:\n  external:\n    endpoints: [10.0.0.11]\n',
+    'apiServer:\n  certSANs: [10.0.0.12]\n  extraArgs:\n    advertise-address: 10.0.0.12\netcd:\n  external:\n    endpoints: [10.0.0.12]\n',
   ],
   [
     editClusterStatus,

@@ -1,9 +1,10 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto'
-import { readlinkSync } from 'node:fs'
+import { readlinkSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { startAgent } from '../../support/agent.ts'
-import { sample } from './sample.ts'
+import { ETCD_HOSTS, ETCD_SSL, kubespray } from '../../support/sample-layouts.ts'
+import { sample, sampleOf } from './sample.ts'
 
 const EXPIRED = { notBefore: new Date(0), notAfter: new Date(1e12) }
 const CLIENT = '/var/lib/kubelet/pki/kubelet-client-current.pem'
@@ -27,6 +28,64 @@ t.test('renew-certs renews what has expired, and no private key travels', async 
   const fitsKey = (pem) => new X509Certificate(client()).checkPrivateKey(createPrivateKey(pem))
   t.same([fitsKey(client()), fitsKey(oldClient)], [true, false], 'the worker has a new key')
   t.same((await cluster.run('renew-certs')).changed, [])
+})
+
+const PKI = '/etc/kubernetes/pki'
+const isValid = (pem) => Date.parse(new X509Certificate(pem).validTo) > Date.now()
+
+t.test('with an external etcd whose key no host has, renew-certs renews the rest and lists that', async (t) => {
+  const cluster = sample(t, EXPIRED)
+  for (const path of [
+    'manifests/etcd.yaml',
+    ...['ca.key', 'server.crt', 'peer.crt', 'healthcheck-client.crt'].map((name) => `pki/etcd/${name}`),
+  ])
+    rmSync(join(cluster.roots.cp1, '/etc/kubernetes', path))
+  const { errors, warnings } = await cluster.run('renew-certs')
+  t.same(errors, [])
+  t.same(
+    ['apiserver', 'apiserver-etcd-client'].map((name) => isValid(cluster.read('cp1', `${PKI}/${name}.crt`))),
+    [true, false],
+  )
+  t.match(
+    [...new Set(warnings)],
+    [/apiserver-etcd-client.crt is left alone, since .*etcd\/ca.key is missing.*it expired on 2001/],
+  )
+})
+
+t.test("the host that has a CA's key signs for the others, also outside --limit", async (t) => {
+  const cluster = sample(t, { ...EXPIRED, controlPlanes: { cp1: '192.0.2.11', cp2: '192.0.2.12' } })
+  rmSync(join(cluster.roots.cp1, `${PKI}/ca.key`))
+  const untouched = cluster.state()[1]
+  const { errors, warnings } = await cluster.run('renew-certs', {}, '--limit', 'cp1,w1')
+  t.same([errors, warnings], [[], []])
+  t.ok(isValid(cluster.read('cp1', `${PKI}/apiserver.crt`)))
+  t.ok(isValid(cluster.read('w1', readlinkSync(join(cluster.roots.w1, CLIENT)))))
+  t.same(cluster.state()[1], untouched)
+})
+
+t.test("renew-certs renews the certificates of etcd's units, on hosts that are no nodes", async (t) => {
+  const cluster = sampleOf(t, kubespray({ members: ETCD_HOSTS, profile: EXPIRED }))
+  t.same((await cluster.run('renew-certs')).errors, [])
+  for (const host of Object.keys(ETCD_HOSTS)) t.ok(isValid(cluster.read(host, `${ETCD_SSL}/member-${host}.pem`)), host)
+})
+
+t.test('a host that signs for another adds no name but those of the task, and copies no CA', async (t) => {
+  const { roots, read } = sample(t, { workers: {} })
+  const cp1 = startAgent({ root: roots.cp1 })
+  t.teardown(cp1.close)
+  const sign = (file, names) => {
+    const requests = [{ id: 'a', certificate: read('cp1', `${PKI}/${file}`), names }]
+    return cp1.task('sign_certificates', { requests, allowed: ['192.0.2.50'] }, { raw: true })
+  }
+  t.equal(
+    new X509Certificate((await sign('apiserver.crt', ['cp1', '192.0.2.50'])).result.signed.a).subjectAltName,
+    'DNS:cp1, IP Address:192.0.2.50',
+  )
+  t.match((await sign('apiserver.crt', ['bank.example'])).error, {
+    code: 'refused',
+    message: /would gain the name bank.example/,
+  })
+  t.same((await sign('ca.crt')).result.signed, {})
 })
 
 t.test("a node cannot have a certificate signed in another's name", async (t) => {

@@ -124,9 +124,9 @@ t.test('IPv6, with the endpoint moving to a name', async (t) => {
   t.ok(new X509Certificate(cluster.read('cp1', '/etc/kubernetes/pki/apiserver.crt')).checkHost('api.example'))
 })
 
-t.test('a missing CA key stops it before any host is changed', async (t) => {
+t.test('a CA key that no host has stops it before any host is changed', async (t) => {
   const cluster = sample(t, { controlPlanes: { cp1: A, cp2: B } })
-  rmSync(join(cluster.roots.cp2, '/etc/kubernetes/pki/etcd/ca.key'))
+  for (const host of ['cp1', 'cp2']) rmSync(join(cluster.roots[host], '/etc/kubernetes/pki/etcd/ca.key'))
   const before = cluster.state()
   const { status, errors } = await cluster.run('change-node-ip', {
     cp1: 'node_ip=192.0.2.61',

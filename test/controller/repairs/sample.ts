@@ -2,12 +2,22 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { nodemend } from '../../support/cli.ts'
 import { writeSampleCluster } from '../../support/sample-cluster.ts'
-import { scratch, snapshot } from '../../support/tree.ts'
+import { scratch, snapshot, writeTree } from '../../support/tree.ts'
 
 /** A cluster of folders, and the means to run playbooks on it. `hosts` gives each one's inventory variables. */
 export function sample(t, options) {
   const dir = scratch(t)
-  const roots = writeSampleCluster(dir, options)
+  return clusterIn(dir, writeSampleCluster(dir, options))
+}
+
+/** The same for hosts whose files are given, as those of sample-layouts.ts are. */
+export function sampleOf(t, trees) {
+  const dir = scratch(t)
+  for (const [name, files] of Object.entries(trees)) writeTree(join(dir, name), { '/var/lib/': '', ...files })
+  return clusterIn(dir, Object.fromEntries(Object.keys(trees).map((name) => [name, join(dir, name)])))
+}
+
+function clusterIn(dir, roots) {
   return {
     roots,
     read: (host, path) => readFileSync(join(roots[host], path), 'utf8'),
@@ -21,7 +31,8 @@ export function sample(t, options) {
       const changed = ended.events
         .filter(({ status }) => status === 'changed')
         .map(({ host, task }) => `${host}: ${task}`)
-      return { ...ended, changed, errors: ended.events.flatMap(({ error }) => error?.message ?? []) }
+      const warnings = ended.events.flatMap(({ type, message }) => (type === 'warning' ? message : []))
+      return { ...ended, changed, warnings, errors: ended.events.flatMap(({ error }) => error?.message ?? []) }
     },
   }
 }
