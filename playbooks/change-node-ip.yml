@@ -82,7 +82,8 @@
   tasks:
     - name: Take the cluster's lock, if the API answers
       cluster_lock: { optional: true }
-      when: ip_stranded | length > 0
+      # Where etcd needs a bridge, no API server can answer.
+      when: ip_stranded | length > 0 and not ip_mapping.bridge
       run_once: true
 
     - name: Copy etcd's data

@@ -21,7 +21,8 @@ export const clusterLock = defineSpec({
 
 export const checkDrain = defineSpec({
   name: 'check_drain',
-  about: 'Fails if `drain` would refuse a pod, and warns of each disruption budget that would block it.',
+  about:
+    'Fails if `drain` would refuse a pod or two budgets cover one, and warns of each disruption budget that would block it.',
   args: { node, ...drainRules },
   returns: { pods: 'The pods that a drain would evict.' },
   cluster: true,
