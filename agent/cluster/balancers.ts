@@ -1,5 +1,5 @@
 // The balancers and VIPs on a host that stand before the API servers.
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path'
 import { compileGlob } from '../../protocol/glob.ts'
 import type { Balancer, Vip } from '../../protocol/topology.ts'
 import { parseAddress, splitHostPort } from '../formats/address.ts'
@@ -11,7 +11,7 @@ import {
   nginxPools,
   type Pool,
 } from '../formats/balancer-config.ts'
-import { flagList } from '../formats/flags.ts'
+import { flagList, parseFlags } from '../formats/flags.ts'
 import type { Files, Host } from '../host/host.ts'
 import { commandOf, findStaticPod, flagsOf, hostPathOf, readStaticPods, type StaticPod } from './static-pods.ts'
 import { isInUse, serviceCommand } from './units.ts'
@@ -66,7 +66,10 @@ function instancesOf(host: HasFiles, program: keyof typeof CONFIGS): Instance[] 
   const { files } = host
   const [option, ...usual] = CONFIGS[program]
   const read = (argv: string[], hostPath: (path: string) => string) => {
-    const named = argv.filter((word, index) => argv[index - 1] === option && word.startsWith('/'))
+    // keepalived's option has a long form too.
+    const named = [...argv.filter((_, index) => argv[index - 1] === option), parseFlags(argv)['use-file'] ?? ''].filter(
+      isAbsolute,
+    )
     const sources = configFiles(files, named.length > 0 ? named : usual, hostPath)
     return { sources, config: sources.map((path) => files.readText(path)).join('\n') }
   }

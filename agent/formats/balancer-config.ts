@@ -18,7 +18,8 @@ export function nginxPools(config: string): Pool[] {
   return [...text.matchAll(/\bserver\s*\{([^{}]*)\}/g)].flatMap(([, body]) => {
     const [target] = valuesOf(body!, /\bproxy_pass\s+([^\s;]+)/g)
     const listens = valuesOf(body!, /\blisten\s+([^\s;]+)/g).map(listener)
-    return target ? { listens, backends: upstreams.get(target) ?? [target] } : []
+    // A URL makes it a proxy for HTTP, which client certificates do not get through.
+    return target && !target.includes('://') ? { listens, backends: upstreams.get(target) ?? [target] } : []
   })
 }
 
@@ -34,13 +35,13 @@ export function haproxyPools(config: string): Pool[] {
     )
     return {
       listens: binds.flatMap((bind) => bind.split(',')).map(listener),
-      backends: [section, ...used].flatMap(serversIn),
+      backends: [section, ...used].flatMap(serversIn).map(haproxyAddress),
     }
   })
 }
 
 export function keepalivedAddresses(config: string): string[] {
-  const blocks = valuesOf(uncommented(config, '#!'), /\bvirtual_ipaddress\s*\{([^}]*)\}/g)
+  const blocks = valuesOf(uncommented(config, '#!'), /\bvirtual_ipaddress(?:_excluded)?\s*\{([^}]*)\}/g)
   return blocks
     .flatMap((block) => valuesOf(block, /^\s*([\da-f.:]+)/gim))
     .flatMap((text) => parseAddress(text)?.text ?? [])
@@ -53,6 +54,12 @@ export function keepalivedTracks(config: string): boolean {
 /** The patterns of nginx's and keepalived's `include`. */
 export function includesIn(config: string): string[] {
   return valuesOf(uncommented(config, '#!'), /(?:^|[;{])\s*include\s+["']?([^\s;"']+)/gm)
+}
+
+/** haproxy takes the port after the last colon, also without brackets. */
+function haproxyAddress(text: string): string {
+  const [, host, port] = /^(?:ipv[46]@)?\[?(.*?)\]?(?::(\d+))?$/.exec(text)!
+  return joinHostPort(host!, port)
 }
 
 function listener(text: string): string {
