@@ -12,6 +12,10 @@ import { findStaticPod, flagsOf } from './static-pods.ts'
 
 export { leadsOnlyTo } from '../../protocol/topology.ts'
 
+/** Those of container networks, IPVS and node-local DNS. Many hosts have the same address on one of them. */
+const INNER_INTERFACE =
+  /^(?:docker|br-[\da-f]{12}$|cni|flannel|tunl|cali|\w+\.cali|cilium|weave|kube-|lvscare|nodelocaldns)/
+
 /** Each `host:port` that kubelet and admin.conf look for the API at, with the first file that names it. */
 export function endpointsOf(host: Pick<Host, 'files'>): { endpoint: string; place: string }[] {
   const all = [readKubelet(host).kubeconfig, '/etc/kubernetes/admin.conf'].flatMap((place) => {
@@ -56,9 +60,13 @@ export async function routeTo(host: Host, endpoint: string): Promise<ApiRoute> {
 /** What is the host's for good: a VIP that it holds at present would move. */
 export function ownAddresses(host: Host): string[] {
   const vips = findVips(host).map(({ address }) => address)
-  const held = host.live ? host.network().addresses() : undefined
-  const addresses = held ? nodeAddressesIn(held.map(({ address }) => address)) : recordedAddresses(host)
-  return addresses.filter((address) => !vips.includes(address))
+  const recorded = recordedAddresses(host)
+  if (!host.live) return recorded
+  const held = host
+    .network()
+    .addresses()
+    .filter((each) => !INNER_INTERFACE.test(each.interface) || recorded.includes(each.address))
+  return nodeAddressesIn(held.map(({ address }) => address)).filter((address) => !vips.includes(address))
 }
 
 /** What its manifests, its etcd and kubelet's flags say that it has, the node's main address first. */
