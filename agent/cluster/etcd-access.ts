@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path'
 import type { Files } from '../host/host.ts'
-import { findEtcd, isLocalUrl, listed, type LocalEtcd } from './local-etcd.ts'
+import { clientListeners, findEtcd, isLocalUrl, listed, type LocalEtcd } from './local-etcd.ts'
 import { findStaticPod, flagsOf, hostPathOf } from './static-pods.ts'
 
 /** Paths on the host. */
@@ -26,9 +26,7 @@ export function apiServersEtcd(files: Files): { urls: string[]; others: string[]
 export function etcdAccess(files: Files): { urls: string[]; client: EtcdClient } {
   const [own, used] = [findEtcd({ files }), apiServersEtcd(files)]
   if (!own) return used ?? { urls: [], client: {} }
-  const listening = listed(own.flags['listen-client-urls'] ?? 'http://localhost:2379').map((url) =>
-    url.replace(/\/\/(?:0\.0\.0\.0|\[::\]):/, '//127.0.0.1:'),
-  )
+  const listening = clientListeners(own.flags).map((url) => url.replace(/\/\/(?:0\.0\.0\.0|\[::\]):/, '//127.0.0.1:'))
   const url = listening.find(isLocalUrl) ?? listening[0]
   const clients = clientsOf(own, used?.client)
   const client = clients.find(({ cert, key }) => cert && key && files.stat(cert) && files.stat(key)) ?? clients[0]!

@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path'
+import { basename, isAbsolute, join } from 'node:path'
 import { isDict, type Dict } from '../../protocol/data.ts'
 import { parseFlags } from '../formats/flags.ts'
 import type { Files, Host } from '../host/host.ts'
@@ -25,7 +25,7 @@ export function findEtcd({ files }: Pick<Host, 'files'>): LocalEtcd | undefined 
   const pod = findStaticPod({ files }, 'etcd')
   if (pod) {
     const hostPath = (path: string) => hostPathOf(pod, path)
-    return { runs: 'static-pod', pod, ...settled(files, flagsOf(pod), [pod.path], hostPath) }
+    return { runs: 'static-pod', pod, ...settled(files, flagsOf(pod), [pod.path], hostPath, '/var/lib/etcd') }
   }
   const services = UNIT_FOLDERS.flatMap((folder) => files.list(folder)).flatMap((name) => SERVICE.exec(name)?.[0] ?? [])
   return [...new Set(services)]
@@ -36,15 +36,30 @@ export function findEtcd({ files }: Pick<Host, 'files'>): LocalEtcd | undefined 
 
 /** A unit that a package merely brought along is no member. One that is set up for others is, even while it is stopped. */
 function asUnit(files: Files, service: string): LocalEtcd | undefined {
-  const { argv, variables, environmentFiles } = serviceCommand(files, service)
+  const { argv, variables, environmentFiles, workingDirectory } = serviceCommand(files, service)
   const sources = [...unitPaths(files, service), ...environmentFiles.filter((path) => files.stat(path))]
-  const etcd = settled(files, etcdFlags(argv, variables), sources, String)
+  const hostPath = (path: string) => (isAbsolute(path) ? path : join(workingDirectory, path))
+  const etcd = settled(files, etcdFlags(argv, variables), sources, hostPath)
   const isClustered = [...etcd.peerUrls, ...listed(etcd.flags['advertise-client-urls'])].some((url) => !isLocalUrl(url))
   const isEtcd = argv.some((word) => words(word).some((part) => /^etcd(?:-wrapper)?$/.test(basename(part))))
   const isWanted = isInUse(files, service) || files.stat(join(etcd.dataDir, 'member'))
   // With etcd's defaults it serves only its own host.
-  const isUsed = isClustered || (isWanted && findStaticPod({ files }, 'kube-apiserver'))
+  const isUsed = isClustered || (isWanted && servesOwnApi(files, etcd.flags))
   return isEtcd && isUsed ? { runs: 'unit', service, ...etcd } : undefined
+}
+
+/** By scheme and port. kubeadm's own member has the same port as a package's, but never plain HTTP. */
+function servesOwnApi(files: Files, flags: LocalEtcd['flags']): boolean {
+  const apiServer = findStaticPod({ files }, 'kube-apiserver')
+  const withoutHost = (url: string) => url.replace(/\/\/.*:|\/$/g, '')
+  const served = clientListeners(flags).map(withoutHost)
+  return listed(apiServer && flagsOf(apiServer)['etcd-servers']).some(
+    (url) => isLocalUrl(url) && served.includes(withoutHost(url)),
+  )
+}
+
+export function clientListeners(flags: LocalEtcd['flags']): string[] {
+  return listed(flags['listen-client-urls'] ?? 'http://localhost:2379')
 }
 
 /** etcd takes each flag from a variable too. A command line that a shell is to split comes as one word. */
@@ -64,14 +79,20 @@ export function etcdFlags(argv: string[], variables: Iterable<[string, string]>)
   return { ...Object.fromEntries(fromVariables), ...parseFlags(line) }
 }
 
-function settled(files: Files, given: Record<string, string>, sources: string[], hostPath: LocalEtcd['hostPath']) {
+function settled(
+  files: Files,
+  given: Record<string, string>,
+  sources: string[],
+  hostPath: LocalEtcd['hostPath'],
+  usualDataDir?: string,
+) {
   const configFile = given['config-file'] && hostPath(given['config-file'])
   // With a file, etcd reads nothing else.
   const flags = configFile ? fromConfigFile(parseObject<Dict>(files.readText(configFile)) ?? {}) : given
   return {
     flags,
     sources: configFile ? [...sources, configFile] : sources,
-    dataDir: hostPath(flags['data-dir'] ?? '/var/lib/etcd'),
+    dataDir: hostPath(flags['data-dir'] || usualDataDir || `${flags.name ?? 'default'}.etcd`),
     peerUrls: listed(flags['initial-advertise-peer-urls']),
     hostPath,
   }

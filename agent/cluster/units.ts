@@ -11,6 +11,7 @@ export interface ServiceCommand {
   variables: Map<string, string>
   /** The paths of `EnvironmentFile=`, whether they exist or not. */
   environmentFiles: string[]
+  workingDirectory: string
 }
 
 /** The unit and its drop-ins, in the order in which they count. */
@@ -55,7 +56,8 @@ export function serviceCommand(files: Files, service: string, text = unitText(fi
     if (/^\$\w+$/.test(word)) return words(variables.get(word.slice(1)) ?? '')
     return word.replace(/\$\{(\w+)\}/g, (_, name: string) => variables.get(name) ?? '')
   })
-  return { argv, variables, environmentFiles }
+  const workingDirectory = setting(unit, 'WorkingDirectory').at(-1)?.replace(/^-/, '') ?? '/'
+  return { argv, variables, environmentFiles, workingDirectory }
 }
 
 export function variablesIn(text: string): [string, string][] {
