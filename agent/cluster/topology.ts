@@ -43,7 +43,9 @@ export async function discover(host: Host): Promise<HostTopology> {
     vips: findVips(host),
     installers: findInstallers(host),
     cloudProvider: cloudProviderOf(host),
-    kubelet: hasKubelet ? { configFiles, staticPodPath: manifestsDir, rootDir } : undefined,
-    runtime: hasKubelet ? { name: runtimeService(socket), socket } : undefined,
+    kubelet: hasKubelet
+      ? { configFiles: configFiles.filter((path) => host.files.stat(path)), staticPodPath: manifestsDir, rootDir }
+      : undefined,
+    runtime: hasKubelet ? { name: runtimeService(socket, host.files), socket } : undefined,
   }
 }

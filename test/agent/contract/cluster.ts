@@ -1,4 +1,5 @@
 import { sampleCluster } from '../../support/sample-cluster.ts'
+import { kubespray } from '../../support/sample-layouts.ts'
 
 const files = () => sampleCluster().cp1
 const MANIFEST = '/etc/kubernetes/manifests/etcd.yaml'
@@ -6,6 +7,21 @@ const withStray = (node = files()) => ({ ...node, [`${MANIFEST}.bak`]: node[MANI
 const live = (what) => `it needs ${what}; test/agent/cluster/clients.test.ts and test/cluster/ cover it`
 
 export default [
+  {
+    module: 'host_topology',
+    args: {},
+    files: () => kubespray().cp2,
+    changes: [],
+    result: {
+      topology: {
+        name: 'cp2',
+        roles: ['control-plane', 'etcd'],
+        etcd: { runs: 'unit', name: 'etcd2' },
+        routes: [{ endpoint: 'localhost:6443', way: 'loopback' }],
+        installers: [{ name: 'kubespray' }],
+      },
+    },
+  },
   {
     module: 'node_info',
     args: {},
