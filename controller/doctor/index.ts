@@ -4,6 +4,7 @@ import type { Recap } from '../events.ts'
 import { requireHosts } from '../inventory/index.ts'
 import { isLostHost } from '../run/perform.ts'
 import { rememberSecretsOf } from '../run/proceedings.ts'
+import type { Reading } from '../run/read-hosts.ts'
 import { emptyRecap } from '../run/state.ts'
 import { hostScope } from '../run/variables.ts'
 import { mask } from '../secrets.ts'
@@ -11,11 +12,11 @@ import { unique } from './check.ts'
 import { CHECKS } from './checks/index.ts'
 import { CHECK_IDS, type CheckId, type Finding, type Unchecked } from './finding.ts'
 import { judge } from './judge.ts'
-import { examine, wordsOf, type Patients } from './survey.ts'
+import { examine, wordsOf } from './survey.ts'
 
 export { CHECK_IDS, isProblem, type CheckId, type Finding, type Unchecked } from './finding.ts'
 
-export interface Examination extends Patients {
+export interface Examination extends Reading {
   /** Ids of checks. */
   only?: string[]
   skip?: string[]
