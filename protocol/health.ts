@@ -1,10 +1,12 @@
 // What an agent tells doctor about its host. It holds no private key, token or password. Times are ms since 1970.
 import type { CniState } from './cni-choice.ts'
+import type { Mark, Role, Vip } from './topology.ts'
 
 export interface NodeHealth extends Partial<Sections> {
   /** The name that the node is registered under. */
   name: string
-  role: 'control-plane' | 'worker' | 'none'
+  /** With `etcd` or `balancer` it is no node. A node may be those too. */
+  role: Role | 'none'
   /** The host's clock as it answered. */
   now: number
   /** Why a section could not be read. One that is neither here nor present does not apply to the host. */
@@ -16,7 +18,17 @@ export type Section = keyof Sections
 export interface Sections {
   /** The addresses of the host's interfaces. */
   held: string[]
-  addresses: { own: Mention[]; servers: Server[]; hostsFile: { address: string; names: string[] }[] }
+  addresses: {
+    own: Mention[]
+    servers: Server[]
+    hostsFile: { address: string; names: string[] }[]
+    /** Where each of its balancers leads. */
+    backends?: Server[][]
+    /** Its API server's members of etcd, except those on loopback. */
+    etcdServers?: Server[]
+    /** Those that it may take. */
+    vips?: Pick<Vip, 'program' | 'address'>[]
+  }
   pki: { certificates: Certificate[]; trust: Trust[]; serviceAccount?: ServiceAccountKeys }
   mountedTokens: MountedToken[]
   proxies: ProxyUse[]
@@ -27,7 +39,12 @@ export interface Sections {
   pods: RunningPod[]
   /** How the kubelet that runs differs from its files. */
   kubeletChanges: string[]
+  /** The host's own member. */
   etcd: EtcdHealth
+  /** The clusters of etcd that its API server reaches over the network. */
+  storage: Storage[]
+  /** The units of etcd, balancers and VIPs. */
+  services: Service[]
   api: Probe
   cluster: ClusterView
   /** The token Secrets that none of this control plane's keys signed. */
@@ -120,17 +137,62 @@ export interface Probe {
   milliseconds: number
 }
 
-export interface EtcdHealth extends Probe {
-  /** As its manifest has them. */
+/** A cluster of etcd as one host sees it. There are no members where nobody gave the list, as a learner does not. */
+export interface EtcdView {
+  members: Member[]
+  /** Without an id where etcd cannot tell which member is at fault. */
+  alarms: { memberId?: string; alarm: string }[]
+}
+
+export interface Member {
+  id: string
+  /** Empty until it has started. */
+  name: string
   peerUrls: string[]
+  clientUrls?: string[]
+  learner?: boolean
+  health: true | string
+  /** It runs, though it is not healthy. An alarm or a lost quorum does that to every member. */
+  answers?: boolean
+}
+
+export interface EtcdHealth extends Probe, EtcdView {
+  /** As its settings have them. */
+  name?: string
+  peerUrls: string[]
+  dataDir: string
+  /** Absent for a static pod. */
+  service?: string
   /** Absent if the member does not answer. */
   status?: { memberId: string; clusterId: string; leader?: string }
-  members: { id: string; name: string; peerUrls: string[]; health: true | string }[]
-  alarms: { memberId: string; alarm: string }[]
+}
+
+export interface Storage extends EtcdView {
+  urls: string[]
+  /** It holds only some resources, by `--etcd-servers-overrides`. */
+  override: boolean
+  /** Why there are no members. */
+  fault?: string
+}
+
+export interface Service {
+  name: string
+  isEtcd: boolean
+  /** systemd's word for it. */
+  state: string
+  disks: Disk[]
 }
 
 export interface ClusterView {
-  nodes: { name: string; addresses: string[]; podRanges: string[]; notReady?: string }[]
+  nodes: {
+    name: string
+    addresses: string[]
+    podRanges: string[]
+    notReady?: string
+    installers?: Mark[]
+    /** Its providerID, up to the colon. */
+    cloudProvider?: string
+  }[]
   servers: Server[]
   /** Those of the CA in cluster-info. */
   caKeyIds: string[]
@@ -160,6 +222,12 @@ export interface SystemHealth {
   /** Absent while br_netfilter is not loaded. */
   bridgeFiltering?: boolean
   cgroupDrivers: { kubelet: string; runtime?: string }
-  /** Shares from 0 to 1. */
-  disks: { path: string; freeSpace: number; freeInodes: number }[]
+  disks: Disk[]
+}
+
+/** With shares from 0 to 1. */
+export interface Disk {
+  path: string
+  freeSpace: number
+  freeInodes: number
 }

@@ -2,6 +2,7 @@ import type { ClusterView } from '../../protocol/health.ts'
 import { CLUSTER_INFO, KUBE_PROXY_CONFIG } from '../cluster/addons.ts'
 import { podRangesOf } from '../cluster/cni-state.ts'
 import { findCniDaemonSets } from '../cluster/cni.ts'
+import { marksOnNode } from '../cluster/installer.ts'
 import { readClusterConfiguration } from '../cluster/kubeadm-config.ts'
 import { nodeAddressesIn } from '../formats/address.ts'
 import { isReady, type ConfigMap, type KubeObject, type Node } from '../formats/kube-objects.ts'
@@ -31,6 +32,8 @@ export async function cluster(visit: Visit): Promise<ClusterView> {
       name: node.metadata.name,
       addresses: internalAddresses(node),
       podRanges: podRangesOf(node),
+      installers: marksOnNode(node),
+      cloudProvider: node.spec?.providerID?.split(':')[0],
       notReady: isReady(node)
         ? undefined
         : (node.status?.conditions?.find(({ type }) => type === 'Ready')?.message ?? 'it has never reported'),

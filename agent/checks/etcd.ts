@@ -1,19 +1,57 @@
-import type { EtcdHealth } from '../../protocol/health.ts'
-import { checkMembers } from '../cluster/etcd-members.ts'
-import { findStaticPod, flagsOf } from '../cluster/static-pods.ts'
-import { timed, type Visit } from './visit.ts'
+import { messageOf } from '../../protocol/errors.ts'
+import type { EtcdHealth, Member, Storage } from '../../protocol/health.ts'
+import { apiServersEtcd } from '../cluster/etcd-access.ts'
+import { findEtcd, isLocalUrl } from '../cluster/local-etcd.ts'
+import type { EtcdMember, EtcdReader } from '../host/etcd.ts'
+import { timed, within, type Visit } from './visit.ts'
 
-export async function etcd({ host }: Visit): Promise<EtcdHealth> {
-  const pod = findStaticPod(host, 'etcd')
-  if (!pod) throw new Error('etcd is external')
-  const flags = flagsOf(pod)
+/** Alarms are asked of one server after another. */
+const ALARM_SECONDS = 6
+
+export async function etcd({ host }: Visit): Promise<EtcdHealth | undefined> {
+  const local = findEtcd(host)
+  if (!local) return undefined
   const own = host.etcd()
   // Without quorum a member answers only some of these. Its health says why.
   const [probe, status, members, alarms] = await Promise.all([
     timed(() => own.health()),
     own.status().catch(() => undefined),
-    checkMembers(host).catch(() => []),
+    own.members().then(
+      (all) => probed(own, all),
+      () => [],
+    ),
     own.alarms().catch(() => []),
   ])
-  return { ...probe, peerUrls: flags['initial-advertise-peer-urls']?.split(',') ?? [], status, members, alarms }
+  const { flags, peerUrls, dataDir } = local
+  const service = local.runs === 'unit' ? local.service : undefined
+  return { ...probe, name: flags.name, peerUrls, dataDir, service, status, members, alarms }
+}
+
+export function storage({ host }: Visit): Promise<Storage[]> {
+  const { urls: main = [], others = [] } = apiServersEtcd(host.files) ?? {}
+  const hasMember = findEtcd(host) !== undefined
+  const view = async (urls: string[]): Promise<Storage> => {
+    const [client, override] = [host.etcd(), urls !== main]
+    const [seen, alarms] = await Promise.all([
+      Promise.any(urls.map((url) => client.members(url))).then(
+        async (all) => ({ members: await probed(client, all) }),
+        ({ errors }: AggregateError) => ({ members: [], fault: errors.map(messageOf).join('; ') }),
+      ),
+      override || hasMember ? [] : within(ALARM_SECONDS, client.alarms()).catch(() => []),
+    ])
+    return { urls, override, alarms, ...seen }
+  }
+  const isOwn = (urls: string[]) => urls === main && hasMember && urls.every(isLocalUrl)
+  return Promise.all([main, ...others].filter((urls) => urls.length > 0 && !isOwn(urls)).map(view))
+}
+
+function probed(client: EtcdReader, members: EtcdMember[]): Promise<Member[]> {
+  return Promise.all(
+    members.map(async (member) => {
+      const [url] = member.clientUrls
+      if (!url) return { ...member, health: 'it has never started' }
+      const [health, answers] = await Promise.all([client.health(url), client.status(url).then(Boolean, () => false)])
+      return { ...member, health, answers }
+    }),
+  )
 }

@@ -1,7 +1,9 @@
 import { join } from 'node:path'
 import type { Certificate, Sections, Trust } from '../../protocol/health.ts'
 import { readCredentials } from '../cluster/credentials.ts'
+import { apiServersEtcd } from '../cluster/etcd-access.ts'
 import { readKubelet } from '../cluster/kubelet.ts'
+import { findEtcd } from '../cluster/local-etcd.ts'
 import { fileOfFlag, kubeconfigFiles, pkiDir, privateKeyIn } from '../cluster/pki.ts'
 import { findStaticPod, flagsOf } from '../cluster/static-pods.ts'
 import { keyIdOf, serviceAccountKeys } from '../cluster/tokens.ts'
@@ -19,25 +21,27 @@ const ISSUES = {
   'front-proxy-ca.crt': /\/front-proxy-client\.crt$/,
 }
 
-/** A component, the flag that names its certificate, and the one that gives the address which that must name. */
-const SERVED = [
-  ['kube-apiserver', 'tls-cert-file', 'advertise-address'],
-  ['etcd', 'cert-file', 'advertise-client-urls'],
-  ['etcd', 'peer-cert-file', 'initial-advertise-peer-urls'],
-] as const
-
 export function pki({ host }: Visit): Sections['pki'] {
   const { files } = host
   const dir = pkiDir(host)
-  const isPlane = findStaticPod(host, 'kube-apiserver') !== undefined
+  const apiServer = findStaticPod(host, 'kube-apiserver')
+  const etcd = findEtcd(host)
+  const etcdFile = (flag: string) => etcd?.flags[flag] && etcd.hostPath(etcd.flags[flag])
   const trust = Object.keys(ISSUES).map((name) => trustIn(join(dir, name), name, files.readText(join(dir, name))))
-  const served = new Map(
-    SERVED.map(([component, file, address]) => {
-      const pod = findStaticPod(host, component)
-      const at = nodeAddressesIn(addressesIn((pod && flagsOf(pod)[address]) ?? ''))
-      return [fileOfFlag(host, component, file), { by: component, at }]
-    }),
-  )
+  const servers = [
+    [
+      'kube-apiserver',
+      fileOfFlag(host, 'kube-apiserver', 'tls-cert-file'),
+      apiServer && flagsOf(apiServer)['advertise-address'],
+    ],
+    ['etcd', etcdFile('cert-file'), etcd?.flags['advertise-client-urls']],
+    ['etcd', etcdFile('peer-cert-file'), etcd?.peerUrls.join(' ')],
+  ] as const
+  const servedWith = (path: string) => {
+    // One file may serve both etcd's clients and its peers.
+    const uses = servers.filter(([, file]) => file && files.realpath(file) === files.realpath(path))
+    return uses[0] && { by: uses[0][0], at: nodeAddressesIn(addressesIn(uses.map(([, , at]) => at).join(' '))) }
+  }
 
   const found = [...walk(files, files.realpath(dir))].map(([path]) => path.replace(files.realpath(dir), dir))
   const certificates: Certificate[] = found
@@ -46,8 +50,39 @@ export function pki({ host }: Visit): Sections['pki'] {
       const keyPath = path.replace(/crt$/, 'key')
       const authority = Object.entries(ISSUES).find(([, leaves]) => leaves.test(path))?.[0]
       const pair = { cert: files.read(path), key: files.read(keyPath), keyPath, ca: authority && join(dir, authority) }
-      return describe(host, path, pair).map((each) => ({ ...each, served: served.get(path) }))
+      return describe(host, path, pair)
     })
+
+  // Where kubeadm did not set etcd up, only the flags tell its files. Each goes with the CA that its other side trusts.
+  const client = apiServersEtcd(files)?.client ?? {}
+  const [clientsCa, peersCa] = [etcdFile('trusted-ca-file'), etcdFile('peer-trusted-ca-file')]
+  const isNew = (path: string | undefined): path is string =>
+    Boolean(path) && !certificates.some((each) => files.realpath(each.path) === files.realpath(path!))
+  for (const [path, authority] of [
+    [client.ca, "etcd's servers"],
+    [peersCa, "etcd's peers"],
+  ] as const) {
+    if (isNew(path)) trust.push(trustIn(path, authority, files.readText(path)))
+  }
+  for (const [path, keyPath, ca] of [
+    [etcdFile('peer-cert-file'), etcdFile('peer-key-file'), peersCa],
+    [etcdFile('cert-file'), etcdFile('key-file'), client.ca],
+    [client.cert, client.key, clientsCa],
+    [client.ca],
+    [clientsCa],
+    [peersCa],
+  ]) {
+    if (isNew(path))
+      certificates.push(
+        ...describe(host, path, {
+          cert: files.read(path),
+          key: keyPath ? files.read(keyPath) : undefined,
+          keyPath,
+          ca,
+        }),
+      )
+  }
+  for (const each of certificates) each.served = servedWith(each.path)
 
   for (const { path, personal } of kubeconfigFiles(host)) {
     const { ca, cert, key } = credentialsIn(host, path)
@@ -64,7 +99,7 @@ export function pki({ host }: Visit): Sections['pki'] {
   return {
     certificates: [...certificates, ...kubelets.map((each) => ({ ...each, kind: 'kubelet-serving' as const }))],
     trust: trust.filter(({ keyIds }) => keyIds.length > 0),
-    serviceAccount: isPlane ? serviceAccountKeys(host) : undefined,
+    serviceAccount: apiServer ? serviceAccountKeys(host) : undefined,
   }
 }
 

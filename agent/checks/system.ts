@@ -1,9 +1,10 @@
 import { messageOf } from '../../protocol/errors.ts'
-import type { Sections, SystemHealth } from '../../protocol/health.ts'
+import type { Disk, Sections, Service, SystemHealth } from '../../protocol/health.ts'
+import { balancersOf } from '../cluster/api-route.ts'
+import { findVips } from '../cluster/balancers.ts'
 import { newerKernel, withBootEntry } from '../cluster/boot-entry.ts'
-import { etcdDataDir } from '../cluster/etcd-members.ts'
 import { criSocket, readKubelet, runtimeService } from '../cluster/kubelet.ts'
-import { findStaticPod } from '../cluster/static-pods.ts'
+import { findEtcd } from '../cluster/local-etcd.ts'
 import { bearsSwap } from '../cluster/swap.ts'
 import { compareReleases } from '../formats/kernel-release.ts'
 import type { Host } from '../host/host.ts'
@@ -42,21 +43,43 @@ export async function system({ host }: Visit): Promise<SystemHealth> {
     within(RUNTIME_SECONDS, runtimeDriver(host, engine)).catch(() => undefined),
   ])
   const { flags, config, rootDir } = readKubelet(host)
-  const etcd = findStaticPod(host, 'etcd')
+  const etcd = findEtcd(host)
   const isOn = (path: string) => files.readText(`/proc/sys/net/${path}`)?.trim() === '1'
   return {
-    kubelet: `${unit.ActiveState} (${unit.SubState})`,
+    kubelet: stateOf(unit),
     runtime: { service: health === true ? service : await failing(host, service, engine), health },
     swap: bearsSwap(host) ? [] : (files.readText('/proc/swaps')?.match(/^\/\S+/gm) ?? []),
     forwarding: isOn('ipv4/ip_forward') || isOn('ipv6/conf/all/forwarding'),
     bridgeFiltering: files.stat('/proc/sys/net/bridge') && isOn('bridge/bridge-nf-call-iptables'),
     cgroupDrivers: { kubelet: flags['cgroup-driver'] ?? config.cgroupDriver ?? 'cgroupfs', runtime: driver },
-    disks: [rootDir, `/var/lib/${engine}`, ...(etcd ? [etcdDataDir(etcd)] : [])].flatMap((path) => {
-      const space = runningKernel.space(path)
-      if (!space?.blocks) return []
-      return { path, freeSpace: space.bavail / space.blocks, freeInodes: space.files ? space.ffree / space.files : 1 }
-    }),
+    disks: [rootDir, `/var/lib/${engine}`, ...(etcd?.runs === 'static-pod' ? [etcd.dataDir] : [])].flatMap(diskOf),
   }
+}
+
+export async function services({ host }: Visit): Promise<Service[]> {
+  const etcd = findEtcd(host)
+  const member = etcd?.runs === 'unit' ? etcd : undefined
+  const programs = [...balancersOf(host), ...findVips(host)].filter(({ runs }) => runs === 'unit')
+  const names = new Set([member?.service ?? [], programs.map(({ name }) => name)].flat())
+  const all = [...names].map(async (name) => {
+    const unit = await showUnit(host, `${name}.service`)
+    const isEtcd = name === member?.service
+    // Discovery also counts settings that something other than a unit uses.
+    return unit.LoadState === 'loaded'
+      ? { name, isEtcd, state: stateOf(unit), disks: isEtcd ? diskOf(member.dataDir) : [] }
+      : []
+  })
+  return (await Promise.all(all)).flat()
+}
+
+function stateOf({ ActiveState, SubState }: Record<string, string>): string {
+  return `${ActiveState} (${SubState})`
+}
+
+function diskOf(path: string): Disk[] {
+  const space = runningKernel.space(path)
+  if (!space?.blocks) return []
+  return [{ path, freeSpace: space.bavail / space.blocks, freeInodes: space.files ? space.ffree / space.files : 1 }]
 }
 
 /** cri-dockerd fails with Docker too. A restart of Docker ends its containers, so it is named only if it is down. */

@@ -9,9 +9,17 @@ export function hasLost({ held, wanted }: Examined, address: string): boolean {
   return !wanted.includes(address) && wanted.some((each) => isIPv6(each) === isIPv6(address))
 }
 
-/** The addresses that a host holds, and those that its own files claim. */
-export function addressesOf({ held = [], wanted, addresses }: Examined): string[] {
-  return [...held, ...wanted, ...(addresses?.own ?? []).map(({ address }) => address)]
+/** The addresses that a host holds, and those that its own files claim. A VIP is not its own. */
+export function addressesOf(node: Examined): string[] {
+  const { held = [], wanted, addresses } = node
+  const vips = vipsOf([node])
+  return [...held, ...wanted, ...(addresses?.own ?? []).map(({ address }) => address)].filter(
+    (each) => !vips.includes(each),
+  )
+}
+
+export function vipsOf(nodes: Examined[]): string[] {
+  return nodes.flatMap(({ addresses }) => addresses?.vips ?? []).map(({ address }) => address)
 }
 
 /** Every API server that the nodes' kubeconfigs and the cluster's ConfigMaps name. Only a file has a `host`. */
@@ -27,6 +35,10 @@ export function addressBehind({ addresses }: Examined, name: string): string | u
 
 export function isLoopback(address: string): boolean {
   return address.startsWith('127.') || address === '::1'
+}
+
+export function hostIn(url: string): string {
+  return /\/\/(?:\[(.*)\]|([^:/]*))/.exec(url)?.slice(1).find(Boolean) ?? url
 }
 
 export function endpointText({ address, port }: Server): string {

@@ -24,6 +24,7 @@ export interface Examined extends NodeHealth {
 }
 
 export interface Survey {
+  /** With the hosts that only run etcd or a balancer. */
   nodes: Examined[]
   planes: Examined[]
   /** As the first control plane whose API answers sees it. */
@@ -58,6 +59,10 @@ export const PART = {
   tokens: 'service-account tokens',
   webhooks: 'calls to webhooks',
 } as const
+
+export function isNode({ role }: Examined): boolean {
+  return role === 'control-plane' || role === 'worker'
+}
 
 /** The node's Node object. */
 export function registered({ name }: Examined, { cluster }: Survey): ClusterView['nodes'][number] | undefined {

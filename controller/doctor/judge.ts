@@ -38,7 +38,7 @@ export function judge(
 }
 
 function gapsOf(check: CheckId, node: Examined, { planes, cluster }: Survey): string[] {
-  if (node.role === 'none') return ['it is not a node: it has neither a kubelet.conf nor an API server manifest']
+  if (node.role === 'none') return ['it is not a node: it has no kubelet.conf, API server, etcd member or balancer']
   return CHECKS[check].needs.flatMap((section) => {
     if (section !== 'cluster') return node.missing[section] ?? []
     if (cluster) return []

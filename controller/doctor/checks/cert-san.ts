@@ -1,5 +1,5 @@
 import { isIP } from 'node:net'
-import { addressesOf, hasLost, serversOf } from '../addresses.ts'
+import { addressesOf, hasLost, serversOf, vipsOf } from '../addresses.ts'
 import { plainWord, unique, type Check, type Draft, type Survey } from '../check.ts'
 
 export const certSan: Check = {
@@ -34,7 +34,9 @@ function endpoints(survey: Survey): string[] {
   // With --limit, the address of a control plane that was left out must not pass for a VIP.
   const ofNodes = (survey.cluster?.nodes ?? []).flatMap(({ name, addresses }) => [name, ...addresses])
   const mayBeShared = (name: string) =>
-    !ofOne.includes(name) && !ofNodes.includes(name) && (survey.cluster !== undefined || !isIP(name))
+    !ofOne.includes(name) &&
+    !ofNodes.includes(name) &&
+    (survey.cluster !== undefined || !isIP(name) || vipsOf(survey.nodes).includes(name))
   const used = serversOf(survey).filter(({ answers }) => answers !== false)
   return unique(used.map(({ address }) => address)).filter(mayBeShared)
 }

@@ -1,6 +1,7 @@
-import { count, duration, groupBy } from '../../report/text.ts'
-import { endpointText } from '../addresses.ts'
+import { count, duration, groupBy, listSome } from '../../report/text.ts'
+import { addressBehind, endpointText, vipsOf } from '../addresses.ts'
 import { clusterSeenBy, PART, registered, type Check, type Draft, type Examined, type Survey } from '../check.ts'
+import { etcdLog } from '../etcd.ts'
 
 const SLOW_MS = 1000
 /** A leader renews its lease every 2 s. */
@@ -14,14 +15,15 @@ const SLOW_DISK = 'The usual cause is a slow disk under etcd, or a starved CPU. 
 
 export const controlPlaneHealth: Check = {
   finds:
-    'a component that is down, a failing or slow API server or etcd, a node that cannot reach the API or is not Ready, and leader-election leases that keep timing out',
+    'a component that is down, a failing or slow API server or etcd, a node that cannot reach the API or is not Ready, a VIP on several hosts, and leader-election leases that keep timing out',
   repairs: [],
   needs: ['pods', 'api', 'addresses'],
-  uses: ['etcd', 'cluster'],
+  uses: ['etcd', 'cluster', 'held'],
   judge: (node, survey) => [
     ...stopped(node),
     ...probes(node),
-    ...unreached(node),
+    ...sharedVips(node, survey),
+    ...unreached(node, survey),
     ...leases(node, survey),
     ...readiness(node, survey),
   ],
@@ -54,18 +56,43 @@ function probes({ etcd, api }: Examined): Draft[] {
       const evidence = [`its health check took ${probe.milliseconds} ms`]
       return { ...draft, severity: 'warning', message: `${name} is slow`, evidence, advice: SLOW_DISK }
     }
-    const advice = `See /var/log/pods/kube-system_${name}-*.`
+    const advice = `See ${name === 'etcd' ? etcdLog(etcd!) : `/var/log/pods/kube-system_${name}-*`}.`
     return { ...draft, severity: 'error', message: `${name} is failing`, evidence: [probe.health], advice }
   })
 }
 
-function unreached({ addresses }: Examined): Draft[] {
-  const silent = (addresses?.servers ?? []).filter(({ answers }) => answers === false)
+/** kube-vip is left out, since with BGP every host holds its address. */
+function sharedVips({ addresses, held }: Examined, { nodes }: Survey): Draft[] {
+  return (addresses?.vips ?? []).flatMap(({ program, address }): Draft | [] => {
+    const holders = holdersOf(address, nodes)
+    if (program !== 'keepalived' || !held?.includes(address) || holders.length < 2) return []
+    return {
+      subject: `VIP ${address}`,
+      severity: 'warning',
+      message: `Several hosts hold the VIP ${address}`,
+      evidence: [`it is on ${listSome(holders)}`],
+      symptoms: ['connections to it are reset now and then'],
+      advice: 'Their keepaliveds do not hear each other. Look at unicast_peer, the router id, and firewalls for VRRP.',
+    }
+  })
+}
+
+function holdersOf(address: string, nodes: Examined[]): string[] {
+  return nodes.filter(({ held }) => held?.includes(address)).map(({ host }) => host)
+}
+
+function unreached(node: Examined, { nodes }: Survey): Draft[] {
+  const ofVip = (name: string) => {
+    const address = addressBehind(node, name)
+    if (!address || !vipsOf(nodes).includes(address)) return []
+    return [`${address} is a VIP, which is on ${listSome(holdersOf(address, nodes)) || 'none of the examined hosts'}`]
+  }
+  const silent = (node.addresses?.servers ?? []).filter(({ answers }) => answers === false)
   return groupBy(silent, endpointText).map((group) => ({
     subject: endpointText(group[0]!),
     severity: 'error',
     message: `Nothing answers at ${endpointText(group[0]!)}`,
-    evidence: group.map(({ place }) => `${place} names it`),
+    evidence: [...group.map(({ place }) => `${place} names it`), ...ofVip(group[0]!.address)],
     advice: 'Look at the way there: the name, a load balancer, routes and firewalls.',
     breaks: [PART.readiness],
     followsAnywhere: [PART.endpoint, 'kube-apiserver'],

@@ -1,51 +1,76 @@
-import type { EtcdHealth } from '../../../protocol/health.ts'
-import { commonest, PART, type Check, type Draft, type Examined, type Survey } from '../check.ts'
+import type { EtcdHealth, EtcdView, Member } from '../../../protocol/health.ts'
+import { count } from '../../report/text.ts'
+import { commonest, PART, plainWord, type Check, type Draft, type Examined, type Survey } from '../check.ts'
+import { corruptionAdvice, isStacked } from '../etcd-advice.ts'
+import { etcdLog, hex, runsMember, viewsOf } from '../etcd.ts'
 
-const ALARMS: Record<string, string> = {
-  NOSPACE: 'Compact and defragment each member, then run `etcdctl alarm disarm`.',
-  CORRUPT: 'Replace that member, as reset-and-rejoin does.',
-}
+const NO_SPACE = 'Compact and defragment each member, then run `etcdctl alarm disarm`.'
+const NO_QUORUM = 'Bring back more than half of the members. Until then, remove or reset none.'
 
 export const etcdMembers: Check = {
-  finds: 'peer URLs that differ from the manifests, dead or orphaned members, alarms, and a lost quorum',
+  finds:
+    "peer URLs that differ from a member's settings, dead or orphaned members, a learner that was never promoted, alarms, a lost quorum, and an API server that reaches no member",
   repairs: ['change-node-ip'],
-  needs: ['etcd'],
-  uses: ['pods', 'cluster'],
+  needs: ['etcd', 'storage'],
+  uses: ['pods', 'cluster', 'services', 'api'],
   judge(node, survey) {
     const { etcd } = node
-    if (!etcd) return []
-    const isFirstToKnow = survey.planes.find((plane) => plane.etcd?.members.length) === node
-    return [...ownMember(node, etcd, survey), ...(isFirstToKnow ? [...strangers(etcd, survey), ...alarms(etcd)] : [])]
+    const own = etcd ? (etcd.status ? ownMember(node, etcd, survey) : [silentMember(node, etcd)]) : []
+    const ofClusters = viewsOf(survey.nodes).flatMap(({ node: witness, view }) => [
+      ...learners(node, witness, view, survey),
+      ...(witness === node ? [...strangers(node, view, survey), ...alarms(view, survey)] : []),
+    ])
+    return [...own, ...ofClusters, ...unreached(node, survey)]
   },
 }
 
-function ownMember({ pods }: Examined, { status, health, members, peerUrls }: EtcdHealth, { planes }: Survey): Draft[] {
-  const complaint = health === true ? [] : [health]
-  if (!status) {
-    const pod = pods?.find(({ name }) => name === 'etcd')
-    return [
-      {
-        subject: 'member',
-        severity: 'error',
-        message: pod?.running ? 'An etcd member runs, but does not answer' : 'An etcd member is down',
-        evidence: [...complaint, ...(pod?.lastWords ? [`its log ends: ${pod.lastWords}`] : [])],
-        advice:
-          'Its log is in /var/log/pods/kube-system_etcd-*. If its data is lost and the others have quorum, reset-and-rejoin replaces it.',
-        breaks: ['etcd', 'kube-apiserver'],
-        follows: ['etcd', PART.kubelet],
-      },
-    ]
+function silentMember(node: Examined, etcd: EtcdHealth): Draft {
+  const { name, health, service } = etcd
+  const pod = node.pods?.find((each) => each.name === 'etcd')
+  const unit = node.services?.find(({ isEtcd }) => isEtcd)
+  const runs = pod?.running || unit?.state.startsWith('active')
+  const replacement = isStacked(node)
+    ? ' If its data is lost and the others have quorum, reset-and-rejoin replaces it.'
+    : ''
+  return {
+    subject: 'member',
+    severity: 'error',
+    message: runs ? 'An etcd member runs, but does not answer' : 'An etcd member is down',
+    evidence: [
+      ...(name && name !== node.name ? [`it is the member ${name}`] : []),
+      ...(unit ? [`its unit is ${unit.state}`] : []),
+      ...(health === true ? [] : [health]),
+      ...(pod?.lastWords ? [`its log ends: ${pod.lastWords}`] : []),
+    ],
+    advice: `Its log is in ${etcdLog(etcd)}.${replacement}`,
+    exec: unit && !runs ? { module: 'systemd', args: `name=${plainWord(unit.name)} state=started` } : undefined,
+    breaks: ['etcd', ...(hasOtherServers(node) ? [] : ['kube-apiserver'])],
+    follows: ['etcd', ...(service ? [] : [PART.kubelet])],
   }
+}
+
+function hasOtherServers({ storage = [] }: Examined): boolean {
+  return storage.some(({ override, members }) => !override && members.length > 0)
+}
+
+function ownMember(node: Examined, etcd: EtcdHealth, { nodes }: Survey): Draft[] {
+  const { health, members, peerUrls, service } = etcd
+  const status = etcd.status!
   const drafts: Draft[] = []
-  const usualId = commonest(planes.flatMap(({ etcd }) => etcd?.status?.clusterId ?? []))!
-  if (status.clusterId !== usualId) {
+  // A cluster for events is meant to be another.
+  const apart = viewsOf(nodes).flatMap(({ view, override }) => (override ? view.members.map(({ id }) => id) : []))
+  const ofMain = nodes.flatMap((each) => each.etcd?.status ?? []).filter(({ memberId }) => !apart.includes(memberId))
+  const usualId = commonest(ofMain.map(({ clusterId }) => clusterId))!
+  if (ofMain.includes(status) && status.clusterId !== usualId) {
     drafts.push({
       subject: 'cluster id',
       severity: 'error',
-      message: 'The control planes have separate etcd clusters',
+      message: isStacked(node)
+        ? 'The control planes have separate etcd clusters'
+        : "etcd's hosts form separate clusters",
       evidence: [`this member is of cluster ${hex(status.clusterId)}, and another of ${hex(usualId)}`],
       symptoms: ['objects come and go, depending on which API server answers'],
-      advice: 'Decide whose data counts. Reset the other control plane, and join it again.',
+      advice: `Decide whose data counts. ${isStacked(node) ? 'Reset the other control plane, and join it again' : 'Move the data of the other away, and add it as a new member'}.`,
     })
   }
   if (!status.leader) {
@@ -53,58 +78,121 @@ function ownMember({ pods }: Examined, { status, health, members, peerUrls }: Et
       subject: 'quorum',
       severity: 'error',
       message: 'etcd has no quorum',
-      evidence: ['this member knows of no leader', ...complaint],
-      advice: 'Bring back more than half of the members. Until then, remove or reset none.',
+      evidence: ['this member knows of no leader', ...(health === true ? [] : [health])],
+      advice: NO_QUORUM,
       breaks: ['kube-apiserver', PART.storage],
       followsAnywhere: ['etcd'],
     })
   }
   const listed = members.find(({ id }) => id === status.memberId)?.peerUrls
   if (listed && peerUrls.length > 0 && String(listed.toSorted()) !== String(peerUrls.toSorted())) {
+    const settings = service ? 'the unit' : 'the manifest'
     drafts.push({
       subject: 'peer URL',
       severity: 'error',
-      message: "etcd's member list has another peer URL than the manifest",
-      evidence: [`the list has ${listed.join(', ')}, and the manifest ${peerUrls.join(', ')}`],
-      symptoms: ['no other control plane can join'],
+      message: `etcd's member list has another peer URL than ${settings}`,
+      evidence: [`the list has ${listed.join(', ')}, and ${settings} ${peerUrls.join(', ')}`],
+      symptoms: [isStacked(node) ? 'no other control plane can join' : 'no other member can be added'],
       repair: { playbook: 'change-node-ip' },
     })
   }
   return drafts
 }
 
-/** Members that ail and that no examined host speaks for. */
-function strangers({ members }: EtcdHealth, { planes, cluster }: Survey): Draft[] {
-  return members.flatMap(({ id, name, peerUrls, health }): Draft | [] => {
-    const isExamined = planes.some(
-      (plane) => plane.etcd?.status?.memberId === id || plane.etcd?.peerUrls.some((url) => peerUrls.includes(url)),
-    )
-    if (health === true || isExamined) return []
-    const isOrphan = cluster && !cluster.nodes.some((node) => node.name === name)
+/** Each is told on its own host if that was examined. One that is dead elsewhere is a stranger. */
+function learners(node: Examined, witness: Examined, { members }: EtcdView, survey: Survey): Draft[] {
+  return members.flatMap((member): Draft | [] => {
+    const owner = ownerOf(member, survey)
+    if (!member.learner || (owner ?? witness) !== node || (!owner && member.health !== true)) return []
+    // A learner serves no writes.
+    const stopsApi = owner?.api && owner.api.health !== true && !hasOtherServers(owner)
+    const id = hex(member.id)
     return {
-      subject: id,
-      severity: 'error',
-      message: `The etcd member ${name || peerUrls[0]} is dead${isOrphan ? ', and no Node has its name' : ''}`,
-      evidence: [`member ${hex(id)} at ${peerUrls.join(', ')}: ${health}`],
-      symptoms: ['`kubeadm join` of a control plane fails its etcd check'],
-      advice: `Bring its host back. If that is gone for good, run \`etcdctl member remove ${hex(id)}\` on a healthy member.`,
+      subject: `learner ${member.id}`,
+      severity: stopsApi ? 'error' : 'warning',
+      message: `The etcd member ${nameOf(member)} is still a learner`,
+      evidence: [`member ${id} has no vote, which leaves etcd ${count(votersIn(members).length, 'voter')}`],
+      symptoms: ['a join fails with "too many learner members in cluster"'],
+      advice: `Unless it is joining right now, run \`etcdctl member promote ${id}\` on a voter. If etcd refuses that, or the member is not wanted, run \`etcdctl member remove ${id}\`.`,
+      breaks: stopsApi ? ['kube-apiserver'] : [],
+      follows: owner ? ['etcd'] : [],
     }
   })
 }
 
-function alarms({ alarms: raised, members }: EtcdHealth): Draft[] {
-  return raised.map(({ memberId, alarm }) => ({
-    subject: `${alarm} ${memberId}`,
-    severity: 'error',
-    message: `etcd has raised the alarm ${alarm}`,
-    evidence: [`member ${members.find(({ id }) => id === memberId)?.name ?? hex(memberId)} raised it`],
-    symptoms: ['every write to the API fails'],
-    advice: Object.hasOwn(ALARMS, alarm) ? ALARMS[alarm] : undefined,
-    breaks: [PART.storage],
-  }))
+/** Members that ail and that no examined host speaks for. */
+function strangers(witness: Examined, view: EtcdView, survey: Survey): Draft[] {
+  const { members } = view
+  const voters = votersIn(members)
+  const hasQuorum = voters.filter(({ health, answers }) => health === true || answers).length > voters.length / 2
+  return members.flatMap((member): Draft | [] => {
+    const { id, name, peerUrls, health, answers } = member
+    const isVictim = answers && (view.alarms.length > 0 || !hasQuorum)
+    if (health === true || isVictim || ownerOf(member, survey)) return []
+    // Only kubeadm names members after their nodes.
+    const isOrphan =
+      view === witness.etcd && isStacked(witness) && survey.cluster?.nodes.every((node) => node.name !== name)
+    const remedy = answers
+      ? 'Look at its log, and at its way to the other members.'
+      : `Bring it back. If its host is gone for good, run \`etcdctl member remove ${hex(id)}\` on a healthy member.`
+    return {
+      subject: id,
+      severity: 'error',
+      message: `The etcd member ${nameOf(member)} is ${answers ? 'failing' : 'dead'}${isOrphan ? ', and no Node has its name' : ''}`,
+      evidence: [
+        `member ${hex(id)} at ${peerUrls.join(', ')}: ${health}`,
+        ...(hasQuorum ? [] : ['etcd has no quorum']),
+      ],
+      symptoms: isStacked(witness) ? ['`kubeadm join` of a control plane fails its etcd check'] : [],
+      advice: hasQuorum ? remedy : NO_QUORUM,
+      breaks: voters.some((each) => each.health === true) ? [] : [PART.storage],
+    }
+  })
 }
 
-/** As etcdctl writes ids. */
-function hex(id: string): string {
-  return BigInt(id).toString(16)
+function alarms({ alarms: raised, members }: EtcdView, survey: Survey): Draft[] {
+  return raised.map(({ memberId, alarm }) => {
+    const name = members.find(({ id }) => id === memberId)?.name
+    const advice: Record<string, string> = {
+      NOSPACE: NO_SPACE,
+      CORRUPT: corruptionAdvice(memberId, members, (member) => ownerOf(member, survey)),
+    }
+    return {
+      subject: `${alarm} ${memberId}`,
+      severity: 'error',
+      message: `etcd has raised the alarm ${alarm}`,
+      evidence: [Number(memberId) ? `member ${name ?? hex(memberId!)} raised it` : 'it names no member'],
+      symptoms: ['every write to the API fails'],
+      advice: Object.hasOwn(advice, alarm) ? advice[alarm] : undefined,
+      breaks: [PART.storage],
+    }
+  })
+}
+
+function unreached({ storage = [] }: Examined, { nodes }: Survey): Draft[] {
+  const isUp = nodes.some(({ etcd }) => etcd?.health === true)
+  return storage
+    .filter(({ fault }) => fault)
+    .map(({ urls, override, fault }) => ({
+      subject: `servers ${urls.join(',')}`,
+      severity: 'error',
+      message: `The API server reaches no member of etcd${override ? ' at its --etcd-servers-overrides' : ''}`,
+      evidence: [fault!],
+      advice: "Look at etcd's hosts, the way there, and the files of the API server's --etcd-* flags.",
+      breaks: ['kube-apiserver'],
+      follows: ['kube-apiserver'],
+      followsAnywhere: isUp ? [] : ['etcd'],
+    }))
+}
+
+function ownerOf(member: Member, { nodes }: Survey): Examined | undefined {
+  return nodes.find(({ etcd }) => runsMember(etcd, member))
+}
+
+function votersIn(members: Member[]): Member[] {
+  return members.filter(({ learner }) => !learner)
+}
+
+function nameOf({ name, peerUrls }: Member): string {
+  return name || peerUrls[0]!
 }

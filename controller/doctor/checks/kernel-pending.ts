@@ -1,14 +1,14 @@
-import { PART, type Check, type Draft } from '../check.ts'
+import { isNode, PART, type Check, type Draft } from '../check.ts'
 
-/** With fewer control planes, the API is down while one reboots. */
+/** With fewer control planes, or fewer voters of etcd, the API is down while one reboots. */
 const FEWEST_TO_SPARE_ONE = 3
 
 export const kernelPending: Check = {
   finds: 'a newer kernel that is installed but not running, and one without the cgroup namespaces that Cilium needs',
   repairs: ['reboot-for-kernel'],
   needs: ['kernel'],
-  uses: ['cni', 'cluster'],
-  judge({ host, role, kernel, cni }, { nodes, planes, cluster }): Draft[] {
+  uses: ['cni', 'cluster', 'etcd'],
+  judge({ host, role, kernel, cni, etcd }, { nodes, planes, cluster }): Draft[] {
     if (!kernel) return []
     const { running, newest, boots = newest, cgroupNamespaces } = kernel
     const hasCilium = cluster?.cnis.includes('cilium') || cni?.files.some((file) => file.cni === 'cilium')
@@ -16,8 +16,10 @@ export const kernelPending: Check = {
     if (!newest && !failsCilium) return []
 
     // Only with the whole cluster in view is it known that the downtime cannot be avoided.
-    const isWhole = cluster?.nodes.length === nodes.length
-    const stopsApi = role === 'control-plane' && planes.length < FEWEST_TO_SPARE_ONE && isWhole
+    const isWhole = cluster?.nodes.length === nodes.filter(isNode).length
+    const voters = (etcd?.members ?? []).filter(({ learner }) => !learner)
+    const stopsEtcd = voters.length < FEWEST_TO_SPARE_ONE && voters.some(({ id }) => id === etcd?.status?.memberId)
+    const stopsApi = stopsEtcd || (role === 'control-plane' && planes.length < FEWEST_TO_SPARE_ONE && isWhole)
     const reboot = { playbook: 'reboot-for-kernel', hosts: [host] }
     const remedy = !newest
       ? { advice: 'Install a kernel of 4.6 or later, then run reboot-for-kernel.' }

@@ -1,5 +1,5 @@
-import type { SystemHealth } from '../../../protocol/health.ts'
-import { PART, plainWord, type Check, type Draft, type Examined, type Survey } from '../check.ts'
+import type { Disk, Service, SystemHealth } from '../../../protocol/health.ts'
+import { isNode, PART, plainWord, type Check, type Draft, type Examined, type Survey } from '../check.ts'
 
 const SKEW_SECONDS = 10
 /** kubelet evicts pods below the first, by default. Below the second, writes are about to fail. */
@@ -8,14 +8,15 @@ const STOPS_KUBELET = [PART.kubelet, PART.readiness]
 
 export const nodePrereqs: Check = {
   finds:
-    'kubelet or the runtime down, swap, forwarding or br_netfilter off, cgroup drivers that differ, clock skew, and a full disk',
+    'kubelet, the runtime, a balancer or keepalived down, swap, forwarding or br_netfilter off, cgroup drivers that differ, clock skew, and a full disk',
   repairs: [],
-  needs: ['system', 'swapAtBoot'],
+  needs: ['system', 'swapAtBoot', 'services'],
   uses: ['cni'],
   judge(node, survey) {
-    const { system } = node
-    const ofSystem = system ? [...disks(system), ...services(system), ...network(system, node)] : []
-    return [...swap(node), ...ofSystem, ...clock(node, survey)]
+    const { system, services: units = [] } = node
+    const ofSystem = system ? [...services(system), ...(isNode(node) ? network(system, node) : [])] : []
+    const allDisks = [system ?? [], units].flat().flatMap((each) => each.disks)
+    return [...swap(node), ...disks(allDisks), ...ofSystem, ...balancers(units), ...clock(node, survey)]
   },
 }
 
@@ -43,8 +44,8 @@ function swap({ system, swapAtBoot }: Examined): Draft[] {
   return drafts
 }
 
-function disks(system: SystemHealth): Draft[] {
-  return system.disks.flatMap(({ path, freeSpace, freeInodes }): Draft | [] => {
+function disks(all: Disk[]): Draft[] {
+  return all.flatMap(({ path, freeSpace, freeInodes }): Draft | [] => {
     const free = Math.min(freeSpace, freeInodes)
     if (free >= LOW_SHARE) return []
     return {
@@ -59,9 +60,8 @@ function disks(system: SystemHealth): Draft[] {
   })
 }
 
-function services({ kubelet, runtime, cgroupDrivers }: SystemHealth): Draft[] {
-  const drafts: Draft[] = []
-  const down = (name: string, evidence: string): Draft => ({
+function down(name: string, evidence: string): Draft {
+  return {
     subject: name,
     severity: 'error',
     message: `${name} is down`,
@@ -69,7 +69,18 @@ function services({ kubelet, runtime, cgroupDrivers }: SystemHealth): Draft[] {
     advice: `If it does not stay up, \`journalctl -u ${name}\` says why.`,
     exec: { module: 'systemd', args: `name=${plainWord(name)} state=restarted` },
     breaks: STOPS_KUBELET,
-  })
+  }
+}
+
+/** A member of etcd that is down has a check of its own. */
+function balancers(units: Service[]): Draft[] {
+  return units
+    .filter(({ isEtcd, state }) => !isEtcd && !/^(?:active|reloading)/.test(state))
+    .map(({ name, state }) => ({ ...down(name, `its unit is ${state}`), breaks: [PART.endpoint] }))
+}
+
+function services({ kubelet, runtime, cgroupDrivers }: SystemHealth): Draft[] {
+  const drafts: Draft[] = []
   const engine = runtime.service.includes('docker') ? 'docker' : runtime.service
   if (cgroupDrivers.runtime && cgroupDrivers.runtime !== cgroupDrivers.kubelet) {
     drafts.push({

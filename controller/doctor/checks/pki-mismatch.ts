@@ -30,8 +30,9 @@ function foreignAuthorities({ pki, role }: Examined, survey: Survey): Draft[] {
       message: `The CA of ${authority} is not the one that the rest of the cluster has`,
       evidence: [...odd, usual].map(({ place, keyIds }) => `${place} has the key ${keyIds.map(brief).join(', ')}`),
       symptoms: ['"x509: certificate signed by unknown authority"'],
-      advice:
-        role === 'worker'
+      advice: !authority.endsWith('.crt')
+        ? 'Copy that CA from one of those hosts, and have it reissue the certificates here.'
+        : role === 'worker'
           ? `${SECOND_INIT} Restore the old CA on the control plane, or reset this node and join it again.`
           : `${SECOND_INIT} Restore that CA and its key from another control plane or a backup, then reissue what it signs.`,
       breaks: odd.flatMap(({ place }) => partsUsing(place)),
@@ -39,23 +40,32 @@ function foreignAuthorities({ pki, role }: Examined, survey: Survey): Draft[] {
   })
 }
 
-/** What cluster-info says, and else what most control planes have. */
-function usualKeys(authority: string, { planes, cluster }: Survey): Omit<Trust, 'authority'> | undefined {
+/** What cluster-info says, and else what most control planes have, or without them most hosts of etcd. */
+function usualKeys(authority: string, { nodes, planes, cluster }: Survey): Omit<Trust, 'authority'> | undefined {
   if (authority === 'ca.crt' && cluster?.caKeyIds.length)
     return { place: 'ConfigMap kube-public/cluster-info', keyIds: cluster.caKeyIds }
-  const files = planes.flatMap(({ host, pki }) => {
+  const fileOf = ({ host, pki }: Examined) => {
     const file = pki?.trust.find((each) => each.authority === authority)
     return file ? { host, keyIds: file.keyIds } : []
-  })
+  }
+  const onPlanes = planes.flatMap(fileOf)
+  const files = onPlanes.length > 0 ? onPlanes : nodes.filter(({ role }) => role === 'etcd').flatMap(fileOf)
   const usual = commonest(files.map(({ keyIds }) => keyIds.join()))
   const holders = files.filter(({ keyIds }) => keyIds.join() === usual)
-  return holders[0] && { ...holders[0], place: `${authority} on ${listSome(holders.map(({ host }) => host))}` }
+  return (
+    holders[0] && {
+      ...holders[0],
+      place: `${authority.endsWith('.crt') ? authority : 'the CA'} on ${listSome(holders.map(({ host }) => host))}`,
+    }
+  )
 }
 
 function misfits({ pki }: Examined): Draft[] {
   return (pki?.certificates ?? []).flatMap(({ path, kind, wrongKey, notFrom }): Draft | [] => {
     const draft = { subject: path, severity: 'error' as const, breaks: partsUsing(path) }
-    const reissue = 'Restore the pair from a backup, or move it away and have `kubeadm init phase` make it again.'
+    const reissue = /^\/etc\/kubernetes\/|\/pki\//.test(path)
+      ? 'Restore the pair from a backup, or move it away and have `kubeadm init phase` make it again.'
+      : 'Restore the pair from a backup, or have the installer that made it make it again.'
     if (wrongKey) {
       return {
         ...draft,

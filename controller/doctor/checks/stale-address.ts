@@ -2,18 +2,34 @@ import { basename } from 'node:path'
 import { CONTROL_PLANE } from '../../../protocol/control-plane.ts'
 import type { Mention, Server } from '../../../protocol/health.ts'
 import { groupBy, listSome } from '../../report/text.ts'
-import { addressBehind, addressesOf, endpointText, hasLost, isLoopback, serversOf } from '../addresses.ts'
+import {
+  addressBehind,
+  addressesOf,
+  endpointText,
+  hasLost,
+  hostIn,
+  isLoopback,
+  serversOf,
+  vipsOf,
+} from '../addresses.ts'
 import { clusterSeenBy, PART, plainWord, registered, unique } from '../check.ts'
 import type { Check, Draft, Examined, Survey } from '../check.ts'
+import { viewsOf } from '../etcd.ts'
 
 const MOVE = { playbook: 'change-node-ip' }
 
 export const staleAddress: Check = {
-  finds: 'an address in files, cluster objects or /etc/hosts that the node no longer holds',
+  finds:
+    "an address in files, etcd's settings, balancers' backends, cluster objects or /etc/hosts that its host no longer holds",
   repairs: ['change-node-ip'],
   needs: ['held', 'addresses', 'cluster'],
-  uses: ['api', 'etcd'],
-  judge: (node, survey) => [...lostAddresses(node, survey), ...deadServers(node, survey)],
+  uses: ['api', 'etcd', 'storage'],
+  judge: (node, survey) => [
+    ...lostAddresses(node, survey),
+    ...deadServers(node, survey),
+    ...deadBackends(node, survey),
+    ...formerMembers(node, survey),
+  ],
 }
 
 /** One finding for each address, on the node that had it, with every place that still names it. */
@@ -24,7 +40,7 @@ function lostAddresses(node: Examined, survey: Survey): Draft[] {
   const lost = unique([...firm, ...aliases].map(({ address }) => address)).filter((each) => hasLost(node, each))
   return lost.flatMap((address): Draft | [] => {
     const own = unique(firm.filter((each) => each.address === address).map(({ place }) => place))
-    if (isFloating(node, own)) return []
+    if (isFloating(node, own) || vipsOf(survey.nodes).includes(address)) return []
     const draft = {
       subject: address,
       message: `${node.name} no longer holds ${address}`,
@@ -38,11 +54,13 @@ function lostAddresses(node: Examined, survey: Survey): Draft[] {
       return {
         ...draft,
         severity: 'error',
-        symptoms: isPlane
-          ? ['"bind: cannot assign requested address" from etcd', '"no route to host" from kubectl, kubelets and pods']
-          : ['`kubectl logs` and `exec` fail for its pods'],
+        symptoms: [
+          ...(node.etcd || node.role === 'etcd' ? ['"bind: cannot assign requested address" from etcd'] : []),
+          ...(isPlane ? ['"no route to host" from kubectl, kubelets and pods'] : []),
+          ...(node.role === 'worker' ? ['`kubectl logs` and `exec` fail for its pods'] : []),
+        ],
         repair: MOVE,
-        breaks: [PART.readiness, ...(isPlane ? [...CONTROL_PLANE, PART.endpoint] : [])],
+        breaks: [PART.readiness, ...(isPlane ? [...CONTROL_PLANE, PART.endpoint] : node.etcd ? ['etcd'] : [])],
       }
     }
     // change-node-ip takes the word of /etc/hosts only where the node's other files have none.
@@ -61,11 +79,10 @@ function lostAddresses(node: Examined, survey: Survey): Draft[] {
 function deadServers(node: Examined, survey: Survey): Draft[] {
   const { planes } = survey
   if (!planes.some(({ api }) => api?.health === true)) return []
-  const known = planes.flatMap(addressesOf)
-  const dead = [...(node.addresses?.servers ?? []), ...(clusterSeenBy(node, survey)?.servers ?? [])].filter((each) => {
-    const address = addressBehind(node, each.address)
-    return each.answers === false && address && !isLoopback(address) && !known.includes(address)
-  })
+  const balancers = survey.nodes.filter(({ role }) => role === 'balancer')
+  const known = [...[...planes, ...balancers].flatMap(addressesOf), ...vipsOf(survey.nodes)]
+  const servers = [...(node.addresses?.servers ?? []), ...(clusterSeenBy(node, survey)?.servers ?? [])]
+  const dead = servers.filter((each) => isStray(node, each, known))
   return groupBy(dead, endpointText).map((group): Draft => {
     const server = group[0]!
     const address = addressBehind(node, server.address)!
@@ -82,6 +99,56 @@ function deadServers(node: Examined, survey: Survey): Draft[] {
       breaks: [PART.endpoint, ...(group.some(({ place }) => place.endsWith('kubelet.conf')) ? [PART.readiness] : [])],
     }
   })
+}
+
+/** The same for balancers. A Node that was not examined may be a control plane that is down. */
+function deadBackends(node: Examined, { nodes, planes, cluster }: Survey): Draft[] {
+  const pools = node.addresses?.backends ?? []
+  if (!cluster || !pools.flat().some(({ answers }) => answers === false)) return []
+  const unseen = cluster.nodes.filter(({ name }) => !nodes.some((each) => each.name === name))
+  const known = [...planes.flatMap(addressesOf), ...unseen.flatMap(({ addresses }) => addresses)]
+  const dead = pools.flat().filter((each) => isStray(node, each, known))
+  return groupBy(dead, endpointText).map((group): Draft => {
+    const address = addressBehind(node, group[0]!.address)!
+    const isCutOff = pools.some((pool) => pool.includes(group[0]!) && pool.every(({ answers }) => answers === false))
+    return {
+      subject: `backend ${endpointText(group[0]!)}`,
+      severity: isCutOff ? 'error' : 'warning',
+      message: `A balancer leads to ${address}, which no control plane holds`,
+      evidence: unique(group.map((each) => `${each.place} names ${endpointText(each)}, where nothing answers`)),
+      symptoms: [isCutOff ? 'whatever goes through it has no API' : 'it has one API server less to fall back on'],
+      advice: previousOwner('a control plane', address),
+      breaks: isCutOff ? [PART.readiness, PART.endpoint] : [],
+    }
+  })
+}
+
+/** Servers in `--etcd-servers` that etcd's own list does not have. */
+function formerMembers(node: Examined, { nodes }: Survey): Draft[] {
+  const servers = node.addresses?.etcdServers ?? []
+  const members = viewsOf(servers.length > 0 ? nodes : []).flatMap(({ view }) => view.members)
+  if (members.length === 0) return []
+  const urls = members.flatMap(({ peerUrls, clientUrls = [] }) => [...peerUrls, ...clientUrls])
+  const known = [...urls.map(hostIn), ...nodes.filter(({ etcd }) => etcd).flatMap(addressesOf), ...vipsOf(nodes)]
+  return servers
+    .filter((each) => !known.includes(each.address) && isStray(node, each, known))
+    .map((server) => ({
+      subject: `etcd ${endpointText(server)}`,
+      severity: 'warning',
+      message: `etcd is sought at ${server.address}, where no member is`,
+      evidence: [`${server.place} names ${endpointText(server)}, where nothing answers`],
+      symptoms: ['the API server has one member less to fall back on'],
+      advice: previousOwner('a member', addressBehind(node, server.address)!),
+    }))
+}
+
+function isStray(node: Examined, { address: name, answers }: Server, known: string[]): boolean {
+  const address = addressBehind(node, name)
+  return answers === false && address !== undefined && !isLoopback(address) && !known.includes(address)
+}
+
+function previousOwner(kind: string, address: string): string {
+  return `If ${kind} has moved from there, set previous_ip=${address} for its host and run change-node-ip. If it is gone, take the address out.`
 }
 
 /** Only a sole control plane that knows itself as the endpoint must have been the one at that address. */
@@ -115,12 +182,15 @@ function aliasesOf(node: Examined, on: Examined): { address: string }[] {
 
 function clientsOf(address: string, survey: Survey): string[] {
   const inHosts = survey.nodes.filter(({ addresses }) => addresses?.hostsFile.some((each) => each.address === address))
+  const behind = survey.nodes.flatMap(({ host, addresses }) =>
+    [addresses?.backends ?? [], addresses?.etcdServers ?? []].flat(2).map((each) => ({ ...each, host })),
+  )
   const places = [
-    ...serversOf(survey).filter((each) => each.address === address),
+    ...[...serversOf(survey), ...behind].filter((each) => each.address === address),
     ...inHosts.map(({ host }) => ({ host, place: '/etc/hosts' })),
   ]
   return groupBy(places, ({ place }) => place).map((group) => {
-    const hosts = group.flatMap(({ host }) => host ?? [])
+    const hosts = unique(group.flatMap(({ host }) => host ?? []))
     return `${group[0]!.place}${hosts.length > 0 ? ` on ${listSome(hosts)}` : ''} names ${address}`
   })
 }
