@@ -41,6 +41,12 @@ const COMMANDS: Definition[] = [
     options: doctorOptions(),
   },
   {
+    usage: 'topology',
+    about: 'show what each host is, and how the cluster is built',
+    load: async () => (await import('./topology.ts')).topology,
+    options: hostOptions(),
+  },
+  {
     usage: 'run <playbook>',
     about: 'run a playbook file or a bundled repair',
     load: async () => (await import('./run.ts')).run,
