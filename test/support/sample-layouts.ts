@@ -32,21 +32,64 @@ export function staticPod(name: string, container: object, mounts: Record<string
 }
 
 export function haproxyConfig(bind: string, backends = API_SERVERS): string {
-  return lines(
-    ...['global', '    log 127.0.0.1 local0', 'defaults', '    mode http', '    timeout server 15m'],
-    ...['frontend healthz', '  bind *:8081', '  monitor-uri /healthz'],
-    ...['frontend kube_api_frontend', `  bind ${bind}`, '  mode tcp', '  default_backend kube_api_backend'],
-    ...['backend kube_api_backend', '  mode tcp', '  default-server inter 15s rise 2 fall 2'],
-    ...backends.map((each, index) => `  server cp${index + 1} ${each} check check-ssl verify none`),
-  )
+  return `global
+    log 127.0.0.1 local0
+defaults
+    mode http
+    timeout server 15m
+frontend healthz
+  bind *:8081
+  monitor-uri /healthz
+frontend kube_api_frontend
+  bind ${bind}
+  mode tcp
+  default_backend kube_api_backend
+backend kube_api_backend
+  mode tcp
+  default-server inter 15s rise 2 fall 2
+${lines(...backends.map((each, index) => `  server cp${index + 1} ${each} check check-ssl verify none`))}`
 }
 
-export const KEEPALIVED_CONFIG = lines(
-  '! The API',
-  ...['vrrp_script check_apiserver {', '  script "/etc/keepalived/check_apiserver.sh"', '}'],
-  ...['vrrp_instance VI_1 {', '  interface eth0', '  authentication {', '    auth_pass canary', '  }'],
-  ...['  virtual_ipaddress {', `    ${VIP}/24 dev eth0`, '  }', '  track_script {', '    check_apiserver', '  }', '}'],
-)
+export const KEEPALIVED_CONFIG = `! The API
+vrrp_script check_apiserver {
+  script "/etc/keepalived/check_apiserver.sh"
+}
+vrrp_instance VI_1 {
+  interface eth0
+  authentication {
+    auth_pass canary
+  }
+  virtual_ipaddress {
+    ${VIP}/24 dev eth0
+  }
+  track_script {
+    check_apiserver
+  }
+}
+`
+
+const NGINX_CONFIG = `events {
+  use epoll;
+}
+stream {
+  upstream kube_apiserver {
+    least_conn;
+${API_SERVERS.map((each) => `    server ${each};`).join('\n')}
+    }
+  server {
+    listen        127.0.0.1:6443;
+    proxy_pass    kube_apiserver;
+  }
+}
+http {
+  server {
+    listen 8081;
+    location /healthz {
+      return 200;
+    }
+  }
+}
+`
 
 /** haproxy and keepalived from Debian's packages. */
 export const BALANCER_UNITS: Tree = {
@@ -78,21 +121,6 @@ interface UnitOptions {
 }
 
 export function kubespray(options: UnitOptions = {}): Record<string, Tree> {
-  const nginx = lines(
-    ...['events {', '  use epoll;', '}', 'stream {', '  upstream kube_apiserver {', '    least_conn;'],
-    ...API_SERVERS.map((each) => `    server ${each};`),
-    ...['    }', '  server {', '    listen        127.0.0.1:6443;', '    proxy_pass    kube_apiserver;', '  }', '}'],
-    ...[
-      'http {',
-      '  server {',
-      '    listen 8081;',
-      '    location /healthz {',
-      '      return 200;',
-      '    }',
-      '  }',
-      '}',
-    ],
-  )
   return mapHosts(withEtcdUnits(options, 'localhost:6443'), (files, name) => {
     const { '/var/lib/kubelet/config.yaml': config } = files
     if (!config) return files
@@ -112,7 +140,7 @@ export function kubespray(options: UnitOptions = {}): Record<string, Tree> {
       '/etc/kubernetes/kubelet-config.yaml': config,
     }
     const proxy = {
-      '/etc/nginx/nginx.conf': nginx,
+      '/etc/nginx/nginx.conf': NGINX_CONFIG,
       [`${MANIFESTS}/nginx-proxy.yml`]: staticPod(
         'nginx-proxy',
         { image: 'nginx:1.28' },
