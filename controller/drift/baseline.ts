@@ -15,6 +15,14 @@ import type { Issue, Survey } from './model.ts'
 
 const FORMAT = 1
 const CHECK = 'baseline'
+/** The paths that each later scope has added. A baseline of an earlier one has not noted them, and says nothing of them. */
+const LATER_PATHS = [/\/cri-dockerd\.service(?:$|\.d\b)/]
+
+interface Baseline {
+  entries: BaselineEntries
+  /** How many of `LATER_PATHS` it covers. */
+  scope?: number
+}
 
 interface Access {
   inventory: Inventory
@@ -30,7 +38,12 @@ export function hasBaselines(settings: RunSettings): boolean {
 export async function recordBaseline(host: string, access: Access): Promise<{ size: number; accepted: string[] }> {
   const entries = await readHost(host, access, {})
   const earlier = readableBaseline(host, access.settings)
-  writeStored(baselinePath(access.settings, host), FORMAT, { host, recorded: new Date().toISOString(), entries })
+  writeStored(baselinePath(access.settings, host), FORMAT, {
+    host,
+    recorded: new Date().toISOString(),
+    scope: LATER_PATHS.length,
+    entries,
+  })
   const accepted = earlier ? differences(host, earlier, entries).map(({ title }) => title) : []
   return { size: Object.keys(entries).length, accepted }
 }
@@ -56,13 +69,14 @@ export async function surveyBaselines(inventory: Inventory, hosts: string[], loo
 
 async function compare(host: string, access: Access): Promise<Issue[]> {
   const baseline = readBaseline(host, access.settings)
-  if (baseline) return differences(host, baseline, await readHost(host, access, baseline))
+  if (baseline) return differences(host, baseline, await readHost(host, access, baseline.entries))
   const hint = `Record one with --record --limit ${host}.`
   return [{ key: keyOf(host, CHECK), kind: 'unknown', host, check: CHECK, title: 'it has no baseline', hint }]
 }
 
-function differences(host: string, baseline: BaselineEntries, present: BaselineEntries): Issue[] {
-  return [...new Set([...Object.keys(baseline), ...Object.keys(present)])].sort().flatMap((path): Issue[] => {
+function differences(host: string, { entries: baseline, scope = 0 }: Baseline, present: BaselineEntries): Issue[] {
+  const covered = Object.keys(present).filter((path) => !LATER_PATHS.slice(scope).some((later) => later.test(path)))
+  return [...new Set([...Object.keys(baseline), ...covered])].sort().flatMap((path): Issue[] => {
     const [before, after] = [baseline[path], present[path]]
     if (before?.hash === after?.hash && before?.attributes === after?.attributes) return []
     const title = `${path} ${before ? (after ? 'has changed' : 'was removed') : 'was added'}`
@@ -123,12 +137,12 @@ function checkedEntries(entries: unknown): BaselineEntries {
   )
 }
 
-function readBaseline(host: string, settings: RunSettings): BaselineEntries | undefined {
-  return readStored<{ entries: BaselineEntries }>(baselinePath(settings, host), FORMAT)?.entries
+function readBaseline(host: string, settings: RunSettings): Baseline | undefined {
+  return readStored<Baseline>(baselinePath(settings, host), FORMAT)
 }
 
 /** Recording is the way out of a damaged baseline. */
-function readableBaseline(host: string, settings: RunSettings): BaselineEntries | undefined {
+function readableBaseline(host: string, settings: RunSettings): Baseline | undefined {
   try {
     return readBaseline(host, settings)
   } catch (error) {

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { appendFileSync, copyFileSync, existsSync, statSync } from 'node:fs'
+import { appendFileSync, copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import t from 'tap'
@@ -116,6 +116,25 @@ t.test('without a playbook, the baseline and the checks of doctor', async (t) =>
     { kind: 'finding', check: 'stray-manifest' },
   ])
   t.match(verdictOf(outcome).certificates, [{ host: 'cp1', notAfter: /^\d{4}-/ }])
+})
+
+t.test("a baseline from before cri-dockerd's unit was noted stays clean, and a new one watches it", async (t) => {
+  const dir = scratch(t)
+  const unit = '/etc/systemd/system/cri-dockerd.service'
+  const { w1 } = writeSampleCluster(dir)
+  writeTree(dir, { 'hosts.ini': `w1 ansible_connection=local nodemend_root=${w1}\n` })
+  const drift = (flags) => fromCron(dir, `drift -i hosts.ini ${flags}`).ended
+  await drift('--record')
+  writeTree(w1, { [unit]: '[Service]\n' })
+  t.same(issuesOf(await drift('--json')), [`w1 drift ${unit} was added`])
+
+  const stored = join(
+    dir,
+    readdirSync(dir, { recursive: true }).find((path) => /baselines.*\.json$/.test(path)),
+  )
+  const { scope: _, ...earlier } = JSON.parse(readFileSync(stored, 'utf8'))
+  writeFileSync(stored, JSON.stringify(earlier))
+  t.same([earlier.format, issuesOf(await drift('--json'))], [1, []])
 })
 
 t.test('run writes a report too, and a bad place for one is refused before any change', async (t) => {

@@ -7,7 +7,7 @@ import { redact } from '../../../formats/redact.ts'
 import type { Files } from '../../../host/host.ts'
 import type { Planner } from '../../module.ts'
 
-const UNITS = ['kubelet', 'containerd', 'crio', 'docker', 'cri-docker'].map((name) => `${name}.service`)
+const UNITS = ['kubelet', 'containerd', 'crio', 'docker', 'cri-docker', 'cri-dockerd'].map((name) => `${name}.service`)
 const MOST_ENTRIES = 5000
 const LONGEST_TEXT = 64 * 1024
 const LONGEST_HASHED = 16 * 1024 * 1024
