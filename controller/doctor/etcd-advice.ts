@@ -17,20 +17,32 @@ export function corruptionAdvice(
   members: Member[],
   ownerOf: (member: Member) => Examined | undefined,
 ): string {
-  if (!Number(memberId))
-    return `etcd cannot tell which member is damaged. Find the odd one with \`etcdctl endpoint hashkv --cluster\`, replace it, and run ${DISARM}.`
   const member = members.find(({ id }) => id === memberId)
-  if (!member) return `That member has left, and its alarm has stayed. Run ${DISARM}.`
-  if (!members.some((other) => other !== member && !other.learner))
+  if (Number(memberId) && !member) return `That member has left, and its alarm has stayed. Run ${DISARM}.`
+  if (members.filter(({ learner }) => !learner).length === 1 && !member?.learner)
     return 'No other voter has the data. Restore etcd from a snapshot.'
-  const owner = ownerOf(member)
-  if (isStacked(owner)) return `Replace that member: run reset-and-rejoin with \`--limit ${owner!.host}\`.`
+  if (member) {
+    const owner = ownerOf(member)
+    if (isStacked(owner)) return `Replace that member: run reset-and-rejoin with \`--limit ${owner!.host}\`.`
+    return `Replace that member by hand, since reset-and-rejoin replaces only one that kubeadm runs on a control plane. ${removal(member)} ${newMember(member, owner)}`
+  }
+  // etcd 3.4 and 3.5 seldom name the member.
+  const owners = members.flatMap((each) => ownerOf(each) ?? [])
+  const areStacked = owners.length > 0 && owners.every(isStacked)
+  return `Find the member whose hash differs with \`etcdctl endpoint hashkv --cluster\`. ${removal()} ${areStacked ? 'Then run reset-and-rejoin for its host.' : newMember()}`
+}
+
+/** An alarm outlasts its member. */
+function removal(member?: Member): string {
+  return `On another member, run \`etcdctl member remove ${member ? hex(member.id) : 'ID'}\` and then ${DISARM}.`
+}
+
+function newMember(member?: Member, owner?: Examined): string {
   const { service, dataDir } = owner?.etcd ?? {}
+  const [name, urls] = [member?.name ?? 'NAME', member?.peerUrls.join(',') ?? 'URL'].map(shellQuote)
   return [
-    'Replace that member by hand, since reset-and-rejoin replaces only one that kubeadm runs on a control plane.',
-    `On another member, run \`etcdctl member remove ${hex(member.id)}\` and then ${DISARM}.`,
     `On ${owner?.host ?? 'its host'}, stop ${service ? `the unit ${service}` : 'etcd'} and move ${dataDir ? `${dataDir}/member` : 'its data'} away.`,
-    `Run \`etcdctl member add ${shellQuote(member.name)} --peer-urls=${shellQuote(member.peerUrls.join(','))}\` on the other member,`,
-    'put the initial cluster and state that it prints into the settings of the new one, and start it.',
+    `Run \`etcdctl member add ${name} --peer-urls=${urls}\` on the other member.`,
+    'Put the initial cluster and state that it prints into the settings of the stopped one, and start that.',
   ].join(' ')
 }

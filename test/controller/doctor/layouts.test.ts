@@ -303,5 +303,7 @@ t.test('the advice for a CORRUPT alarm fits the member', async (t) => {
   )
   t.match(adviceFor('external', '13', ETCD_HOSTS), /by hand.*On its host/)
   t.match(adviceFor('vip', '99'), /^That member has left.*alarm disarm/)
-  t.match(adviceFor('vip', undefined), /cannot tell which.*hashkv/)
+  t.match(adviceFor('vip', undefined), /hashkv.*member remove ID.*alarm disarm.*reset-and-rejoin/)
+  t.match(adviceFor('spray', undefined), /hashkv.*member remove ID.*alarm disarm.*member add NAME/)
+  t.match(adviceFor('sealos', '10'), /from a snapshot/, 'the only member')
 })
