@@ -4,7 +4,7 @@ import { readCredentials } from '../cluster/credentials.ts'
 import { apiServersEtcd } from '../cluster/etcd-access.ts'
 import { readKubelet } from '../cluster/kubelet.ts'
 import { findEtcd } from '../cluster/local-etcd.ts'
-import { fileOfFlag, kubeconfigFiles, pkiDir, privateKeyIn } from '../cluster/pki.ts'
+import { etcdFiles, fileOfFlag, kubeconfigFiles, pkiDir, privateKeyIn } from '../cluster/pki.ts'
 import { findStaticPod, flagsOf } from '../cluster/static-pods.ts'
 import { keyIdOf, serviceAccountKeys } from '../cluster/tokens.ts'
 import { addressesIn } from '../formats/address-text.ts'
@@ -24,25 +24,7 @@ const ISSUES = {
 export function pki({ host }: Visit): Sections['pki'] {
   const { files } = host
   const dir = pkiDir(host)
-  const apiServer = findStaticPod(host, 'kube-apiserver')
-  const etcd = findEtcd(host)
-  const etcdFile = (flag: string) => etcd?.flags[flag] && etcd.hostPath(etcd.flags[flag])
   const trust = Object.keys(ISSUES).map((name) => trustIn(join(dir, name), name, files.readText(join(dir, name))))
-  const servers = [
-    [
-      'kube-apiserver',
-      fileOfFlag(host, 'kube-apiserver', 'tls-cert-file'),
-      apiServer && flagsOf(apiServer)['advertise-address'],
-    ],
-    ['etcd', etcdFile('cert-file'), etcd?.flags['advertise-client-urls']],
-    ['etcd', etcdFile('peer-cert-file'), etcd?.peerUrls.join(' ')],
-  ] as const
-  const servedWith = (path: string) => {
-    // One file may serve both etcd's clients and its peers.
-    const uses = servers.filter(([, file]) => file && files.realpath(file) === files.realpath(path))
-    return uses[0] && { by: uses[0][0], at: nodeAddressesIn(addressesIn(uses.map(([, , at]) => at).join(' '))) }
-  }
-
   const found = [...walk(files, files.realpath(dir))].map(([path]) => path.replace(files.realpath(dir), dir))
   const certificates: Certificate[] = found
     .filter((path) => path.endsWith('.crt'))
@@ -53,36 +35,10 @@ export function pki({ host }: Visit): Sections['pki'] {
       return describe(host, path, pair)
     })
 
-  // Where kubeadm did not set etcd up, only the flags tell its files. Each goes with the CA that its other side trusts.
-  const client = apiServersEtcd(files)?.client ?? {}
-  const [clientsCa, peersCa] = [etcdFile('trusted-ca-file'), etcdFile('peer-trusted-ca-file')]
-  const isNew = (path: string | undefined): path is string =>
-    Boolean(path) && !certificates.some((each) => files.realpath(each.path) === files.realpath(path!))
-  for (const [path, authority] of [
-    [client.ca, "etcd's servers"],
-    [peersCa, "etcd's peers"],
-  ] as const) {
-    if (isNew(path)) trust.push(trustIn(path, authority, files.readText(path)))
-  }
-  for (const [path, keyPath, ca] of [
-    [etcdFile('peer-cert-file'), etcdFile('peer-key-file'), peersCa],
-    [etcdFile('cert-file'), etcdFile('key-file'), client.ca],
-    [client.cert, client.key, clientsCa],
-    [client.ca],
-    [clientsCa],
-    [peersCa],
-  ]) {
-    if (isNew(path))
-      certificates.push(
-        ...describe(host, path, {
-          cert: files.read(path),
-          key: keyPath ? files.read(keyPath) : undefined,
-          keyPath,
-          ca,
-        }),
-      )
-  }
-  for (const each of certificates) each.served = servedWith(each.path)
+  const ofEtcd = etcdPki(host, certificates)
+  certificates.push(...ofEtcd.certificates)
+  trust.push(...ofEtcd.trust)
+  noteServers(host, certificates)
 
   for (const { path, personal } of kubeconfigFiles(host)) {
     const { ca, cert, key } = credentialsIn(host, path)
@@ -99,7 +55,45 @@ export function pki({ host }: Visit): Sections['pki'] {
   return {
     certificates: [...certificates, ...kubelets.map((each) => ({ ...each, kind: 'kubelet-serving' as const }))],
     trust: trust.filter(({ keyIds }) => keyIds.length > 0),
-    serviceAccount: apiServer ? serviceAccountKeys(host) : undefined,
+    serviceAccount: findStaticPod(host, 'kube-apiserver') ? serviceAccountKeys(host) : undefined,
+  }
+}
+
+/** Where kubeadm did not set etcd up, only flags tell its files. Each leaf goes with the CA that its other side trusts. */
+function etcdPki(host: Host, known: Certificate[]): Omit<Sections['pki'], 'serviceAccount'> {
+  const { files } = host
+  const file = (flag: string) => etcdFiles(host, flag)[0]
+  const client = apiServersEtcd(files)?.client ?? {}
+  const [clientsCa, peersCa] = [file('trusted-ca-file'), file('peer-trusted-ca-file')]
+  const seen = new Set(known.map(({ path }) => files.realpath(path)))
+  const trust = Object.entries({ "etcd's servers": client.ca, "etcd's peers": peersCa }).flatMap(([name, path]) =>
+    path && !seen.has(files.realpath(path)) ? trustIn(path, name, files.readText(path)) : [],
+  )
+  const certificates = [
+    [file('peer-cert-file'), file('peer-key-file'), peersCa],
+    [file('cert-file'), file('key-file'), client.ca],
+    [client.cert, client.key, clientsCa],
+    ...[client.ca, clientsCa, peersCa].map((path) => [path]),
+  ].flatMap(([path, keyPath, ca]) => {
+    if (!path || seen.has(files.realpath(path))) return []
+    seen.add(files.realpath(path))
+    return describe(host, path, { cert: files.read(path), key: keyPath ? files.read(keyPath) : undefined, keyPath, ca })
+  })
+  return { certificates, trust }
+}
+
+/** One file may serve both etcd's clients and its peers, and must then name both addresses. */
+function noteServers(host: Host, certificates: Certificate[]): void {
+  const [apiServer, etcd] = [findStaticPod(host, 'kube-apiserver'), findEtcd(host)]
+  const advertised = apiServer && flagsOf(apiServer)['advertise-address']
+  const servers = [
+    ['kube-apiserver', fileOfFlag(host, 'kube-apiserver', 'tls-cert-file'), advertised],
+    ['etcd', etcdFiles(host, 'cert-file')[0], etcd?.flags['advertise-client-urls']],
+    ['etcd', etcdFiles(host, 'peer-cert-file')[0], etcd?.peerUrls.join(' ')],
+  ] as const
+  for (const each of certificates) {
+    const uses = servers.filter(([, path]) => path && host.files.realpath(path) === host.files.realpath(each.path))
+    each.served = uses[0] && { by: uses[0][0], at: nodeAddressesIn(addressesIn(uses.map(([, , at]) => at).join(' '))) }
   }
 }
 
