@@ -37,6 +37,8 @@ export interface Sections {
   /** `original` is the file that defines the same pod. */
   manifests: { path: string; pod: string; original?: string }[]
   pods: RunningPod[]
+  /** By name, how each of the other static pods is behind a credential that it mounts. */
+  stalePods: Record<string, string>
   /** How the kubelet that runs differs from its files. */
   kubeletChanges: string[]
   /** The host's own member. */

@@ -5,6 +5,7 @@ import { findVips } from '../cluster/balancers.ts'
 import { readCniState } from '../cluster/cni-state.ts'
 import { nodeName } from '../cluster/kubelet.ts'
 import { findEtcd } from '../cluster/local-etcd.ts'
+import { podsWithStaleCredentials } from '../cluster/running-pods.ts'
 import { returningSwap } from '../cluster/swap.ts'
 import { mountedTokens, staleTokenSecrets } from '../cluster/tokens.ts'
 import { rolesOf } from '../cluster/topology.ts'
@@ -42,6 +43,7 @@ const ON_EVERY_NODE: Readers = {
 const ON_CONTROL_PLANES: Readers = {
   ...ON_EVERY_NODE,
   pods,
+  stalePods: ({ host }) => podsWithStaleCredentials(host),
   storage,
   api: ({ apiProbe }) => apiProbe(),
   cluster,

@@ -1,11 +1,12 @@
 import { PART, plainWord, type Check, type Draft } from '../check.ts'
 
 export const pendingRestart: Check = {
-  finds: 'a component of the control plane, or kubelet, whose process or served certificate differs from its files',
+  finds:
+    'a component of the control plane, or kubelet, whose process or served certificate differs from its files, and a static pod such as kube-vip that is older than a credential which it mounts',
   repairs: ['restart-control-plane'],
   needs: ['pods', 'kubeletChanges'],
-  uses: ['api'],
-  judge({ host, pods = [], kubeletChanges = [], api }) {
+  uses: ['api', 'stalePods'],
+  judge({ host, pods = [], stalePods = {}, kubeletChanges = [], api }) {
     const drafts: Draft[] = []
     const outdated = pods.filter(({ running, difference }) => running && difference)
     const names = outdated.map(({ name }) => name)
@@ -22,6 +23,16 @@ export const pendingRestart: Check = {
         breaks: names,
         // A restart would only load the faulty files.
         follows: [...names, PART.kubelet],
+      })
+    }
+    for (const [name, difference] of Object.entries(stalePods)) {
+      drafts.push({
+        subject: name,
+        severity: 'warning',
+        message: `${name} still has a credential that has been replaced`,
+        evidence: [`it ${difference}`],
+        symptoms: ['it fails on the day that the old certificate expires'],
+        exec: { module: 'static_pods', args: `components=${plainWord(name)}` },
       })
     }
     if (kubeletChanges.length > 0) {
