@@ -104,17 +104,22 @@ function learners(node: Examined, witness: Examined, { members }: EtcdView, surv
   return members.flatMap((member): Draft | [] => {
     const owner = ownerOf(member, survey)
     if (!member.learner || (owner ?? witness) !== node || (!owner && member.health !== true)) return []
-    // A learner serves no writes.
-    const stopsApi = owner?.api && owner.api.health !== true && !hasOtherServers(owner)
+    // A learner refuses an API server's requests, and one that lists it among others keeps trying it.
+    const servers = survey.planes.flatMap(({ storage = [] }) => storage.flatMap(({ urls }) => urls))
+    const isListed = member.clientUrls?.some((url) => servers.includes(url))
+    const breaks = isListed ? [PART.storage] : owner?.api && !hasOtherServers(owner) ? ['kube-apiserver'] : []
     const id = hex(member.id)
     return {
       subject: `learner ${member.id}`,
-      severity: stopsApi ? 'error' : 'warning',
+      severity: breaks.length > 0 ? 'error' : 'warning',
       message: `The etcd member ${nameOf(member)} is still a learner`,
       evidence: [`member ${id} has no vote, which leaves etcd ${count(votersIn(members).length, 'voter')}`],
-      symptoms: ['a join fails with "too many learner members in cluster"'],
+      symptoms: [
+        'a join fails with "too many learner members in cluster"',
+        ...(breaks.length > 0 ? ['API requests fail with "rpc not supported for learner"'] : []),
+      ],
       advice: `Unless it is joining right now, run \`etcdctl member promote ${id}\` on a voter. If etcd refuses that, or the member is not wanted, run \`etcdctl member remove ${id}\`.`,
-      breaks: stopsApi ? ['kube-apiserver'] : [],
+      breaks,
       follows: owner ? ['etcd'] : [],
     }
   })

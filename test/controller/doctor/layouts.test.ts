@@ -48,7 +48,10 @@ async function running(trees) {
         members,
         alarms: [],
       },
-      storage: [{ urls: members.flatMap(({ clientUrls }) => clientUrls), override: false, members, alarms: [] }],
+      storage:
+        node.addresses.etcdServers.length === 0
+          ? []
+          : [{ urls: members.flatMap(({ clientUrls }) => clientUrls), override: false, members, alarms: [] }],
       services: [{ name: isUnit ? 'etcd' : 'haproxy', isEtcd: isUnit, state: 'active (running)', disks: [] }],
       pods: [],
       // A host of etcd has no pods to forward for.
@@ -169,14 +172,19 @@ const CASES = {
       cp1.storage.push({ override: true, members, alarms: [] })
     },
   ],
-  'a learner was never promoted': [
-    'vip',
-    (hosts) => ((memberOf(hosts, 'cp3').learner = true), (hosts.cp3.etcd.members = [])),
-    'warning cp3: The etcd member cp3 is still a learner',
+  'a learner was never promoted, and no API server uses it': [
+    'apart',
+    (hosts) => (set(memberOf(hosts, 'etcd3'), { learner: true, clientUrls: [] }), (hosts.e3.etcd.members = [])),
+    'warning e3: The etcd member etcd3 is still a learner',
+  ],
+  'in --etcd-servers, it explains any API server': [
+    'spray',
+    (hosts) => ((memberOf(hosts, 'etcd3').learner = true), (hosts.cp1.api.health = '500')),
+    'error cp3: The etcd member etcd3 is still a learner',
   ],
   'it explains the API server that has no other member': [
     'vip',
-    (hosts) => ((memberOf(hosts, 'cp3').learner = true), set(hosts.cp3, { storage: [], api: { health: '500' } })),
+    (hosts) => ((memberOf(hosts, 'cp3').learner = true), (hosts.cp3.api.health = '500')),
     'error cp3: The etcd member cp3 is still a learner',
   ],
   'it is no voter, so two of the three are needed': [
@@ -186,8 +194,8 @@ const CASES = {
       delete hosts.e3,
       (hosts.e2.kernel = { running: '6.1', newest: '6.2' })
     ),
+    'error e1: The etcd member etcd3 is still a learner',
     'warning e2: A newer kernel waits for a reboot → run reboot-for-kernel --limit e2 -e allow_downtime=true',
-    'warning e1: The etcd member etcd3 is still a learner',
   ],
   "the disk under a unit's data is full": [
     'apart',
