@@ -32,9 +32,10 @@ export async function vipTopologyIsRight(t): Promise<void> {
   t.equal(etcd.layout, 'stacked')
   t.same([hosts.cp1.roles, hosts.w1.roles], [['control-plane', 'etcd', 'balancer'], ['worker']])
   const route = { endpoint: `${VIP}:8443`, way: 'vip', vip: { program: 'keepalived' }, leadsTo: ADDRESSES }
-  for (const host of ['cp1', 'w1']) t.has(hosts[host], { routes: [route] }, host)
+  // A control plane's kubelet may use its own API server, so admin.conf's route comes last.
+  for (const host of ['cp1', 'w1']) t.has(hosts[host].routes.at(-1), route, host)
   t.match(text, /^etcd · static pods on the control planes · 3 voters$/m)
-  t.match(text, /8443 in kubelet.conf: a VIP of keepalived, then haproxy$/m)
+  t.match(text, /8443 in \w+\.conf: a VIP of keepalived, then haproxy$/m)
 }
 
 /** For spray. */
