@@ -10,11 +10,13 @@ const BUSYBOX = { name: 'main', image: 'lab.local/busybox:1', imagePullPolicy: '
 
 export async function moveHosts(addresses) {
   for (const [host, address] of Object.entries(addresses)) await move(host, address)
-  let text = readFileSync(inventory, 'utf8')
-  for (const [line, host] of text.matchAll(/^(\w+) ansible_host=\S+/gm)) {
-    text = text.replace(line, `${host} ansible_host=${await addressOf(host)}`)
-  }
-  writeFileSync(movedInventory, text)
+  const lines = readFileSync(inventory, 'utf8')
+    .split('\n')
+    .map(async (line) => {
+      const [, host] = /^(\w+) ansible_host=/.exec(line) ?? []
+      return host ? `${host} ansible_host=${await addressOf(host)}` : line
+    })
+  writeFileSync(movedInventory, (await Promise.all(lines)).join('\n'))
 }
 
 export function apply(...items) {
@@ -76,8 +78,8 @@ export async function repair(t, playbook, ...args) {
   return first
 }
 
-/** Looks with kubectl, etcdctl and openssl, not with the product's own readers. */
-export async function assertAtHome(t, uids, planes, workers) {
+/** Looks with kubectl, etcdctl and openssl, not with the product's own readers. Every host's certificates name `shared`. */
+export async function assertAtHome(t, uids, planes, workers, shared = []) {
   t.equal(await witnesses(), uids, 'the ConfigMap and the pod from before are still there')
   const nodes = (await getJson('nodes')).items
   for (const host of [...planes, ...workers]) {
@@ -92,20 +94,36 @@ export async function assertAtHome(t, uids, planes, workers) {
   const list = await members()
   for (const host of planes) {
     const address = await addressOf(host)
-    t.same(list.find(({ name }) => name === host).peerURLs, [`https://${address}:2380`], `the peer URL of ${host}`)
+    const member = list.find(({ name }) => name.replace('etcd', 'cp') === host)
+    t.same(member.peerURLs, [`https://${address}:2380`], `the peer URL of ${host}`)
+    const certificates = 'find /etc/kubernetes/pki/ /etc/ssl/etcd -name "*.crt" -o -name "*.pem" ! -name "*-key.pem"'
     const sans = await on(
       host,
-      'for f in $(find /etc/kubernetes/pki -name "*.crt"); do openssl x509 -noout -ext subjectAltName -in $f 2>/dev/null; done',
+      `for f in $(${certificates}); do openssl x509 -noout -ext subjectAltName -in $f 2>/dev/null; done`,
     )
-    t.same([...new Set(sans.match(/10\.213\.0\.\d+/g))], [address], `the certificates of ${host} name no other address`)
+    const named = new Set(sans.match(/10\.213\.0\.\d+/g))
+    t.same(
+      [...named].sort(),
+      [...new Set([address, ...shared])].sort(),
+      `the certificates of ${host} name no other address`,
+    )
     t.notMatch(await on(host, 'iptables -t nat -S OUTPUT'), /nodemend/, `no rule is left on ${host}`)
   }
   await kubectl('-n', 'kube-system', 'logs', '--tail=1', '-l', 'k8s-app=kube-proxy')
 }
 
+/** With the member's own client certificate: kubespray names that in /etc/etcd.env. */
+export function etcdctl(host, args) {
+  const kubeadms =
+    'cd /etc/kubernetes/pki/etcd; export ETCDCTL_CACERT=ca.crt ETCDCTL_CERT=healthcheck-client.crt ETCDCTL_KEY=healthcheck-client.key'
+  return on(
+    host,
+    `if [ -e /etc/etcd.env ]; then export $(grep ^ETCDCTL_ /etc/etcd.env); else ${kubeadms}; fi; etcdctl ${args}`,
+  )
+}
+
 export async function members() {
-  const tls = ['cacert=ca.crt', 'cert=healthcheck-client.crt', 'key=healthcheck-client.key'].map((flag) => `--${flag}`)
-  const json = await on('cp1', `cd /etc/kubernetes/pki/etcd && etcdctl ${tls.join(' ')} member list -w json`)
+  const json = await etcdctl('cp1', 'member list -w json')
   return JSON.parse(json.replace(/"ID":(\d+)/g, '"ID":"$1"')).members
 }
 
