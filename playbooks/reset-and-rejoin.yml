@@ -6,6 +6,9 @@
 # Variables, set with -e:
 #   rejoin=false                       Remove the nodes for good.
 #   again=true                         Reset a healthy node that has been reset before.
+#   fresh_manifests=true               Have kubeadm write the control plane's manifests afresh, without the node's edits.
+#   fresh_kubelet_config=true          Give kubelet the cluster's config.yaml, without the node's edits.
+#   allow_cluster_api=true             Reset a machine of Cluster API, which may delete it meanwhile.
 #   drain_timeout=300                  Seconds until a drain gives up.
 #   delete_emptydir_data=true          Evict pods with an emptyDir volume, whose data is lost.
 #   delete_unmanaged_pods=true         Evict pods that no controller makes again.

@@ -35,7 +35,7 @@ export function isControlPlane(host: HasFiles): boolean {
   return host.files.stat(usual) !== undefined || findStaticPod(host, 'kube-apiserver') !== undefined
 }
 
-function readManifest({ files }: HasFiles, path: string): StaticPod[] {
+export function readManifest({ files }: HasFiles, path: string): StaticPod[] {
   const text = files.stat(path)?.type === 'file' ? files.readText(path) : undefined
   const pod = parseObject<Pod>(text)
   const valid =

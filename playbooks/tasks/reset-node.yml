@@ -1,5 +1,10 @@
 # A cluster that is being destroyed has no API to count on, and nowhere to move pods to.
 
+# While that alarm stands the API takes no writes, so nobody can hold the lock.
+- name: Snapshot etcd and remove the corrupt member, through a peer
+  leave_etcd:
+  when: reset.corrupt and reset.todo == 'reset' and destroy_cluster is undefined
+
 - name: Take the cluster's lock
   cluster_lock:
   when: destroy_cluster is undefined
@@ -13,6 +18,14 @@
     - name: Save what the node must get back
       save_node:
         offline: '{{ destroy_cluster is defined }}'
+        rejoin: '{{ rejoin | default(omit) }}'
+        fresh_manifests: '{{ fresh_manifests | default(omit) }}'
+        fresh_kubelet_config: '{{ fresh_kubelet_config | default(omit) }}'
+
+    - name: Pull the images that the join needs
+      pull_images:
+        ignore_preflight_errors: '{{ join_ignore_preflight_errors | default(omit) }}'
+      when: reset.control_plane and rejoin | default(true) | bool
 
     - import_tasks: drain.yml
       vars:

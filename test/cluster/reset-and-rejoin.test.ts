@@ -1,13 +1,14 @@
 import t from 'tap'
 import { ensureLab, kubectl, on, spoilLab, tryOn, until } from '../lab/lab.ts'
 import { apply, deployment, get, repair, rolledOut } from './disruption.ts'
+import { MANIFESTS, reasonsIn, reset } from './resetting.ts'
 
-const IN_THE_LAB = 'join_ignore_preflight_errors=SystemVerification,FileExisting-crictl cni_files=10-lab.conflist'
 const VOLUME = '/var/lib/kubelet/plugins/test/volume'
 const ETCDCTL =
   'cd /etc/kubernetes/pki/etcd; ETCDCTL_API=3 etcdctl --cacert ca.crt --cert healthcheck-client.crt --key healthcheck-client.key'
 
-const reset = (hosts, variables = '') => repair('reset-and-rejoin', `--limit ${hosts}`, `${IN_THE_LAB} ${variables}`)
+const CURL = 'cd /etc/kubernetes/pki/etcd; curl -fsS --cacert ca.crt --cert peer.crt --key peer.key'
+
 const members = async () => (await on('cp1', `${ETCDCTL} member list`)).split('\n')
 const secrets = async () => (await get('secrets', '-n', 'kube-system')).items.map(({ metadata }) => metadata.name)
 
@@ -15,7 +16,7 @@ await ensureLab('ha')
 
 t.test('what is unsafe is refused before any change', async (t) => {
   const cases = [
-    [() => repair('reset-and-rejoin', '', IN_THE_LAB), /--limit/],
+    [() => repair('reset-and-rejoin', ''), /--limit/],
     [() => reset('w1,cp1'), /api.lab:6443 leads to cp1 alone/],
     [() => reset('all', 'rejoin=false'), /last control plane/],
     [() => reset('all', 'rejoin=false destroy_cluster=0123456789'), /fingerprint/],
@@ -37,6 +38,7 @@ t.test('a worker', async (t) => {
      systemd-run --unit=busy -p WorkingDirectory=${VOLUME} sleep 999
      sed -i 's/"$/ --max-pods=77"/' /var/lib/kubelet/kubeadm-flags.env
      echo '{"cniVersion":"0.4.0","name":"podman","plugins":[{"type":"bridge"}]}' > /etc/cni/net.d/87-podman.conflist
+     echo 'serverTLSBootstrap: true' >> /var/lib/kubelet/config.yaml
      touch /etc/cni/net.d/calico-kubeconfig
      iptables -A INPUT -p tcp --dport 2222 -m comment --comment 'kubernetes admins' -j ACCEPT
      iptables -N KUBE-STALE; iptables -A INPUT -j KUBE-STALE`,
@@ -64,6 +66,8 @@ t.test('a worker', async (t) => {
   t.same(after.metadata.labels, before.metadata.labels)
   t.match(after, { metadata: { annotations: { 'example.com/rack': '7' } }, spec: { unschedulable: true } })
   t.equal(after.status.capacity.pods, '77', "kubelet's flags are back")
+  t.equal(after.spec.podCIDR, before.spec.podCIDR)
+  t.ok(await on('w1', 'readlink /var/lib/kubelet/pki/kubelet-server-current.pem'), 'it has a serving certificate')
   t.ok(after.spec.taints.some(({ key }) => key === 'dedicated'))
   t.equal(await on('w1', 'cat /srv/data/canary'), 'precious')
   // What stands in for the CNI's daemon brings its file back in its own time.
@@ -82,13 +86,27 @@ t.test('a worker', async (t) => {
   await kubectl('taint', 'node', 'w1', 'dedicated-')
 })
 
-t.test('a control plane', async (t) => {
+t.test('a control plane with a corrupt member, and edits', async (t) => {
   const before = await members()
   const files = 'cd /etc/kubernetes/pki; sha256sum ca.key sa.key'
   await on('cp3', 'echo own > /etc/kubernetes/pki/encryption.yaml')
+  const id = BigInt(`0x${before.find((line) => line.includes('cp3')).split(',')[0]}`)
+  const alarm = JSON.stringify({ action: 'ACTIVATE', alarm: 'CORRUPT', memberID: String(id) })
+  // Neither edit is in effect yet, which spares the test two restarts.
+  await on(
+    'cp3',
+    `systemctl stop kubelet; mkdir /etc/pods; mv ${MANIFESTS}/* /etc/pods
+     sed -i 's|^staticPodPath: .*|staticPodPath: /etc/pods|' /var/lib/kubelet/config.yaml
+     sed -i '/^    - etcd$/a\\    - --quota-backend-bytes=4000000000' /etc/pods/etcd.yaml`,
+  )
+  await on('cp1', `${CURL} -d '${alarm}' https://127.0.0.1:2379/v3/maintenance/alarm`)
+  t.match(await reset('cp2'), { status: 1, failure: /cannot spare cp2.*CORRUPT/, changes: { length: 0 } })
   const run = await reset('cp3')
   t.match(run, { status: 0, failure: /^$/ })
   t.notMatch(run.changes.join(), /upload-certs/, 'its own keys serve')
+  t.match(reasonsIn(run), /gets back .*etcd with --quota-backend-bytes.*kubelet's own staticPodPath/)
+  t.match(await on('cp3', 'xargs -0 < /proc/$(pidof etcd)/cmdline'), /--quota-backend-bytes=4000000000/)
+  t.equal(await on('cp3', `ls /etc/pods | wc -l; find ${MANIFESTS} -printf %y`), '4\nd')
   const after = await members()
   t.equal(after.length, 3)
   t.equal(after.filter((member) => !before.includes(member)).length, 1, 'one member is new')
@@ -99,9 +117,17 @@ t.test('a control plane', async (t) => {
   t.notOk((await get('node', 'cp3')).spec.unschedulable)
 })
 
-t.test('a control plane that has lost a key gets it from its peers', async (t) => {
-  await on('cp2', 'rm /etc/kubernetes/pki/front-proxy-ca.key')
-  t.match(await reset('cp2'), { status: 0, failure: /^$/ })
+t.test('a control plane with a lost key, a damaged manifest and the endpoint on loopback', async (t) => {
+  const hosts = await on(
+    'cp2',
+    `rm /etc/kubernetes/pki/front-proxy-ca.key; echo '{' >> ${MANIFESTS}/kube-scheduler.yaml
+     sed -i 's/.* api.lab$/127.0.0.1 api.lab/' /etc/hosts; cat /etc/hosts`,
+  )
+  const run = await reset('cp2')
+  t.match(run, { status: 0, failure: /^$/ })
+  t.match(reasonsIn(run), /loses the manifest of kube-scheduler \(it is damaged\)/)
+  t.equal(await on('cp2', 'cat /etc/hosts'), hosts)
+  t.match(await on('cp2', 'grep server: /etc/kubernetes/admin.conf'), /api.lab:6443/)
   const key = 'sha256sum /etc/kubernetes/pki/front-proxy-ca.key'
   t.equal(await on('cp2', key), await on('cp1', key))
   t.notOk((await secrets()).includes('kubeadm-certs'))

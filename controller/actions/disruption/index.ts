@@ -2,7 +2,7 @@ import { clusterLock } from './cluster-lock.ts'
 import { drain } from './drain.ts'
 import { checkEndpoint } from './endpoint.ts'
 import { maintenanceWindow } from './maintenance-window.ts'
-import { checkReset, kubeadmJoin, kubeadmReset, leaveEtcd, saveNode } from './reset.ts'
+import { checkReset, kubeadmJoin, kubeadmReset, leaveEtcd, pullImages, saveNode } from './reset.ts'
 
 export const actions = {
   cluster_lock: clusterLock,
@@ -11,6 +11,7 @@ export const actions = {
   maintenance_window: maintenanceWindow,
   check_reset: checkReset,
   save_node: saveNode,
+  pull_images: pullImages,
   leave_etcd: leaveEtcd,
   kubeadm_reset: kubeadmReset,
   kubeadm_join: kubeadmJoin,

@@ -6,35 +6,58 @@ const destroy_cluster = optional(
   "At least the first 8 digits of the cluster CA's SHA-256 fingerprint, to uninstall the whole cluster.",
 )
 const ignore_preflight_errors = defaulted(listOf(text), [], 'Checks of `kubeadm join` to pass over.')
+const rejoin = defaulted(flag, true, 'Whether the node is to join again.')
+const fresh_manifests = optional(
+  flag,
+  "Have kubeadm write the control plane's manifests afresh, without the node's edits.",
+)
+const fresh_kubelet_config = optional(flag, "Give kubelet the cluster's config.yaml, without the node's edits.")
 
 export const checkReset = defineSpec({
   name: 'check_reset',
   about: 'Says what a reset has left to do on this node, and fails unless that is safe and the node can join again.',
   args: {
-    rejoin: defaulted(flag, true, 'Whether the node is to join again.'),
+    rejoin,
     again: defaulted(flag, false, 'Reset a healthy node that has been reset before.'),
     targets: defaulted(listOf(text), [], 'The names of all the nodes that this run resets.'),
     destroy_cluster,
     ignore_preflight_errors,
+    fresh_manifests,
+    fresh_kubelet_config,
+    allow_cluster_api: defaulted(flag, false, 'Reset a machine of Cluster API, which may delete it meanwhile.'),
   },
   returns: {
     todo: '`reset`, `verify` for a node that has joined again and was not yet seen to work, or `nothing`.',
     name: 'The name of the Node.',
     control_plane: 'Whether it is a control plane, or was one before its reset began.',
+    corrupt: 'Whether its etcd member has raised the alarm CORRUPT, so that the API takes no writes.',
   },
 })
 
 export const saveNode = defineSpec({
   name: 'save_node',
   about:
-    "Saves in /var/lib/nodemend/notes/reset what a rejoin restores: the Node's labels, taints, annotations and " +
-    "cordon, kubelet's flags, the keys and the static pods. The steps of a reset that follow need it.",
-  args: { offline: defaulted(flag, false, 'Save only what is on the host, without asking the API.') },
+    "Saves in /var/lib/nodemend/notes/reset what a rejoin restores: the Node's labels, taints, annotations, pod " +
+    "range and cordon, kubelet's settings and files, the keys and the static pods. The steps of a reset that follow need it.",
+  args: {
+    offline: defaulted(flag, false, 'Save only what is on the host, without asking the API.'),
+    rejoin,
+    fresh_manifests,
+    fresh_kubelet_config,
+  },
+})
+
+export const pullImages = defineSpec({
+  name: 'pull_images',
+  about: "Pulls the images that a control plane's join would pull, while the node is still whole.",
+  args: { ignore_preflight_errors },
 })
 
 export const leaveEtcd = defineSpec({
   name: 'leave_etcd',
-  about: "Has another control plane take a snapshot and remove this node's etcd member, and reads the list back.",
+  about:
+    "Has another control plane take a snapshot, remove this node's etcd member and disarm its CORRUPT alarm. " +
+    'An external etcd is only checked.',
   args: {},
 })
 

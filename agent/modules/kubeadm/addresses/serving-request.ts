@@ -31,10 +31,12 @@ export const kubeletServingRequest: Module<typeof spec> = async ({ node, approve
       )
   if (await isServed()) return {}
 
-  const hostNames = (registered?.status.addresses ?? [])
-    .map((each) => each.address)
-    .filter((name) => !parseAddress(name))
-  const pending = () => pendingRequests(host, node, hostNames)
+  const pending = async () => {
+    // A Node that has just been registered gets its addresses shortly before kubelet asks.
+    const listed = (await host.api().get<Node>(nodePath(node.name)))?.status?.addresses ?? []
+    const hostNames = listed.map((each) => each.address).filter((name) => !parseAddress(name))
+    return pendingRequests(host, node, hostNames)
+  }
   const hint = `See \`kubectl get csr\`, and \`journalctl -u kubelet\` on ${node.name}.`
   if (!approve) {
     const until = async () => (await pending()).length > 0 || (await isServed()) || 'it has made none'

@@ -7,10 +7,12 @@ import { expectBoot, finishBoot, verifyBoot } from './reboot/expected-boot.ts'
 import { pendingReboot } from './reboot/pending-reboot.ts'
 import { admitNode, armToken, shareKeys } from './reset/admit.ts'
 import { cleanNetwork } from './reset/clean-network.ts'
-import { joinNeeds, joinNode } from './reset/join.ts'
+import { finishJoin, joinNeeds, joinNode, prepareJoin } from './reset/join.ts'
 import { judgeReset } from './reset/judge.ts'
 import { deleteNode, removeMember } from './reset/leave.ts'
-import { finishReset, identifyNode, recordNode } from './reset/record.ts'
+import { pullImages } from './reset/prove-join.ts'
+import { identifyNode } from './reset/record.ts'
+import { finishReset, recordNode } from './reset/save.ts'
 import { viewCluster } from './reset/view-cluster.ts'
 import { stopNode, unmountVolumes, wipeNode } from './reset/wipe.ts'
 import { waitForNode } from './wait-for-node.ts'
@@ -37,6 +39,7 @@ export const modules: Modules = {
   view_cluster: viewCluster,
   judge_reset: judgeReset,
   record_node: recordNode,
+  pull_images: pullImages,
   remove_member: removeMember,
   stop_node: stopNode,
   unmount_volumes: unmountVolumes,
@@ -45,5 +48,7 @@ export const modules: Modules = {
   share_keys: shareKeys,
   admit_node: admitNode,
   arm_token: armToken,
+  prepare_join: prepareJoin,
   join_node: joinNode,
+  finish_join: finishJoin,
 }

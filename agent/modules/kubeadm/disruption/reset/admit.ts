@@ -5,10 +5,10 @@ import { CLUSTER_INFO } from '../../../../cluster/addons.ts'
 import { readClusterConfiguration } from '../../../../cluster/kubeadm-config.ts'
 import { criSocket } from '../../../../cluster/kubelet.ts'
 import { findStaticPod, flagsOf } from '../../../../cluster/static-pods.ts'
-import { nodePath, type ConfigMap, type Secret } from '../../../../formats/kube-objects.ts'
+import { nodePath, type ConfigMap, type Node, type Secret } from '../../../../formats/kube-objects.ts'
 import type { Planner } from '../../../module.ts'
 import { asBookkeeping } from '../../../../cluster/notes.ts'
-import { runWithConfig } from './kubeadm.ts'
+import { kubeadmMinor, runWithConfig, socketFor } from './kubeadm.ts'
 
 // What a control plane does for a node that is about to join.
 
@@ -16,7 +16,7 @@ const SECRETS = '/api/v1/namespaces/kube-system/secrets'
 const TOKEN_MINUTES = 15
 
 /** kubelet adopts a Node that exists, so the node is never without its taints or its cordon. */
-export const admitNode: Planner<{ name: string; node?: SavedNode }> = ({ name, node }) => {
+export const admitNode: Planner<{ name: string; node?: SavedNode }> = async ({ name, node }, host) => {
   const id = randomBytes(3).toString('hex')
   const fields = {
     'token-id': id,
@@ -33,12 +33,23 @@ export const admitNode: Planner<{ name: string; node?: SavedNode }> = ({ name, n
       why: 'the join token',
     },
   ]
+  const warnings: string[] = []
   if (node) {
-    const { labels, annotations, spec } = node
+    const { labels, annotations } = node
+    let { spec } = node
+    const ranges = spec.podCIDRs ?? [spec.podCIDR]
+    const heir = (await host.api().list<Node>('/api/v1/nodes')).find(
+      ({ metadata, spec: { podCIDR, podCIDRs = [podCIDR] } }) =>
+        metadata.name !== name && podCIDRs.some((range) => range && ranges.includes(range)),
+    )
+    if (heir) {
+      spec = { ...spec, podCIDR: undefined, podCIDRs: undefined }
+      warnings.push(`${name} does not get its pod range ${ranges.join()} back, which ${heir.metadata.name} has now`)
+    }
     const object = { apiVersion: 'v1', kind: 'Node', metadata: { name, labels, annotations }, spec }
     changes.push({ kind: 'api-create', path: nodePath(name), object, why: 'with its labels, taints and annotations' })
   }
-  return { changes, result: { id } }
+  return { changes, warnings, result: { id } }
 }
 
 /** Apart from the rest of the token, which the journal records. */
@@ -65,14 +76,14 @@ export const shareKeys: Planner<{ certificate_key: string }> = async ({ certific
     kind: 'InitConfiguration',
     certificateKey: certificate_key,
     localAPIEndpoint: { advertiseAddress: flagsOf(findStaticPod(host, 'kube-apiserver')!)['advertise-address'] },
-    nodeRegistration: { criSocket: `unix://${criSocket(host)}` },
+    nodeRegistration: { criSocket: socketFor(criSocket(host), await kubeadmMinor(host)) },
   }
   const words = ['init', 'phase', 'upload-certs', '--upload-certs', '--skip-certificate-key-print']
   return {
     changes: [
       ...asBookkeeping([{ kind: 'api-delete', path: `${SECRETS}/kubeadm-certs` }]),
       temporarySecret('kubeadm-certs', {}),
-      ...runWithConfig(host, words, `${text}\n---\n${JSON.stringify(init)}\n`),
+      ...runWithConfig(host, `${text}\n---\n${JSON.stringify(init)}\n`, words),
     ],
   }
 }

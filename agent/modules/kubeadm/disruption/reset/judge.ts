@@ -1,28 +1,34 @@
 import type * as specs from '../../../../../protocol/modules/disruption/reset.ts'
 import { join } from 'node:path'
 import type { ArgsOf } from '../../../../../protocol/modules/spec.ts'
-import type { ClusterView } from '../../../../../protocol/reset.ts'
-import { leadsOnlyTo, ownAddresses, routeTo } from '../../../../cluster/api-route.ts'
+import type { ClusterView, Reliance } from '../../../../../protocol/reset.ts'
+import { findEtcd } from '../../../../cluster/local-etcd.ts'
 import type { Host } from '../../../../host/host.ts'
 import type { Planner } from '../../../module.ts'
 import { refuse } from '../refuse.ts'
+import { belongingsOf, SUPER_ADMIN } from './belongings.ts'
+import { refuseClusterApi, refuseForeignEtcd, refuseNonNode } from './layout.ts'
 import { fingerprintOf, publicKeyHash } from './pki.ts'
 import { proveJoin } from './prove-join.ts'
-import { describeNode, isJoined, readRecord, savedPath, type ResetRecord } from './record.ts'
+import { describeNode, isJoined, readRecord, type ResetRecord } from './record.ts'
+import { savedPath } from './saved-files.ts'
+import { spareEndpoint } from './way-back.ts'
 import { refuseForeignMounts } from './wipe.ts'
 
-type Args = ArgsOf<typeof specs.checkReset> & { view?: ClusterView }
+type Args = ArgsOf<typeof specs.checkReset> & Partial<Reliance> & { view?: ClusterView }
 
 const SHORTEST_FINGERPRINT = 8
 
 export const judgeReset: Planner<Args> = async (args, host) => {
   const { view } = args
   if (args.destroy_cluster && args.rejoin) refuse('destroy_cluster leaves no cluster to join', 'Add `-e rejoin=false`.')
-  const node = await describeNode(host, view)
+  const node = await describeNode(host, view, args)
   const todo = whatIsLeft(host, args)
-  const result = { todo, name: node.name, control_plane: node.controlPlane !== undefined }
+  const result = { todo, name: node.name, control_plane: !!node.controlPlane, corrupt: !!view?.etcd?.corrupt }
   if (todo !== 'reset') return { result }
 
+  refuseNonNode(host, node, view)
+  if (!args.allow_cluster_api) refuseClusterApi(host, node, view)
   refuseForeignMounts(host, node)
   await host.containers().sandboxes()
   if (args.destroy_cluster) {
@@ -30,16 +36,25 @@ export const judgeReset: Planner<Args> = async (args, host) => {
     return { result }
   }
   await refuseStranger(host, node, view!)
-  if (node.controlPlane) await spareControlPlane(host, node, view!, args)
-  const warnings = args.rejoin ? await proveJoin(host, node, view!, args.ignore_preflight_errors) : []
-  if (args.rejoin && !node.node)
-    warnings.push(`The cluster has no node ${node.name}, so there are no labels or taints to restore`)
+  refuseForeignEtcd(host, node, view!)
+  if (node.controlPlane) spareControlPlane(node, view!, args)
+  if (view!.externalEtcdTrouble && (node.controlPlane || findEtcd(host)))
+    refuse(`etcd cannot spare ${node.name}: ${view!.externalEtcdTrouble}`, 'Mend that member first.')
+  const warnings = node.controlPlane ? await spareEndpoint(host, node, view!, args) : []
+  if (!args.rejoin) {
+    if (host.files.stat(SUPER_ADMIN)) warnings.push(`${SUPER_ADMIN} will be lost, and other nodes seldom have one`)
+    return { result, warnings }
+  }
+  warnings.push(...(await proveJoin(host, node, view!, args.ignore_preflight_errors)))
+  const { lost } = await belongingsOf(host, node, view!)
+  warnings.push(...lost.map((what) => `${node.name} will not get back ${what}`))
+  if (!node.node) warnings.push(`The cluster has no node ${node.name}, so there are no labels or taints to restore`)
   return { result, warnings }
 }
 
 function whatIsLeft(host: Host, { rejoin, again, view }: Args): 'reset' | 'verify' | 'nothing' {
   const stage = readRecord(host)?.stage
-  if (again) return 'reset'
+  if (again || view?.etcd?.corrupt) return 'reset'
   if (!rejoin) return stage === 'removed' && !isJoined(host) ? 'nothing' : 'reset'
   if (!isJoined(host) || !view?.node) return 'reset'
   if (stage === 'joined') return 'verify'
@@ -84,7 +99,7 @@ async function refuseStranger(host: Host, node: ResetRecord, view: ClusterView):
   }
 }
 
-async function spareControlPlane(host: Host, node: ResetRecord, view: ClusterView, args: Args): Promise<void> {
+function spareControlPlane(node: ResetRecord, view: ClusterView, args: Args): void {
   const leaving = args.rejoin ? [node.name] : [node.name, ...args.targets]
   if (view.controlPlanes.every((name) => leaving.includes(name)) || view.etcd?.others === 0) {
     refuse(
@@ -100,12 +115,5 @@ async function spareControlPlane(host: Host, node: ResetRecord, view: ClusterVie
       `No control plane but ${node.name} itself answers`,
       'Put a healthy one in the inventory; --limit may leave it out.',
     )
-  }
-  const endpoint = view.controlPlaneEndpoint
-  if (
-    endpoint &&
-    leadsOnlyTo(await routeTo(host, endpoint), [node.controlPlane?.advertiseAddress ?? '', ...ownAddresses(host)])
-  ) {
-    refuse(`The API endpoint ${endpoint} leads to ${node.name} alone`, 'Point it at another control plane first.')
   }
 }

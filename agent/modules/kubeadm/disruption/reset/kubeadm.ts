@@ -30,12 +30,26 @@ export function endpointOf({ controlPlaneEndpoint, clusterInfo }: ClusterView): 
   return /:\d+$/.test(controlPlaneEndpoint) ? controlPlaneEndpoint : `${controlPlaneEndpoint}:${port || 443}`
 }
 
-/** Secrets go in a file that only root can read, and that lasts no longer than the block. */
-export function runWithConfig(host: Host, words: string[], content: string): Change[] {
+/** Up to 1.23 kubeadm takes the runtime for Docker only if its socket is given as a bare path. */
+export function socketFor(path: string, minor: number): string {
+  return minor >= 24 ? `unix://${path}` : path
+}
+
+/** Runs kubeadm once for each list of words. */
+export function runWithConfig(host: Host, content: string, ...calls: string[][]): Change[] {
   const path = notePath(host, 'kubeadm.yaml')
-  const write = asBookkeeping(writeFiles(host, [{ path, content, mode: 0o600 }], 0o700))
-  return [
-    ...write.map((change) => ({ ...change, temporary: change.kind === 'write' })),
-    { kind: 'command', argv: ['kubeadm', ...words, `--config=${path}`], env: withoutProxy(host) },
-  ]
+  const env = withoutProxy(host)
+  const commands = calls.map((words): Change => ({
+    kind: 'command',
+    argv: ['kubeadm', ...words, `--config=${path}`],
+    env,
+  }))
+  return [...temporaryFiles(host, [{ path, content }]), ...commands]
+}
+
+/** Secrets go in files that only root can read, and that last no longer than the block. */
+export function temporaryFiles(host: Host, files: { path: string; content: string }[]): Change[] {
+  const wanted = files.map((file) => ({ ...file, mode: 0o600 }))
+  const changes = asBookkeeping(writeFiles(host, wanted, 0o700))
+  return changes.map((change) => ({ ...change, temporary: change.kind === 'write' }))
 }

@@ -1,19 +1,34 @@
+import { join } from 'node:path'
 import { CONTROL_PLANE } from '../../../../../protocol/control-plane.ts'
-import { messageOf } from '../../../../../protocol/errors.ts'
+import type * as specs from '../../../../../protocol/modules/disruption/reset.ts'
+import type { ArgsOf } from '../../../../../protocol/modules/spec.ts'
 import type { ClusterView } from '../../../../../protocol/reset.ts'
-import { CLUSTER_INFO } from '../../../../cluster/addons.ts'
-import { readStaticPods } from '../../../../cluster/static-pods.ts'
-import { isLoopback, parseAddress, splitHostPort } from '../../../../formats/address.ts'
+import { kubeletCommand } from '../../../../cluster/kubelet-command.ts'
+import { readKubelet } from '../../../../cluster/kubelet.ts'
+import { parseAddress } from '../../../../formats/address.ts'
+import { flagList } from '../../../../formats/flags.ts'
 import type { Host } from '../../../../host/host.ts'
+import { showUnit } from '../../../../host/systemd.ts'
+import type { Planner } from '../../../module.ts'
 import { refuse } from '../refuse.ts'
-import { endpointOf, kubeadmMinor, minorOf, withoutProxy } from './kubeadm.ts'
-import { isJoined, type ResetRecord } from './record.ts'
+import { etcdDirCheck } from './join.ts'
+import { endpointOf, kubeadmMinor, minorOf, runWithConfig, socketFor, withoutProxy } from './kubeadm.ts'
+import { kubeletConfigOf, rejectedFlags } from './kubelet-settings.ts'
+import { clustersEtcdDir, manifestsOf, proveManifest } from './manifests.ts'
+import { describeNode, isJoined, MANIFESTS, type ResetRecord } from './record.ts'
+import { whereIs } from './saved-files.ts'
+import { KUBECONFIGS, proveWay } from './way-back.ts'
+
+/** The name of one of kubeadm's checks, and what is wrong. */
+type Failure = [name: string, text: string]
 
 /** The first and last minor version of kubeadm that reads each version of its configuration. */
 const READERS: Record<string, [number, number]> = { v1beta2: [15, 26], v1beta3: [22, 36], v1beta4: [31, Infinity] }
 /** These fail on a node that is joined, and the reset cures them. */
 const CURED_BY_RESET = /^(?:FileAvailable|DirAvailable|Port)-/
 const MEND_CLUSTER_INFO = 'Mend it first: `nodemend doctor` shows how.'
+/** What kubeadm asks of a control plane. */
+const [LEAST_CPUS, LEAST_MEGABYTES] = [2, 1700]
 
 /** Refuses what would make the join fail once the node is wiped. Gives warnings. */
 export async function proveJoin(
@@ -36,11 +51,52 @@ export async function proveJoin(
     refuse("The cluster's CA is external, so a join cannot issue a control plane's certificates", 'Rejoin it by hand.')
   }
   requireAddresses(host, node)
-  for (const endpoint of new Set([endpointOf(view), new URL(view.clusterInfo.server).host]))
-    await reach(host, endpoint, view)
-  const warnings = await compareVersions(host, node, view)
-  if (isJoined(host)) await tryKubeadmChecks(host, node, view, ignored)
-  return warnings
+  await proveWay(host, node, view)
+  const minor = await kubeadmMinor(host)
+  const warnings = compareVersions(minor, node, view)
+  await proveKubelet(host, node, view)
+  const failures = await tryKubeadmChecks(host, node, view, minor)
+  if (node.controlPlane) failures.push(...(await tryControlPlaneChecks(host, node, view, minor, warnings)))
+
+  const passed = ignored.map((name) => name.toLowerCase())
+  const failed = failures.filter(([name]) => !passed.includes(name.toLowerCase()) && !passed.includes('all'))
+  if (failed.length === 0) return warnings
+  const names = [...ignored, ...new Set(failed.map(([name]) => name))].join(',')
+  return refuse(
+    `kubeadm would not let this node join again: ${failed.map((failure) => failure.join(': ')).join('; ')}`,
+    `Mend that, or pass over it with \`-e join_ignore_preflight_errors=${names}\`.`,
+  )
+}
+
+/** Unlike `kubeadm config images pull`, init's preflight pulls only what is missing, as the join's will. */
+export const pullImages: Planner<ArgsOf<typeof specs.pullImages> & { view: ClusterView }> = async (args, host) => {
+  const { view } = args
+  const [{ name, controlPlane, criSocket }, minor] = [await describeNode(host, view), await kubeadmMinor(host)]
+  if (!controlPlane) return {}
+  const init = {
+    apiVersion: view.configVersion,
+    kind: 'InitConfiguration',
+    localAPIEndpoint: controlPlane,
+    nodeRegistration: { name, criSocket: socketFor(criSocket, minor) },
+  }
+  const ignored = [
+    ...args.ignore_preflight_errors,
+    ...[controlPlane.bindPort, 2379, 2380, 10250, 10257, 10259].map((port) => `Port-${port}`),
+    ...CONTROL_PLANE.map((component) => `FileAvailable-${MANIFESTS.replaceAll('/', '-')}-${component}.yaml`),
+    etcdDirCheck(view),
+    'ExternalEtcdVersion,ExternalEtcdClientCertificates',
+  ]
+  // kubeadm takes no other name beside this one.
+  if (ignored.includes('all')) return {}
+  const config = [view.configuration, init].map((part) => JSON.stringify(part)).join('\n---\n')
+  const changes = runWithConfig(host, config, [
+    'init',
+    'phase',
+    'preflight',
+    `--ignore-preflight-errors=${ignored.join()}`,
+  ])
+  Object.assign(changes.at(-1)!, { why: 'pull the images that the join needs', repeatable: true, undo: 'nothing' })
+  return { changes }
 }
 
 function bare(pem = ''): string {
@@ -52,7 +108,9 @@ function requireAddresses(host: Host, { controlPlane, kubeletFlags }: ResetRecor
     .network()
     .addresses()
     .map(({ address }) => parseAddress(address)?.text)
-  const nodeIps = kubeletFlags.flatMap(([name, value]) => (name === 'node-ip' ? value.split(',') : []))
+  const nodeIps = [...kubeletFlags, ...flagList(kubeletCommand(host.files))].flatMap(([name, value]) =>
+    name === 'node-ip' ? value.split(',') : [],
+  )
   const lost = [controlPlane?.advertiseAddress ?? '', ...nodeIps]
     .map(parseAddress)
     .find((address) => address?.bits && !held.includes(address.text))
@@ -63,32 +121,8 @@ function requireAddresses(host: Host, { controlPlane, kubeletFlags }: ResetRecor
     )
 }
 
-/** The request with which a join begins. */
-async function reach(host: Host, endpoint: string, { ca }: ClusterView): Promise<void> {
-  const network = host.network()
-  const answer = await network
-    .probe(`https://${endpoint}${CLUSTER_INFO}`, { ca, seconds: 5 })
-    .then(({ status }) => status === 200 || `${endpoint} answers ${status} when asked for cluster-info`, messageOf)
-  if (answer !== true) {
-    refuse(
-      `This node could not join again: ${answer}`,
-      'Mend the endpoint, or its address in kube-public/cluster-info, first.',
-    )
-  }
-  const local = (await network.resolve(splitHostPort(endpoint).host))
-    .map(parseAddress)
-    .every((each) => each && isLoopback(each))
-  const balancer = local && readStaticPods(host).find(({ name }) => !CONTROL_PLANE.includes(name))
-  if (balancer) {
-    refuse(
-      `The endpoint ${endpoint} is on this node, and the reset would end ${balancer.name}, which may serve it`,
-      'Rejoin it by hand.',
-    )
-  }
-}
-
-async function compareVersions(host: Host, node: ResetRecord, view: ClusterView): Promise<string[]> {
-  const [own, cluster] = [await kubeadmMinor(host), minorOf(view.kubernetesVersion ?? '')]
+function compareVersions(own: number, node: ResetRecord, view: ClusterView): string[] {
+  const cluster = minorOf(view.kubernetesVersion ?? '')
   if (!view.configVersion)
     refuse(
       'The cluster has no ConfigMap kubeadm-config, which a join reads',
@@ -101,26 +135,94 @@ async function compareVersions(host: Host, node: ResetRecord, view: ClusterView)
   return own === cluster ? [] : [skew]
 }
 
-/** kubeadm's own checks of the host. It stops after them, because kubelet.conf exists, so any token will do. */
-async function tryKubeadmChecks(host: Host, node: ResetRecord, view: ClusterView, ignored: string[]): Promise<void> {
+/** A reset mends only what kubeadm writes, and must not bring back what broke kubelet. */
+async function proveKubelet(host: Host, node: ResetRecord, view: ClusterView): Promise<void> {
+  const { kubeconfig, flags } = readKubelet(host)
+  if (host.files.realpath(kubeconfig) !== host.files.realpath(KUBECONFIGS[0]!))
+    refuse(`kubelet's kubeconfig is ${kubeconfig}, and a join waits for ${KUBECONFIGS[0]}`, 'Rejoin it by hand.')
+  const rejected = await rejectedFlags(host, flagList(kubeletCommand(host.files)))
+  const staying = rejected.find(
+    (flag) => !node.kubeletFlags.some(([name, value]) => name === flag && value === flags[flag]),
+  )
+  if (staying) {
+    refuse(
+      `The installed kubelet rejects --${staying}, which is not kubeadm's and would outlast the reset`,
+      'Remove it: `systemctl cat kubelet` shows the files that may hold it.',
+    )
+  }
+  const { edits } = kubeletConfigOf(host, node, view)
+  if (edits.length === 0 || rejected.length > 0 || node.freshKubeletConfig !== undefined || node.stage !== 'saved')
+    return
+  const { ActiveState, SubState } = await showUnit(host, 'kubelet.service')
+  if (ActiveState !== 'failed' && SubState !== 'auto-restart') return
+  refuse(
+    `kubelet keeps failing, and its own ${edits.join(', ')} in config.yaml may be the cause`,
+    "Add `-e fresh_kubelet_config=true` to take the cluster's settings, or `=false` to keep the node's.",
+  )
+}
+
+/** kubeadm's own checks of the host. It stops after them, because one of its files exists, so any token will do. */
+async function tryKubeadmChecks(host: Host, node: ResetRecord, view: ClusterView, minor: number): Promise<Failure[]> {
+  if (!isJoined(host) && !host.files.stat('/etc/kubernetes/pki/ca.crt')) return []
   const { stderr } = await host.query(
     [
       ...'kubeadm join phase preflight --token=unused.unusedunusedunus'.split(' '),
       endpointOf(view),
       `--discovery-token-ca-cert-hash=sha256:${'0'.repeat(64)}`,
-      `--cri-socket=unix://${node.criSocket}`,
+      `--cri-socket=${socketFor(node.criSocket, minor)}`,
       `--node-name=${node.name}`,
     ],
     { env: withoutProxy(host), timeout: 60 },
   )
-  const passed = ignored.map((name) => name.toLowerCase())
-  const failed = [...stderr.matchAll(/\[ERROR ([^\]]+)\]: (.*)/g)].filter(
-    ([, name = '']) => !CURED_BY_RESET.test(name) && !passed.includes(name.toLowerCase()) && !passed.includes('all'),
-  )
-  if (failed.length === 0) return
-  const names = [...ignored, ...new Set(failed.map(([, name]) => name))].join(',')
-  refuse(
-    `kubeadm would not let this node join again: ${failed.map(([, name, text]) => `${name}: ${text}`).join('; ')}`,
-    `Mend that, or pass over it with \`-e join_ignore_preflight_errors=${names}\`.`,
-  )
+  const all = [...stderr.matchAll(/\[ERROR ([^\]]+)\]: (.*)/g)].map(([, name, text]): Failure => [name!, text!])
+  if (all.length === 0) refuse(`kubeadm could not check this host: ${stderr.trim()}`, 'Mend that first.')
+  return all.filter(([name]) => !CURED_BY_RESET.test(name))
+}
+
+/** Those that kubeadm makes only once it has reached the cluster with a token. */
+async function tryControlPlaneChecks(
+  host: Host,
+  node: ResetRecord,
+  view: ClusterView,
+  minor: number,
+  warnings: string[],
+): Promise<Failure[]> {
+  const { files } = host
+  const failures: Failure[] = []
+  const cpus = Number((await host.query(['nproc'])).stdout)
+  if (!(cpus >= LEAST_CPUS)) failures.push(['NumCPU', `a control plane needs ${LEAST_CPUS} CPUs, and it has ${cpus}`])
+  const megabytes = Math.floor(Number(/MemTotal:\s*(\d+)/.exec(files.readText('/proc/meminfo') ?? '')?.[1]) / 1024)
+  if (minor >= 20 && !(megabytes >= LEAST_MEGABYTES))
+    failures.push(['Mem', `a control plane needs ${LEAST_MEGABYTES} MB, and it has ${megabytes}`])
+
+  const { advertiseAddress = '127.0.0.1', bindPort } = node.controlPlane!
+  const ports = {
+    etcd: [2379, 2380],
+    'kube-apiserver': [bindPort],
+    'kube-controller-manager': [10257],
+    'kube-scheduler': [10259],
+  }
+  for (const manifest of manifestsOf(host, node, view, minor)) {
+    const { component, kept, edits } = manifest
+    proveManifest(host, node, view, manifest)
+    if (!kept && component === 'etcd' && node.etcdDir !== clustersEtcdDir(view)) {
+      const old = join(clustersEtcdDir(view), 'member')
+      if (files.stat(old)) refuse(`A fresh etcd would start on the old data in ${old}`, 'Move that away first.')
+    }
+    if (!kept && component === 'kube-apiserver') {
+      const { caFile, certFile, keyFile } = view.configuration?.etcd?.external ?? {}
+      const missing = [caFile, certFile, keyFile].find((path) => path && !files.stat(whereIs(host, node, path)))
+      if (missing) failures.push(['ExternalEtcdClientCertificates', `${missing} is missing`])
+    }
+    if ((await host.containers().containers(component)).some(({ state }) => state === 'running')) continue
+    if (kept && edits.length > 0 && node.stage === 'saved')
+      warnings.push(`${component} is down. If its ${edits.join(', ')} are the cause, add \`-e fresh_manifests=true\``)
+    for (const port of ports[component as keyof typeof ports]) {
+      const taken = await Promise.all(
+        ['127.0.0.1', advertiseAddress].map((at) => host.network().canConnect(at, port, 1)),
+      )
+      if (taken.includes(true)) failures.push([`Port-${port}`, `another program than ${component} listens there`])
+    }
+  }
+  return failures
 }

@@ -1,28 +1,27 @@
-import type * as specs from '../../../../../protocol/modules/disruption/reset.ts'
-import { join } from 'node:path'
+import { basename } from 'node:path'
 import type { Change } from '../../../../../protocol/change.ts'
+import type * as specs from '../../../../../protocol/modules/disruption/reset.ts'
+import type { ArgsOf } from '../../../../../protocol/modules/spec.ts'
 import type { ClusterView, NodeIdentity, SavedNode } from '../../../../../protocol/reset.ts'
+import { ownAddresses, recordedAddresses } from '../../../../cluster/api-route.ts'
+import { findVips } from '../../../../cluster/balancers.ts'
 import { etcdDataDir } from '../../../../cluster/etcd-members.ts'
+import { cloudProviderOf } from '../../../../cluster/installer.ts'
 import { kubeadmFlags } from '../../../../cluster/kubelet-command.ts'
 import { criSocket, KUBELET_DIR, nodeName, readKubelet, runningKubeletFlags } from '../../../../cluster/kubelet.ts'
-import { findStaticPod, flagsOf } from '../../../../cluster/static-pods.ts'
+import { findEtcd } from '../../../../cluster/local-etcd.ts'
+import { readNote, writeNote } from '../../../../cluster/notes.ts'
+import { findStaticPod, flagsOf, readStaticPods } from '../../../../cluster/static-pods.ts'
 import { flagList } from '../../../../formats/flags.ts'
 import type { Host } from '../../../../host/host.ts'
-import type { Module, Planner } from '../../../module.ts'
-import {
-  asBookkeeping,
-  noteFile,
-  notePath,
-  readNote,
-  writeFiles,
-  writeNote,
-  type WantedFile,
-} from '../../../../cluster/notes.ts'
+import type { Planner } from '../../../module.ts'
 import { refuse } from '../refuse.ts'
 import { filesBelow, pkiDirOf } from './pki.ts'
+import type { Entry } from './saved-files.ts'
+import { heldVips } from './way-back.ts'
 
 /** All that a reset destroys and a rejoin needs, and how far the two have come. */
-export interface ResetRecord extends NodeIdentity {
+export interface ResetRecord extends Pick<NodeIdentity, 'name' | 'peerUrls'> {
   stage: 'saved' | 'wiped' | 'joined' | 'rejoined' | 'removed'
   /** Where its API server listens. */
   controlPlane?: { advertiseAddress?: string; bindPort: number }
@@ -33,44 +32,58 @@ export interface ResetRecord extends NodeIdentity {
   kubeletFlags: [name: string, value: string][]
   criSocket: string
   node?: SavedNode
+  /** The Node's InternalIP. */
+  address?: string
+  manifestsDir: string
+  /** The names of the files there whose pods claim a VIP. */
+  vipManifests: string[]
+  /** The addresses that those claim. */
+  podVips: string[]
+  entries: Entry[]
+  /** `host:port` by the path of a kubeconfig. */
+  servers: Record<string, string>
+  externalCloud?: boolean
+  /** The cluster's endpoint is of no use to the wiped node. */
+  throughPeer?: boolean
+  freshManifests?: boolean
+  freshKubeletConfig?: boolean
+  /** For the plan. */
+  kept?: string[]
+  lost?: string[]
 }
 
+type Choices = Pick<ArgsOf<typeof specs.saveNode>, 'fresh_manifests' | 'fresh_kubelet_config'>
+
 export const MANIFESTS = '/etc/kubernetes/manifests'
-const RECORD = 'reset/node.json'
+export const RECORD = 'reset/node.json'
 const CONTROL_PLANE_PORT = 6443
 
 export const identifyNode: Planner<object> = async (_args, host) => {
-  const { name, peerUrls } = await describeNode(host)
-  return { result: { name, peerUrls } }
+  const { name, peerUrls, controlPlane } = await describeNode(host)
+  const identity: NodeIdentity = {
+    name,
+    peerUrls,
+    addresses: [...new Set([...ownAddresses(host), ...recordedAddresses(host)])],
+  }
+  const vips = heldVips(host).map(({ address }) => address)
+  const joined = readRecord(host)?.stage === 'joined'
+  return {
+    result: {
+      ...identity,
+      control_plane: !!controlPlane,
+      vips,
+      joined,
+      serving_bootstrap: readKubelet(host).config.serverTLSBootstrap,
+    },
+  }
 }
 
-export const recordNode: Planner<{ view?: ClusterView }> = async ({ view }, host) => {
-  const record = await describeNode(host, view)
-  const note = noteFile(host, RECORD, record)
-  const copies = record.stage === 'saved' ? copiesOf(host, record) : undefined
-  const outdated = ['pki', 'manifests']
-    .flatMap((folder) => filesBelow(host.files, savedPath(host, folder)).map((name) => savedPath(host, folder, name)))
-    .filter((path) => copies?.every((copy) => copy.path !== path))
-    .map((path): Change => ({ kind: 'remove', path }))
-  // The record stands for them all in the plan.
-  const changes = [...outdated, ...writeFiles(host, [...(copies ?? []), note], 0o700)].map((change) =>
-    'path' in change && change.path === note.path
-      ? { ...change, why: "save the node's identity, keys and static pods" }
-      : { ...change, bookkeeping: true },
-  )
-  return { changes }
-}
-
-export const finishReset: Module<typeof specs.finishReset> = ({ keep_keys }, host) => {
-  const record = requireRecord(host)
-  if (record.stage !== 'wiped' && record.stage !== 'joined') return {}
-  const dropKeys: Change[] = keep_keys ? [] : [{ kind: 'remove', path: savedPath(host, 'pki'), discard: true }]
-  const stage = record.stage === 'joined' ? 'rejoined' : 'removed'
-  return { changes: [...advance(host, record, stage), ...asBookkeeping(dropKeys)] }
-}
-
+/** The first release saved fewer fields. */
 export function readRecord(host: Host): ResetRecord | undefined {
-  return readNote<ResetRecord>(host, RECORD)
+  const note = readNote<Partial<ResetRecord> & Pick<ResetRecord, 'kubeletFlags'>>(host, RECORD)
+  const externalCloud = note?.kubeletFlags.some((flag) => flag.join() === 'cloud-provider,external')
+  const defaults = { manifestsDir: MANIFESTS, vipManifests: [], podVips: [], entries: [], servers: {}, externalCloud }
+  return note && ({ ...defaults, ...note } as ResetRecord)
 }
 
 export function requireRecord(host: Host): ResetRecord {
@@ -81,16 +94,12 @@ export function advance(host: Host, record: ResetRecord, stage: ResetRecord['sta
   return writeNote(host, RECORD, { ...record, stage })
 }
 
-export function savedPath(host: Host, ...names: string[]): string {
-  return notePath(host, 'reset', ...names)
-}
-
 export function isJoined(host: Host): boolean {
   return host.files.stat(readKubelet(host).kubeconfig) !== undefined
 }
 
 /** From the host's files while those are whole, and from the record once they are wiped. */
-export async function describeNode(host: Host, view?: ClusterView): Promise<ResetRecord> {
+export async function describeNode(host: Host, view?: ClusterView, choices?: Choices): Promise<ResetRecord> {
   const earlier = readRecord(host)
   const bare = earlier && !isJoined(host) && filesBelow(host.files, earlier.pkiDir).length === 0
   const wiped = earlier?.stage === 'wiped' || bare
@@ -98,11 +107,15 @@ export async function describeNode(host: Host, view?: ClusterView): Promise<Rese
   // The manifest may be the very thing that was lost.
   const labelled = view?.controlPlanes.includes(record.name)
   const byLabel = labelled ? { advertiseAddress: view?.node?.address, bindPort: CONTROL_PLANE_PORT } : undefined
+  const isStacked = labelled && view?.etcd && findEtcd(host)?.runs !== 'unit'
   return {
     ...record,
     controlPlane: record.controlPlane ?? byLabel,
-    etcdDir: record.etcdDir ?? (labelled && view?.etcd ? '/var/lib/etcd' : undefined),
+    etcdDir: record.etcdDir ?? (isStacked ? (view.configuration?.etcd?.local?.dataDir ?? '/var/lib/etcd') : undefined),
     node: view?.node?.saved ?? (wiped ? earlier.node : undefined),
+    address: view?.node?.address ?? record.address,
+    freshManifests: choices?.fresh_manifests ?? record.freshManifests,
+    freshKubeletConfig: choices?.fresh_kubelet_config ?? record.freshKubeletConfig,
   }
 }
 
@@ -111,6 +124,8 @@ async function fromFiles(host: Host): Promise<ResetRecord> {
   const flags = apiServer && flagsOf(apiServer)
   const running = host.live ? await runningKubeletFlags(host) : undefined
   const kubeletDirs = [KUBELET_DIR, readKubelet(host).rootDir, running?.['root-dir'] ?? KUBELET_DIR]
+  const podVips = findVips(host).filter(({ runs }) => runs === 'static-pod')
+  const claimants = readStaticPods(host).filter((pod) => podVips.some(({ name }) => name === pod.name))
   return {
     stage: 'saved',
     name: nodeName(host),
@@ -124,22 +139,11 @@ async function fromFiles(host: Host): Promise<ResetRecord> {
     kubeletDirs: [...new Set(kubeletDirs.map((folder) => host.files.realpath(folder)))],
     kubeletFlags: flagList(kubeadmFlags(host.files)),
     criSocket: criSocket(host),
+    manifestsDir: readKubelet(host).manifestsDir,
+    vipManifests: claimants.map(({ path }) => basename(path)),
+    podVips: podVips.map(({ address }) => address),
+    entries: [],
+    servers: {},
+    externalCloud: cloudProviderOf(host) === 'external',
   }
-}
-
-/** Of what `kubeadm reset` deletes. */
-function copiesOf(host: Host, { pkiDir }: ResetRecord): WantedFile[] {
-  const config = (name: string) => name === 'config.yaml'
-  return [
-    ...copyOf(host, pkiDir, savedPath(host, 'pki'), filesBelow(host.files, pkiDir)),
-    ...copyOf(host, MANIFESTS, savedPath(host, 'manifests'), filesBelow(host.files, MANIFESTS)),
-    ...copyOf(host, KUBELET_DIR, savedPath(host, 'kubelet'), host.files.list(KUBELET_DIR).filter(config)),
-  ]
-}
-
-export function copyOf({ files }: Host, from: string, to: string, names: string[]): WantedFile[] {
-  return names.map((name) => {
-    const source = join(from, name)
-    return { path: join(to, name), content: files.read(source)!, mode: files.stat(source)!.mode }
-  })
 }

@@ -1,16 +1,21 @@
 import { join } from 'node:path'
+import type { Dict } from '../../../../../protocol/data.ts'
 import type { ClusterView, NodeIdentity, SavedNode } from '../../../../../protocol/reset.ts'
 import { CLUSTER_INFO } from '../../../../cluster/addons.ts'
-import { ailments, checkMembers } from '../../../../cluster/etcd-members.ts'
+import { recordedAddresses } from '../../../../cluster/api-route.ts'
+import { voters } from '../../../../cluster/etcd-members.ts'
+import { marksOnNode } from '../../../../cluster/installer.ts'
 import { readClusterConfiguration } from '../../../../cluster/kubeadm-config.ts'
 import { nodeName } from '../../../../cluster/kubelet.ts'
-import { findStaticPod } from '../../../../cluster/static-pods.ts'
+import { findStaticPod, flagsOf } from '../../../../cluster/static-pods.ts'
 import { parseObject } from '../../../../cluster/yaml-object.ts'
+import { joinHostPort } from '../../../../formats/address.ts'
 import { isReady, nodePath, type ConfigMap, type Node, type Pod } from '../../../../formats/kube-objects.ts'
-import type { EtcdMember } from '../../../../host/etcd.ts'
 import type { Host } from '../../../../host/host.ts'
 import type { Planner } from '../../../module.ts'
 import { isCordonedByOperator } from '../drain.ts'
+import { externalEtcdTrouble, surveyMembers } from './members.ts'
+import { minorOf } from './kubeadm.ts'
 import { pkiDirOf, sharedKeyHashes } from './pki.ts'
 
 /** Written by kubeadm, kubelet or a CNI about the node as it was. They write them again. */
@@ -33,8 +38,15 @@ export const viewCluster: Planner<NodeIdentity> = async (identity, host) => {
   const nodes = await api.list<Node>('/api/v1/nodes')
   const serving = new Set([nodeName(host), ...apiServers.map(({ spec }) => spec.nodeName)])
   const pkiDir = pkiDirOf(host)
+  const flags = flagsOf(findStaticPod(host, 'kube-apiserver')!)
+  const isStacked = findStaticPod(host, 'etcd')
   const view: ClusterView = {
     seenFrom: nodeName(host),
+    peer: joinHostPort(
+      flags['advertise-address'] ?? recordedAddresses(host)[0] ?? nodeName(host),
+      flags['secure-port'] ?? 6443,
+    ),
+    encrypts: 'encryption-provider-config' in flags,
     ca: host.files.readText(join(pkiDir, 'ca.crt')) ?? '',
     sharedKeys: sharedKeyHashes(host.files, pkiDir),
     controlPlanes: nodes
@@ -43,11 +55,15 @@ export const viewCluster: Planner<NodeIdentity> = async (identity, host) => {
     controlPlaneEndpoint: stored?.config.controlPlaneEndpoint || undefined,
     kubernetesVersion: stored?.config.kubernetesVersion,
     configVersion: stored?.config.apiVersion,
+    configuration: stored?.config,
+    kubeletConfig: await readKubeletConfig(host, stored?.config.kubernetesVersion),
     clusterInfo: info && readClusterInfo(info),
-    etcd: findStaticPod(host, 'etcd') && (await viewEtcd(host, identity)),
+    etcd: isStacked && (await viewEtcd(host, identity)),
+    externalEtcdTrouble: isStacked ? undefined : await externalEtcdTrouble(host, identity),
     node: node && {
       saved: worthSaving(node),
       ready: isReady(node),
+      installers: marksOnNode(node),
       machineId: node.status?.nodeInfo?.machineID,
       address: node.status?.addresses?.find(({ type }) => type === 'InternalIP')?.address,
     },
@@ -68,17 +84,20 @@ function readClusterInfo({ data }: ConfigMap): ClusterView['clusterInfo'] {
   }
 }
 
-async function viewEtcd(host: Host, identity: NodeIdentity): Promise<ClusterView['etcd']> {
-  const [{ clusterId }, members] = await Promise.all([host.etcd().status(), checkMembers(host)])
-  const own = memberOf(members, identity)
-  const others = members.filter((member) => member !== own)
-  return { clusterId, others: others.length, trouble: ailments(others) }
+/** Before 1.24 its name held the version. */
+async function readKubeletConfig(host: Host, version = ''): Promise<Dict | undefined> {
+  const read = (name: string) => host.api().get<ConfigMap>(`/api/v1/namespaces/kube-system/configmaps/${name}`)
+  const stored = (await read('kubelet-config')) ?? (await read(`kubelet-config-1.${minorOf(version)}`))
+  return parseObject<Dict>(stored?.data?.kubelet)
 }
 
-/** By its name, since the node's address may have been another member's. One that never started has only a URL. */
-export function memberOf<T extends EtcdMember>(members: T[], { name, peerUrls }: NodeIdentity): T | undefined {
-  const byUrl = (member: T) => member.peerUrls.some((url) => peerUrls.includes(url))
-  return members.find((member) => member.name === name) ?? members.find((member) => !member.name && byUrl(member))
+async function viewEtcd(host: Host, identity: NodeIdentity): Promise<ClusterView['etcd']> {
+  const [{ clusterId }, { others, trouble, alarmed }] = await Promise.all([
+    host.etcd().status(),
+    surveyMembers(host, identity),
+  ])
+  const peers = others.flatMap(({ name, peerUrls }) => peerUrls.map((url) => `${name}=${url}`))
+  return { clusterId, others: voters(others).length, peers, trouble, corrupt: alarmed.length > 0 }
 }
 
 export function worthSaving(node: Node): SavedNode {
@@ -91,6 +110,8 @@ export function worthSaving(node: Node): SavedNode {
       taints: (node.spec.taints ?? []).filter(({ key }) => !CONDITION_TAINTS.test(key)),
       unschedulable: isCordonedByOperator(node) || undefined,
       providerID: node.spec.providerID,
+      podCIDR: node.spec.podCIDR,
+      podCIDRs: node.spec.podCIDRs,
     },
   }
 }

@@ -5,7 +5,8 @@ import { KUBELET_DIR } from '../../../../cluster/kubelet.ts'
 import type { Host } from '../../../../host/host.ts'
 import { mountsBelow } from '../../../../host/mounts.ts'
 import type { Planner } from '../../../module.ts'
-import { withoutProxy } from './kubeadm.ts'
+import { kubeadmMinor, socketFor, withoutProxy } from './kubeadm.ts'
+import { kubeadmsFiles } from './manifests.ts'
 import { advance, MANIFESTS, requireRecord, type ResetRecord } from './record.ts'
 
 /** Emptied by some version of `kubeadm reset`, besides kubelet's, etcd's and the PKI folder. */
@@ -28,13 +29,13 @@ export const unmountVolumes: Planner<object> = (_args, host) => {
   return { changes: mounts().map((path) => ({ kind: 'unmount', path })), waits: [proof] }
 }
 
-export const wipeNode: Planner<object> = (_args, host) => {
+export const wipeNode: Planner<object> = async (_args, host) => {
   const record = requireRecord(host)
   const argv = [
     'kubeadm',
     'reset',
     '--force',
-    `--cri-socket=unix://${record.criSocket}`,
+    `--cri-socket=${socketFor(record.criSocket, await kubeadmMinor(host))}`,
     `--cert-dir=${record.pkiDir}`,
     // That phase empties /var/lib/etcd even on a worker, and also when it could not remove the member.
     '--skip-phases=remove-etcd-member',
@@ -45,13 +46,30 @@ export const wipeNode: Planner<object> = (_args, host) => {
   const state = record.kubeletDirs
     .filter((folder) => folder !== host.files.realpath(KUBELET_DIR))
     .flatMap((folder) => ['cpu_manager_state', 'memory_manager_state'].map((name) => join(folder, name)))
-  const leftovers = [...state, ...(record.etcdDir ? [join(record.etcdDir, 'member')] : [])]
+  // Nor does it know another staticPodPath, where the old etcd would start on no data.
+  const isMoved = host.files.realpath(record.manifestsDir) !== host.files.realpath(MANIFESTS)
+  const manifests = isMoved ? host.files.list(record.manifestsDir).filter(kubeadmsFiles(host, record)) : []
+  const leftovers = [
+    ...state,
+    ...manifests.map((name) => join(record.manifestsDir, name)),
+    ...(record.etcdDir ? [join(record.etcdDir, 'member')] : []),
+  ]
     .filter((path) => host.files.lstat(path))
     .map((path): Change => ({ kind: 'remove', path, discard: true }))
   // Proved again here, since a resume may come long after the unmounting, with a reboot in between.
   const empties = [KUBELET_DIR, ...record.kubeletDirs, ...ALSO_EMPTIED, record.pkiDir]
   const reset: Change = { kind: 'command', argv, env: withoutProxy(host), repeatable: true, empties }
-  return { changes: [...advance(host, record, 'wiped'), reset, ...leftovers] }
+  if (record.lost?.length) reset.why = `the node loses ${record.lost.join('; ')}`
+  // A pod that was killed leaves its VIP on the interface, where it would draw requests to a node with no API.
+  const vips = host
+    .network()
+    .addresses()
+    .filter(({ address }) => record.podVips.includes(address))
+    .map(({ address, prefix, interface: device }): Change => {
+      const words = ['ip', 'address', 'delete', `${address}/${prefix}`, 'dev', device]
+      return { kind: 'command', argv: words, repeatable: true, anyStatus: true, why: 'give up the VIP' }
+    })
+  return { changes: [...advance(host, record, 'wiped'), ...vips, reset, ...leftovers] }
 }
 
 /** A mount in these folders is no pod's volume, so it is not nodemend's to unmount. */
