@@ -54,6 +54,6 @@ export default [
   ...coveredBy(
     'reset-and-rejoin',
     `view_cluster judge_reset record_node remove_member stop_node unmount_volumes wipe_node delete_node join_needs
-     share_keys admit_node arm_token join_node finish_reset`,
+     pull_images share_keys admit_node arm_token prepare_join join_node finish_join finish_reset`,
   ),
 ]
