@@ -191,7 +191,12 @@ t.test("an external cloud provider's node is registered as uninitialized", async
 })
 
 t.test("dockershim's socket is a bare path in every call of kubeadm", async (t) => {
-  const node = await sampleNode(t, 'w1', { [FLAGS]: 'KUBELET_KUBEADM_ARGS="--container-runtime=docker"' }, { minor: 23 })
+  const node = await sampleNode(
+    t,
+    'w1',
+    { [FLAGS]: 'KUBELET_KUBEADM_ARGS="--container-runtime=docker"' },
+    { minor: 23 },
+  )
   const join = await node.reset()
   const socket = '/var/run/dockershim.sock'
   for (const line of [node.queries.join(), node.commands[0].line]) t.match(line, `--cri-socket=${socket}`)

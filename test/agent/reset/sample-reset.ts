@@ -11,6 +11,14 @@ import { hostWith } from '../cluster/fake-cluster.ts'
 
 const PLANES = { cp1: '192.0.2.11', cp2: '192.0.2.12', cp3: '192.0.2.13' }
 export const NODES = sampleCluster({ keys: 'ecdsa', controlPlanes: PLANES, endpoint: 'api.test:6443' })
+// The planners read these over and over, so what no test needs is left out.
+for (const files of Object.values(NODES)) {
+  for (const path of Object.keys(files).filter((each) => each.includes('/manifests/')))
+    files[path] = files[path].replace(/^ {4}(?:\w+Probe|resources|ports):\n(?: {4}[ -].*\n)+/gm, '')
+  files['/var/lib/kubelet/config.yaml'] = files['/var/lib/kubelet/config.yaml']
+    .match(/^(?:kind|apiVersion|staticPodPath):.*\n/gm)
+    .join('')
+}
 export const MANIFESTS = '/etc/kubernetes/manifests'
 export const API = `${MANIFESTS}/kube-apiserver.yaml`
 export const ETCD = `${MANIFESTS}/etcd.yaml`
