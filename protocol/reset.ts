@@ -32,6 +32,8 @@ export interface SavedNode {
     podCIDR?: string
     podCIDRs?: string[]
   }
+  /** A kubelet that starts on a Node without it rejects every pod for lack of room, the API server too. */
+  status?: { allocatable?: Record<string, string> }
 }
 
 interface Component {

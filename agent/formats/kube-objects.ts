@@ -89,6 +89,7 @@ export interface Node extends KubeObject {
   spec: { unschedulable?: boolean; taints?: Taint[]; podCIDR?: string; podCIDRs?: string[]; providerID?: string }
   status?: {
     conditions?: Condition[]
+    allocatable?: Record<string, string>
     addresses?: { type: string; address: string }[]
     nodeInfo?: { bootID?: string; machineID?: string; kernelVersion?: string; kubeletVersion?: string }
   }

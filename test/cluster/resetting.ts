@@ -20,7 +20,7 @@ export function reasonsIn({ events }): string {
 
 /** cp1 is the hard one: the cluster's endpoint is its address, and it has the one super-admin.conf. */
 export async function resetOnSpray(t): Promise<void> {
-  await refusedWithoutMember(t)
+  await refusedWithoutMember(t, 'systemctl stop etcd', 'systemctl start etcd')
   await on(
     'w1',
     `cd /var/lib/kubelet; mkdir -p seccomp/profiles; echo '{}' > seccomp/profiles/audit.json
@@ -40,7 +40,7 @@ export async function resetOnSpray(t): Promise<void> {
 
 /** cp1 holds the VIP. Secrets stay encrypted afterwards. */
 export async function resetOnVip(t): Promise<void> {
-  await refusedWithoutMember(t)
+  await refusedWithoutMember(t, 'kill -STOP $(pidof etcd)', 'kill -CONT $(pidof etcd)')
   await encryptByHand()
   await on('cp1', `${OWN_API} create secret generic sealed --from-literal word=opened`)
   await on('cp1', 'cd /var/lib/etcd; echo precious > snapshot.db; mkdir -p member.bak lost+found')
@@ -72,14 +72,14 @@ async function resetAndCompare(t, hosts: string[]) {
   return run
 }
 
-async function refusedWithoutMember(t): Promise<void> {
-  await on('cp3', 'kill -STOP $(pidof etcd)')
+async function refusedWithoutMember(t, stop: string, start: string): Promise<void> {
+  await on('cp3', stop)
   try {
     await until(() => on('cp1', `${OWN_API} --request-timeout=5s get --raw /readyz`))
     const refusal = { status: 1, failure: /etcd cannot spare cp2: member (?:cp|etcd)3/, changes: { length: 0 } }
     t.match(await reset('cp2', 'again=true'), refusal, 'with a member down, no other control plane is reset')
   } finally {
-    await on('cp3', 'kill -CONT $(pidof etcd)')
+    await on('cp3', start)
   }
   await untilApiServersAreReady()
 }

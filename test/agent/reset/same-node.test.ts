@@ -173,10 +173,12 @@ t.test('another staticPodPath is cleared of the old pods, and gets the new ones'
 
 t.test('the Node gets its pod range back, unless another has it by now', async (t) => {
   const spec = { podCIDR: '10.244.7.0/24', podCIDRs: ['10.244.7.0/24', 'fd00:7::/64'] }
+  const status = { allocatable: { cpu: '2', pods: '110', 'example.com/gpu': '1' } }
   const nodes = { items: [] }
   const { host } = await fakeCluster(t, { '/api/v1/nodes': nodes })
-  const admit = () => modules.admit_node({ name: 'w1', node: worthSaving({ metadata: {}, spec }) }, host)
+  const admit = () => modules.admit_node({ name: 'w1', node: worthSaving({ metadata: {}, spec, status }) }, host)
   t.match((await admit()).changes[1].object.spec, spec)
+  t.same((await admit()).changes[1].object.status, { allocatable: { cpu: '2', pods: '110' } }, 'and room for its pods')
   nodes.items.push({ metadata: { name: 'w9' }, spec: { podCIDR: spec.podCIDR } })
   const { changes, warnings } = await admit()
   t.equal(changes[1].object.spec.podCIDR, undefined)

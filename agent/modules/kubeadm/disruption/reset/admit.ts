@@ -35,7 +35,7 @@ export const admitNode: Planner<{ name: string; node?: SavedNode }> = async ({ n
   ]
   const warnings: string[] = []
   if (node) {
-    const { labels, annotations } = node
+    const { labels, annotations, status } = node
     let { spec } = node
     const ranges = spec.podCIDRs ?? [spec.podCIDR]
     const heir = (await host.api().list<Node>('/api/v1/nodes')).find(
@@ -46,7 +46,7 @@ export const admitNode: Planner<{ name: string; node?: SavedNode }> = async ({ n
       spec = { ...spec, podCIDR: undefined, podCIDRs: undefined }
       warnings.push(`${name} does not get its pod range ${ranges.join()} back, which ${heir.metadata.name} has now`)
     }
-    const object = { apiVersion: 'v1', kind: 'Node', metadata: { name, labels, annotations }, spec }
+    const object = { apiVersion: 'v1', kind: 'Node', metadata: { name, labels, annotations }, spec, status }
     changes.push({ kind: 'api-create', path: nodePath(name), object, why: 'with its labels, taints and annotations' })
   }
   return { changes, warnings, result: { id } }

@@ -35,7 +35,8 @@ const KUBEADM_FLAG = new RegExp(
     'service-account-issuer=https://kubernetes.default.svc.|listen-metrics-urls=http://127.0.0.1:2381$',
   ].join('|')})`,
 )
-const KUBEADM_VOLUME = /^(?:(?:ca|k8s|etcd)-certs|etcd-data|kubeconfig|flexvolume-dir|etc-pki.*|.*-ca-certificates)$/
+const KUBEADM_VOLUME =
+  /^(?:(?:ca|k8s|etcd)-certs(?:-\d)?|etcd-data|kubeconfig|flexvolume-dir|etc-pki.*|.*-ca-certificates)$/
 const SECTIONS = {
   'kube-apiserver': 'apiServer',
   'kube-controller-manager': 'controllerManager',

@@ -103,6 +103,8 @@ async function viewEtcd(host: Host, identity: NodeIdentity): Promise<ClusterView
 export function worthSaving(node: Node): SavedNode {
   const { labels = {}, annotations = {} } = node.metadata
   const own = Object.entries(annotations).filter(([key]) => !MACHINE_ANNOTATIONS.some((pattern) => pattern.test(key)))
+  // A device plugin announces its resources again.
+  const room = Object.entries(node.status?.allocatable ?? {}).filter(([name]) => !name.includes('/'))
   return {
     labels,
     annotations: Object.fromEntries(own),
@@ -113,5 +115,6 @@ export function worthSaving(node: Node): SavedNode {
       podCIDR: node.spec.podCIDR,
       podCIDRs: node.spec.podCIDRs,
     },
+    status: { allocatable: Object.fromEntries(room) },
   }
 }
