@@ -6,13 +6,22 @@ import type { ArgsOf } from '../../../../../protocol/modules/spec.ts'
 import type { ClusterView } from '../../../../../protocol/reset.ts'
 import { balancersOf } from '../../../../cluster/api-route.ts'
 import { writeFiles } from '../../../../cluster/notes.ts'
+import { staticPodRuns } from '../../../../cluster/running-pods.ts'
 import { editFields, endpointOf as endpointOfServer, serverFields } from '../../../../formats/address-fields.ts'
 import type { Host } from '../../../../host/host.ts'
 import type { Planner } from '../../../module.ts'
 import { refuse } from '../refuse.ts'
-import { configVersion, endpointOf, kubeadmMinor, runWithConfig, socketFor, temporaryFiles } from './kubeadm.ts'
+import {
+  configVersion,
+  endpointOf,
+  ignoring,
+  kubeadmMinor,
+  runWithConfig,
+  socketFor,
+  temporaryFiles,
+} from './kubeadm.ts'
 import { KUBELET_CONFIG, kubeletConfigOf, rejectedFlags } from './kubelet-settings.ts'
-import { clustersEtcdDir, etcdPatch, kubeadmsFiles, manifestsOf } from './manifests.ts'
+import { clustersEtcdDir, etcdPatch, kubeadmsFiles, manifestsOf, savedPods } from './manifests.ts'
 import { ISSUED, publicKeyHash, SHARED_KEYS, sharedKeyHashes } from './pki.ts'
 import { advance, MANIFESTS, requireRecord, type ResetRecord } from './record.ts'
 import { restore, savedPath } from './saved-files.ts'
@@ -63,17 +72,15 @@ export const prepareJoin: Planner<Args> = async (args, host) => {
     if (balancersOf(host).some(({ listens }) => listens.some((at) => at.endsWith(`:${port}`))))
       ignored.push(`Port-${port}`)
   }
-  const preflight = [
-    'phase',
-    'preflight',
-    ...(ignored.length > 0 ? [`--ignore-preflight-errors=${ignored.join()}`] : []),
-  ]
   return {
     changes: [
       ...restore(host, record, 'pki', (name) => (SHARED_KEYS.test(name) ? ownKeys : !isIssued(name))),
       ...restore(host, record, 'kubelet', (name) => name !== basename(KUBELET_CONFIG)),
-      ...restore(host, record, 'kubernetes', (name) => name === 'super-admin.conf'),
-      ...run(preflight, ...(record.controlPlane ? [['phase', 'control-plane-prepare', 'all']] : [])),
+      ...restore(host, record, 'kubernetes', (name) => name.endsWith('admin.conf') && !name.includes('/')),
+      ...run(
+        ['phase', 'preflight', ignoring(ignored)],
+        ...(record.controlPlane ? [['phase', 'control-plane-prepare', 'all']] : []),
+      ),
     ],
   }
 }
@@ -124,6 +131,7 @@ export const finishJoin: Planner<{ view: ClusterView }> = async ({ view }, host)
     ...writeFiles(host, content ? [{ path: KUBELET_CONFIG, content, mode: 0o644 }] : [], 0o755),
     ...pointAt(host, { [KUBELET_CONF]: kubelets ?? (record.throughPeer ? endpointOf(view) : undefined) }),
   ]
+  const claimants = savedPods(host, record).filter(({ path }) => record.vipManifests.includes(basename(path)))
   const restart: Change[] = forKubelet.length > 0 ? [{ kind: 'unit', action: 'restart', name: 'kubelet' }] : []
   return {
     changes: [
@@ -133,6 +141,7 @@ export const finishJoin: Planner<{ view: ClusterView }> = async ({ view }, host)
       ...restart,
       ...advance(host, record, 'joined'),
     ],
+    waits: claimants.map(({ name }) => staticPodRuns(host, name)),
   }
 }
 

@@ -35,6 +35,11 @@ export function socketFor(path: string, minor: number): string {
   return minor >= 24 ? `unix://${path}` : path
 }
 
+/** kubeadm takes no other name beside `all`. */
+export function ignoring(checks: string[]): string {
+  return `--ignore-preflight-errors=${checks.includes('all') ? 'all' : checks.join()}`
+}
+
 /** Runs kubeadm once for each list of words. */
 export function runWithConfig(host: Host, content: string, ...calls: string[][]): Change[] {
   const path = notePath(host, 'kubeadm.yaml')

@@ -12,7 +12,7 @@ import { showUnit } from '../../../../host/systemd.ts'
 import type { Planner } from '../../../module.ts'
 import { refuse } from '../refuse.ts'
 import { etcdDirCheck } from './join.ts'
-import { endpointOf, kubeadmMinor, minorOf, runWithConfig, socketFor, withoutProxy } from './kubeadm.ts'
+import { endpointOf, ignoring, kubeadmMinor, minorOf, runWithConfig, socketFor, withoutProxy } from './kubeadm.ts'
 import { kubeletConfigOf, rejectedFlags } from './kubelet-settings.ts'
 import { clustersEtcdDir, manifestsOf, proveManifest } from './manifests.ts'
 import { describeNode, isJoined, MANIFESTS, type ResetRecord } from './record.ts'
@@ -84,17 +84,11 @@ export const pullImages: Planner<ArgsOf<typeof specs.pullImages> & { view: Clust
     ...[controlPlane.bindPort, 2379, 2380, 10250, 10257, 10259].map((port) => `Port-${port}`),
     ...CONTROL_PLANE.map((component) => `FileAvailable-${MANIFESTS.replaceAll('/', '-')}-${component}.yaml`),
     etcdDirCheck(view),
-    'ExternalEtcdVersion,ExternalEtcdClientCertificates',
+    // A join does not make these, or not of a node that keeps its manifest.
+    'KubeletVersion,ExternalEtcdVersion,ExternalEtcdClientCertificates',
   ]
-  // kubeadm takes no other name beside this one.
-  if (ignored.includes('all')) return {}
   const config = [view.configuration, init].map((part) => JSON.stringify(part)).join('\n---\n')
-  const changes = runWithConfig(host, config, [
-    'init',
-    'phase',
-    'preflight',
-    `--ignore-preflight-errors=${ignored.join()}`,
-  ])
+  const changes = runWithConfig(host, config, ['init', 'phase', 'preflight', ignoring(ignored)])
   Object.assign(changes.at(-1)!, { why: 'pull the images that the join needs', repeatable: true, undo: 'nothing' })
   return { changes }
 }

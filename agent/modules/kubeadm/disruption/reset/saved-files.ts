@@ -45,7 +45,9 @@ export function whereIs(host: Host, record: ResetRecord, path: string): string {
 /** `abandoned` are the paths in kubelet's folder that are neither its state nor known to be needed. */
 export function surveyFiles(host: Host, record: ResetRecord) {
   const { files } = host
-  const wanted = { kubelet: kubeletNeeds(host), kubernetes: (name: string) => name === 'super-admin.conf' }
+  // A worker's admin.conf is the operator's own copy.
+  const admins = ['super-admin.conf', !record.controlPlane && 'admin.conf']
+  const wanted = { kubelet: kubeletNeeds(host), kubernetes: (name: string) => admins.includes(name) }
   const copies: WantedFile[] = []
   const entries: Entry[] = []
   for (const folder of SAVED_FOLDERS) {
