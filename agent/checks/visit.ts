@@ -1,9 +1,9 @@
 import { once } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
+import { messageOf, NodemendError } from '../../protocol/errors.ts'
 import type { Probe } from '../../protocol/health.ts'
 import type { Node } from '../formats/kube-objects.ts'
 import type { Host } from '../host/host.ts'
-import type { KubeReader } from '../host/kube-api.ts'
+import { statusOf, type KubeReader } from '../host/kube-api.ts'
 
 /** What the readers of one visit share, so that nothing is asked twice. */
 export interface Visit {
@@ -18,18 +18,23 @@ export interface Visit {
 
 export const DIAL_SECONDS = 2
 const PROBE_SECONDS = 4
-/** Nodes are busy now and then, so a slower answer is timed once more. */
-const QUICK_MS = 500
+/** Nodes are busy now and then, not least with this visit. So a slower answer is timed again, while there is time. */
+const [QUICK_MS, RETIMING_MS] = [500, 3000]
 
 export function beginVisit(host: Host): Visit {
+  let hasAnswered = false
   const apiProbe = once(async () => {
     const api = host.api()
-    return timed(() => api.text('/readyz').then(() => true))
+    const failing = (error: unknown) => {
+      hasAnswered = statusOf(error) !== undefined
+      return messageOf(error)
+    }
+    return timed(() => api.text('/readyz').then(() => true, failing))
   })
   const api = once(async () => {
     // One that fails some check of its readiness may still serve objects.
     const { health } = await apiProbe()
-    if (health === true || /was answered with/.test(health)) return host.api()
+    if (health === true || hasAnswered) return host.api()
     throw new NodemendError('api-unreachable', 'the Kubernetes API is down')
   })
   const dialled = new Map<string, Promise<boolean>>()
@@ -52,8 +57,15 @@ export async function timed(ask: () => Promise<true | string>): Promise<Probe> {
     const health = await within(PROBE_SECONDS, ask()).catch((error: Error) => error.message)
     return { health, milliseconds: Date.now() - started }
   }
-  const first = await attempt()
-  return first.health === true && first.milliseconds > QUICK_MS ? attempt() : first
+  const deadline = Date.now() + RETIMING_MS
+  let probe = await attempt()
+  for (
+    let tries = 1;
+    probe.health === true && probe.milliseconds > QUICK_MS && (tries < 2 || Date.now() < deadline);
+    tries++
+  )
+    probe = await attempt()
+  return probe
 }
 
 export async function within<T>(seconds: number, work: T | Promise<T>): Promise<T> {

@@ -41,8 +41,8 @@ export async function runFix(t, finding) {
 
 /** For a cluster that is still settling, as after kubeadm or a thaw. */
 export async function becomesClean(t, ...args: string[]) {
-  await until(async () => (await doctor(...args)).status === 0, 60).catch(() => undefined)
-  const seen = await showDoctor(t, ...args)
+  let seen
+  await until(async () => (seen = await showDoctor(t, ...args)).status === 0, 60).catch(() => undefined)
   t.same([seen.status, seen.causes, seen.summary.unverified], [0, [], []], 'no error, no warning, nothing unchecked')
   return seen
 }

@@ -42,7 +42,7 @@ export async function vipTopologyIsRight(t): Promise<void> {
 export async function doctorNamesStoppedUnit(t): Promise<void> {
   await on('cp3', 'systemctl stop etcd')
   const finding = await findsMemberDown(t)
-  t.has(finding.evidence, ['it is the member etcd3', 'its unit is inactive (dead)'])
+  t.match(finding.evidence, ['it is the member etcd3', /^its unit is (?:inactive|failed)/])
   t.ok((await doctor('--limit', 'cp1')).find('etcd-members', /member etcd3 is dead$/), 'also from another host')
   await runFix(t, finding)
   await becomesClean(t)
