@@ -1,6 +1,9 @@
 import { isError } from '../../../../protocol/errors.ts'
 import type { proxyExemptions as spec } from '../../../../protocol/modules/proxy.ts'
+import { endpointsOf } from '../../../cluster/api-route.ts'
+import { apiServersEtcd } from '../../../cluster/etcd-access.ts'
 import { readKubelet } from '../../../cluster/kubelet.ts'
+import { findEtcd } from '../../../cluster/local-etcd.ts'
 import { findStaticPod, flagsOf } from '../../../cluster/static-pods.ts'
 import { splitHostPort } from '../../../formats/address.ts'
 import type { Node } from '../../../formats/kube-objects.ts'
@@ -24,12 +27,13 @@ export const proxyExemptions: Module<typeof spec> = async (_, host) => {
 
 /** Ranges come first, since they make many of the addresses needless. */
 function exemptionsInFiles(host: Host): string[] {
-  const [server, manager, etcd] = ['kube-apiserver', 'kube-controller-manager', 'etcd'].map((name) => {
+  const [server, manager] = ['kube-apiserver', 'kube-controller-manager'].map((name) => {
     const pod = findStaticPod(host, name)
     return pod ? flagsOf(pod) : {}
   })
   const kubelet = readKubelet(host)
-  const apiUrl = /^\s*server:\s*["']?([^\s"']+)/m.exec(host.files.readText(kubelet.kubeconfig) ?? '')?.[1]
+  const endpoints = endpointsOf(host).map(({ endpoint }) => endpoint)
+  const { urls = [], others = [] } = apiServersEtcd(host.files) ?? {}
   const lists = (...values: (string | undefined)[]) =>
     values.flatMap((value) => value?.split(',') ?? []).filter(Boolean)
   return [
@@ -38,7 +42,7 @@ function exemptionsInFiles(host: Host): string[] {
     '.svc',
     `.${kubelet.config.clusterDomain ?? 'cluster.local'}`,
     ...lists(server?.['advertise-address'], kubelet.flags['node-ip']),
-    ...lists(apiUrl, server?.['etcd-servers'], etcd?.['initial-cluster']).map(hostOfUrl),
+    ...lists(...endpoints, ...urls, ...others.flat(), findEtcd(host)?.flags['initial-cluster']).map(hostOfUrl),
   ]
 }
 
