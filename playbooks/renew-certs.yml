@@ -51,9 +51,8 @@
       kubelet_renewal_request: { within_days: '{{ days }}' }
       register: renew_kubelet
 
-    - name: Sign it on a control plane
+    - name: Have it signed where the CA's key is
       sign_kubelet_renewal: { request: '{{ renew_kubelet.request }}' }
-      delegate_to: '{{ groups.renew_control_planes[0] }}'
       register: renew_signed
       when: renew_kubelet.request is defined
 

@@ -227,7 +227,7 @@ export const kubeletRenewalRequest = defineSpec({
 
 export const signKubeletRenewal = defineSpec({
   name: 'sign_kubelet_renewal',
-  about: "On a control plane, issues a kubelet's new client certificate. It needs no API.",
+  about: "Has a host with the CA's key issue a kubelet's new client certificate. It needs no API.",
   args: {
     request: required(
       madeBy<{ certificate: string; public_key: string; proof: string }>('kubelet_renewal_request', 'proof'),

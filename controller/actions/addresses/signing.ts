@@ -18,7 +18,8 @@ const signers = new WeakMap<Inventory, Set<string>>()
 const signKubeletRenewal: Action<typeof specs.signKubeletRenewal> = async (args, context) => {
   const own = await context.call('sign_kubelet_renewal', args)
   let { certificate } = own.result
-  if (own.error || certificate) return own
+  // A host refuses what its own copy of the CA did not issue, and may have none.
+  if (certificate || (own.error && own.error.code !== 'refused')) return own
   await searchHosts(
     context,
     () => !certificate,

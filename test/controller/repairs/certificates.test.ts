@@ -64,9 +64,12 @@ t.test("the host that has a CA's key signs for the others, also outside --limit"
 })
 
 t.test("renew-certs renews the certificates of etcd's units, on hosts that are no nodes", async (t) => {
-  const cluster = sampleOf(t, kubespray({ members: ETCD_HOSTS, profile: EXPIRED }))
-  t.same((await cluster.run('renew-certs')).errors, [])
-  for (const host of Object.keys(ETCD_HOSTS)) t.ok(isValid(cluster.read(host, `${ETCD_SSL}/member-${host}.pem`)), host)
+  const { e1, e2, cp1 } = kubespray({ members: ETCD_HOSTS, profile: EXPIRED })
+  const cluster = sampleOf(t, { e1, e2, cp1 })
+  const client = cluster.read('cp1', CLIENT)
+  t.same((await cluster.run('renew-certs', {}, '-e', 'renew_within_days=400')).errors, [])
+  t.not(cluster.read('cp1', readlinkSync(join(cluster.roots.cp1, CLIENT))), client, "and cp1's kubelet")
+  for (const host of ['e1', 'e2']) t.ok(isValid(cluster.read(host, `${ETCD_SSL}/member-${host}.pem`)), host)
 })
 
 t.test('a host that signs for another adds no name but those of the task, and copies no CA', async (t) => {
