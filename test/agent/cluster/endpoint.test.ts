@@ -30,7 +30,11 @@ function named(resolves) {
 }
 
 t.test('a control plane may go where every host has another way to the API', async (t) => {
-  for (const trees of [layouts.sealos(), layouts.kubeKey(3), layouts.kubespray(), layouts.behindVip()])
+  const withKubeVip = sampleCluster({ controlPlanes: PLANES, endpoint: `${layouts.VIP}:6443`, keys: 'ecdsa' })
+  withKubeVip.cp1[`${layouts.MANIFESTS}/kube-vip.yaml`] = layouts.staticPod('kube-vip', {
+    env: [{ name: 'address', value: layouts.VIP }],
+  })
+  for (const trees of [layouts.sealos(), layouts.kubeKey(3), layouts.kubespray(), layouts.behindVip(), withKubeVip])
     t.same(await gate(t, trees, 'cp1'), { result: {} })
 })
 

@@ -10,6 +10,8 @@ const movingAll = (hosts) =>
   Object.fromEntries(Object.entries(hosts).map(([name, old]) => [name, `node_ip=${moved(old)}`]))
 const addressesIn = (text) => [...new Set(text.match(/(?:192\.0\.2|198\.51\.100)\.\d+/g))].sort()
 const namesIn = (pem) => addressesIn(new X509Certificate(pem).subjectAltName)
+/** Each host costs an agent's start. */
+const only = (trees, ...hosts) => Object.fromEntries(hosts.map((name) => [name, trees[name]]))
 const NEW_PLANES = Object.values(PLANES).map(moved)
 
 t.test("kubespray: etcd's unit, its certificates and each worker's nginx move too", async (t) => {
@@ -44,7 +46,7 @@ t.test('etcd on hosts of its own moves, and the API servers follow', async (t) =
     'static pods': [layouts.externalEtcd(), `${MANIFESTS}/etcd.yaml`, '/etc/kubernetes/pki/etcd/peer.crt'],
   }
   for (const [kind, [trees, settings, certificate]] of Object.entries(kinds)) {
-    const cluster = sampleOf(t, trees)
+    const cluster = sampleOf(t, only(trees, 'cp3', ...Object.keys(ETCD_HOSTS)))
     t.same((await cluster.run('change-node-ip', movingAll(ETCD_HOSTS))).errors, [], kind)
     t.notMatch(cluster.read('e2', settings), '192.0.2.3')
     t.ok(namesIn(cluster.read('e2', certificate)).includes(moved(ETCD_HOSTS.e2)))
@@ -61,11 +63,20 @@ t.test('the backends of every kind of balancer move, and a VIP stays', async (t)
     [layouts.sealos(), 'w1', `${MANIFESTS}/kube-sealos-lvscare.yaml`],
     [layouts.behindVip({ apart: true }), 'lb', '/etc/haproxy/haproxy.cfg'],
   ]) {
-    const cluster = sampleOf(t, trees)
+    const cluster = sampleOf(t, only(trees, 'cp1', 'cp2', host))
     t.same((await cluster.run('change-node-ip', hosts)).errors, [])
     t.same(addressesIn(cluster.read(host, path)), backends, path)
     if (host === 'lb') t.same(addressesIn(cluster.read('lb', '/etc/keepalived/keepalived.conf')), [VIP])
   }
+})
+
+t.test("kube-vip's BGP address moves, and its VIP stays", async (t) => {
+  const { cp1 } = layouts.behindVip({ apart: true })
+  const env = Object.entries({ address: VIP, bgp_routerid: PLANES.cp1 }).map(([name, value]) => ({ name, value }))
+  const path = `${MANIFESTS}/kube-vip.yaml`
+  const cluster = sampleOf(t, { cp1: { ...cp1, [path]: layouts.staticPod('kube-vip', { env }) } })
+  t.same((await cluster.run('change-node-ip', movingAll({ cp1: PLANES.cp1 }))).errors, [])
+  t.same(addressesIn(cluster.read('cp1', path)), [VIP, moved(PLANES.cp1)])
 })
 
 t.test('what it does not understand stops it before any host is changed', async (t) => {
@@ -84,7 +95,7 @@ t.test('what it does not understand stops it before any host is changed', async 
     [without('cp1', `${ETCD_SSL}/ca-key.pem`), /member-cp\d.pem must be reissued, and .*ca-key.pem is missing/],
     [layouts.kubespray(), /no one endpoint to move/, '-e', 'control_plane_endpoint=api.example'],
   ]) {
-    const cluster = sampleOf(t, trees)
+    const cluster = sampleOf(t, only(trees, 'cp1', 'cp2', 'w1'))
     const before = cluster.state()
     const { status, errors } = await cluster.run('change-node-ip', movingAll({ cp2: PLANES.cp2 }), ...args)
     t.match({ status, error: errors[0] }, { status: 1, error: refusal })
