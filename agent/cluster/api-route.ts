@@ -35,8 +35,9 @@ export function balancersOf(host: Pick<Host, 'files'>): Balancer[] {
 
 export async function routeTo(host: Host, endpoint: string): Promise<ApiRoute> {
   const { host: name, port = '6443' } = splitHostPort(endpoint)
-  const [addresses, own] = [await resolveOn(host, name), ownAddresses(host)]
-  const vip = findVips(host).find(({ address }) => address === name || addresses.includes(address))
+  const vips = findVips(host)
+  const [addresses, own] = [await resolveOn(host, name), ownAddresses(host, vips)]
+  const vip = vips.find(({ address }) => address === name || addresses.includes(address))
   const isHere = addresses.length > 0 && addresses.every((each) => isLoopbackText(each) || own.includes(each))
   const balancer = findBalancers(host, [port]).find(({ listens }) =>
     listens
@@ -58,19 +59,20 @@ export async function routeTo(host: Host, endpoint: string): Promise<ApiRoute> {
 }
 
 /** What is the host's for good: a VIP that it holds at present would move. */
-export function ownAddresses(host: Host): string[] {
-  const vips = findVips(host).map(({ address }) => address)
-  const recorded = recordedAddresses(host)
+export function ownAddresses(host: Host, vips = findVips(host)): string[] {
+  const recorded = recordedAddresses(host, vips)
   if (!host.live) return recorded
   const held = host
     .network()
     .addresses()
     .filter((each) => !INNER_INTERFACE.test(each.interface) || recorded.includes(each.address))
-  return nodeAddressesIn(held.map(({ address }) => address)).filter((address) => !vips.includes(address))
+  return nodeAddressesIn(held.map(({ address }) => address)).filter(
+    (address) => !vips.some((vip) => vip.address === address),
+  )
 }
 
 /** What its manifests, its etcd and kubelet's flags say that it has, the node's main address first. */
-export function recordedAddresses(host: Pick<Host, 'files'>): string[] {
+export function recordedAddresses(host: Pick<Host, 'files'>, vips = findVips(host)): string[] {
   const [apiServer, etcd] = [findStaticPod(host, 'kube-apiserver'), findEtcd(host)]
   const settings = [
     apiServer && flagsOf(apiServer)['advertise-address'],
@@ -78,8 +80,9 @@ export function recordedAddresses(host: Pick<Host, 'files'>): string[] {
     etcd?.peerUrls[0],
     etcd?.flags['advertise-client-urls'],
   ]
-  const vips = findVips(host).map(({ address }) => address)
-  return nodeAddressesIn(addressesIn(settings.join(' '))).filter((address) => !vips.includes(address))
+  return nodeAddressesIn(addressesIn(settings.join(' '))).filter(
+    (address) => !vips.some((vip) => vip.address === address),
+  )
 }
 
 /** Where the host is only a directory, its /etc/hosts is all there is to ask. */

@@ -13,7 +13,7 @@ import {
 } from '../formats/balancer-config.ts'
 import { flagList, parseFlags } from '../formats/flags.ts'
 import type { Files, Host } from '../host/host.ts'
-import { commandOf, findStaticPod, flagsOf, hostPathOf, readStaticPods, type StaticPod } from './static-pods.ts'
+import { commandOf, flagsOf, hostPathOf, readStaticPods, type StaticPod } from './static-pods.ts'
 import { isInUse, serviceCommand } from './units.ts'
 
 type HasFiles = Pick<Host, 'files'>
@@ -28,18 +28,19 @@ const CONFIGS = {
 
 /** One that leads to the API servers is told by their port, or by listening where a kubeconfig looks for them. */
 export function findBalancers(host: HasFiles, endpointPorts: string[] = []): Balancer[] {
-  const apiServer = findStaticPod(host, 'kube-apiserver')
+  const pods = readStaticPods(host)
+  const apiServer = pods.find(({ name }) => name === 'kube-apiserver')
   const apiPorts = ['6443', apiServer && flagsOf(apiServer)['secure-port']]
   const hasPort = (places: string[], ports: unknown[]) =>
     places.some((each) => ports.includes(splitHostPort(each).port))
   const isOfApi = ({ listens, backends }: Pool) => hasPort(backends, apiPorts) || hasPort(listens, endpointPorts)
   const configured = (program: 'nginx' | 'haproxy', poolsIn: (config: string) => Pool[]) =>
-    instancesOf(host, program).flatMap(({ config, ...instance }) =>
+    instancesOf(host, pods, program).flatMap(({ config, ...instance }) =>
       poolsIn(config)
         .filter(isOfApi)
         .map((pool): Balancer => ({ program, ...instance, ...pool })),
     )
-  const lvscares = podsOf(host, 'lvscare').map((pod): Balancer => {
+  const lvscares = running('lvscare', pods).map((pod): Balancer => {
     const values = (flag: string) =>
       flagList(commandOf(pod.pod)).flatMap(([name, value]) => (name === flag ? value.split(',') : []))
     return { program: 'lvscare', ...asProgram(pod), listens: values('vs'), backends: values('rs') }
@@ -48,11 +49,12 @@ export function findBalancers(host: HasFiles, endpointPorts: string[] = []): Bal
 }
 
 export function findVips(host: HasFiles): Vip[] {
-  const keepaliveds = instancesOf(host, 'keepalived').flatMap(({ config, ...instance }) => {
+  const pods = readStaticPods(host)
+  const keepaliveds = instancesOf(host, pods, 'keepalived').flatMap(({ config, ...instance }) => {
     const yields = instance.runs === 'static-pod' || keepalivedTracks(config)
     return keepalivedAddresses(config).map((address): Vip => ({ program: 'keepalived', ...instance, address, yields }))
   })
-  const kubeVips = podsOf(host, 'kube-vip').flatMap((pod) => {
+  const kubeVips = running('kube-vip', pods).flatMap((pod) => {
     const setting = pod.pod.spec.containers[0]!.env?.find(({ name }) => /^(?:vip_)?address$/.test(name))?.value ?? ''
     const addresses = String(setting).match(/[^\s,]+/g) ?? []
     return addresses.map((text): Vip => {
@@ -62,8 +64,7 @@ export function findVips(host: HasFiles): Vip[] {
   return [...keepaliveds, ...kubeVips]
 }
 
-function instancesOf(host: HasFiles, program: keyof typeof CONFIGS): Instance[] {
-  const { files } = host
+function instancesOf({ files }: HasFiles, all: StaticPod[], program: keyof typeof CONFIGS): Instance[] {
   const [option, ...usual] = CONFIGS[program]
   const read = (argv: string[], hostPath: (path: string) => string) => {
     // keepalived's option has a long form too.
@@ -73,7 +74,7 @@ function instancesOf(host: HasFiles, program: keyof typeof CONFIGS): Instance[] 
     const sources = configFiles(files, named.length > 0 ? named : usual, hostPath)
     return { sources, config: sources.map((path) => files.readText(path)).join('\n') }
   }
-  const pods = podsOf(host, program).map((pod) => {
+  const pods = running(program, all).map((pod) => {
     return { ...asProgram(pod), ...read(commandOf(pod.pod), (path) => hostPathOf(pod, path)) }
   })
   // Settings that no pod and no unit owns still count: the program may be started in a way that is not known here.
@@ -98,10 +99,8 @@ function configFiles(files: Files, patterns: string[], hostPath: (path: string) 
   return [...found]
 }
 
-function podsOf(host: HasFiles, program: string): StaticPod[] {
-  return readStaticPods(host).filter(({ name, pod }) =>
-    `${name} ${basename(pod.spec.containers[0]!.image ?? '')}`.includes(program),
-  )
+function running(program: string, pods: StaticPod[]): StaticPod[] {
+  return pods.filter(({ name, pod }) => `${name} ${basename(pod.spec.containers[0]!.image ?? '')}`.includes(program))
 }
 
 function asProgram({ name, path }: StaticPod): Omit<Instance, 'config'> {

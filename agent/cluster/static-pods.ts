@@ -19,14 +19,18 @@ type HasFiles = Pick<Host, 'files'>
 
 /** Every file that kubelet would load, whatever its ending. It skips dot-files, folders and what is not a pod. */
 export function readStaticPods({ files }: HasFiles): StaticPod[] {
-  const folder = readKubelet({ files }).manifestsDir
-  return files.list(folder).flatMap((name) => (name.startsWith('.') ? [] : readManifest({ files }, join(folder, name))))
+  return podsIn({ files }, readKubelet({ files }).manifestsDir)
 }
 
 /** Of several files for the component, the one that kubeadm wrote. */
 export function findStaticPod(host: HasFiles, component: string): StaticPod | undefined {
-  const [usual] = readManifest(host, join(readKubelet(host).manifestsDir, `${component}.yaml`))
-  return usual?.name === component ? usual : readStaticPods(host).find(({ name }) => name === component)
+  const folder = readKubelet(host).manifestsDir
+  const [usual] = readManifest(host, join(folder, `${component}.yaml`))
+  return usual?.name === component ? usual : podsIn(host, folder).find(({ name }) => name === component)
+}
+
+export function podsIn(host: HasFiles, folder: string): StaticPod[] {
+  return host.files.list(folder).flatMap((name) => (name.startsWith('.') ? [] : readManifest(host, join(folder, name))))
 }
 
 /** The one definition. A host whose API server manifest is damaged is still a control plane. */

@@ -2,7 +2,14 @@
 import { basename, join } from 'node:path'
 import { CONTROL_PLANE } from '../../../../../protocol/control-plane.ts'
 import type { ClusterView } from '../../../../../protocol/reset.ts'
-import { commandOf, flagsOf, hostPathOf, readManifest, type StaticPod } from '../../../../cluster/static-pods.ts'
+import {
+  commandOf,
+  flagsOf,
+  hostPathOf,
+  podsIn,
+  readManifest,
+  type StaticPod,
+} from '../../../../cluster/static-pods.ts'
 import { joinHostPort } from '../../../../formats/address.ts'
 import { flagList } from '../../../../formats/flags.ts'
 import type { Host } from '../../../../host/host.ts'
@@ -58,8 +65,7 @@ export function manifestsOf(host: Host, record: ResetRecord, view: ClusterView, 
 }
 
 export function savedPods(host: Host, record: ResetRecord): StaticPod[] {
-  const folder = whereIs(host, record, record.manifestsDir)
-  return host.files.list(folder).flatMap((name) => (name.startsWith('.') ? [] : readManifest(host, join(folder, name))))
+  return podsIn(host, whereIs(host, record, record.manifestsDir))
 }
 
 /** Whether a file in the manifests' folder is one of kubeadm's four, or a copy that kubelet would take for one. */
