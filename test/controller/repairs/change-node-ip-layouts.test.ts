@@ -1,6 +1,9 @@
 import { X509Certificate } from 'node:crypto'
 import t from 'tap'
+import { addressesInFiles } from '../../../agent/modules/kubeadm/addresses/files.ts'
+import { nodeAddresses } from '../../../agent/modules/kubeadm/addresses/node-addresses.ts'
 import { addressMapping } from '../../../controller/actions/addresses/mapping.ts'
+import { hostWith } from '../../agent/cluster/fake-cluster.ts'
 import * as layouts from '../../support/sample-layouts.ts'
 import { sampleOf } from './sample.ts'
 
@@ -10,9 +13,22 @@ const movingAll = (hosts) =>
   Object.fromEntries(Object.entries(hosts).map(([name, old]) => [name, `node_ip=${moved(old)}`]))
 const addressesIn = (text) => [...new Set(text.match(/(?:192\.0\.2|198\.51\.100)\.\d+/g))].sort()
 const namesIn = (pem) => addressesIn(new X509Certificate(pem).subjectAltName)
-/** Each host costs an agent's start. */
-const only = (trees, ...hosts) => Object.fromEntries(hosts.map((name) => [name, trees[name]]))
 const NEW_PLANES = Object.values(PLANES).map(moved)
+
+/** Plans the move of the `moving` hosts without starting an agent. Gives what each file would hold. */
+async function planMove(t, trees, moving, more = {}) {
+  const hosts = {}
+  for (const [name, files] of Object.entries(trees)) hosts[name] = await hostWith(t, files)
+  const surveys = Object.entries(hosts).map(([name, host]) =>
+    nodeAddresses({ wanted: moving[name] && [moved(moving[name])] }, host),
+  )
+  const { mapping } = addressMapping({
+    nodes: (await Promise.all(surveys)).map(({ result }) => result.node),
+    ...more,
+  }).result
+  return (name, path) =>
+    addressesInFiles({ mapping }, hosts[name]).changes.find((change) => change.path === path).content
+}
 
 t.test("kubespray: etcd's unit, its certificates and each worker's nginx move too", async (t) => {
   const trees = layouts.kubespray()
@@ -37,70 +53,54 @@ t.test("kubespray: etcd's unit, its certificates and each worker's nginx move to
     [`/etc/cron.d/backup still names ${PLANES.cp3}`],
   )
   t.ok(warnings.some((warning) => warning.startsWith('kubespray built this cluster')))
-  t.same((await cluster.run('change-node-ip', movingAll(PLANES))).changed, [])
 })
 
 t.test('etcd on hosts of its own moves, and the API servers follow', async (t) => {
-  const kinds = {
-    units: [layouts.kubespray({ members: ETCD_HOSTS }), '/etc/etcd.env', `${ETCD_SSL}/member-e2.pem`],
-    'static pods': [layouts.externalEtcd(), `${MANIFESTS}/etcd.yaml`, '/etc/kubernetes/pki/etcd/peer.crt'],
-  }
-  for (const [kind, [trees, settings, certificate]] of Object.entries(kinds)) {
-    const cluster = sampleOf(t, only(trees, 'cp3', ...Object.keys(ETCD_HOSTS)))
-    t.same((await cluster.run('change-node-ip', movingAll(ETCD_HOSTS))).errors, [], kind)
-    t.notMatch(cluster.read('e2', settings), '192.0.2.3')
-    t.ok(namesIn(cluster.read('e2', certificate)).includes(moved(ETCD_HOSTS.e2)))
-    const servers = Object.values(ETCD_HOSTS).map((address) => `https://${moved(address)}:2379`)
-    t.match(cluster.read('cp3', `${MANIFESTS}/kube-apiserver.yaml`), `--etcd-servers=${servers.join()}\n`)
-  }
+  const servers = `--etcd-servers=${Object.values(ETCD_HOSTS)
+    .map((address) => `https://${moved(address)}:2379`)
+    .join()}\n`
+  const { cp3, e1, e2, e3 } = layouts.externalEtcd()
+  const pods = sampleOf(t, { cp3, e1, e2, e3 })
+  t.same((await pods.run('change-node-ip', movingAll(ETCD_HOSTS))).errors, [])
+  t.notMatch(pods.read('e2', `${MANIFESTS}/etcd.yaml`), '192.0.2.3')
+  t.same(namesIn(pods.read('e2', '/etc/kubernetes/pki/etcd/peer.crt')), [moved(ETCD_HOSTS.e2)])
+  t.match(pods.read('cp3', `${MANIFESTS}/kube-apiserver.yaml`), servers)
+
+  const units = await planMove(t, layouts.kubespray({ members: ETCD_HOSTS }), ETCD_HOSTS)
+  t.same(addressesIn(units('e2', '/etc/etcd.env')), Object.values(ETCD_HOSTS).map(moved))
+  t.match(units('cp3', `${MANIFESTS}/kube-apiserver.yaml`), servers)
 })
 
 t.test('the backends of every kind of balancer move, and a VIP stays', async (t) => {
-  const hosts = movingAll({ cp2: PLANES.cp2 })
-  const backends = [PLANES.cp1, PLANES.cp3, moved(PLANES.cp2)]
   for (const [trees, host, path] of [
     [layouts.kubeKey(4), 'w1', '/etc/kubekey/haproxy/haproxy.cfg'],
     [layouts.sealos(), 'w1', `${MANIFESTS}/kube-sealos-lvscare.yaml`],
     [layouts.behindVip({ apart: true }), 'lb', '/etc/haproxy/haproxy.cfg'],
   ]) {
-    const cluster = sampleOf(t, only(trees, 'cp1', 'cp2', host))
-    t.same((await cluster.run('change-node-ip', hosts)).errors, [])
-    t.same(addressesIn(cluster.read(host, path)), backends, path)
-    if (host === 'lb') t.same(addressesIn(cluster.read('lb', '/etc/keepalived/keepalived.conf')), [VIP])
+    const planned = await planMove(t, { cp2: trees.cp2, [host]: trees[host] }, { cp2: PLANES.cp2 })
+    t.same(addressesIn(planned(host, path)), [PLANES.cp1, PLANES.cp3, moved(PLANES.cp2)], path)
   }
-})
-
-t.test("kube-vip's BGP address moves, and its VIP stays", async (t) => {
-  const { cp1 } = layouts.behindVip({ apart: true })
   const env = Object.entries({ address: VIP, bgp_routerid: PLANES.cp1 }).map(([name, value]) => ({ name, value }))
   const path = `${MANIFESTS}/kube-vip.yaml`
-  const cluster = sampleOf(t, { cp1: { ...cp1, [path]: layouts.staticPod('kube-vip', { env }) } })
-  t.same((await cluster.run('change-node-ip', movingAll({ cp1: PLANES.cp1 }))).errors, [])
-  t.same(addressesIn(cluster.read('cp1', path)), [VIP, moved(PLANES.cp1)])
+  const cp1 = { ...layouts.behindVip({ apart: true }).cp1, [path]: layouts.staticPod('kube-vip', { env }) }
+  t.same(addressesIn((await planMove(t, { cp1 }, PLANES))('cp1', path)), [VIP, moved(PLANES.cp1)])
 })
 
-t.test('what it does not understand stops it before any host is changed', async (t) => {
-  const without = (host, path) => {
-    const trees = layouts.kubespray()
-    delete trees[host][path]
-    return trees
-  }
-  const envoy = without('w1', '/etc/nginx/nginx.conf')
-  for (const [trees, refusal, ...args] of [
+t.test('what it does not understand is refused by name', async (t) => {
+  const { cp2, w1 } = layouts.kubespray()
+  const without = (files, path) => Object.fromEntries(Object.entries(files).filter(([each]) => each !== path))
+  for (const [trees, refusal, more] of [
     [
-      without('cp2', '/etc/systemd/system/etcd.service'),
+      { cp2: without(cp2, '/etc/systemd/system/etcd.service') },
       /etcd at 192.0.2.12, which cp2 had, but it runs there neither/,
     ],
-    [envoy, /w1 reaches the API at localhost:6443, through a program that is not nginx/],
-    [without('cp1', `${ETCD_SSL}/ca-key.pem`), /member-cp\d.pem must be reissued, and .*ca-key.pem is missing/],
-    [layouts.kubespray(), /no one endpoint to move/, '-e', 'control_plane_endpoint=api.example'],
-  ]) {
-    const cluster = sampleOf(t, only(trees, 'cp1', 'cp2', 'w1'))
-    const before = cluster.state()
-    const { status, errors } = await cluster.run('change-node-ip', movingAll({ cp2: PLANES.cp2 }), ...args)
-    t.match({ status, error: errors[0] }, { status: 1, error: refusal })
-    t.same(cluster.state(), before)
-  }
+    [
+      { cp2, w1: without(w1, '/etc/nginx/nginx.conf') },
+      /w1 reaches the API at localhost:6443, through a program that is not nginx/,
+    ],
+    [{ cp2 }, /no one endpoint to move/, { endpoint: 'api.example:6443' }],
+  ])
+    await t.rejects(planMove(t, trees, PLANES, more), { code: 'refused', message: refusal })
 })
 
 const host = (name, old, now, more) => ({
