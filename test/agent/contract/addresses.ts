@@ -108,5 +108,5 @@ export default [
     'kubeadm_config_sans',
   ].map((module) => ({ module, live })),
   { module: 'sign_certificates', live: chained },
-  { module: 'recreate_stale_pods', live: 'It needs the API; test/agent/cluster/stale-credentials.test.ts covers it.' },
+  { module: 'recreate_stale_pods', live: 'It needs the API; test/agent/cluster/stale-credentials.ts covers it.' },
 ]

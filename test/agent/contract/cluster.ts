@@ -49,5 +49,5 @@ export default [
   { module: 'verify_logs', live: live('an API server') },
   { module: 'etcd_copy', live: live('etcd') },
   { module: 'etcd_quorum', live: live('etcd') },
-  { module: 'judge_quorum', live: 'it needs etcd; test/agent/cluster/quorum.test.ts covers it' },
+  { module: 'judge_quorum', live: 'it needs etcd; test/agent/cluster/quorum.ts covers it' },
 ]

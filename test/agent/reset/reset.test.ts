@@ -1,0 +1,3 @@
+// One process for all of these: starting one costs more than most of them do.
+import './preflight.ts'
+import './same-node.ts'
