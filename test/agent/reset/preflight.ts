@@ -73,6 +73,14 @@ t.test("a control plane's own checks are tried before the wipe", async (t) => {
   await t.resolves(judge(t, 'w1', {}, { cpus: 1 }))
 })
 
+t.test("a trial that does not reach kubeadm's checks proves nothing", async (t) => {
+  for (const [preflight, message] of [
+    [{ rc: 1, stderr: 'unknown flag: --node-name\n' }, /could not check this host: unknown flag/],
+    [{ rc: 137 }, /could not check this host: it ended with status 137, and printed nothing/],
+  ])
+    await t.rejects(judge(t, 'w1', {}, { preflight }), { code: 'refused', message })
+})
+
 t.test('a layout that is not understood is refused by name', async (t) => {
   const bare = Object.fromEntries(Object.keys(NODES.w1).flatMap((path) => (/kube/.test(path) ? [[path]] : [])))
   const stranger = { view: { node: undefined } }

@@ -47,6 +47,7 @@ export const endpointAt = (address: string) => ({ '/etc/hosts': `127.0.0.1 local
 /** A file that is `undefined` is left out. `machine` changes what the stand-ins answer. */
 export async function sampleNode(t, name, files = {}, { view: viewed = {}, ...machine } = {}) {
   const { minor = 34, cpus = 2, vips = [], removed = [], silent = [], busy = [], running = true, unit = '' } = machine
+  const { preflight = { rc: 1, stderr: '[ERROR Port-10250]: in use' } } = machine
   const all = { ...NODES[name], '/proc/meminfo': 'MemTotal: 4000000 kB\n', ...endpointAt(PUBLIC), ...files }
   const base = await hostWith(t, Object.fromEntries(Object.entries(all).filter(([, text]) => text !== undefined)))
   const [queries, probes] = [[], []]
@@ -54,7 +55,7 @@ export async function sampleNode(t, name, files = {}, { view: viewed = {}, ...ma
     nproc: () => ({ stdout: `${cpus}\n` }),
     systemctl: () => ({ stdout: unit }),
     kubelet: (words) => ({ rc: Number(words.some((word) => removed.includes(word.split('=')[0]))) }),
-    kubeadm: ([verb]) => (verb === 'version' ? { stdout: `v1.${minor}.3` } : { stderr: '[ERROR Port-10250]: in use' }),
+    kubeadm: ([verb]) => (verb === 'version' ? { stdout: `v1.${minor}.3` } : preflight),
   }
   const host = {
     ...base,

@@ -158,7 +158,7 @@ async function proveKubelet(host: Host, node: ResetRecord, view: ClusterView): P
 /** kubeadm's own checks of the host. It stops after them, because one of its files exists, so any token will do. */
 async function tryKubeadmChecks(host: Host, node: ResetRecord, view: ClusterView, minor: number): Promise<Failure[]> {
   if (!isJoined(host) && !host.files.stat('/etc/kubernetes/pki/ca.crt')) return []
-  const { stdout, stderr } = await host.query(
+  const { rc, stdout, stderr } = await host.query(
     [
       ...'kubeadm join phase preflight --token=unused.unusedunusedunus'.split(' '),
       endpointOf(view),
@@ -169,8 +169,8 @@ async function tryKubeadmChecks(host: Host, node: ResetRecord, view: ClusterView
     { env: withoutProxy(host), timeout: 60 },
   )
   const all = [...stderr.matchAll(/\[ERROR ([^\]]+)\]: (.*)/g)].map(([, name, text]): Failure => [name!, text!])
-  const said = (stderr || stdout).trim()
-  if (all.length === 0 && said) refuse(`kubeadm could not check this host: ${said}`, 'Mend that first.')
+  const said = (stderr || stdout).trim() || `it ended with status ${rc}, and printed nothing`
+  if (all.length === 0) refuse(`kubeadm could not check this host: ${said}`, 'Mend that first.')
   return all.filter(([name]) => !CURED_BY_RESET.test(name))
 }
 
