@@ -60,6 +60,20 @@ export async function resetOnVip(t): Promise<void> {
   await kubectl('delete', 'secret', 'sealed')
 }
 
+/** The lab has no registry, so an image that is gone cannot be pulled. */
+export async function resetWithoutImage(t): Promise<void> {
+  const images = (words: string) => on('cp2', `ctr -n k8s.io images ${words}`)
+  const image = await images('ls -q name~=kube-scheduler')
+  const state = async () => [(await get('node', 'cp2')).spec, await on('cp2', `pidof etcd; sha256sum ${MANIFESTS}/*`)]
+  const before = await state()
+  await images(`tag ${image} lab.local/aside:1`)
+  await images(`rm ${image}`)
+  t.match(await reset('cp2', 'again=true'), { status: 1, failure: /ImagePull.*kube-scheduler/ })
+  t.same(await state(), before, 'the node is neither drained nor wiped')
+  await images(`tag lab.local/aside:1 ${image}`)
+  await resetAndCompare(t, ['cp2'])
+}
+
 async function resetAndCompare(t, hosts: string[]) {
   const nodes = () => Promise.all(hosts.map((host) => get('node', host)))
   const before = await nodes()
