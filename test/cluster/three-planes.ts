@@ -1,5 +1,5 @@
 // The scenarios that the labs spray and vip share. Each begins and ends with a healthy cluster.
-import { addressOf, ensureLab, installKernel, kubectl, on, spoilLab, until } from '../lab/lab.ts'
+import { addressOf, ensureLab, installKernel, kubectl, on, removeKernel, spoilLab, until } from '../lab/lab.ts'
 import { get, repair } from './disruption.ts'
 import * as moving from './moving.ts'
 
@@ -42,7 +42,7 @@ export async function purgesTheProxy(t) {
 
 /** `stop` and `start` are commands for cp3's member. The scenarios in resetting.ts do the same for a reset. */
 export async function refusesWithMemberDown(t, { stop, start }) {
-  await installKernel('cp2')
+  const release = await installKernel('cp2')
   await on('cp3', stop)
   const processes = () => onEach(['cp1', 'cp2'], 'cat /proc/sys/kernel/random/boot_id; pgrep -x etcd')
   const before = await processes()
@@ -54,6 +54,7 @@ export async function refusesWithMemberDown(t, { stop, start }) {
   t.match(await repair('change-node-ip', '--limit cp2', 'node_ip=10.213.0.62'), refused, 'change-node-ip')
   await on('cp2', 'ip addr del 10.213.0.62/24 dev eth0')
   t.same(await processes(), before, 'the other members were never stopped')
+  await removeKernel('cp2', release)
   await on('cp3', start)
   await everyMemberHealthy()
   await until(() => on('cp3', 'curl -fsk https://127.0.0.1:6443/readyz'))

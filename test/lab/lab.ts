@@ -91,6 +91,11 @@ export async function installKernel(host: string): Promise<string> {
   return release
 }
 
+/** For the only kernel that was installed on the host, while it still waits for a boot. */
+export async function removeKernel(host: string, release: string): Promise<void> {
+  await on(host, `rm -r /lib/modules/${release} /boot/vmlinuz-${release} /boot/vmlinuz`)
+}
+
 export function addressOf(host: string): Promise<string> {
   return lab(['address', host])
 }
