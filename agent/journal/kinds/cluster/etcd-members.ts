@@ -52,9 +52,12 @@ async function peerUrlsOf(host: Host, id: string): Promise<string[] | undefined>
   return (await host.etcd().members()).find((member) => member.id === id)?.peerUrls
 }
 
-/** etcd refuses changes of membership during an election, and for five seconds after a member has connected. */
+/**
+ * etcd refuses changes of membership during an election, and for five seconds after a member has connected.
+ * One that is lost on its way to the leader is never answered.
+ */
 function isUnsettled(error: unknown): boolean {
-  return /unhealthy cluster|leader|timed out/.test(messageOf(error))
+  return /unhealthy cluster|leader|timed out|no answer/.test(messageOf(error))
 }
 
 /** As etcdctl and etcd's log show it. */
