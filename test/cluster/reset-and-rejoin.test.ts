@@ -51,10 +51,9 @@ t.test('a worker', async (t) => {
   )
   await on('w1', 'systemctl stop busy')
 
-  await on(
-    'w1',
-    `printf '#!/bin/sh\\n[ "$1" != join ] && exec /usr/bin/kubeadm "$@"' > /usr/local/bin/kubeadm; chmod +x /usr/local/bin/kubeadm`,
-  )
+  // The trial before the wipe passes.
+  const input = '#!/bin/sh\n[ "$1" != join ] || [ -e /etc/kubernetes/kubelet.conf ] && exec /usr/bin/kubeadm "$@"'
+  await on('w1', 'cat > /usr/local/bin/kubeadm; chmod +x /usr/local/bin/kubeadm', { input })
   t.match(await reset('w1'), { status: 1, failure: /could not run kubeadm join/ }, 'the join is broken off')
   await kubectl('delete', 'node', 'w1')
   await on('w1', 'rm /usr/local/bin/kubeadm')
