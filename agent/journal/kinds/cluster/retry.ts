@@ -5,7 +5,7 @@ import { ApiError } from '../../../host/kube-api.ts'
 const PAUSES = [50, 100, 200, 400, 800, 1600, 3200, 5000, 5000]
 const LONGEST_PAUSE = 10_000
 
-/** Tries again for about a quarter of a minute while the error is one that passes, or longer if the server asks. */
+/** Tries again while the error is one that passes. The pauses add up to a quarter of a minute, or more if the server asks. */
 export async function retry<T>(machine: Machine, passes: (error: unknown) => boolean, attempt: () => Promise<T>) {
   for (const pause of PAUSES) {
     try {
