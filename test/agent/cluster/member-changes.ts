@@ -1,9 +1,8 @@
-import { once } from 'node:events'
-import { createServer } from 'node:http'
 import t from 'tap'
 import { openEtcd } from '../../../agent/host/etcd.ts'
 import { httpRequest } from '../../../agent/host/http.ts'
 import { kindOf } from '../../../agent/journal/kinds/index.ts'
+import { startWebhook } from '../../support/webhook.ts'
 import { fakeCluster } from './fake-cluster.ts'
 
 const CHANGES = [
@@ -13,14 +12,12 @@ const CHANGES = [
 
 /** Gives how often the change was sent. The first time there is no answer, and it takes effect only if `committed`. */
 async function sendUnanswered(t, change, after, committed) {
-  const silent = createServer().listen(0, '127.0.0.1')
-  await once(silent, 'listening')
-  t.teardown(() => silent.close())
+  const silent = await startWebhook(t, ['hang'])
   let [members, sent] = [[{ ID: '1', peerURLs: ['https://old'] }], 0]
   const ask = async (url) => {
     if (!url.endsWith('/list')) {
       if (++sent > 1 || committed) members = after
-      if (sent === 1) return httpRequest(`http://127.0.0.1:${silent.address().port}`, { seconds: 0.01 })
+      if (sent === 1) return httpRequest(silent.url, { method: 'POST', json: {}, seconds: 0.01 })
     }
     return { status: 200, body: JSON.stringify({ members }) }
   }
