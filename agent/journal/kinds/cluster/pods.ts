@@ -6,6 +6,7 @@ import { controllerOf, fullName, isReady, labelQuery, podPath, type Pod } from '
 import type { Host } from '../../../host/host.ts'
 import { statusOf } from '../../../host/kube-api.ts'
 import type { Kind } from '../kind.ts'
+import { removeContainer, stopContainer } from './containers.ts'
 import { retry } from './retry.ts'
 
 /** The API server would sit out any grace period on its open watches, and it has nothing to save. */
@@ -25,15 +26,9 @@ export const restartPod: Kind<ChangeOf<'restart-pod'>> = {
       })
     }
     // kubelet backs off only from a container whose end it can still see, so they are removed too.
-    const runtime = machine.containers()
     for (const { id } of (await containersOf(machine, pod)).reverse()) {
-      await runtime.stop(id, GRACE_SECONDS[component] ?? USUAL_GRACE_SECONDS)
-      // kubelet may be removing it at this moment.
-      await retry(
-        machine,
-        () => true,
-        () => runtime.remove(id),
-      )
+      await stopContainer(machine, id, GRACE_SECONDS[component] ?? USUAL_GRACE_SECONDS)
+      await removeContainer(machine, id)
     }
   },
   settle: ({ component }, host) => (findStaticPod(host, component) ? [staticPodSettles(host, component)] : []),
@@ -48,7 +43,9 @@ export const removePods: Kind<ChangeOf<'remove-pods'>> = {
   async apply(_change, machine) {
     const runtime = machine.containers()
     const containers = await runtime.containers()
-    await Promise.all(containers.map(({ id, name }) => runtime.stop(id, GRACE_SECONDS[name] ?? LAST_GRACE_SECONDS)))
+    await Promise.all(
+      containers.map(({ id, name }) => stopContainer(machine, id, GRACE_SECONDS[name] ?? LAST_GRACE_SECONDS)),
+    )
     // A broken CNI cannot release a pod's network, and may be the very reason for this. The pod has ended all the same.
     await Promise.allSettled((await runtime.sandboxes()).map(({ id }) => runtime.removeSandbox(id)))
   },

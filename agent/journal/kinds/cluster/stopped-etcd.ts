@@ -5,6 +5,7 @@ import { containersOf } from '../../../cluster/running-pods.ts'
 import type { StaticPod } from '../../../cluster/static-pods.ts'
 import type { Machine } from '../../../host/host.ts'
 import { showUnit } from '../../../host/systemd.ts'
+import { removeContainer, stopContainer } from './containers.ts'
 import { run } from './run.ts'
 
 const STOP_SECONDS = 10
@@ -44,13 +45,13 @@ async function withoutPod(machine: Machine, pod: StaticPod, work: () => Promise<
   }
   try {
     const before = await containersOf(machine, pod)
-    for (const { id } of before) await machine.containers().stop(id, STOP_SECONDS)
+    for (const { id } of before) await stopContainer(machine, id, STOP_SECONDS)
     await work()
     const after = await containersOf(machine, pod)
     if (after.some(({ id, state }) => state === 'running' || !before.some((old) => old.id === id)))
       throw startedMeanwhile()
     // kubelet backs off from a container whose end it can see.
-    for (const { id } of after) await machine.containers().remove(id)
+    for (const { id } of after) await removeContainer(machine, id)
   } finally {
     if (kubelet) {
       process.kill(kubelet, 'SIGCONT')
