@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { ensureLab, inventory, kubectl, nodemend, on, scratch, until, writeInventory } from '../lab/lab.ts'
+import { LONG } from './long.ts'
 
 const PASSWORD = 'canary'
 const PROXY = `http://u:${PASSWORD}@10.213.0.1:1023`
@@ -162,7 +163,7 @@ t.test('rollback restores every byte, and the processes', async (t) => {
     t.match(await environmentOf('cp1', name), /https_proxy=/, `${name} has the proxy again`)
 })
 
-t.test('repair mode moves the proxy and exempts the cluster, for a login user with sudo', async (t) => {
+t.test('repair mode moves the proxy and exempts the cluster, for a login user with sudo', LONG, async (t) => {
   const addUser = `useradd -m ops && echo ops:ops-sudo-word | chpasswd && cp -r /root/.ssh /home/ops && chown -R ops /home/ops && echo 'ops ALL=(ALL) ALL' > /etc/sudoers.d/ops`
   await Promise.all(hosts.map((host) => on(host, addUser)))
   const asOps = await writeInventory(hosts, { ansible_user: 'ops', ansible_become_password: 'ops-sudo-word' })

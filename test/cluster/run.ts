@@ -46,8 +46,9 @@ if (unknown)
 const lacking = whatIsLacking()
 if (lacking.length > 0) stop('The cluster tests cannot run on this machine (`npm test` can). It lacks:', lacking)
 
+const skipLong = !values.long && positionals.length === 0
 const chosen = FILES.filter(({ name, long }) =>
-  positionals.length > 0 ? positionals.some((word) => name.includes(word)) : values.long || !long,
+  positionals.length > 0 ? positionals.some((word) => name.includes(word)) : !(long && skipLong),
 )
 const total = { passed: 0, failed: 0 }
 process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143))
@@ -60,7 +61,7 @@ async function runFile(name: string): Promise<void> {
   console.log(`# ${name}`)
   const [started, failedBefore] = [Date.now(), total.failed]
   const child = spawn(process.execPath, ['--import=tsx', fileURLToPath(new URL(`${name}.test.ts`, import.meta.url))], {
-    env: { ...process.env, TAP_TIMEOUT: String(SECONDS_A_FILE) },
+    env: { ...process.env, TAP_TIMEOUT: String(SECONDS_A_FILE), SKIP_LONG: skipLong ? '1' : '' },
     stdio: ['ignore', 'pipe', 'inherit'],
   })
   createInterface(child.stdout).on('line', (line) => {

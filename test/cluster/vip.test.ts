@@ -3,6 +3,7 @@ import { ensureLab } from '../lab/lab.ts'
 import * as layouts from './layouts.ts'
 import { movedInventory } from './moving.ts'
 import { becomesClean } from './doctoring.ts'
+import { LONG } from './long.ts'
 import { resetOnVip } from './resetting.ts'
 import * as scenarios from './three-planes.ts'
 
@@ -15,7 +16,7 @@ await t.test('with one member down, no other is touched', (t) =>
   scenarios.refusesWithMemberDown(t, { stop: 'kill -STOP $(pidof etcd)', start: 'kill -CONT $(pidof etcd)' }),
 )
 await t.test('reset-and-rejoin', resetOnVip)
-await t.test('change-node-ip', async (t) => {
+await t.test('change-node-ip', LONG, async (t) => {
   await scenarios.moves(t, scenarios.EVERY_HOST, scenarios.VIP)
   await becomesClean(t, '-i', movedInventory)
 })
