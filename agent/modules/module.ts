@@ -34,8 +34,10 @@ export interface Wait {
   what: string
   /** Seconds. */
   timeout: number
-  /** True, or what is still wrong. An error counts as not yet, unless its code is `refused` or `bug`. */
+  /** True, or what is still wrong. An error counts as not yet, unless it is a refusal or a programming error. */
   until: () => true | string | Promise<true | string>
+  /** What else the failure quotes, such as a log. */
+  evidence?: () => Promise<string>
   /** The next step, should the deadline pass. */
   hint?: string
   /** Seconds between looks, where the default of a quarter to one is too eager. */

@@ -21,11 +21,7 @@ export const restartEtcd: Kind<ChangeOf<'restart-etcd'>> = {
     await run(machine, 'systemctl', 'restart', '--no-block', unit)
     const until = async () => (await showUnit(machine, unit)).InvocationID !== before.InvocationID || 'it has not'
     const hint = `Look at \`journalctl -u ${service}\`.`
-    await awaitCondition(
-      { what: `${unit} to start again`, timeout: STOP_SECONDS, until, hint },
-      machine,
-      machine.signal,
-    )
+    await awaitCondition({ what: `${unit} to start again`, timeout: STOP_SECONDS, until, hint }, machine)
   },
   settle(_change, host) {
     const etcd = findEtcdUnit(host)
