@@ -120,6 +120,10 @@ export interface Workload extends KubeObject {
   }
 }
 
+export interface Lease extends KubeObject {
+  spec?: { holderIdentity?: string; leaseDurationSeconds?: number; renewTime?: string }
+}
+
 export interface ConfigMap extends KubeObject {
   data?: Record<string, string>
 }
@@ -128,6 +132,10 @@ export interface ConfigMap extends KubeObject {
 export interface Secret extends KubeObject {
   type?: string
   data?: Record<string, string>
+}
+
+export function readyCondition(node: Node): Condition | undefined {
+  return node.status?.conditions?.find(({ type }) => type === 'Ready')
 }
 
 export function isReady(object: Pod | Node): boolean {

@@ -1,5 +1,5 @@
 import type { Modules } from '../../module.ts'
-import { checkDrain, cordon, evictPods } from './drain.ts'
+import { checkDrain, cordon, evictPods, keepCordon } from './drain.ts'
 import { checkEndpoint } from './endpoint.ts'
 import { holdLock, releaseLock } from './lock.ts'
 import { checkBoot } from './reboot/check-boot.ts'
@@ -7,6 +7,7 @@ import { expectBoot, finishBoot, verifyBoot } from './reboot/expected-boot.ts'
 import { pendingReboot } from './reboot/pending-reboot.ts'
 import { admitNode, armToken, shareKeys } from './reset/admit.ts'
 import { cleanNetwork } from './reset/clean-network.ts'
+import { findRemains, readRoster, removeGoneMember } from './reset/gone-host.ts'
 import { finishJoin, joinNeeds, joinNode, prepareJoin } from './reset/join.ts'
 import { judgeReset } from './reset/judge.ts'
 import { deleteNode, removeMember } from './reset/leave.ts'
@@ -15,7 +16,7 @@ import { identifyNode } from './reset/record.ts'
 import { finishReset, recordNode } from './reset/save.ts'
 import { viewCluster } from './reset/view-cluster.ts'
 import { stopNode, unmountVolumes, wipeNode } from './reset/wipe.ts'
-import { waitForNode } from './wait-for-node.ts'
+import { kubeletState, waitForNode } from './wait-for-node.ts'
 
 export const modules: Modules = {
   check_drain: checkDrain,
@@ -33,6 +34,8 @@ export const modules: Modules = {
   // The steps of actions.
   cordon,
   evict_pods: evictPods,
+  keep_cordon: keepCordon,
+  kubelet_state: kubeletState,
   hold_lock: holdLock,
   release_lock: releaseLock,
   identify_node: identifyNode,
@@ -51,4 +54,7 @@ export const modules: Modules = {
   prepare_join: prepareJoin,
   join_node: joinNode,
   finish_join: finishJoin,
+  read_roster: readRoster,
+  find_remains: findRemains,
+  remove_gone_member: removeGoneMember,
 }
