@@ -4,7 +4,7 @@ import type { Container } from '../host/containers.ts'
 import type { Host } from '../host/host.ts'
 import type { Wait } from '../modules/module.ts'
 import { processOf, type Process } from './container-process.ts'
-import { staleCredentialOf } from './stale-credentials.ts'
+import { changedSince, staleCredentialOf } from './stale-credentials.ts'
 import { commandOf, findStaticPod, localOrigin, readStaticPods, type StaticPod } from './static-pods.ts'
 
 export interface Difference {
@@ -16,6 +16,7 @@ export interface Difference {
 
 /** kubelet rescans every 20 s and gives the old pod 30 s to end. */
 const SETTLE_SECONDS = 240
+const RESCAN_MS = 22_000
 
 /** How the pod that runs differs from its manifest, certificates and kubeconfig, if it does. */
 export async function differenceFromRunning(host: Host, pod: StaticPod): Promise<string | undefined> {
@@ -114,6 +115,14 @@ async function annotationDifference(host: Host, { pod }: StaticPod, container: C
   return changed && `runs without its manifest's value of ${changed[0]}`
 }
 
+/** A process does not show every edit, such as that of an image, so the old one proves nothing until kubelet has looked. */
+export async function awaitsKubelet(host: Host, pod: StaticPod): Promise<string | undefined> {
+  if (!changedSince(host, [pod.path], Date.now() - RESCAN_MS)) return undefined
+  const running = (await containersOf(host, pod)).find(({ state }) => state === 'running')
+  const isFresh = running && changedSince(host, [pod.path], running.started)
+  return isFresh ? `kubelet may not have read ${pod.path} yet` : undefined
+}
+
 /** Until the pod runs as its files say and is healthy. It needs no API. */
 export function staticPodSettles(host: Host, component: string): Wait {
   return podWait(host, component, 'to run as its files say and be healthy', (pod) => health(host, pod))
@@ -138,7 +147,8 @@ function podWait(
       const pod = findStaticPod(host, component)
       if (!pod) return 'it has no manifest'
       const difference = await differenceFromRunning(host, pod)
-      return difference ? `it ${difference}` : also(pod)
+      if (difference) return `it ${difference}`
+      return (await awaitsKubelet(host, pod)) ?? also(pod)
     },
   }
 }

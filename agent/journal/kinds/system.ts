@@ -1,6 +1,7 @@
 import type { ChangeOf, Command, CommandOutcome } from '../../../protocol/change.ts'
 import { shellQuote } from '../../../protocol/data.ts'
 import { NodemendError } from '../../../protocol/errors.ts'
+import { serviceRuns } from '../../cluster/running-service.ts'
 import type { Host } from '../../host/host.ts'
 import { mountsBelow } from '../../host/mounts.ts'
 import { showUnit } from '../../host/systemd.ts'
@@ -17,6 +18,8 @@ const OPPOSITE = {
   unmask: 'mask',
 } as const
 
+const STARTS = ['start', 'restart']
+
 const unit: Kind<Unit> = {
   live: true,
   summary: ({ action, name }) => (name ? `${action} ${name}` : `systemctl ${action}`),
@@ -24,7 +27,11 @@ const unit: Kind<Unit> = {
   undo: {
     inverse: ({ action, name }) => [{ kind: 'unit', action: OPPOSITE[action as keyof typeof OPPOSITE], name: name! }],
   },
+  settle: ({ action, name }, host) => (name && STARTS.includes(action) ? [serviceRuns(host, name)] : []),
   async apply({ action, name }, machine) {
+    // A unit that the run broke may have used up the starts that systemd allows it.
+    if (machine.undoing && name && STARTS.includes(action))
+      await machine.run({ argv: ['systemctl', 'reset-failed', '--', name] })
     const outcome = await machine.run({ argv: name ? ['systemctl', action, '--', name] : ['systemctl', action] })
     if (outcome.rc === 0) return
     // A rollback may have removed the unit's file, and what is gone need not be stopped or restarted.

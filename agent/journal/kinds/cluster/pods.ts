@@ -1,9 +1,9 @@
 import type { ChangeOf } from '../../../../protocol/change.ts'
 import { NodemendError } from '../../../../protocol/errors.ts'
+import { describePods, podsLike, podsReplaced } from '../../../cluster/recreate.ts'
 import { containersOf, runsOutdated, staticPodSettles } from '../../../cluster/running-pods.ts'
 import { findStaticPod } from '../../../cluster/static-pods.ts'
-import { controllerOf, fullName, isReady, labelQuery, podPath, type Pod } from '../../../formats/kube-objects.ts'
-import type { Host } from '../../../host/host.ts'
+import { controllerOf, fullName, labelQuery, podPath } from '../../../formats/kube-objects.ts'
 import { statusOf } from '../../../host/kube-api.ts'
 import type { Kind } from '../kind.ts'
 import { removeContainer, stopContainer } from './containers.ts'
@@ -55,11 +55,11 @@ type RecreatePod = ChangeOf<'recreate-pod'>
 
 export const recreatePod: Kind<RecreatePod> = {
   live: true,
-  summary: (change) => `recreate ${describe(change)}`,
+  summary: (change) => `recreate ${describePods(change)}`,
   // By then the pod has another name.
   undo: { replay: (change) => (labelQuery(change.labels) ? { ...change, name: undefined } : change) },
   async apply(change, machine) {
-    const pods = (await podsLike(change, machine)).filter(
+    const pods = (await podsLike(machine, change, change.node)).filter(
       ({ metadata }) => !change.name || metadata.name === change.name,
     )
     const orphan = pods.find((pod) => !controllerOf(pod))
@@ -73,26 +73,5 @@ export const recreatePod: Kind<RecreatePod> = {
       await retry(machine, throttled, () => machine.api().delete(podPath(metadata), metadata.uid))
     }
   },
-  settle: (change, host) => [
-    {
-      what: `${describe(change)} to be replaced`,
-      timeout: 300,
-      async until() {
-        const late = (await podsLike(change, host)).find((pod) => pod.metadata.deletionTimestamp || !isReady(pod))
-        return late ? `${fullName(late.metadata)} is not ready` : true
-      },
-    },
-  ],
-}
-
-function describe({ namespace, name, labels, node }: RecreatePod): string {
-  return `${name ? `pod ${namespace}/${name}` : `the pods ${labelQuery(labels)} of ${namespace}`} on ${node}`
-}
-
-async function podsLike({ namespace, name, node, labels }: RecreatePod, host: Host): Promise<Pod[]> {
-  const labelSelector = labelQuery(labels)
-  const query = { labelSelector, fieldSelector: `spec.nodeName=${node}` }
-  const pods = await host.api().list<Pod>(`/api/v1/namespaces/${namespace}/pods`, query)
-  // No labels would select every pod.
-  return labelSelector ? pods : pods.filter(({ metadata }) => metadata.name === name)
+  settle: (change, host) => [podsReplaced(host, change)],
 }

@@ -5,6 +5,7 @@ import { everyMemberHealthy } from '../../../cluster/etcd-members.ts'
 import { findEtcd } from '../../../cluster/local-etcd.ts'
 import { checkClusters, identityOf, membersOf, requireSpare, surveyEtcd } from '../../../cluster/quorum.ts'
 import type { MemberIdentity } from '../../../cluster/quorum.ts'
+import { awaitsKubelet } from '../../../cluster/running-pods.ts'
 import { isControlPlane } from '../../../cluster/static-pods.ts'
 import type { Planner } from '../../module.ts'
 
@@ -16,7 +17,11 @@ export const etcdQuorum: Planner<ArgsOf<typeof specs.etcdQuorum> & { ask?: boole
   }
   // Asking for it here skips the task where the host is only a directory.
   host.etcd()
-  if (!args.without_this_member) return { waits: [everyMemberHealthy(host, args.timeout)] }
+  if (!args.without_this_member) {
+    const [etcd, healthy] = [findEtcd(host), everyMemberHealthy(host, args.timeout)]
+    const until = async () => (etcd?.runs === 'static-pod' && (await awaitsKubelet(host, etcd.pod))) || healthy.until()
+    return { waits: [{ ...healthy, until }] }
+  }
   const found = await surveyEtcd(host).catch((error: unknown) => {
     if (args.ask && isError(error, 'refused')) return error
     throw error

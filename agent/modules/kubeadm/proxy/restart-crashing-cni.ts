@@ -1,7 +1,7 @@
 import type { restartCrashingCni as spec } from '../../../../protocol/modules/proxy.ts'
 import { KUBE_PROXY } from '../../../cluster/addons.ts'
 import { findCniDaemonSets, podsOf } from '../../../cluster/cni.ts'
-import { recreate } from '../../../cluster/recreate.ts'
+import { podsReplaced, recreate } from '../../../cluster/recreate.ts'
 import { rolledOut } from '../../../cluster/rollout.ts'
 import { type ContainerStatus, fullName, type Pod, type Workload } from '../../../formats/kube-objects.ts'
 import type { Module, Plan } from '../../module.ts'
@@ -21,8 +21,9 @@ export const restartCrashingCni: Module<typeof spec> = async ({ any_age }, host)
   for (const { daemonSet, path } of await findCniDaemonSets(host)) {
     const crashing = (await podsOf(host, daemonSet)).filter((pod) => isCrashing(pod, kubeProxiesBeside(pod)))
     const due = crashing.filter((pod) => any_age || predatesKubeProxy(pod))
-    plan.changes.push(...due.flatMap(recreate).map((change) => ({ ...change, why: 'it is crash-looping' })))
-    if (due.length > 0) plan.waits.push(rolledOut(host, path))
+    const changes = due.flatMap(recreate)
+    plan.changes.push(...changes.map((change) => ({ ...change, why: 'it is crash-looping' })))
+    if (due.length > 0) plan.waits.push(...changes.map((change) => podsReplaced(host, change)), rolledOut(host, path))
     for (const { metadata } of crashing.filter((pod) => !due.includes(pod))) {
       plan.warnings.push(
         `${fullName(metadata)} is crash-looping, but not for an earlier fault of kube-proxy. See its logs.`,
