@@ -105,6 +105,8 @@ export interface Command {
   cwd?: string
   /** Added to the task's environment; null removes a variable. */
   env?: Record<string, string | null>
+  /** The user's own, which the user may cut short. A package manager or kubeadm that nodemend starts is never cut. */
+  interruptible?: boolean
 }
 
 /** Its outcome is a CommandOutcome. */
@@ -197,6 +199,10 @@ interface ApiPatch {
   subresource?: string
   /** Leaves alone a field that another client was the last to set, even if it holds the expected value. */
   onlyOwn?: boolean
+  /** Of a temporary patch: it is not undone while this field is set. */
+  keptBy?: FieldEdit['at']
+  /** Nothing is written while this field is set, which counts as a conflict. */
+  unlessSet?: FieldEdit['at']
 }
 
 /** Its outcome is the stored object. */

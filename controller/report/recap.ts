@@ -1,4 +1,4 @@
-import type { Recap, Summary } from '../events.ts'
+import type { Leftover, Recap, Summary } from '../events.ts'
 import {
   bold,
   count,
@@ -39,7 +39,7 @@ interface RecapView {
 }
 
 export function recapLines(summary: Summary, view: RecapView): Line[] {
-  const { hosts, unverified, resume } = summary
+  const { hosts, unverified, left, resume, withoutUnreachable } = summary
   const doubts = groupBy(unverified, ({ what }) => what).map((group): Line => [
     `${group[0]!.what} `,
     dim(`(${listSome([...new Set(group.map(({ host }) => host))])})`),
@@ -47,10 +47,19 @@ export function recapLines(summary: Summary, view: RecapView): Line[] {
   return [
     ...(view.brief || Object.keys(hosts).length === 0 ? [] : [[], [bold('Recap')], ...indent(recapTable(hosts))]),
     ...(doubts.length > 0 ? [[], [styled('magenta', 'Not verified')], ...indent(doubts)] : []),
+    ...leftoverLines(left),
     [],
     verdict(summary, view),
     ...(resume ? [[styled('cyan', '→ '), 'To carry on: ', bold(resume)]] : []),
+    ...(withoutUnreachable
+      ? [[styled('cyan', '→ '), 'To go on without what is unreachable: ', bold(withoutUnreachable)]]
+      : []),
   ]
+}
+
+export function leftoverLines(left: Leftover[] = []): Line[] {
+  if (left.length === 0) return []
+  return [[], [styled('red', 'Left behind')], ...indent(table(left.map(({ host, what }) => [bold(host), what])))]
 }
 
 function recapTable(hosts: Summary['hosts']): Line[] {
@@ -69,7 +78,10 @@ function recapTable(hosts: Summary['hosts']): Line[] {
   )
 }
 
-function verdict({ hosts, milliseconds, resume, run }: Summary, { check, faulted, unknown }: RecapView): Line {
+function verdict(
+  { hosts, milliseconds, resume, run, strayTags }: Summary,
+  { check, faulted, unknown }: RecapView,
+): Line {
   const recaps = Object.values(hosts)
   const having = (key: keyof Recap) => recaps.filter((recap) => recap[key] > 0).length
   const [failed, unreachable, changed] = [having('failed'), having('unreachable'), having('changed')]
@@ -80,12 +92,13 @@ function verdict({ hosts, milliseconds, resume, run }: Summary, { check, faulted
     ...(unknown > 0 ? [`${count(unknown, 'step')} could not be previewed`] : []),
   ].join(', ')
   const stopped = faulted || recaps.some(hasFailed) || resume !== undefined
+  const tail = dim(` · ${duration(milliseconds)} · run ${run}`)
+  if (!stopped && recaps.length === 0)
+    return [styled('yellow', '! Nothing ran'), ': no host or no task was selected', tail]
+  if (!stopped && strayTags)
+    return [styled('yellow', `! No task has the tag ${strayTags.join(' or ')}`), `: ${facts || 'no changes'}`, tail]
   const word = stopped ? styled('red', '✗ Not finished') : styled('green', check ? '✓ Checked' : '✓ Done')
-  return [
-    word,
-    `: ${facts || (stopped ? 'no host changed' : 'no changes')}`,
-    dim(` · ${duration(milliseconds)} · run ${run}`),
-  ]
+  return [word, `: ${facts || (stopped ? 'no host changed' : 'no changes')}`, tail]
 }
 
 function hasFailed({ failed, unreachable }: Recap): boolean {

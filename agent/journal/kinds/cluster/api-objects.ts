@@ -21,11 +21,11 @@ export const apiPatch: Kind<ChangeOf<'api-patch'>> = {
     return { label: nameOf(path), before: side('from').join(''), after: side('to').join('') }
   },
   undo: {
-    inverse({ path, edits, subresource, temporary }) {
+    inverse({ path, edits, subresource, temporary, keptBy }) {
       // A subresource, such as an approval, is not taken back.
       if (subresource) return null
       const back = edits.map(({ at, from, to }) => ({ at, from: to, to: from })).reverse()
-      return [{ kind: 'api-patch', path, edits: back, onlyOwn: temporary }]
+      return [{ kind: 'api-patch', path, edits: back, onlyOwn: temporary, unlessSet: keptBy }]
     },
   },
   irreversible: ({ subresource }) => subresource !== undefined,
@@ -45,13 +45,15 @@ function stateOf(path: string, value: unknown): unknown {
 }
 
 /** The object goes back with the version that was read, so the server refuses it if someone wrote in between. */
-async function patch({ path, edits, subresource, onlyOwn }: ChangeOf<'api-patch'>, machine: Machine): Promise<void> {
+async function patch(change: ChangeOf<'api-patch'>, machine: Machine): Promise<void> {
+  const { path, edits, subresource, onlyOwn, unlessSet } = change
   const object = await machine.api().get<KubeObject>(path)
   const pending = edits.filter(
     ({ at, to }) => !sameField(fieldAt(object, at), to) && !(onlyOwn && setByOthers(object, at)),
   )
   if (pending.length === 0) return
   if (!object) throw conflict(`${nameOf(path)} no longer exists`)
+  if (unlessSet && fieldAt(object, unlessSet)) throw conflict(`${nameOf(path)} has ${unlessSet.join('.')}`)
   const overtaken = pending.find(({ at, from }) => !sameField(fieldAt(object, at), from))
   if (overtaken) throw conflict(`Someone else has changed ${overtaken.at.join('.')} of ${nameOf(path)}`)
   for (const { at, to } of pending) setField(object, at, to)

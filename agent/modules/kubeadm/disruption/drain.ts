@@ -1,11 +1,12 @@
 import type * as specs from '../../../../protocol/modules/disruption/shared.ts'
 import type { Change } from '../../../../protocol/change.ts'
 import type { ArgsOf } from '../../../../protocol/modules/spec.ts'
+import { CORDON, CORDON_MARK, KEPT_MARK } from '../../../../protocol/temporary.ts'
 import { setByOthers } from '../../../formats/fields.ts'
 import { controllerOf, fullName, isReady, nodePath, selects } from '../../../formats/kube-objects.ts'
 import type { KubeObject, LabelSelector, Node, Pod } from '../../../formats/kube-objects.ts'
 import type { Host } from '../../../host/host.ts'
-import type { Module } from '../../module.ts'
+import type { Module, Planner } from '../../module.ts'
 import { refuse } from './refuse.ts'
 
 type Rules = ArgsOf<typeof specs.checkDrain>
@@ -15,14 +16,17 @@ interface Budget extends KubeObject {
   status?: { disruptionsAllowed?: number }
 }
 
-const CORDON_MARK = 'nodemend/cordoned-by-run'
+const KEPT_AT = ['metadata', 'annotations', KEPT_MARK]
 const UNSCHEDULABLE = ['spec', 'unschedulable']
 
 export const checkDrain: Module<typeof specs.checkDrain> = async (args, host) => {
   const pods = await podsToEvict(host, args)
+  const warnings = await judgeBudgets(host, pods)
+  const node = await host.api().get<Node>(nodePath(args.node))
+  const in_service = node !== undefined && isReady(node) && !node.spec.unschedulable
   return {
-    warnings: await judgeBudgets(host, pods),
-    result: { pods: pods.map(({ metadata }) => fullName(metadata)) },
+    warnings,
+    result: { pods: pods.map(({ metadata }) => fullName(metadata)), blocked_by: warnings, in_service },
   }
 }
 
@@ -33,14 +37,33 @@ export const cordon: Module<typeof specs.drain> = async (args, host) => {
   await judgeBudgets(host, await podsToEvict(host, args))
   const at = ['metadata', 'annotations', CORDON_MARK]
   const mark = node.metadata.annotations?.[CORDON_MARK]
-  if (isCordonedByOperator(node) || (node.spec.unschedulable && mark === host.runId)) return {}
+  const kept = node.metadata.annotations?.[KEPT_MARK]
+  if (isCordonedByOperator(node) || (node.spec.unschedulable && mark === host.runId && !kept)) return {}
   const edits = [
     { at: UNSCHEDULABLE, to: true },
     { at, to: host.runId },
   ]
   // Taking the mark of a run that died off first makes its cordon this run's to lift.
-  const unmark: Change[] = mark ? [{ kind: 'api-patch', path, edits: [{ at, from: mark }], bookkeeping: true }] : []
-  return { changes: [...unmark, { kind: 'api-patch', path, edits, temporary: true, why: 'cordon' }] }
+  const stale = [
+    ...(mark ? [{ at, from: mark }] : []),
+    ...(kept && !node.spec.unschedulable ? [{ at: KEPT_AT, from: kept }] : []),
+  ]
+  const unmark: Change[] = stale.length > 0 ? [{ kind: 'api-patch', path, edits: stale, bookkeeping: true }] : []
+  return { changes: [...unmark, { kind: 'api-patch', path, edits, temporary: true, keptBy: KEPT_AT, why: CORDON }] }
+}
+
+/** Makes this run's cordon outlast its block, or with `keep: false` end with it again. */
+export const keepCordon: Planner<{ node: string; keep: boolean }> = async ({ node: name, keep }, host) => {
+  const path = nodePath(name)
+  const node = await host.api().get<Node>(path)
+  const { [CORDON_MARK]: mark, [KEPT_MARK]: from } = node?.metadata.annotations ?? {}
+  if (!node?.spec.unschedulable || isCordonedByOperator(node)) return {}
+  const to = keep ? host.runId : undefined
+  if (mark !== host.runId || from === to) return { result: { keptBy: from } }
+  return {
+    changes: [{ kind: 'api-patch', path, edits: [{ at: KEPT_AT, from, to }], bookkeeping: true }],
+    result: { keptBy: to },
+  }
 }
 
 /** A mark may have outlived its cordon, so the server's record of who set the field counts too. */
@@ -51,10 +74,11 @@ export function isCordonedByOperator(node: Node): boolean {
 export const evictPods: Module<typeof specs.drain> = async (args, host) => {
   const found = await podsToEvict(host, args)
   const pods = found.map(({ metadata: { namespace, name, uid } }) => ({ namespace: namespace!, name, uid: uid! }))
+  const warnings = await judgeBudgets(host, found)
   return {
     changes: pods.length > 0 ? [{ kind: 'evict', pods, timeout: args.timeout }] : [],
-    warnings: await judgeBudgets(host, found),
-    result: { pods: pods.map(fullName) },
+    warnings,
+    result: { pods: pods.map(fullName), blocked_by: warnings },
   }
 }
 
