@@ -31,7 +31,14 @@ export function isFailure({ status }: Outcome): boolean {
   return status === 'failed' || status === 'unreachable'
 }
 
-export function statusSpan({ status, ignored }: Outcome, check: boolean): Span {
+/** The disruption budgets that stand in the way of a drain that has not been made yet. */
+export function blockers({ result: { blocked_by } }: Outcome): string[] {
+  return Array.isArray(blocked_by) ? blocked_by.map(String) : []
+}
+
+export function statusSpan(outcome: Outcome, check: boolean): Span {
+  const { status, ignored } = outcome
+  if (blockers(outcome).length > 0 && (check || status === 'ok')) return styled('magenta', 'would be blocked')
   if (ignored) return styled('yellow', `${status} (ignored)`)
   return styled(STATUS_STYLES[status], status === 'changed' && check ? 'would change' : status)
 }

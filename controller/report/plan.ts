@@ -1,6 +1,6 @@
 import type { Outcome } from '../events.ts'
 import { changeLines, type ShownDiffs } from './changes.ts'
-import { underHead, unknownLine } from './outcome.ts'
+import { blockers, underHead, unknownLine } from './outcome.ts'
 import { bold, count, groupBy, indent, styled, type Line } from './text.ts'
 
 /** What the operator is about to agree to. No host is left unnamed. */
@@ -10,7 +10,11 @@ export function planLines(steps: Outcome[]): Line[] {
   const hosts = new Set(steps.map(({ host }) => host))
   const irreversible = changes.filter((change) => change.irreversible).length
   const unknown = steps.filter((step) => step.unknown).length
+  const blocked = steps.filter((step) => blockers(step).length > 0).length
   const cautions = [
+    ...(blocked > 0
+      ? [`${count(blocked, 'drain')} would wait for a disruption budget, and fail unless it makes room.`]
+      : []),
     ...(irreversible > 0 ? [`${count(irreversible, 'change')} cannot be rolled back.`] : []),
     ...(unknown > 0 ? [`${count(unknown, 'step')} could not be previewed, and may change more.`] : []),
   ]
@@ -40,12 +44,14 @@ function taskLines(steps: Outcome[]): Line[] {
     host: own[0]!.host,
     changes: own.flatMap(({ changes }) => changes),
     unknowns: [...new Set(own.flatMap(({ unknown }) => unknown ?? []))],
+    blocked: own.flatMap(blockers),
   }))
   hosts.sort((a, b) => a.host.localeCompare(b.host, 'en', { numeric: true }))
-  const lines = groupBy(hosts, ({ changes, unknowns }) => JSON.stringify([changes, unknowns])).flatMap((alike) => {
-    const { host, changes, unknowns } = alike[0]!
+  const lines = groupBy(hosts, ({ host: _host, ...rest }) => JSON.stringify(rest)).flatMap((alike) => {
+    const { host, changes, unknowns, blocked } = alike[0]!
     const names = alike.map((entry) => entry.host).join(', ')
-    return underHead([bold(names)], [...changeLines(changes, host, shown), ...unknowns.map(unknownLine)])
+    const blocks = blocked.map((reason) => [styled('magenta', '[blocked] '), reason])
+    return underHead([bold(names)], [...changeLines(changes, host, shown), ...blocks, ...unknowns.map(unknownLine)])
   })
   return [[styled('yellow', '~ '), steps[0]!.task], ...indent(lines, '    ')]
 }

@@ -4,6 +4,7 @@ import { dim, duration, indent, styled, table, type Line } from './text.ts'
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
 const MOST_HOSTS = 10
 const BAR_WIDTH = 20
+const INDENT = '      '
 
 /** A host that only works on its task gets a line after this long; a quick run stays calm. */
 const SLOW_MILLISECONDS = 500
@@ -49,26 +50,46 @@ export class Progress {
   takeNews(): [host: string, text: string][] {
     const news = [...this.#activities].filter(([, { announced }]) => !announced)
     for (const [, activity] of news) activity.announced = true
-    return news.map(([host, { text }]) => [host, text])
+    return news.map(([host, activity]) => [host, `${activity.text}${timeLeft(activity)}`])
   }
 
   /** For a terminal: at most `rows` lines, however many hosts there are. */
-  lines(rows: number): Line[] {
+  lines(rows: number, columns = 80): Line[] {
     if (this.#title === undefined && this.#activities.size === 0) return []
     const frame = SPINNER[Math.floor(Date.now() / 100) % SPINNER.length]!
     const done = this.#total > 1 ? `  ${this.#total - this.#waiting.size}/${this.#total}` : ''
     const head = [styled('cyan', `  ${frame} `), this.#title ?? 'Working', dim(`${done}  ${duration(this.elapsed)}`)]
     const busy = [...new Set([...this.#activities.keys(), ...(this.elapsed > SLOW_MILLISECONDS ? this.#waiting : [])])]
     const shown = busy.slice(0, Math.max(0, Math.min(MOST_HOSTS, rows - 2)))
-    const hosts = table(shown.map((host) => [host, dim(describe(this.#activities.get(host)))]))
+    const width = Math.max(20, columns - INDENT.length - 2 - Math.max(...shown.map(({ length }) => length)))
+    const rowsEach = Math.floor((rows - 2) / shown.length)
+    const hosts = table(
+      shown.flatMap((host) =>
+        describe(this.#activities.get(host), width, rowsEach).map((text, row) => [row === 0 ? host : '', dim(text)]),
+      ),
+    )
     const more = busy.length > shown.length ? [[dim(`and ${busy.length - shown.length} more`)]] : []
-    return [head, ...indent([...hosts, ...more], '      ')]
+    return [head, ...indent([...hosts, ...more], INDENT)]
   }
 }
 
-function describe(activity: Activity | undefined): string {
-  if (!activity?.total) return activity?.text ?? 'working'
-  const { text, done = 0, total } = activity
+/** A long reason takes as many rows as there is room for, and the deadline is never what is cut. */
+function describe(activity: Activity | undefined, width: number, rows: number): string[] {
+  if (!activity) return ['working']
+  if (activity.total) return [bar(activity.text, activity.done ?? 0, activity.total)]
+  const ending = timeLeft(activity)
+  const pieces = activity.text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S{1,${width}}`, 'g')) ?? []
+  const last = pieces.splice(rows - 1).join(' ') || (pieces.pop() ?? '')
+  if (last.length + ending.length <= width) return [...pieces, last + ending]
+  if (pieces.length + 2 <= rows) return [...pieces, last, ending.trim()]
+  return [...pieces, `${last.slice(0, Math.max(0, width - ending.length - 1))}…${ending}`]
+}
+
+function timeLeft({ deadline }: Activity): string {
+  return deadline ? ` (gives up in ${duration(Math.max(0, deadline - Date.now()))})` : ''
+}
+
+function bar(text: string, done: number, total: number): string {
   const filled = Math.round(BAR_WIDTH * Math.max(0, Math.min(1, done / total)))
   const megabytes = (bytes: number) => (bytes / 1e6).toFixed(1)
   return `${'█'.repeat(filled)}${'░'.repeat(BAR_WIDTH - filled)} ${megabytes(done).padStart(megabytes(total).length)}/${megabytes(total)} MB  ${text}`

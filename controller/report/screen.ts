@@ -15,7 +15,7 @@ export class Screen {
   readonly #out: Output
   readonly #err: Output
   readonly #env: NodeJS.ProcessEnv
-  #view: ((rows: number) => Line[]) | undefined
+  #view: ((rows: number, columns: number) => Line[]) | undefined
   #timer: NodeJS.Timeout | undefined
   #drawnRows = 0
   /** What was printed while a question is open. */
@@ -37,7 +37,7 @@ export class Screen {
   }
 
   /** Keeps the live area showing what `view` gives; without one, clears it. */
-  show(view?: (rows: number) => Line[]): void {
+  show(view?: (rows: number, columns: number) => Line[]): void {
     if (!this.isLive) return
     this.#view = view
     clearInterval(this.#timer)
@@ -83,7 +83,7 @@ export class Screen {
   }
 
   #draw(): string {
-    const lines = this.#view?.((this.#out.rows || 24) - 2) ?? []
+    const lines = this.#view?.((this.#out.rows || 24) - 2, this.#out.columns || 80) ?? []
     if (lines.length === 0) return ''
     this.#drawnRows = lines.length
     const text = lines.map((line) => `${renderLine(line, this.#hasColour(this.#out), this.#out.columns || 80)}\n`)

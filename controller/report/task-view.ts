@@ -1,7 +1,7 @@
 import type { Place } from '../../protocol/errors.ts'
 import type { Outcome } from '../events.ts'
 import type { ShownDiffs } from './changes.ts'
-import { detailLines, isFailure, statusSpan, underHead } from './outcome.ts'
+import { blockers, detailLines, isFailure, statusSpan, underHead } from './outcome.ts'
 import { bold, dim, duration, indent, listSome, styled, type Line } from './text.ts'
 
 export interface ViewSettings {
@@ -58,7 +58,8 @@ export class TaskView {
 
     const view = { check, verbosity, wantsResult: adHoc, place: this.#heading.place, shownDiffs: this.#shownDiffs }
     const details = detailLines(outcome, { ...view, streamed: this.#streamed.delete(host) })
-    const isUneventful = details.length === 0 && (status === 'ok' || status === 'skipped') && !adHoc
+    const isUneventful =
+      details.length === 0 && (status === 'ok' || status === 'skipped') && !adHoc && blockers(outcome).length === 0
     if (isUneventful) return label === undefined ? this.#count(status, host) : []
 
     if (label !== undefined) this.#itemized.set(host, this.#itemized.get(host) || isFailure(outcome))
