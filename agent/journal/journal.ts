@@ -45,7 +45,7 @@ export class Journal {
   readonly found: boolean
   readonly #dir: string
   readonly #entries = new Map<string, Entry>()
-  readonly #byStep = new Map<string, Entry[]>()
+  readonly #byStep = new Map<string, { entry: Entry; position: number }[]>()
   readonly #replies = new Map<string, TaskReply>()
   #log: LogWriter<JournalRecord> | undefined
 
@@ -62,8 +62,12 @@ export class Journal {
     return [...this.#entries.values()]
   }
 
-  entriesOf(key: string): Entry[] {
-    return [...(this.#byStep.get(key) ?? [])]
+  /** Oldest first. */
+  entriesOf(keys: string[]): Entry[] {
+    return keys
+      .flatMap((key) => this.#byStep.get(key) ?? [])
+      .sort((a, b) => a.position - b.position)
+      .map(({ entry }) => entry)
   }
 
   replyOf(key: string): TaskReply | undefined {
@@ -139,7 +143,8 @@ export class Journal {
     if ('intent' in record) {
       const { intent } = record
       this.#entries.set(intent.id, intent)
-      if (!this.#byStep.get(intent.step.key)?.push(intent)) this.#byStep.set(intent.step.key, [intent])
+      const placed = { entry: intent, position: this.#entries.size }
+      if (!this.#byStep.get(intent.step.key)?.push(placed)) this.#byStep.set(intent.step.key, [placed])
     } else if ('reply' in record) this.#replies.set(record.step, record.reply)
     else
       Object.assign(

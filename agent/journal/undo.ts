@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Change } from '../../protocol/change.ts'
+import { once } from '../../protocol/data.ts'
 import { NodemendError, toErrorData, type ErrorData } from '../../protocol/errors.ts'
 import type { Host } from '../host/host.ts'
 import type { Entry, Journal } from './journal.ts'
@@ -7,13 +8,12 @@ import { isAnothers } from './kinds/cluster/api-objects.ts'
 import { kindOf } from './kinds/index.ts'
 import type { Observed } from './kinds/kind.ts'
 
-/** The entries that a rollback has to deal with, newest first. */
-export function lastingEntries(journal: Journal, unchangedSteps: string[]): Entry[] {
+/** Of entries in their order, those that a rollback has to deal with, newest first. */
+export function lastingEntries(entries: Entry[], unchangedSteps: string[] = []): Entry[] {
+  const unchanged = new Set(unchangedSteps)
   const leftNothing = ({ change, step }: Entry) =>
-    change.kind === 'command' && !change.undo && (step.harmless || unchangedSteps.includes(step.key))
-  return journal.entries
-    .filter((entry) => !entry.change.temporary && !leftNothing(entry) && !wasRefused(entry))
-    .reverse()
+    change.kind === 'command' && !change.undo && (step.harmless || unchanged.has(step.key))
+  return entries.filter((entry) => !entry.change.temporary && !leftNothing(entry) && !wasRefused(entry)).reverse()
 }
 
 /** Walks back through the entries without acting, to find which need undoing and all that stands in the way. */
@@ -72,25 +72,26 @@ function wasRefused({ change, outcome }: Entry): boolean {
   return change.kind.startsWith('api-') && (code === 'conflict' || (code === 'api-error' && !change.temporary))
 }
 
-/** The restarts that the run made and a rollback has yet to repeat, in their first order and each once. */
-export function replaysOf(entries: Entry[]): { change: Change; entries: Entry[] }[] {
-  const oldestFirst = entries.toReversed()
+/** Those entries' restarts that a rollback has yet to repeat, in their first order and each once. */
+export function replaysOf(entries: Entry[], journal: Journal): { change: Change; entries: Entry[] }[] {
+  const wasStopped = once(() => unitsStartedBy(journal))
   const replays = new Map<string, { change: Change; entries: Entry[] }>()
-  for (const entry of oldestFirst) {
+  for (const entry of entries.toReversed()) {
     const { replay, undone } = entry
-    if (!replay || undone || (replay.kind === 'unit' && wasStopped(replay.name, oldestFirst))) continue
+    if (!replay || undone || (replay.kind === 'unit' && wasStopped().has(replay.name))) continue
     const key = JSON.stringify({ ...replay, why: undefined })
-    replays.set(key, { change: replay, entries: [...(replays.get(key)?.entries ?? []), entry] })
+    if (!replays.get(key)?.entries.push(entry)) replays.set(key, { change: replay, entries: [entry] })
   }
   return [...replays.values()]
 }
 
-/** Whether the unit was not running before the run, so that the rollback leaves it stopped. */
-function wasStopped(unit: string | undefined, oldestFirst: Entry[]): boolean {
-  const actions = oldestFirst.flatMap(({ change }) =>
-    change.kind === 'unit' && change.name === unit ? [change.action] : [],
-  )
-  return actions.find((action) => ['start', 'stop', 'restart'].includes(action)) === 'start'
+/** They were not running before the run, so the rollback leaves them stopped. */
+function unitsStartedBy(journal: Journal): Set<string | undefined> {
+  const firstActions = new Map<string | undefined, string>()
+  for (const { change } of journal.entries.toReversed())
+    if (change.kind === 'unit' && ['start', 'stop', 'restart'].includes(change.action))
+      firstActions.set(change.name, change.action)
+  return new Set([...firstActions].flatMap(([name, action]) => (action === 'start' ? [name] : [])))
 }
 
 function requireAddresses({ change, report }: Entry, host: Host): void {

@@ -164,3 +164,12 @@ t.test('a command that empties a folder does not start while something is mounte
   await kindOf(reset).apply(reset, machineWith('/var/lib/kubelet'))
   t.same(started, ['/var/lib/kubelet'], 'the folder itself may be a mount point')
 })
+
+t.test('a damaged list of what is pending is named once, and stops no run', async (t) => {
+  for (const content of ['', 'null', '{"format":1,"runs":7}']) {
+    const { root, agent, put } = host(t, { 'var/lib/nodemend/pending.json': content })
+    t.match(await put('/etc/x', 'new'), { result: { changed: true }, warnings: [/pending\.json was damaged/] })
+    t.equal(fs.readFileSync(join(root, 'var/lib/nodemend/pending.json.damaged'), 'utf8'), content)
+    await agent.close()
+  }
+})
