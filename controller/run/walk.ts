@@ -5,7 +5,8 @@ import { planInclude } from './includes.ts'
 import { nameOf } from './keywords.ts'
 import { runMeta } from './meta.ts'
 import { payDebts } from './notifications.ts'
-import { isStopping, isWell, type Frame, type HostState } from './state.ts'
+import { previewTasks } from './preview-tasks.ts'
+import { isStopping, isWell, type Frame, type HostState, type Try } from './state.ts'
 import { runTask } from './tasks.ts'
 import { taskScope } from './variables.ts'
 
@@ -61,12 +62,14 @@ async function runBlock(block: Block, given: HostState[], outer: Frame): Promise
   }
   const failingAlready = new Set(hosts.filter((host) => host.afterFailure))
   try {
-    await runNodes(block.block, hosts, { ...frame, rescuable: frame.rescuable || block.rescue.length > 0 })
+    const tries: Try[] = []
+    const guarded = { ...frame, rescuable: true, tries: [...(frame.tries ?? []), tries] }
+    await runNodes(block.block, hosts, block.rescue.length > 0 ? guarded : frame)
     await own?.release()
     const failed =
       block.rescue.length > 0 && !batch.halted && !isStopping(batch.run) ? hosts.filter((host) => host.failed) : []
     for (const host of failed) host.failed = false
-    await runNodes(block.rescue, failed, frame)
+    await runNodes(block.rescue, failed, { ...frame, rescued: tries })
     for (const host of failed) if (!host.failed && !failingAlready.has(host)) host.afterFailure = undefined
     await despiteFailure(hosts, () => runNodes(block.always, hosts, frame))
   } finally {
@@ -76,7 +79,12 @@ async function runBlock(block: Block, given: HostState[], outer: Frame): Promise
 
 async function runInclude(include: Include, hosts: HostState[], frame: Frame): Promise<void> {
   for (const { nodes, vars, hosts: takers } of planInclude(include, hosts, frame)) {
-    await runNodes(nodes, takers, { ...frame, vars: [...frame.vars, vars] })
+    const inner = { ...frame, vars: [...frame.vars, vars] }
+    if (!include.isPreview) await runNodes(nodes, takers, inner)
+    else
+      await previewTasks(include, takers, inner, (copies, own) =>
+        runNodes(nodes, copies, own).then(() => flushHandlers(copies, own)),
+      )
   }
 }
 

@@ -103,12 +103,21 @@ export const pauseSpec = defineSpec({
     echo: defaulted(flag, true, 'Show what is typed.'),
   },
   returns: { user_input: 'The answer.', delta: 'The seconds that it waited.' },
+  guard: (given) => ((given.seconds ?? given.minutes) === undefined ? undefined : { isGeneral: true }),
 })
 
 export const confirmSpec = defineSpec({
   name: 'confirm',
   about: 'Shows what the rest of the playbook would change, and asks once. Without a terminal it needs --yes.',
   args: { prompt: defaulted(text, 'Go on?', 'The question.') },
+})
+
+export const putBackSpec = defineSpec({
+  name: 'put_back',
+  about:
+    'In a `rescue`, undoes what the tasks of that block changed for this host, repeats their restarts and waits for ' +
+    'those. A command is not undone, and is listed as left behind.',
+  args: {},
 })
 
 export const specs: Spec[] = [
@@ -121,5 +130,6 @@ export const specs: Spec[] = [
   includeVarsSpec,
   metaSpec,
   pauseSpec,
+  putBackSpec,
   setFactSpec,
 ]
