@@ -3,8 +3,8 @@ import { NodemendError, type Place } from '../../protocol/errors.ts'
 import { toFlag, toNumber } from '../../protocol/modules/types.ts'
 import { didYouMean } from '../../protocol/suggest.ts'
 import { Verbatim } from '../files/verbatim.ts'
-import { rememberPasswords } from '../inventory/passwords.ts'
 import { placeOf, sourceTextOf, valuePlaceOf } from '../files/yaml.ts'
+import { maskData } from '../secrets.ts'
 import { checkExpression, checkTemplates, hasTemplate } from '../template/index.ts'
 
 // Readers of a playbook's values. Each gives the value back if it has the right shape, and else says where it is.
@@ -140,7 +140,6 @@ export function asVariables(field: Field): Dict {
     checkVariableName(variable.key, variable.keyPlace)
     asAnything(variable)
   }
-  rememberPasswords(field.value as Dict)
   return field.value as Dict
 }
 
@@ -177,5 +176,5 @@ function describe(value: unknown): string {
   if (value === null || value === undefined) return 'nothing'
   if (Array.isArray(value)) return 'a list'
   if (isDict(value)) return 'a mapping'
-  return value instanceof Verbatim ? 'a tagged value' : JSON.stringify(value).slice(0, 60)
+  return value instanceof Verbatim ? 'a tagged value' : JSON.stringify(maskData(value)).slice(0, 60)
 }

@@ -28,6 +28,17 @@ export const INCLUSION_SPECS: Spec[] = [
     freeForm: 'file',
   }),
   defineSpec({
+    name: 'preview_tasks',
+    about:
+      "Takes a file's tasks and their handlers through a check that shows nothing, and sets the fact `tasks_preview`.",
+    args: { file },
+    freeForm: 'file',
+    returns: {
+      'tasks_preview.would_change': 'Whether they would change something, or a check cannot tell.',
+      'tasks_preview.error': 'Why they would fail, if that is certain.',
+    },
+  }),
+  defineSpec({
     name: 'import_role',
     about: "Puts a role's tasks here at load. Each of them inherits the import's keywords.",
     args: roleArgs,

@@ -16,7 +16,7 @@ const SEPARATOR = ' › '
 type Given = Map<string, Field>
 type Loaded = ReturnType<Include['load']>
 
-/** import_tasks, import_role, include_tasks or include_role. */
+/** import_tasks, import_role, include_tasks, include_role or preview_tasks. */
 export function loadInclusion(fields: Fields, { spec, field }: Call, context: Context): Block | Include {
   const extra = fields.take('args')
   const { given, template } = readArguments(spec, extra ? [extra, field] : [field], field)
@@ -24,7 +24,9 @@ export function loadInclusion(fields: Fields, { spec, field }: Call, context: Co
     throw invalid(`The arguments of ${spec.name} cannot come from one template`, field.place, 'Write each one out.')
   }
   const isImport = spec.name.startsWith('import_')
-  const node = isImport ? loadImport(fields, given, context) : loadInclude(fields, given, context)
+  const node = isImport
+    ? loadImport(fields, given, context)
+    : loadInclude(fields, given, context, spec.name === 'preview_tasks')
   refuseStrayKeys(fields, spec, isImport ? KEYWORDS.import : KEYWORDS.include)
   return node
 }
@@ -48,7 +50,7 @@ function loadImport(fields: Fields, given: Given, context: Context): Block {
   return block
 }
 
-function loadInclude(fields: Fields, given: Given, context: Context): Include {
+function loadInclude(fields: Fields, given: Given, context: Context, isPreview: boolean): Include {
   const name = fields.read('name', asText) ?? ''
   const vars = fields.read('vars', asVariables)
   const params = vars ? [...context.keywords.params, vars] : context.keywords.params
@@ -60,6 +62,9 @@ function loadInclude(fields: Fields, given: Given, context: Context): Include {
   const cache = new Map<string, Loaded>()
   const load = (rendered: string): Loaded => {
     if (!cache.has(rendered)) cache.set(rendered, loadTarget(rendered, given, inner))
+    // "Nothing would change" must not be the answer to a file that was saved empty.
+    if (isPreview && cache.get(rendered)!.nodes.length === 0)
+      throw invalid('This file has no tasks', { file: rendered }, 'Name another, or write them there.')
     return cache.get(rendered)!
   }
   // The handlers that an unknown target brings are unknown too.
@@ -67,7 +72,17 @@ function loadInclude(fields: Fields, given: Given, context: Context): Include {
   else if (!isRecursive(given, context)) load(target)
 
   const listen = readListen(fields, context)
-  return { type: 'include', name, place: fields.place, keywords, target, loop: readLoop(fields), listen, load }
+  return {
+    type: 'include',
+    name,
+    place: fields.place,
+    keywords,
+    target,
+    loop: readLoop(fields),
+    listen,
+    load,
+    isPreview,
+  }
 }
 
 function loadTarget(target: string, given: Given, context: Context): Loaded {

@@ -130,6 +130,8 @@ export interface Include extends Named {
   target: unknown
   loop?: Loop
   listen: string[]
+  /** Written as preview_tasks. */
+  isPreview?: boolean
   /** Loads and validates the rendered target; the same target gives the same objects. */
   load: (target: string) => { nodes: Node[]; handlers: (Task | Include)[]; exported?: Role }
 }
@@ -137,4 +139,11 @@ export interface Include extends Named {
 /** Whether the playbook can see more of the task's result than its status. */
 export function readsResult({ register, retry, changedWhen, failedWhen }: Task): boolean {
   return [register, retry, changedWhen, failedWhen].some(Boolean)
+}
+
+/** The tasks and includes among these nodes, at any depth of blocks. */
+export function leavesOf(nodes: Node[]): (Task | Include)[] {
+  return nodes.flatMap((node) =>
+    node.type === 'block' ? leavesOf([...node.block, ...node.rescue, ...node.always]) : [node],
+  )
 }

@@ -1,6 +1,8 @@
 import { dirname } from 'node:path'
 import type { Emit, Outcome } from '../events.ts'
 import { loadInventory } from '../inventory/index.ts'
+import { BatchLog } from './batch-log.ts'
+import { Checkpoint } from './checkpoint.ts'
 import { HeldLock } from './held-lock.ts'
 import { runPlays } from './plays.ts'
 import type { Run } from './state.ts'
@@ -19,16 +21,20 @@ type Given = Pick<
   | 'onChange'
   | 'preview'
   | 'keepsGoing'
+  | 'isDriftCheck'
 >
 
-export function newRun(given: Given): Run {
+export function newRun(given: Given & Partial<Pick<Run, 'started' | 'batches'>>): Run {
   return {
+    started: Date.now(),
+    batches: new BatchLog(),
     ...given,
     hosts: new Map(),
     used: new Map(),
     owed: new Map(),
     quietSteps: [],
     unverified: [],
+    left: new Map(),
     gateways: { strikes: new Map(), probed: new Set() },
     lock: new HeldLock(),
     startAt: given.settings.startAtTask,
@@ -39,6 +45,15 @@ export function newRun(given: Given): Run {
 
 /** What the rest of the run would change: a second pass that replays it up to here and goes on in check mode. */
 export async function previewRest(run: Run): Promise<Outcome[]> {
+  // add_host and group_by of the preview must not reach the real run.
+  const inventory = loadInventory(run.inventory.sources, { playbookDir: dirname(run.playbook.path) })
+  const { preview, steps } = previewOf(run, 'confirm')
+  await runPlays({ ...preview, inventory, checkpoint: run.checkpoint.fork() })
+  return steps
+}
+
+/** A pass that changes and stores nothing. `steps` gets the outcomes that would change something, or are in doubt. */
+export function previewOf(run: Run, overlay: string): { preview: Run; steps: Outcome[] } {
   const steps: Outcome[] = []
   const emit: Emit = (event) => {
     if (event.type === 'progress' || event.type === 'debug') run.emit(event)
@@ -47,12 +62,9 @@ export async function previewRest(run: Run): Promise<Outcome[]> {
     // A loop's items have spoken for it.
     if (outcome.replayed || outcome.ignored || (type === 'result' && Array.isArray(outcome.result.results))) return
     if (outcome.error) steps.push({ ...outcome, unknown: `its preview failed: ${outcome.error.message}` })
-    else if (outcome.unknown || outcome.changes.length > 0) steps.push(outcome)
+    else if (outcome.unknown || outcome.changes.length > 0 || (outcome.result.censored && outcome.result.changed))
+      steps.push(outcome)
   }
-  // add_host and group_by of the preview must not reach the real run.
-  const inventory = loadInventory(run.inventory.sources, { playbookDir: dirname(run.playbook.path) })
-  await runPlays(
-    newRun({ ...run, inventory, emit, checkpoint: run.checkpoint.fork(), preview: 'confirm', onChange: () => {} }),
-  )
-  return steps
+  const unstored = { checkpoint: new Checkpoint(), batches: new BatchLog(), onChange: () => {} }
+  return { preview: newRun({ ...run, ...unstored, emit, preview: overlay }), steps }
 }

@@ -17,7 +17,7 @@ interface Overlay {
   ready?: Promise<void>
 }
 
-const FILE_KINDS = ['write', 'mkdir', 'attributes', 'link', 'remove']
+export const FILE_KINDS = ['write', 'mkdir', 'attributes', 'link', 'remove']
 
 /** A preview's file changes live in the agent's memory, so a new agent is taken through the same tasks first. */
 export class Previews {
