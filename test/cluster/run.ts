@@ -16,6 +16,7 @@ const FILES: { name: string; long?: boolean }[] = [
   { name: 'ssh' },
   { name: 'ansible' },
   { name: 'drift' },
+  { name: 'roll-out' },
   { name: 'change-node-ip' },
   { name: 'faults' },
   { name: 'doctor', long: true },
