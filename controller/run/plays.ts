@@ -1,10 +1,11 @@
 import { NodemendError } from '../../protocol/errors.ts'
 import { requireHosts } from '../inventory/index.ts'
 import type { Play } from '../playbook/model.ts'
+import { mask } from '../secrets.ts'
 import { render, toText } from '../template/index.ts'
 import { openHoldings } from './holdings.ts'
 import { flagOf, leniently, textOf } from './keywords.ts'
-import { hostState, isStopping, isWell, type Batch, type Frame, type HostState, type Run } from './state.ts'
+import { hostState, isStopping, isWell, nextOrder, type Batch, type Frame, type HostState, type Run } from './state.ts'
 import { playScope } from './variables.ts'
 import { despiteFailure, flushHandlers, runNodes } from './walk.ts'
 
@@ -32,7 +33,8 @@ async function runPlay(run: Run, play: Play): Promise<boolean> {
   if (waiting.length === 0) run.emit({ type: 'play', name: play.name, hosts: [] })
   const sizes = batchSizes(run, play, waiting.length)
   for (let index = 0; waiting.length > 0 && !isStopping(run); index++) {
-    const batch = await runBatch(run, play, playHosts, waiting.splice(0, sizes[index] ?? sizes.at(-1)))
+    const batch = newBatch(run, play, playHosts, waiting.splice(0, sizes[index] ?? sizes.at(-1)))
+    await runBatch(batch)
     for (const host of batch.forgiven) host.failed = host.unreachable = false
     if (!run.keepsGoing && (batch.halted || !batch.hosts.some(isWell))) return false
     if (batch.endPlay) break
@@ -55,8 +57,8 @@ function batchSizes(run: Run, play: Play, total: number): number[] {
   return sizes.length > 0 ? sizes : [total]
 }
 
-async function runBatch(run: Run, play: Play, playHosts: HostState[], hosts: HostState[]): Promise<Batch> {
-  const batch: Batch = {
+export function newBatch(run: Run, play: Play, playHosts: HostState[], hosts: HostState[]): Batch {
+  return {
     run,
     play,
     playHosts,
@@ -72,9 +74,16 @@ async function runBatch(run: Run, play: Play, playHosts: HostState[], hosts: Hos
     endPlay: false,
     halted: false,
   }
+}
+
+async function runBatch(batch: Batch): Promise<void> {
+  const { run, play, hosts } = batch
   const scope = playScope(run, play)
   const name = leniently(() => textOf(play.name, scope)) ?? play.name
-  run.emit({ type: 'play', name, hosts: hosts.map((host) => host.name) })
+  const names = hosts.map((host) => host.name)
+  run.emit({ type: 'play', name, hosts: names })
+  const index = run.playbook.plays.indexOf(play)
+  run.batches.begin({ id: `${index} ${names[0]}`, play: index, name: mask(name), hosts: names, order: nextOrder(run) })
   const forced = flagOf(play.forceHandlers, scope, 'force_handlers') ?? run.settings.forceHandlers
   const { holdings, release } = openHoldings(run, play.place, hosts)
   const frame: Frame = { batch, rescuable: false, vars: [], roles: [], holdings }
@@ -86,5 +95,4 @@ async function runBatch(run: Run, play: Play, playHosts: HostState[], hosts: Hos
   } finally {
     await release()
   }
-  return batch
 }

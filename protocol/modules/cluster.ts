@@ -1,5 +1,5 @@
 import { defaulted, defineSpec, optional, type Spec } from './spec.ts'
-import { argType, flag, integer, listOf, oneOf, text } from './types.ts'
+import { argType, flag, integer, listOf, oneOf, text, toFlag } from './types.ts'
 
 const copyName = argType('a name of letters, digits, dots and dashes', (value) =>
   /^\w[\w.-]*$/.test(String(value)) ? String(value) : undefined,
@@ -84,6 +84,7 @@ export const etcdQuorum = defineSpec({
     allow_downtime: defaulted(flag, false, 'Pass the gate with one or two members, which cannot spare any.'),
     timeout: defaulted(integer, 120, 'Seconds to wait.'),
   },
+  guard: (given) => ({ before: toFlag(given.without_this_member) }),
 })
 
 export const specs: Spec[] = [nodeInfo, checkManifests, staticPods, verifyLogs, etcdCopy, etcdQuorum]

@@ -26,6 +26,17 @@ export interface Spec<Args extends Record<string, Arg> = Record<string, Arg>> {
   open?: boolean
   /** Works on the cluster, not on the task's host: the controller runs it on a control plane whose API answers. */
   cluster?: boolean
+  /** Given a task's arguments, whether and how a rollback repeats it around its own changes. */
+  guard?: (given: Dict) => GuardUse | undefined
+}
+
+export interface GuardUse {
+  /** A gate, a lock or a drain. Anything else is a wait, and comes after the changes. */
+  before?: boolean
+  /** In place of the task's own. */
+  args?: Dict
+  /** Its arguments may be anything, a secret too. */
+  isGeneral?: boolean
 }
 
 export type ArgsOf<S extends Spec> = { [Name in keyof S['args']]: S['args'][Name] extends Arg<infer T> ? T : never }

@@ -45,6 +45,7 @@ export const maintenanceWindow = defineSpec({
       'One text, or a mapping of `days`, `hours` and `zone`. By default every day, all day, in UTC.',
     ),
   },
+  guard: () => ({ before: true }),
 })
 
 export const expectBoot = defineSpec({

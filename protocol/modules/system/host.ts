@@ -40,6 +40,9 @@ export const waitFor = defineSpec({
     msg: optional(text, 'The message, should the time run out.'),
   },
   returns: { elapsed, match_groups: 'The groups of `search_regex`; the named ones are in `match_groupdict`.' },
+  // What is to go, or to be written, belongs to the middle of the change.
+  guard: ({ state, path, search_regex }) =>
+    state === 'stopped' || state === 'absent' || (path && search_regex) ? undefined : { isGeneral: true },
 })
 
 export const waitForConnection = defineSpec({
@@ -52,6 +55,7 @@ export const waitForConnection = defineSpec({
     connect_timeout: optional(number, 'Seconds to wait for each attempt.'),
   },
   returns: { elapsed },
+  guard: () => ({}),
 })
 
 export const ping = defineSpec({
