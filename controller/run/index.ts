@@ -1,3 +1,3 @@
 export { forEachHost } from './each-host.ts'
 export { resumeRun, runPlaybook, targetsOf } from './playbook.ts'
-export { rollbackRun } from './rollback.ts'
+export { rollbackRun } from './rollback/index.ts'

@@ -1,6 +1,9 @@
-import { rmSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import './put-back.ts'
+import './stages.ts'
+import { cluster, liveNode, NODE } from './cluster.ts'
 import { changesOf, errorsOf, project } from './support.ts'
 
 t.jobs = 2
@@ -72,4 +75,120 @@ t.test('a command or a lost journal makes a run irreversible', async (t) => {
   t.same([refused.status, read('file')], [1, 'new'])
   rmSync(join(dir, 'nodemend/runs'), { recursive: true })
   t.match(errorsOf(await cli('rollback last --yes')), [{ message: /no longer has the journal/ }])
+})
+
+/** "task hosts" for each task of a rollback after its survey. */
+function courseOf({ events }) {
+  const tasks = events.filter(({ type }) => type === 'task').slice(1)
+  return tasks.map(({ name, hosts }) => `${name.replace(/^Restart what.*/, 'settle')} ${hosts}`)
+}
+
+function storedFile(dir, folder, name) {
+  const [id] = readdirSync(join(dir, folder))
+  return join(dir, folder, id, name)
+}
+
+t.test(
+  'a rollback keeps the batches and their pauses; without a record of them it takes one host at a time',
+  async (t) => {
+    const tasks = [motd('edit', 'new'), { name: 'rest', pause: { seconds: 0 } }]
+    const { dir, cli } = await project(t, { tasks, play: { serial: [1, 2] }, folders: { a: {}, b: {}, c: {} } })
+    await cli('run site.yml')
+    const log = storedFile(dir, 'state/nodemend/runs', 'batches.jsonl')
+    const recorded = readFileSync(log)
+    rmSync(log)
+    const unrecorded = await cli('rollback last --check')
+    t.same(courseOf(unrecorded).slice(-2), ['Undo: edit a', 'settle a'])
+    t.same(
+      courseOf(unrecorded)
+        .map((task) => task.split(' ').at(-1))
+        .sort()
+        .join(''),
+      'aabbcc',
+    )
+    t.match(unrecorded.stdout, /undone one host at a time/)
+    writeFileSync(log, recorded)
+    t.same(courseOf(await cli('rollback last --yes')), [
+      'Undo: edit b,c',
+      'settle b,c',
+      'rest b',
+      'Undo: edit a',
+      'settle a',
+      'rest a',
+    ])
+  },
+)
+
+t.test('a rollback drains as the run did, and a node that does not come back halts it', async (t) => {
+  const node = liveNode()
+  const edit = { name: 'edit', copy: { dest: '{{ dir }}/file', content: 'new' } }
+  const wait = { name: 'wait', wait_for_node: { node: 'w1', timeout: 1 } }
+  const tasks = [{ name: 'lock', cluster_lock: {} }, { block: [{ name: 'drain', drain: { node: 'w1' } }, edit, wait] }]
+  const { cli, read, objects } = await cluster(t, tasks, { ...node, files: { file: 'old' } })
+  t.has(await cli('run site.yml'), { status: 0 })
+
+  node.isSilent = true
+  const halted = await cli('rollback last --yes')
+  t.match(halted.events.find(({ type }) => type === 'plan').steps, [{ module: 'drain' }, { task: 'Undo: edit' }])
+  t.same(courseOf(halted), ['lock cp1', 'drain cp1', 'Undo: edit cp1', 'settle cp1', 'wait cp1'])
+  t.same([halted.status, read('file'), objects[NODE].spec], [1, 'old', { unschedulable: true }])
+  t.match(halted.stdout, /nodemend_rollback_without=wait_for_node/)
+  t.match(errorsOf(await cli('rollback last --yes -e nodemend_rollback_without=drian')), [
+    { code: 'usage', hint: /drain/ },
+  ])
+
+  node.isSilent = false
+  const finished = await cli('rollback last --yes')
+  t.strictSame(
+    [finished.status, courseOf(finished), objects[NODE].spec],
+    [0, ['lock cp1', 'drain cp1', 'wait cp1'], {}],
+  )
+})
+
+t.test('last passes over runs of nothing but commands, and says so', async (t) => {
+  const tasks = [{ copy: { dest: '{{ dir }}/file', content: 'new' } }]
+  const look = JSON.stringify([
+    { hosts: 'all', gather_facts: false, tasks: [{ shell: 'true', loop: [1] }, { ping: {} }] },
+  ])
+  const { cli, read } = await project(t, { tasks, live: 'n1', files: { file: 'old', 'look.yml': look } })
+  for (const line of ['run site.yml', 'run look.yml', 'exec all -a true']) await cli(line)
+  const { status, events } = await cli('rollback last --yes')
+  t.same([status, read('file')], [0, 'old'])
+  t.match(events.slice(0, 2), [
+    { message: /^passing over run \S+ \(all: true\)/ },
+    { message: /\(look\), which holds nothing but/ },
+  ])
+})
+
+t.test('a journal or a checkpoint that has lost changes is named, and nothing is undone', async (t) => {
+  const tasks = [motd('first', 'one'), { copy: { dest: '/etc/issue', content: 'two' } }]
+  const { dir, cli, read } = await project(t, { tasks, folders: { a: {} } })
+  await cli('run site.yml')
+  const journal = storedFile(dir, 'a/var/lib/nodemend/runs', 'journal.jsonl')
+  const [checkpoint, log] = ['checkpoint', 'batches'].map((name) =>
+    storedFile(dir, 'state/nodemend/runs', `${name}.jsonl`),
+  )
+  for (const [cuts, name] of [
+    [[[journal, 4]], /journal.jsonl/],
+    [
+      [
+        [journal, 0],
+        [log, 0],
+      ],
+      /journal.jsonl/,
+    ],
+    [
+      [
+        [checkpoint, 1],
+        [log, 0],
+      ],
+      /checkpoint.jsonl/,
+    ],
+  ]) {
+    const whole = cuts.map(([path]) => readFileSync(path, 'utf8'))
+    cuts.forEach(([path, lines], index) => writeFileSync(path, whole[index].match(/.*\n/g).slice(0, lines).join('')))
+    const refused = await cli('rollback last --yes')
+    t.match([refused.status, JSON.stringify(errorsOf(refused)), read('a/etc/motd')], [1, name, 'one'])
+    cuts.forEach(([path], index) => writeFileSync(path, whole[index]))
+  }
 })
