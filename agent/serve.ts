@@ -3,10 +3,11 @@ import { sha256 } from '../protocol/data.ts'
 import { NodemendError } from '../protocol/errors.ts'
 import type { AgentMethods, Body, ControllerMethods } from '../protocol/messages.ts'
 import { Peer, type Handlers } from '../protocol/peer.ts'
+import { abortRun } from './abort.ts'
 import { isControlPlane } from './cluster/static-pods.ts'
 import { openMachine, openSite } from './host/machine.ts'
 import { Overlay } from './host/overlay.ts'
-import { planUndo, settleUndo, undoStep } from './rollback.ts'
+import { planUndo, putBack, settleUndo, undoStep } from './rollback.ts'
 import { Session } from './session.ts'
 import { runTask } from './task.ts'
 
@@ -39,6 +40,10 @@ function handlersFor(session: Session): Handlers<AgentMethods> {
       if (!overlays.has(request.overlay)) overlays.set(request.overlay, new Overlay())
       return runTask(request, { session, notify, takeTurn, overlay: overlays.get(request.overlay) })
     },
+    stop({ cut }) {
+      session.stop(cut)
+      return [...session.uncuttable].map(({ summary }) => summary)
+    },
     release: ({ run, block }, notify) => session.release(run, block, notify),
     async paid({ run, handlers }, notify) {
       const { pending } = await session.tenure(run, notify)
@@ -54,8 +59,10 @@ function handlersFor(session: Session): Handlers<AgentMethods> {
       await session.end()
       return reports
     },
+    abort: (request, notify) => abortRun(request, session, notify),
     'undo-plan': (request, notify) => planUndo(request, session, notify),
     'undo-step': (request, notify) => undoStep(request, session, notify),
+    'put-back': (request, notify) => putBack(request, session, notify),
     'undo-settle': (request, notify) => settleUndo(request, session, notify),
   }
 }

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events'
 import type { ChangeReport } from '../protocol/change.ts'
 import { messageOf, NodemendError } from '../protocol/errors.ts'
 import type { RunHeader } from '../protocol/messages.ts'
@@ -21,11 +22,28 @@ export interface Tenure {
 /** What the requests of one connection share. */
 export class Session {
   readonly site: Site
+  /** The changes in hand that must not be cut short. */
+  readonly uncuttable = new Set<ChangeReport>()
+  readonly #stopping = new AbortController()
+  readonly #cutting = new AbortController()
   readonly #leaving = new AbortController()
   #tenure: Promise<Tenure> | undefined
+  #target: { id: string; journal: Journal } | undefined
 
   constructor(site: Site) {
     this.site = site
+    // Every task in hand listens.
+    setMaxListeners(0, this.stopping, this.cutting)
+  }
+
+  /** Aborted by the first Ctrl-C, and once the controller is gone. */
+  get stopping(): AbortSignal {
+    return this.#stopping.signal
+  }
+
+  /** Aborted by the second Ctrl-C. */
+  get cutting(): AbortSignal {
+    return this.#cutting.signal
   }
 
   /** Aborted once the controller is gone. */
@@ -33,8 +51,21 @@ export class Session {
     return this.#leaving.signal
   }
 
+  stop(cut: boolean): void {
+    const reason = new NodemendError('interrupted', 'the task was interrupted')
+    this.#stopping.abort(reason)
+    if (cut) this.#cutting.abort(reason)
+  }
+
   leave(): void {
     this.#leaving.abort(new NodemendError('unreachable', 'the controller is gone'))
+    this.stop(false)
+  }
+
+  /** A first Ctrl-C lets a task make the rest of its changes, since a key without its certificate is worse than both. */
+  throwIfNoChangeMayStart(): void {
+    this.leaving.throwIfAborted()
+    this.cutting.throwIfAborted()
   }
 
   tenure(run: RunHeader, notify: Notify): Promise<Tenure> {
@@ -43,6 +74,12 @@ export class Session {
       throw error
     })
     return this.#tenure
+  }
+
+  /** The journal of a run that is being rolled back. Reading it again for each step would take the square of its length. */
+  journalOf(id: string, { afresh = false } = {}): Journal {
+    if (afresh || this.#target?.id !== id) this.#target = { id, journal: new Journal(this.site.statePath, id) }
+    return this.#target.journal
   }
 
   isInvolvedIn(run: RunHeader): boolean {
@@ -70,7 +107,7 @@ export class Session {
 
   async #begin(run: RunHeader, notify: Notify): Promise<Tenure> {
     const { statePath } = this.site
-    const lock = await lockHost(statePath, run, this.leaving, (text) => notify({ type: 'waiting', text }))
+    const lock = await lockHost(statePath, run, this, (text) => notify({ type: 'waiting', text }))
     try {
       const pending = new Pending(statePath)
       const warnings = await this.#sweep(pending, run, notify)
@@ -83,7 +120,7 @@ export class Session {
 
   /** Undoes the temporary changes that other runs left behind. */
   async #sweep(pending: Pending, run: RunHeader, notify: Notify): Promise<string[]> {
-    const warnings: string[] = []
+    const warnings = pending.warning ? [pending.warning] : []
     for (const id of pending.list('runs').filter((other) => other !== run.id)) {
       try {
         const journal = new Journal(this.site.statePath, id)

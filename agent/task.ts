@@ -2,6 +2,7 @@ import type { Change, ChangeReport, CommandOutcome } from '../protocol/change.ts
 import { fromErrorData, isError, NodemendError, toErrorData } from '../protocol/errors.ts'
 import type { TaskReply, TaskRequest } from '../protocol/messages.ts'
 import type { Notify } from '../protocol/peer.ts'
+import { unlessAborted } from '../protocol/stopping.ts'
 import type { Machine } from './host/host.ts'
 import { deadlineOf } from './host/machine.ts'
 import type { Overlay } from './host/overlay.ts'
@@ -36,7 +37,7 @@ export async function runTask(request: TaskRequest, context: TaskContext): Promi
   const withNews = (reply: TaskReply) =>
     news ? { ...reply, owed: news.owed, warnings: [...news.warnings, ...(reply.warnings ?? [])] } : reply
 
-  const entries = tenure?.journal.entriesOf(step.key) ?? []
+  const entries = tenure?.journal.entriesOf([step.key]) ?? []
   const earlier = entries.filter(({ undone }) => !undone)
   const recorded = step.again || earlier.length < entries.length ? undefined : tenure?.journal.replyOf(step.key)
   if (recorded) return withNews(recorded)
@@ -46,7 +47,8 @@ export async function runTask(request: TaskRequest, context: TaskContext): Promi
   const endTurn = UNQUEUED.includes(request.module) ? () => {} : await context.takeTurn()
   let reply: TaskReply
   try {
-    const setting = { user, cwd, environment, stream, overlay, signal, onCommand: tenure?.lock.shareWith }
+    const stops = request.despiteStop ? {} : { stopping: session.stopping, cutting: session.cutting }
+    const setting = { user, cwd, environment, stream, overlay, signal, onCommand: tenure?.lock.shareWith, ...stops }
     const machine = await session.machine(run, notify, setting)
     reply = await carryOut({ request, context, machine, tenure, earlier, reports, endTurn })
   } catch (error) {
@@ -73,7 +75,7 @@ interface Work {
 async function carryOut(work: Work): Promise<TaskReply> {
   const { request, context, machine, reports } = work
   if (!Object.hasOwn(MODULES, request.module)) throw new NodemendError('bug', `the agent has no ${request.module}`)
-  const plan = await MODULES[request.module]!(request.args as never, machine)
+  const plan = await unlessAborted(machine.stopping, () => MODULES[request.module]!(request.args as never, machine))
   const changes = plan.changes ?? []
   const left = machine.live ? [] : changes.filter((change) => kindOf(change).live)
   if (!machine.live && left.length === changes.length && left.length + (plan.waits?.length ?? 0) > 0) {
@@ -84,7 +86,7 @@ async function carryOut(work: Work): Promise<TaskReply> {
   for (const change of changes) outcomes.push(left.includes(change) ? undefined : await take(change, work))
   work.endTurn()
   if (machine.live && !context.overlay) {
-    for (const wait of plan.waits ?? []) await awaitCondition(wait, machine, context.session.leaving)
+    for (const wait of plan.waits ?? []) await awaitCondition(wait, machine)
   }
 
   // What the earlier attempt got done is no longer in the plan, and still has to notify handlers.
@@ -107,11 +109,9 @@ async function carryOut(work: Work): Promise<TaskReply> {
 }
 
 /** Applies or previews one change, and gives its outcome. */
-async function take(
-  planned: Change,
-  { request, context, machine, tenure, earlier, reports, endTurn }: Work,
-): Promise<unknown> {
-  const { key, name, order, block, harmless, notify, conceal } = request.step
+async function take(planned: Change, work: Work): Promise<unknown> {
+  const { request, context, machine, earlier, reports, endTurn } = work
+  const { harmless, conceal } = request.step
   const change = conceal ? { ...planned, secret: true } : planned
   const kind = kindOf(change)
   const report = await describeChange(change, machine, request.diff && !change.bookkeeping)
@@ -121,27 +121,37 @@ async function take(
 
   let outcome: unknown
   if (context.overlay) kind.preview?.(change, context.overlay, machine)
-  else if (!tenure) outcome = await kind.apply(change, machine)
-  else {
-    outcome = earlierOutcome(change, earlier, request)
-    if (!outcome) {
-      if (change.temporary) tenure.pending.add('runs', [request.run.id])
-      if (notify && !change.bookkeeping) tenure.pending.add('owed', notify)
-      const about = { step: { key, name, order, block, harmless }, user: request.user, report }
-      outcome = await applyChange(change, machine, tenure.journal, about)
-    }
-  }
+  else outcome = earlierOutcome(change, earlier, request) ?? (await apply(change, report, work))
   if (!change.bookkeeping) reports.push(report)
   return outcome
 }
 
-/** A command runs once. If an earlier attempt started it and its end was never recorded, only the operator can say. */
+async function apply(change: Change, report: ChangeReport, { request, context, machine, tenure }: Work) {
+  const { key, name, order, block, harmless, notify } = request.step
+  const { session } = context
+  if (!request.despiteStop) session.throwIfNoChangeMayStart()
+  const endsWhenTold = change.kind === 'evict' || (change.kind === 'command' && change.interruptible)
+  if (!endsWhenTold && !change.bookkeeping) session.uncuttable.add(report)
+  try {
+    if (!tenure) return await kindOf(change).apply(change, machine)
+    if (change.temporary) tenure.pending.add('runs', [request.run.id])
+    if (notify && !change.bookkeeping) tenure.pending.add('owed', notify)
+    const about = { step: { key, name, order, block, harmless }, user: request.user, report }
+    return await applyChange(change, machine, tenure.journal, about)
+  } finally {
+    session.uncuttable.delete(report)
+  }
+}
+
+/** A command runs once. If an earlier attempt started it and it was cut short or its end never recorded, only the operator can say. */
 function earlierOutcome(change: Change, earlier: Entry[], { step, run }: TaskRequest): unknown {
   const runsOnce = change.kind === 'command' ? !change.repeatable : change.kind === 'http'
   if (!runsOnce) return undefined
   const entry = earlier.findLast(({ digest }) => digest === digestOf(change))
-  if (entry?.outcome?.error) throw fromErrorData(entry.outcome.error)
-  if (!entry || entry.outcome) return entry?.outcome?.value
+  if (!entry) return undefined
+  const { outcome } = entry
+  if (outcome && !outcome.error) return outcome.value
+  if (outcome?.error && outcome.error.code !== 'interrupted') throw fromErrorData(outcome.error)
   if (step.inDoubt === 'retry') return undefined
   if (step.inDoubt === 'done') {
     return { rc: 0, stdout: '', stderr: '', started: Date.now(), ended: Date.now() } satisfies CommandOutcome
@@ -166,5 +176,5 @@ function replyToError(error: unknown, changes: ChangeReport[]): TaskReply {
 
 /** A step that changed nothing can simply be planned again, and so can one whose waiting was cut short. */
 function worthRecording({ changes, error }: TaskReply, session: Session): boolean {
-  return changes.length > 0 && error?.code !== 'in-doubt' && !(error && session.leaving.aborted)
+  return changes.length > 0 && error?.code !== 'in-doubt' && !(error && session.stopping.aborted)
 }

@@ -59,6 +59,8 @@ export interface TaskRequest {
   stream?: boolean
   /** Seconds. */
   timeout?: number
+  /** It keeps or frees the cluster's lock, which goes on after the run was told to stop. */
+  despiteStop?: boolean
 }
 
 export interface TaskReply {
@@ -84,21 +86,58 @@ export interface HostInfo {
 export interface UndoPlan {
   /** It runs an API server or an etcd member, so no other such host is touched until it has settled. */
   controlPlane: boolean
-  /** Whether the host has a journal of the run. */
-  found: boolean
-  steps: { key: string; name: string; order: number; changes: ChangeReport[] }[]
-  /** Restarts to replay after the restore. */
-  replays: ChangeReport[]
+  /** The steps that the host's journal knows of, undone or not. */
+  recorded: string[]
+  steps: UndoStep[]
+  /** The steps whose restarts are to be repeated after the restore. */
+  replays: UndoStep[]
   refusals: ErrorData[]
+}
+
+export interface UndoStep extends Pick<Step, 'key' | 'name' | 'order'> {
+  changes: ChangeReport[]
 }
 
 export interface UndoRequest {
   /** The rollback's own run. */
   run: RunHeader
   target: string
-  /** Steps that the controller judged unchanged, whose commands therefore need no inverse. */
+  diff?: boolean
+}
+
+export interface Settling {
+  /** The steps that have been undone since the host last settled. */
+  keys: string[]
+  /** The steps whose restarts are due. */
+  replay: string[]
+  /** They will be due again, once earlier steps have been undone too. */
+  again?: boolean
+}
+
+export interface PutBackRequest {
+  run: RunHeader
+  /** Tries at tasks, by the part of a step's key before its module. */
+  tasks: string[]
   unchanged: string[]
   diff?: boolean
+}
+
+export interface AbortRequest {
+  run: RunHeader
+  target: string
+  /** Where the target's controller is. A run that it may still drive is only looked at. */
+  controller: 'gone' | 'running' | 'elsewhere'
+  /** Seconds in which a command may finish before it is signalled. */
+  grace: number
+}
+
+/** Cordons, locks and processes, in plain words. */
+export interface AbortReply {
+  cleared: string[]
+  left: string[]
+  /** The run is still at work there. */
+  busy?: boolean
+  warnings?: string[]
 }
 
 // Type aliases, since an interface does not satisfy the Methods index signature.
@@ -106,16 +145,22 @@ export type AgentMethods = {
   ping: [params: null, result: null]
   info: [params: null, result: HostInfo]
   task: [params: TaskRequest, result: TaskReply]
+  /** Ends waits, retries and evictions. With `cut` it signals commands too, and names the changes that it cannot cut. */
+  stop: [params: { cut: boolean }, result: string[]]
   /** Undoes the temporary changes of a block. */
   release: [params: { run: RunHeader; block: string }, result: ChangeReport[]]
   /** These handlers are no longer owed. */
   paid: [params: { run: RunHeader; handlers: string[] }, result: null]
   /** Undoes all temporary changes, frees the lock and, unless the run broke off, lets retention drop it. */
   finish: [params: { run: RunHeader; brokenOff?: boolean }, result: ChangeReport[]]
-  'undo-plan': [params: UndoRequest & { lock: boolean }, result: UndoPlan]
+  abort: [params: AbortRequest, result: AbortReply]
+  /** `unchanged` are the steps that the controller judged so, whose commands therefore need no inverse. */
+  'undo-plan': [params: UndoRequest & { unchanged: string[]; lock: boolean }, result: UndoPlan]
   'undo-step': [params: UndoRequest & { keys: string[] }, result: ChangeReport[]]
-  /** Replays restarts if `replay` is set, and waits for what the restore set off. */
-  'undo-settle': [params: UndoRequest & { replay: boolean }, result: ChangeReport[]]
+  /** Repeats restarts, and waits for what the restore set off. */
+  'undo-settle': [params: UndoRequest & Settling, result: ChangeReport[]]
+  /** Undoes tasks of the run itself. `unverified` names what has no inverse. */
+  'put-back': [params: PutBackRequest, result: TaskReply]
 }
 
 export type ControllerMethods = {
@@ -124,7 +169,9 @@ export type ControllerMethods = {
 }
 
 /** What the agent says while a request is in hand. */
-export type Notice = { type: 'waiting'; text: string } | { type: 'output'; stream: 'stdout' | 'stderr'; text: string }
+export type Notice =
+  | { type: 'waiting'; text: string; millisecondsLeft?: number }
+  | { type: 'output'; stream: 'stdout' | 'stderr'; text: string }
 
 /** A controller's file as a module argument. The bytes travel only if the module asks for them. */
 export interface Body {

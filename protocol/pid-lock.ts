@@ -1,6 +1,6 @@
 import * as fs from 'node:fs'
 import { join } from 'node:path'
-import { errnoOf } from './errors.ts'
+import { errnoOf, isError } from './errors.ts'
 import { inFormat, listIfThere, makePrivateDir, readIfThere } from './stored.ts'
 
 // A lock that dies with its holder. Each taking links a file with the next number, and the highest number counts:
@@ -77,6 +77,15 @@ export function isRunning({ pid, birth }: Process): boolean {
   }
 }
 
+/** False if it has ended by itself, or is another user's. */
+export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, signal)
+  } catch {
+    return false
+  }
+}
+
 function liveHolder<Note>(dir: string, number: number): Holder<Note> | undefined {
   try {
     const file = join(dir, String(number))
@@ -84,7 +93,7 @@ function liveHolder<Note>(dir: string, number: number): Holder<Note> | undefined
     return holder.processes.some(isRunning) ? holder : undefined
   } catch (error) {
     // Empty: released, or lost with the power.
-    if (error instanceof SyntaxError) return undefined
+    if (error instanceof SyntaxError || isError(error, 'unreadable-file')) return undefined
     throw error
   }
 }

@@ -41,12 +41,14 @@ export interface Machine extends Host {
   api: () => KubeApi
   etcd: () => Etcd
   containers: () => Containers
-  /** Tells the operator what a slow change is waiting for. */
-  progress: (text: string) => void
+  /** Tells the operator what a slow change is waiting for, and until when. */
+  progress: (text: string, deadline?: number) => void
   /** Set while a run is being rolled back. */
   undoing?: boolean
   /** Aborted at the task's timeout. */
   signal: AbortSignal
+  /** Aborted when the run is told to stop, or its controller has gone. Waits, retries and evictions end with it. */
+  stopping: AbortSignal
 }
 
 export interface User {

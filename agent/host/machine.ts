@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { userInfo } from 'node:os'
+import type { Command } from '../../protocol/change.ts'
 import { once } from '../../protocol/data.ts'
 import { NodemendError } from '../../protocol/errors.ts'
 import type { Body } from '../../protocol/messages.ts'
@@ -39,10 +40,14 @@ export interface TaskSetting {
   environment?: Record<string, string>
   overlay?: Overlay
   signal: AbortSignal
+  /** Absent for work that must go on after a stop, such as lifting a cordon. */
+  stopping?: AbortSignal
+  /** Ends the commands that may be cut short. */
+  cutting?: AbortSignal
   notify: Notify
   stream?: boolean
   /** Told of each command that changes something, as it starts. */
-  onCommand?: (pid: number) => void
+  onCommand?: (pid: number, command: Command) => void
 }
 
 export function openSite(stateDir: string, given: string | undefined, fetchBody: Site['fetchBody']): Site {
@@ -89,8 +94,10 @@ function machineAs(site: Site, setting: TaskSetting, identity: Identity | undefi
     stateDir: site.stateDir,
     runId: setting.runId,
     signal: setting.signal,
+    stopping: setting.stopping ?? new AbortController().signal,
     body: site.fetchBody,
-    progress: (text) => setting.notify({ type: 'waiting', text }),
+    progress: (text, deadline) =>
+      setting.notify({ type: 'waiting', text, millisecondsLeft: deadline && deadline - Date.now() }),
     query: live('a command', async (argv, { timeout = QUERY_TIMEOUT_SECONDS, ...command } = {}) => {
       const deadline = deadlineOf(timeout, `${argv.join(' ')} did not end`, setting.signal)
       return runProcess({ argv, ...command }, { ...processOptions(), signal: deadline.signal }).finally(deadline.clear)
@@ -100,7 +107,8 @@ function machineAs(site: Site, setting: TaskSetting, identity: Identity | undefi
         ...processOptions(),
         signal: setting.signal,
         pipes: true,
-        onStart: setting.onCommand,
+        cutting: command.interruptible ? setting.cutting : undefined,
+        onStart: (pid) => setting.onCommand?.(pid, command),
         onOutput: setting.stream ? (stream, text) => setting.notify({ type: 'output', stream, text }) : undefined,
       }),
     ),

@@ -2,14 +2,18 @@ import { spawn } from 'node:child_process'
 import { accessSync, constants, statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Readable } from 'node:stream'
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Command, CommandOutcome } from '../../protocol/change.ts'
 import { NodemendError } from '../../protocol/errors.ts'
+import { signalProcess } from '../../protocol/pid-lock.ts'
 import type { Identity } from './identity.ts'
 
 /** For each of stdout and stderr. What comes after is dropped, and the output says so. */
 const OUTPUT_LIMIT = 4 * 1024 * 1024
 /** How long to read on after the command has ended: a daemon that it started may never close its output. */
 const LINGER_MS = 1000
+/** Between SIGTERM and SIGKILL. */
+const GRACE_MS = 3000
 export const SYSTEM_PATH = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin']
 
 // Node gives a child sockets, on which /dev/stdin and /dev/stderr cannot be opened; scripts expect pipes.
@@ -21,6 +25,8 @@ export interface ProcessOptions {
   env: Record<string, string>
   identity?: Identity
   signal: AbortSignal
+  /** Unlike `signal`, it gives the command time to clean up. */
+  cutting?: AbortSignal
   pipes?: boolean
   onStart?: (pid: number) => void
   onOutput?: (stream: 'stdout' | 'stderr', text: string) => void
@@ -58,6 +64,9 @@ export async function runProcess(command: Command, options: ProcessOptions): Pro
     if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL')
   }
   options.signal.addEventListener('abort', kill)
+  let ending: Promise<void> | undefined
+  const cut = () => (ending = child.pid ? endProcessGroup(child.pid) : undefined)
+  options.cutting?.addEventListener('abort', cut)
   let linger: NodeJS.Timeout | undefined
   try {
     await new Promise((done, fail) => {
@@ -68,10 +77,22 @@ export async function runProcess(command: Command, options: ProcessOptions): Pro
   } finally {
     clearTimeout(linger)
     options.signal.removeEventListener('abort', kill)
+    options.cutting?.removeEventListener('abort', cut)
+  }
+  if (ending) {
+    await ending
+    throw new NodemendError('interrupted', 'the command was ended by a signal')
   }
   options.signal.throwIfAborted()
   const rc = child.exitCode ?? -(await import('node:os')).constants.signals[child.signalCode!]
   return { rc, stdout: stdout(), stderr: stderr(), started, ended: Date.now() }
+}
+
+export async function endProcessGroup(leader: number): Promise<void> {
+  const deadline = performance.now() + GRACE_MS
+  let alive = signalProcess(-leader, 'SIGTERM')
+  while (alive && performance.now() < deadline) alive = await sleep(20).then(() => signalProcess(-leader, 0))
+  if (alive) signalProcess(-leader, 'SIGKILL')
 }
 
 function wrap({ argv, stdin }: Command, { pipes, identity }: ProcessOptions) {

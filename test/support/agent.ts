@@ -44,8 +44,9 @@ export function startAgent({ root, dir, runId = randomUUID() }) {
       const request = { run, target, unchanged: [] }
       const plan = await peer.request('undo-plan', { ...request, lock: true })
       if (plan.refusals.length > 0) throw fromErrorData(plan.refusals[0])
-      const reports = await peer.request('undo-step', { ...request, keys: plan.steps.map(({ key }) => key) })
-      return [...reports, ...(await peer.request('undo-settle', { ...request, replay: true }))]
+      const [keys, replay] = [plan.steps, plan.replays].map((steps) => steps.map(({ key }) => key))
+      const reports = await peer.request('undo-step', { ...request, keys })
+      return [...reports, ...(await peer.request('undo-settle', { ...request, keys, replay }))]
     },
     async close() {
       toAgent.end()

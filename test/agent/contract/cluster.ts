@@ -4,7 +4,7 @@ import { kubespray } from '../../support/sample-layouts.ts'
 const files = () => sampleCluster().cp1
 const MANIFEST = '/etc/kubernetes/manifests/etcd.yaml'
 const withStray = (node = files()) => ({ ...node, [`${MANIFEST}.bak`]: node[MANIFEST] })
-const live = (what) => `it needs ${what}; test/agent/cluster/clients.test.ts and test/cluster/ cover it`
+const live = (what) => `it needs ${what}; test/agent/cluster/clients.ts and test/cluster/ cover it`
 
 export default [
   {
@@ -49,5 +49,7 @@ export default [
   { module: 'verify_logs', live: live('an API server') },
   { module: 'etcd_copy', live: live('etcd') },
   { module: 'etcd_quorum', live: live('etcd') },
+  { module: 'kubelet_state', live: 'it needs systemd; test/agent/cluster/waits.ts covers it' },
+  { module: 'keep_cordon', live: 'it needs an API server; test/controller/run/halt.ts covers it' },
   { module: 'judge_quorum', live: 'it needs etcd; test/agent/cluster/quorum.ts covers it' },
 ]

@@ -56,4 +56,5 @@ export default [
     `view_cluster judge_reset record_node remove_member stop_node unmount_volumes wipe_node delete_node join_needs
      pull_images share_keys admit_node arm_token prepare_join join_node finish_join finish_reset`,
   ),
+  ...coveredBy('spray', 'read_roster find_remains remove_gone_member'),
 ]

@@ -162,5 +162,5 @@ export default [
     files: conf,
     changes: ['write /etc/b.conf'],
   },
-  { module: 'uri', live: 'It needs the network: test/agent/modules/files.test.ts and test/ansible/cases/uri.yml.' },
+  { module: 'uri', live: 'It needs the network: test/agent/modules/files.ts and test/ansible/cases/uri.yml.' },
 ]

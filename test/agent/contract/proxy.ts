@@ -11,8 +11,7 @@ const inManifests = ['apiserver', 'controller-manager', 'scheduler'].map(
   (name) => `write /etc/kubernetes/manifests/kube-${name}.yaml`,
 )
 const inHostFiles = ['write /etc/systemd/system/docker.service.d/proxy.conf', 'write /etc/environment']
-const live =
-  'It works through the API; test/agent/modules/proxy.test.ts and test/cluster/purge-proxy-env.test.ts cover it.'
+const live = 'It works through the API; test/agent/modules/proxy.ts and test/cluster/purge-proxy-env.test.ts cover it.'
 
 export default [
   {

@@ -1,5 +1,5 @@
 const compared = 'It needs a running host; test/ansible/cases/system-*.yml compare it with Ansible.'
-const planned = 'It needs a package manager; test/agent/modules/system.test.ts plans it on recorded answers.'
+const planned = 'It needs a package manager; test/agent/modules/system.ts plans it on recorded answers.'
 const rebooted = 'It needs a host that can reboot; test/cluster/ansible.test.ts has one.'
 
 export default [

@@ -1,13 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { ChangeOf } from '../../../../protocol/change.ts'
 import { isError, NodemendError } from '../../../../protocol/errors.ts'
+import { pause, unlessAborted } from '../../../../protocol/stopping.ts'
 import { fullName, isReady, nodePath, podPath, type Node, type Pod } from '../../../formats/kube-objects.ts'
-import { ApiError, type KubeApi } from '../../../host/kube-api.ts'
+import type { Machine } from '../../../host/host.ts'
+import { ApiError } from '../../../host/kube-api.ts'
 import type { Kind } from '../kind.ts'
 
 type Target = ChangeOf<'evict'>['pods'][number]
 
 const PAUSE_MS = 1000
+const MOST_REASONS = 5
 
 export const evict: Kind<ChangeOf<'evict'>> = {
   live: true,
@@ -15,13 +17,14 @@ export const evict: Kind<ChangeOf<'evict'>> = {
   // Their controllers have made them again elsewhere.
   undo: 'nothing',
   async apply({ pods, timeout }, machine) {
-    const api = machine.api()
-    const { minor } = (await api.get<{ minor: string }>('/version'))!
+    const { minor } = (await machine.api().get<{ minor: string }>('/version'))!
     const apiVersion = parseInt(minor) >= 22 ? 'policy/v1' : 'policy/v1beta1'
     const deadline = Date.now() + timeout * 1000
     let left = pods
     for (;;) {
-      const obstacles = await Promise.all(left.map((pod) => advance(api, pod, apiVersion)))
+      const obstacles = await unlessAborted(machine.stopping, () =>
+        Promise.all(left.map((pod) => advance(machine, pod, apiVersion))),
+      )
       const report = left.flatMap((pod, index) => (obstacles[index] ? `${fullName(pod)}: ${obstacles[index]}` : []))
       left = left.filter((_, index) => obstacles[index])
       if (left.length === 0) return
@@ -30,15 +33,19 @@ export const evict: Kind<ChangeOf<'evict'>> = {
           hint: 'Give the workload room elsewhere or relax its disruption budget, or allow more time.',
         })
       }
-      machine.progress(`${left.length} of ${pods.length} pods to go; ${report[0]}`)
-      await sleep(PAUSE_MS)
+      machine.progress(
+        `${left.length} of ${pods.length} pods to go; ${report.slice(0, MOST_REASONS).join('; ')}`,
+        deadline,
+      )
+      await pause(PAUSE_MS, machine.stopping)
     }
   },
 }
 
 /** Takes the pod a step further, and says what keeps it, if it is still there. */
-async function advance(api: KubeApi, target: Target, apiVersion: string): Promise<string | undefined> {
+async function advance(machine: Machine, target: Target, apiVersion: string): Promise<string | undefined> {
   const { name, namespace, uid } = target
+  const api = machine.api()
   try {
     const pod = await api.get<Pod>(podPath(target))
     if (pod?.metadata.uid !== uid) return undefined
@@ -47,6 +54,7 @@ async function advance(api: KubeApi, target: Target, apiVersion: string): Promis
       const node = await api.get<Node>(nodePath(pod.spec.nodeName!))
       if (!node || !isReady(node)) return undefined
     } else {
+      machine.stopping.throwIfAborted()
       const eviction = { apiVersion, kind: 'Eviction', metadata: { name, namespace } }
       await api.post(`${podPath(target)}/eviction`, { ...eviction, deleteOptions: { preconditions: { uid } } })
     }

@@ -12,7 +12,7 @@ export interface Conditions {
 /** With `creates` or `removes` the host shows whether the command is due, so it can be previewed and repeated. */
 export function userCommand(command: Command, { creates, removes }: Conditions): Change {
   const guarded = Boolean(creates ?? removes)
-  return { kind: 'command', ...command, anyStatus: true, opaque: !guarded, repeatable: guarded }
+  return { kind: 'command', ...command, anyStatus: true, interruptible: true, opaque: !guarded, repeatable: guarded }
 }
 
 export function folderOf({ chdir }: Conditions, { files }: Host): { cwd?: string; fault?: string } {
