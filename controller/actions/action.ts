@@ -28,12 +28,12 @@ export interface ActionContext {
    * Runs an agent module as a step of this task, on the task's host or delegate, or with `cluster` on a control plane
    * whose API answers. The arguments go as they are. A module's failure is in the reply; a lost host throws.
    * With `once`, a resume gets the same reply even if the task went on to fail. Once the run has lost the
-   * cluster's lock a call throws, unless it is `forLock`.
+   * cluster's lock a call throws, unless it is `forLock`; and after a Ctrl-C, unless it is `despiteStop`.
    */
   call: (
     module: string,
     args: Dict,
-    options?: { cluster?: boolean; reconnect?: boolean; once?: boolean; forLock?: boolean },
+    options?: { cluster?: boolean; reconnect?: boolean; once?: boolean; forLock?: boolean; despiteStop?: boolean },
   ) => Promise<TaskReply>
   /** Runs a module that only reads on any host of the inventory, inside --limit or not. A failure throws. */
   readOn: (host: string, module: string, args?: Dict) => Promise<TaskResult>
@@ -47,10 +47,15 @@ export interface ActionContext {
   becomeUser: string | undefined
   /** Drops the connection; the next call opens a new one. */
   disconnect: () => void
-  progress: (text: string) => void
+  /** `deadline` is when a wait gives up, in milliseconds since 1970. */
+  progress: (text: string, deadline?: number) => void
+  /** Lists something as left behind at the run's end. Without `what`, it takes back what was said under that key. */
+  leaveBehind: (key: string, what?: string) => void
   /** Runs when the enclosing block, or else the batch, ends or fails. */
   atBlockEnd: (cleanUp: () => Promise<void>) => void
   ask: Ask | undefined
   /** Aborted at the task's timeout, and by Ctrl-C. */
   signal: AbortSignal
+  /** Aborted at the task's timeout, and by a second Ctrl-C. */
+  cut: AbortSignal
 }

@@ -1,7 +1,9 @@
+import { setMaxListeners } from 'node:events'
 import { fstatSync } from 'node:fs'
-import { ERRORS, toErrorData } from '../../protocol/errors.ts'
+import { ERRORS, NodemendError, toErrorData } from '../../protocol/errors.ts'
 import type { Emit } from '../events.ts'
 import { printJson } from '../report/json.ts'
+import { oneLineReport } from '../report/one-line.ts'
 import { planLines } from '../report/plan.ts'
 import { queueQuestions } from '../report/questions.ts'
 import type { Report } from '../report/report.ts'
@@ -17,15 +19,16 @@ import type { OutputFlags } from './flags.ts'
  * `sift` stands between the events and what is printed; the logs and the page get them all.
  */
 export async function withOperator(
-  flags: OutputFlags & { yes?: boolean },
+  flags: OutputFlags & { yes?: boolean; logsToStderr?: boolean },
   work: (operator: Operator, screen: Screen) => Promise<number>,
   sift = (printer: Report) => printer,
 ): Promise<number> {
   const { json, yes = false, verbose: verbosity = 0 } = flags
   const screen = new Screen()
-  const reports = [sift(json ? { emit: (event) => printJson(event) } : new TerminalReport(screen, verbosity))]
+  const forPeople = () => (flags.oneLine ? oneLineReport(screen) : new TerminalReport(screen, verbosity))
+  const reports = [sift(json ? { emit: (event) => printJson(event) } : forPeople())]
   const emit: Emit = (event) => reports.forEach((report) => report.emit(event))
-  const { interrupt, stop } = watchSignals(screen)
+  const { interrupt, cut, stop } = watchSignals(screen)
   const terminal = { input: process.stdin, output: process.stderr, interrupt, onCtrlC: stop }
   const ask = process.stdin.isTTY && process.stderr.isTTY ? queueQuestions(screen, terminal) : undefined
   // Nobody should be asked to agree to a plan that went to a file.
@@ -35,7 +38,7 @@ export async function withOperator(
   try {
     reports.push(...(await openLogs(flags, screen, emit)))
     if (flags.report !== undefined) reports.push((await import('../report/html.ts')).htmlReport(flags.report, emit))
-    return await work({ emit, ask, yes, verbosity, interrupt }, screen)
+    return await work({ emit, ask, yes, verbosity, interrupt, cut }, screen)
   } catch (thrown) {
     const error = mask(toErrorData(thrown))
     emit({ type: 'error', error })
@@ -45,7 +48,13 @@ export async function withOperator(
   }
 }
 
-async function openLogs({ verbose, logFile }: OutputFlags, screen: Screen, emit: Emit): Promise<Report[]> {
+async function openLogs(
+  flags: OutputFlags & { logsToStderr?: boolean },
+  screen: Screen,
+  emit: Emit,
+): Promise<Report[]> {
+  const { logFile, logsToStderr = true } = flags
+  const verbose = logsToStderr && flags.verbose
   if (!verbose && logFile === undefined) return []
   const { fileLog, stderrLog } = await import('../report/log.ts')
   return [
@@ -54,18 +63,25 @@ async function openLogs({ verbose, logFile }: OutputFlags, screen: Screen, emit:
   ]
 }
 
-function watchSignals(screen: Screen): { interrupt: AbortSignal; stop: () => void } {
-  const controller = new AbortController()
+function watchSignals(screen: Screen): { interrupt: AbortSignal; cut: AbortSignal; stop: () => void } {
+  const [first, second] = [new AbortController(), new AbortController()]
+  // Every host at work listens.
+  setMaxListeners(0, first.signal, second.signal)
+  const reason = new NodemendError('interrupted', 'the task was interrupted')
   const say = (text: string) => screen.printToStderr([[styled('yellow', text)]])
   const stop = () => {
-    if (controller.signal.aborted) {
+    if (!first.signal.aborted) {
+      say('Stopping. A command in hand may finish; press Ctrl-C again to signal it.')
+      first.abort(reason)
+    } else if (!second.signal.aborted) {
+      say('Signalling any command in hand. Press Ctrl-C again to leave at once, without cleaning up.')
+      second.abort(reason)
+    } else {
       screen.show()
-      say('Left at once. Hosts finish the task in hand; `nodemend resume last` carries on.')
+      say('Left at once. A cordon, a lock or a process may be left behind; `nodemend abort last` clears them.')
       process.exit(ERRORS.interrupted[0])
     }
-    say('Stopping after the task in hand. Press Ctrl-C again to leave at once.')
-    controller.abort()
   }
   process.on('SIGINT', stop).on('SIGTERM', stop)
-  return { interrupt: controller.signal, stop }
+  return { interrupt: first.signal, cut: second.signal, stop }
 }

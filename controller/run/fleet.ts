@@ -7,7 +7,7 @@ import type { Scope } from '../template/index.ts'
 import type { ConnectHooks } from '../transport/connection.ts'
 import { resolveTarget, type Target } from '../transport/index.ts'
 import { Link, type Pool } from './link.ts'
-import type { RunSettings } from './options.ts'
+import type { Operator, RunSettings } from './options.ts'
 
 /** What a playbook's keywords say about logging in. */
 export interface Login {
@@ -40,7 +40,16 @@ export class Fleet {
     this.#run = { ...run, operator: operatorName() }
     this.#settings = settings
     this.#hooks = hooks
-    this.#pool = { open: new Set(), limit: connectionLimit(settings), deadline: settings.deadline }
+    const interrupt = new AbortController().signal
+    this.#pool = { open: new Set(), limit: connectionLimit(settings), deadline: settings.deadline, interrupt }
+  }
+
+  /** Passes each Ctrl-C on to the agents. */
+  obey({ interrupt, cut }: Pick<Operator, 'interrupt' | 'cut'>): void {
+    this.#pool.interrupt = interrupt
+    const tell = (cutting: boolean) => () => this.#pool.open.forEach((link) => void link.stop(cutting))
+    interrupt.addEventListener('abort', tell(false))
+    cut?.addEventListener('abort', tell(true))
   }
 
   /** Any task may change a connection variable. Reading them all again is cheap, and parsing them is not. */

@@ -48,6 +48,7 @@ export async function callCluster(
     }
     if (strikes.size > 0) break
   }
+  run.operator.interrupt.throwIfAborted()
   if (faults.length === 0)
     return down('no host of the inventory is a control plane', 'Add one; --limit still keeps tasks off it.')
   return down(`no API server answered (${faults.join('; ')})`, 'Mend a control plane first.')

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { sha256 } from '../../protocol/data.ts'
 import { fromErrorData, isError, NodemendError } from '../../protocol/errors.ts'
 import type {
@@ -10,6 +9,7 @@ import type {
   TaskRequest,
 } from '../../protocol/messages.ts'
 import { Peer, type Notify } from '../../protocol/peer.ts'
+import { pause, unlessAborted } from '../../protocol/stopping.ts'
 import type { ConnectHooks, Connection } from '../transport/connection.ts'
 import { connect, type Target } from '../transport/index.ts'
 import { Previews, type Files, type Sent } from './previews.ts'
@@ -25,6 +25,8 @@ type Agent = Peer<AgentMethods, ControllerMethods>
 interface Asking {
   notify?: Notify
   reconnect?: boolean
+  /** It cleans up, so it is sent after a Ctrl-C too. */
+  despiteStop?: boolean
 }
 
 /** The links of a run that are open, and how many of them may stay so while idle. */
@@ -32,6 +34,7 @@ export interface Pool {
   open: Set<Link>
   limit: number
   deadline?: number
+  interrupt: AbortSignal
 }
 
 /** One connection and the agent behind it, opened on first use and again after a loss. */
@@ -75,9 +78,9 @@ export class Link {
   request<Name extends keyof AgentMethods>(
     method: Name,
     params: AgentMethods[Name][0],
-    { notify, reconnect }: Asking = {},
+    asking: Asking = {},
   ): Promise<AgentMethods[Name][1]> {
-    return this.#inTime(() => this.#withAgent((agent) => agent.request(method, params, notify), reconnect))
+    return this.#inTime(() => this.#withAgent((agent) => agent.request(method, params, asking.notify), asking))
   }
 
   /** The agent may fetch `files` while the task is in hand. */
@@ -85,11 +88,23 @@ export class Link {
     return this.#inTime((seconds) => {
       // The agent is told too, so that it does not outlive the check with a command that hangs.
       const task = { request: seconds ? { ...request, timeout: request.timeout ?? seconds + 1 } : request, files }
-      return this.#withAgent(async (agent) => {
-        const send = (sent: Sent, tell?: Notify) => this.#send(agent, sent, tell)
-        return request.mode === 'check' ? this.#previews.add(agent, task, send, notify) : send(task, notify)
-      }, reconnect)
+      return this.#withAgent(
+        async (agent) => {
+          const send = (sent: Sent, tell?: Notify) => this.#send(agent, sent, tell)
+          return request.mode === 'check' ? this.#previews.add(agent, task, send, notify) : send(task, notify)
+        },
+        { reconnect, despiteStop: request.despiteStop },
+      )
     })
+  }
+
+  /** An agent that is gone has nothing to stop. */
+  async stop(cut: boolean): Promise<void> {
+    const uncut = await this.#agent?.then((agent) => agent.request('stop', { cut })).catch(() => undefined)
+    for (const summary of cut && Array.isArray(uncut) ? uncut : []) {
+      const message = `this step must not be cut short, so it is left to finish: ${summary}`
+      this.#hooks.emit({ type: 'warning', host: this.target.name, message })
+    }
   }
 
   /** A module's result outside any playbook. It runs in check mode, so no lock is taken and nothing is written. */
@@ -139,23 +154,24 @@ export class Link {
   }
 
   /** Asks again over a new connection if this one is lost: the agent answers a step it has done from its journal. */
-  async #withAgent<T>(ask: (agent: Agent) => Promise<T>, reconnect = true): Promise<T> {
+  async #withAgent<T>(ask: (agent: Agent) => Promise<T>, { reconnect = true, despiteStop }: Asking): Promise<T> {
+    const interrupt = despiteStop ? new AbortController().signal : this.#pool.interrupt
     let wasOpen = false
     let silences = 0
     this.keep(ask)
     try {
       for (let tries = 0; ; tries++) {
         try {
-          const agent = await this.#open()
+          const agent = await unlessAborted(interrupt, () => this.#open())
           wasOpen = true
           return await ask(agent)
         } catch (error) {
-          const pause = RECONNECT_PAUSES_MS[tries]
+          const gap = RECONNECT_PAUSES_MS[tries]
           if (!isError(error, 'unreachable') || !wasOpen || this.#givenUp) throw error
           if (error instanceof Silence) silences++
-          if (!reconnect || pause === undefined || silences > 1) throw this.#explained(error)
+          if (!reconnect || gap === undefined || silences > 1) throw this.#explained(error)
           this.#hooks.emit({ type: 'progress', host: this.target.name, text: `${error.message}; connecting again` })
-          await sleep(pause)
+          await pause(gap, interrupt)
         }
       }
     } finally {

@@ -29,6 +29,10 @@ export interface Operator {
   yes: boolean
   /** The number of -v. From 1 on, command output streams. */
   verbosity: number
-  /** Once aborted, the task in hand finishes and no other starts. */
+  /** It streams without -v too. */
+  streams?: boolean
+  /** The first Ctrl-C: waits end, the command in hand may finish, and no other task starts. */
   interrupt: AbortSignal
+  /** The second: the command in hand is signalled. */
+  cut?: AbortSignal
 }

@@ -1,9 +1,9 @@
 import { ERRORS, messageOf, type ErrorData } from '../../protocol/errors.ts'
-import type { Emit, Recap, RunEvent, Summary } from '../events.ts'
-import { mask, rememberNamedSecrets, rememberSecret } from '../secrets.ts'
+import type { Emit, Recap, Summary } from '../events.ts'
 import { Fleet, inParallel } from './fleet.ts'
 import type { OpenRun } from './history.ts'
 import type { Link } from './link.ts'
+import { eventMasker } from './masking.ts'
 import type { Operator, RunSettings } from './options.ts'
 import { checkedReports } from './replies.ts'
 
@@ -19,12 +19,14 @@ export class Proceedings {
     const { id, command, playbook, hosts } = stored.record
     this.stored = stored
     this.#forks = settings.forks
+    const maskEvent = eventMasker(stored.record, settings)
     this.emit = (event) => {
       const masked = maskEvent(event)
       if (!('replayed' in masked && masked.replayed)) stored.log(masked)
       operator.emit(masked)
     }
     this.fleet = new Fleet({ id, playbook: playbook.name }, settings, { emit: this.emit, ask: operator.ask })
+    this.fleet.obey(operator)
     this.emit({ type: 'run', run: id, command, playbook: playbook.name, check: settings.check, hosts })
   }
 
@@ -32,11 +34,15 @@ export class Proceedings {
     if (!this.stored.record.changed) this.stored.update({ changed: true })
   }
 
-  /** Clears the hosts of what was temporary, and frees their locks. */
-  async finishHosts(links: [link: Link, host: string][], brokenOff = false): Promise<void> {
+  /** Clears the hosts of what was temporary, and frees their locks. Gives the links where that worked. */
+  async finishHosts(links: [link: Link, host: string][], brokenOff = false): Promise<Set<Link>> {
+    const finished = new Set<Link>()
     await inParallel(links, this.#forks, async ([link, host]) => {
       try {
-        const changes = checkedReports(await link.request('finish', { run: link.header, brokenOff }))
+        const changes = checkedReports(
+          await link.request('finish', { run: link.header, brokenOff }, { despiteStop: true }),
+        )
+        finished.add(link)
         if (changes.length > 0) this.emit({ type: 'released', host, changes })
       } catch (error) {
         this.emit({
@@ -46,25 +52,19 @@ export class Proceedings {
         })
       }
     })
+    return finished
   }
 
   /** Emits the summary and gives the exit status. */
-  close(end: {
-    hosts: Record<string, Recap>
-    unverified: Summary['unverified']
-    error?: ErrorData
-    brokenOff?: boolean
-    resume?: string
-  }): number {
-    const { hosts, unverified, error, brokenOff, resume } = end
+  close(end: Omit<Summary, 'type' | 'run' | 'milliseconds'> & { error?: ErrorData; brokenOff?: boolean }): number {
+    const { error, brokenOff, ...summary } = end
+    const { hosts } = summary
     this.fleet.close()
     const status = exitStatus(Object.values(hosts), error)
     this.emit({
       type: 'summary',
       run: this.stored.record.id,
-      hosts,
-      unverified,
-      resume,
+      ...summary,
       milliseconds: Date.now() - this.#started,
     })
     this.stored.update({
@@ -75,18 +75,6 @@ export class Proceedings {
     this.stored.close()
     return status
   }
-}
-
-export function rememberSecretsOf({ extraVars, login }: RunSettings): void {
-  rememberSecret([login.password, login.becomePassword])
-  rememberNamedSecrets(extraVars)
-}
-
-/** Readers go by the type and the status, which must survive a password such as `result`. */
-function maskEvent(event: RunEvent): RunEvent {
-  const masked = mask(event)
-  if (masked === event) return event
-  return { ...masked, type: event.type, ...('status' in event && { status: event.status }) } as RunEvent
 }
 
 /** The first that applies of 4, 1 and 3. */

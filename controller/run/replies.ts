@@ -1,7 +1,7 @@
 import type { ChangeReport } from '../../protocol/change.ts'
 import { isDict } from '../../protocol/data.ts'
 import { fromErrorData, NodemendError, toErrorData } from '../../protocol/errors.ts'
-import type { TaskReply, UndoPlan } from '../../protocol/messages.ts'
+import type { AbortReply, TaskReply, UndoPlan } from '../../protocol/messages.ts'
 import type { Notify } from '../../protocol/peer.ts'
 import type { Emit } from '../events.ts'
 
@@ -28,11 +28,21 @@ export function checkedReports(reports: ChangeReport[]): ChangeReport[] {
   return reports
 }
 
+export function checkedAbortReply(reply: AbortReply): AbortReply {
+  requireShape(
+    isDict(reply) && [reply.cleared, reply.left, reply.warnings ?? []].every((texts) => isListOf(texts, isText)),
+  )
+  return reply
+}
+
 export function checkedUndoPlan(plan: UndoPlan): UndoPlan {
   const isStep = (step: unknown) =>
-    isDict(step) && isText(step.name) && typeof step.order === 'number' && areReports(step.changes)
+    isDict(step) && isText(step.key) && isText(step.name) && typeof step.order === 'number' && areReports(step.changes)
   requireShape(
-    isDict(plan) && isListOf(plan.steps, isStep) && areReports(plan.replays) && isListOf(plan.refusals, isDict),
+    isDict(plan) &&
+      isListOf(plan.recorded, isText) &&
+      [plan.steps, plan.replays].every((steps) => isListOf(steps, isStep)) &&
+      isListOf(plan.refusals, isDict),
   )
   return { ...plan, refusals: plan.refusals.map((refusal) => toErrorData(fromErrorData(refusal))) }
 }
@@ -45,7 +55,11 @@ export function noticesAsEvents(emit: Emit, host: string): { notify: Notify; flu
     held[stream] = held[stream].slice(length)
   }
   const notify: Notify = (notice) => {
-    if (notice.type !== 'output') return emit({ type: 'progress', host, text: String(notice.text) })
+    if (notice.type !== 'output') {
+      const left = notice.millisecondsLeft
+      const deadline = typeof left === 'number' ? Date.now() + left : undefined
+      return emit({ type: 'progress', host, text: String(notice.text), deadline })
+    }
     const stream = notice.stream === 'stderr' ? 'stderr' : 'stdout'
     const text = (held[stream] += String(notice.text))
     const begin = text.lastIndexOf('-----BEGIN ')

@@ -1,9 +1,11 @@
+import type { ChangeReport } from '../../protocol/change.ts'
 import type { Dict } from '../../protocol/data.ts'
 import type { NodemendError } from '../../protocol/errors.ts'
-import type { Emit, Recap, Summary } from '../events.ts'
+import type { Emit, Leftover, Recap, Summary } from '../events.ts'
 import type { Inventory } from '../inventory/index.ts'
 import type { Include, Play, Playbook, Role, Task } from '../playbook/model.ts'
 import type { Layer } from '../template/index.ts'
+import type { BatchLog } from './batch-log.ts'
 import type { Checkpoint } from './checkpoint.ts'
 import type { Fleet } from './fleet.ts'
 import type { HeldLock } from './held-lock.ts'
@@ -15,6 +17,8 @@ export type Handler = Task | Include
 /** One pass over a playbook. A preview is a second pass, with the same connections and its own state. */
 export interface Run {
   id: string
+  /** In milliseconds since 1970. A resume has the first start. */
+  started: number
   playbook: Playbook
   inventory: Inventory
   settings: RunSettings
@@ -22,10 +26,12 @@ export interface Run {
   emit: Emit
   fleet: Fleet
   checkpoint: Checkpoint
+  batches: BatchLog
   /** Nothing may change, whatever `check_mode` says. The name is that of the agents' overlay. */
   preview?: string
-  /** A drift check: the loss of some hosts does not halt the others. */
+  /** In a drift check and in `preview_tasks`, the loss of some hosts does not halt the others. */
   keepsGoing?: boolean
+  isDriftCheck?: boolean
   hosts: Map<string, HostState>
   /** Hosts for which some task uses `become`. */
   elevated: Set<string>
@@ -36,6 +42,8 @@ export interface Run {
   /** The steps since the last change on any host. */
   quietSteps: { host: string; key: string }[]
   unverified: Summary['unverified']
+  /** Each under a key of its own. One with a `link` is cleared if the run can be closed over that. */
+  left: Map<unknown, Leftover & { link?: Link }>
   /** The control planes that cluster modules can run on, and how often in a row each has failed to reach its API. */
   gateways: { strikes: Map<string, number>; probed: Set<string> }
   lock: HeldLock
@@ -60,6 +68,8 @@ export interface HostState {
   set: Dict
   /** How often each place in the playbook has been reached, which makes step keys unique. */
   visits: Map<string, number>
+  /** When its files were last put back, in milliseconds since 1970. */
+  restored?: number
   /** The failed steps of a failure that nothing has rescued yet, and the steps since. */
   afterFailure?: string[]
 }
@@ -100,12 +110,24 @@ export interface Frame {
   /** The `Block.once` values of the enclosing roles. */
   roles: string[]
   inHandler?: boolean
+  /** For each enclosing block that has a `rescue`, the tries at its tasks. */
+  tries?: Try[][]
+  /** In a `rescue`, those of its block. */
+  rescued?: Try[]
+}
+
+/** A try at a task, which `put_back` may have to undo. */
+export interface Try {
+  key: string
+  host: HostState
+  /** The host that did the work. */
+  on: string | undefined
 }
 
 export interface Holding {
   id: string
-  /** Where temporary changes are in place. */
-  links: Set<Link>
+  /** Where temporary changes may be in place, and those that are known to be. */
+  links: Map<Link, ChangeReport[]>
   cleanUps: (() => Promise<void>)[]
 }
 
@@ -141,4 +163,9 @@ export function visit(host: HostState, { file, line, column }: Task['place']): s
   const visits = (host.visits.get(place) ?? 0) + 1
   host.visits.set(place, visits)
   return `${host.name} ${place}#${visits}`
+}
+
+/** Later than every order before it, also those of the run's earlier attempts. A rollback sorts steps into batches by it. */
+export function nextOrder(run: Run): number {
+  return (run.order = Math.max(run.order + 1, Date.now()))
 }

@@ -1,16 +1,19 @@
 import { sha256, type Dict } from '../../protocol/data.ts'
 import { NodemendError } from '../../protocol/errors.ts'
 import type { Body, Step, TaskReply, TaskRequest } from '../../protocol/messages.ts'
+import { withoutRepeats } from '../../protocol/step-key.ts'
+import { unlessAborted } from '../../protocol/stopping.ts'
 import type { ActionContext } from '../actions/action.ts'
 import type { Task } from '../playbook/model.ts'
 import type { Scope } from '../template/index.ts'
 import type { Connection } from '../transport/connection.ts'
 import { callCluster } from './gateway.ts'
 import { noteDebts, owedKey } from './notifications.ts'
-import { environmentOf, flagOf, numberOf } from './keywords.ts'
+import { environmentOf, flagOf, leniently, numberOf } from './keywords.ts'
 import { noticesAsEvents } from './replies.ts'
 import { routeTo, touch, type Route } from './route.ts'
 import type { Frame, HostState } from './state.ts'
+import { sendDiscreetly } from './task-secrets.ts'
 
 type CallOptions = NonNullable<Parameters<ActionContext['call']>[2]>
 
@@ -60,7 +63,7 @@ export class Attempt {
       return recorded.reply as TaskReply
     }
     const reply = await this.call(module, args, options)
-    if (!this.holds && !options?.cluster && reply.error?.code !== 'in-doubt')
+    if (!this.holds && !options?.cluster && !['in-doubt', 'interrupted'].includes(reply.error?.code ?? ''))
       checkpoint.record({ key, reply, on: this.on }, { needed: true, hidden: this.job.hidden })
     return reply
   }
@@ -100,19 +103,24 @@ export class Attempt {
 
   /** A resume marks the key of a task that failed with a tilde, so that its steps run afresh. */
   #nextKey(module: string, once = false): string {
-    return `${once ? this.#key.replace(/~+$/, '') : this.#key}/${module}.${this.#calls}`
+    return `${once ? withoutRepeats(this.#key) : this.#key}/${module}.${this.#calls}`
   }
 
   async #send(route: Route, key: string, module: string, args: Dict, options: CallOptions): Promise<TaskReply> {
-    const { reconnect = true, forLock } = options
+    const { reconnect = true, forLock, despiteStop } = options
     const { frame, task, scope, host, hidden } = this.job
     const { run } = frame.batch
     const { link } = route
-    const distrusted = this.job.mode !== 'check' && (await link.connection()).provisional !== undefined
+    const connect = () =>
+      despiteStop ? link.connection() : unlessAborted(run.operator.interrupt, () => link.connection())
+    const distrusted = this.job.mode !== 'check' && (await connect()).provisional !== undefined
     // Taking the lock reports no change, so a preview of it would pass for the real thing.
     if (distrusted && forLock) throw stillProvisional()
     const mode = distrusted ? 'check' : this.job.mode
-    if (mode === 'apply') touch(run, route)
+    if (mode === 'apply') {
+      touch(run, route)
+      run.batches.flush()
+    }
     const request: TaskRequest = {
       run: link.header,
       step: this.#step(key),
@@ -124,22 +132,33 @@ export class Attempt {
       cwd: link.target.connection === 'local' && !link.target.root ? frame.batch.play.dir : undefined,
       environment: environmentOf(task.keywords, scope),
       diff: !hidden && (flagOf(task.keywords.diff, scope, 'diff') ?? run.settings.diff),
-      stream: !hidden && run.operator.verbosity > 0,
+      stream: !hidden && (run.operator.streams || run.operator.verbosity > 0),
       timeout: numberOf(task.keywords.timeout, scope, 'timeout'),
+      despiteStop,
     }
     // A task's own `check_mode: true` must not show its changes to the next such task of a real run.
     if (mode === 'check' && !run.settings.check && !run.preview) request.overlay = key
     const { notify, flush } = noticesAsEvents(hidden ? () => {} : run.emit, host.name)
     try {
       // A command outside the journal could run twice.
-      const reply = await link.task(request, this.#offers, { notify, reconnect: reconnect && mode !== 'peek' })
+      const reply = await sendDiscreetly(this.job, route.host, request, (sent) =>
+        link.task(sent, this.#offers, { notify, reconnect: reconnect && mode !== 'peek' }),
+      )
       if (distrusted && reply.changes.length > 0) throw stillProvisional()
       this.note(route, reply, mode === 'apply' && !forLock)
       if (reply.changes.length > 0) this.changedSteps.push(key)
+      if (mode === 'apply' && reply.changes.some(({ temporary }) => !temporary)) this.#noteChange(route.host, key)
       return reply
     } finally {
       flush()
     }
+  }
+
+  #noteChange(host: string, key: string): void {
+    const { frame, task, scope } = this.job
+    const throttle = leniently(() => numberOf(task.keywords.throttle, scope, 'throttle'))
+    frame.batch.run.batches.write({ changed: { host, key } })
+    if (throttle) frame.batch.run.batches.write({ throttle })
   }
 
   /** Keeps track of what a reply has left on its host. */
@@ -150,9 +169,11 @@ export class Attempt {
     for (const key of reply.owed ?? []) run.owed.set(key, link)
     if (!applied) return
     const changed = Boolean(reply.changes?.length)
+    const temporaries = reply.changes?.filter(({ temporary }) => temporary) ?? []
+    const { links } = frame.holdings(host)
     // A failure may have come between making a temporary change and reporting it.
-    if (reply.error || reply.changes?.some(({ temporary }) => temporary)) frame.holdings(host).links.add(link)
-    if (reply.changes?.some(({ temporary }) => temporary)) {
+    if (reply.error || temporaries.length > 0) links.set(link, [...(links.get(link) ?? []), ...temporaries])
+    if (temporaries.length > 0) {
       this.holds = true
       // Its lock keeps other runs from undoing the change.
       run.fleet.keep(link, frame.holdings(host))

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { isError, NodemendError } from '../../../protocol/errors.ts'
 import type * as specs from '../../../protocol/modules/system/host.ts'
+import { pause as pauseFor, unlessAborted } from '../../../protocol/stopping.ts'
 import type { Action, ActionContext } from '../action.ts'
 
 interface Patience {
@@ -35,10 +36,10 @@ export async function keepTrying(
   attempt: () => Promise<true | string>,
 ): Promise<void> {
   const deadline = Date.now() + patience.timeout * 1000
-  context.progress(`waiting for ${patience.what}`)
+  context.progress(`waiting for ${patience.what}`, deadline)
   for (;;) {
     const left = Math.max(1, (deadline - Date.now()) / 1000)
-    const answer = await within(Math.min(patience.each ?? left, left), attempt)
+    const answer = await unlessAborted(context.signal, () => within(Math.min(patience.each ?? left, left), attempt))
     if (answer === true) return
     context.disconnect()
     if (Date.now() >= deadline) {
@@ -50,6 +51,7 @@ export async function keepTrying(
         },
       )
     }
+    context.progress(`waiting for ${patience.what}: ${answer}`, deadline)
     await pause(patience.pause, context)
   }
 }
@@ -68,7 +70,7 @@ export async function within<T>(seconds: number, attempt: () => Promise<T>): Pro
 }
 
 export async function pause(seconds: number, { signal }: ActionContext): Promise<void> {
-  await sleep(seconds * 1000, undefined, { signal }).catch(() => signal.throwIfAborted())
+  await pauseFor(seconds * 1000, signal)
 }
 
 export function secondsSince(time: number): number {

@@ -1,8 +1,11 @@
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import t from 'tap'
+import { recapLines } from '../../../controller/report/recap.ts'
+import { renderLine } from '../../../controller/report/text.ts'
 import { askToGoOn } from '../../../controller/run/consent.ts'
 import { callCluster } from '../../../controller/run/gateway.ts'
+import { canRetry } from '../../../controller/run/judge.ts'
 import { changesOf, errorsOf, project } from './support.ts'
 
 t.jobs = 3
@@ -79,6 +82,7 @@ t.test('an API that was down is asked again, unless the whole run only previews'
     const run = {
       settings: { forks: 1, ...settings },
       inventory: { groupNames: () => [], hostNames: ['cp1'] },
+      operator: { interrupt: new AbortController().signal },
       hosts: new Map(),
       gateways: { strikes: new Map(), probed: new Set() },
     }
@@ -96,4 +100,37 @@ t.test('an API that was down is asked again, unless the whole run only previews'
   }
   t.same(await answerAfterOutage({ check: false }), { result: { answered: true } })
   t.match(await answerAfterOutage({ check: true }), { error: { message: /did not answer earlier/ } })
+})
+
+t.test('a repair on an empty inventory is refused', async (t) => {
+  const { cli } = await project(t, { tasks: [], files: { 'empty.ini': '[workers]\n' } })
+  const run = await cli('run renew-certs -i empty.ini -y')
+  t.match([run.status, errorsOf(run)], [4, [{ code: 'no-hosts', message: /empty\.ini has no hosts/ }]])
+})
+
+t.test('a repair that meets an unreachable host prints the command that goes on without it', async (t) => {
+  const gone = { ansible_connection: 'ssh', nodemend_root: '', ansible_host: '127.0.0.1', ansible_port: 1 }
+  const { cli } = await project(t, { tasks: [{ ping: {} }], folders: { a: {}, gone: {} }, hosts: { gone } })
+  const advice = async (line) => (await cli(line)).events.at(-1).withoutUnreachable
+  t.equal(
+    await advice('run quarantine-stray-manifests -y -l a,gone -e x=1'),
+    "nodemend run quarantine-stray-manifests -e x=1 --limit 'a,gone,!gone'",
+  )
+  t.has(await cli('run quarantine-stray-manifests -y -e x=1 --limit a,gone,!gone'), { status: 0 })
+  t.equal(await advice('run change-node-ip -y'), undefined, 'a host that has moved must not be left out')
+})
+
+t.test('`until` does not try a programming error again', async (t) => {
+  const retried = (code) => canRetry({ status: 'failed', error: { code } })
+  t.same([retried('task-failed'), retried('bug')], [true, false])
+})
+
+t.test('a run with a misspelt tag is not done', async (t) => {
+  const tasks = [
+    { ping: {}, tags: 'always' },
+    { ping: {}, tags: 'kubelet' },
+  ]
+  const { cli } = await project(t, { tasks, folders: { a: {} } })
+  const summary = (await cli('run site.yml --tags kublet,always')).events.at(-1)
+  t.match(renderLine(recapLines(summary, {}).at(-1), false), /^! No task has the tag kublet: no changes/)
 })
