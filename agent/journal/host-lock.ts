@@ -1,20 +1,23 @@
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { Command } from '../../protocol/change.ts'
 import { NodemendError } from '../../protocol/errors.ts'
 import type { RunHeader } from '../../protocol/messages.ts'
-import { isRunning, takeLock } from '../../protocol/pid-lock.ts'
+import { isRunning, signalProcess, takeLock } from '../../protocol/pid-lock.ts'
 
 const PATIENCE_MS = 3000
 
-interface Note extends RunHeader {
+export interface LockNote extends RunHeader {
   since: string
-  /** Its controller is gone, and it only finishes the task in hand. */
+  /** Its controller is gone, and it only finishes the change in hand. */
   leaving?: boolean
+  /** The commands that share the lock. Only the program is named, since its arguments may be secret. */
+  commands?: { pid: number; program: string; interruptible?: boolean }[]
 }
 
 export interface HostLock {
   /** Keeps the lock held while this command runs, even if the agent is killed. */
-  shareWith: (pid: number) => void
+  shareWith: (pid: number, command: Command) => void
   release: () => void
 }
 
@@ -22,25 +25,28 @@ export interface HostLock {
 export async function lockHost(
   statePath: string,
   run: RunHeader,
-  leaving: AbortSignal,
+  { leaving, stopping }: Record<'leaving' | 'stopping', AbortSignal>,
   progress: (text: string) => void,
 ): Promise<HostLock> {
-  const note: Note = { ...run, since: new Date().toISOString() }
+  const note: LockNote = { ...run, since: new Date().toISOString() }
   const patientUntil = Date.now() + PATIENCE_MS
   for (let tries = 0; ; tries++) {
-    const attempt = takeLock(join(statePath, 'lock'), note)
+    const attempt = takeLock(lockPath(statePath), note)
     if ('lock' in attempt) {
-      let children: number[] = []
+      let commands: Required<LockNote>['commands'] = []
       const update = () => {
         try {
-          attempt.lock.update({ ...note, leaving: leaving.aborted }, children)
+          attempt.lock.update(
+            { ...note, leaving: leaving.aborted, commands },
+            commands.map(({ pid }) => pid),
+          )
         } catch {
           // On a full disk the lock still stands; it only says less.
         }
       }
       leaving.addEventListener('abort', update)
-      const shareWith = (pid: number) => {
-        children = [...children.slice(-15), pid]
+      const shareWith = (pid: number, { argv, interruptible }: Command) => {
+        commands = [...commands.slice(-15), { pid, program: argv[0]!, interruptible }]
         update()
       }
       return { shareWith, release: attempt.lock.release }
@@ -51,27 +57,25 @@ export async function lockHost(
     if (ours && agent && !held.leaving && held.channel !== run.channel)
       return { shareWith: () => {}, release: () => {} }
     // Our own agent from before a lost connection, which may not have noticed yet.
-    if (ours && agent && tries === 0) dismiss(agent.pid)
+    if (ours && agent && tries === 0) signalProcess(agent.pid, 'SIGHUP')
     if (!ours && agent && !held.leaving && Date.now() > patientUntil) {
       throw new NodemendError(
         'locked',
         `run ${held.id} (${held.playbook}) by ${held.operator} has held this host since ${held.since}`,
         {
-          hint: 'Wait for that run to end. Its lock goes when it does, also if it is killed.',
+          hint: `Wait for that run to end, or stop it with \`nodemend abort ${held.id}\`.`,
         },
       )
     }
     if (tries === 5)
-      progress(`waiting for the last task of run ${held.id} (process ${processes.findLast(isRunning)?.pid})`)
-    leaving.throwIfAborted()
+      progress(
+        `waiting for the last task of run ${held.id} (process ${processes.findLast(isRunning)?.pid}); \`nodemend abort ${held.id}\` ends it`,
+      )
+    stopping.throwIfAborted()
     await sleep(50)
   }
 }
 
-function dismiss(pid: number): void {
-  try {
-    process.kill(pid, 'SIGHUP')
-  } catch {
-    // It has just left by itself.
-  }
+export function lockPath(statePath: string): string {
+  return join(statePath, 'lock')
 }

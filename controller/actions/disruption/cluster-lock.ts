@@ -1,5 +1,6 @@
 import { hostname } from 'node:os'
 import type { Dict } from '../../../protocol/data.ts'
+import { holderName } from '../../../protocol/lock-holder.ts'
 import type { TaskReply } from '../../../protocol/messages.ts'
 import type * as specs from '../../../protocol/modules/disruption/shared.ts'
 import type { ActionReply } from '../action.ts'
@@ -9,9 +10,6 @@ import { pause } from '../system/reconnect.ts'
 const LEASE_SECONDS = 40
 /** For each API server to answer, where the run can do without. Less once all of them have failed to. */
 const PATIENCE_SECONDS = { atFirst: 3, afterSilence: 1 }
-
-/** Not the run's id, since a resumed run would then share the lock with a twin that still runs. */
-const holder = `nodemend ${process.pid} on ${hostname()}`
 
 export const clusterLock: ControlAction<typeof specs.clusterLock> = async ({ timeout, optional }, context) => {
   const { lock } = context.job.frame.batch.run
@@ -49,11 +47,12 @@ async function take(timeout: number, optional: boolean, context: ControlContext)
   for (;;) {
     const args = { patience: optional && !refusal ? patience(context) : undefined, preview: context.check }
     const reply = await (lock.taking ??= tryToTake(args, context).finally(() => (lock.taking = undefined)))
+    if (reply.error?.code === 'interrupted') return reply
     if (isTaken(reply)) refusal = reply
     // An API that fails while the lock is held is most likely being restarted by its holder.
     else if (!refusal || !reply.error) return reply
     if (context.check || Date.now() >= deadline) return refusal
-    context.progress(refusal.error!.message)
+    context.progress(refusal.error!.message, deadline)
     await pause(1, context)
   }
 }
@@ -61,7 +60,7 @@ async function take(timeout: number, optional: boolean, context: ControlContext)
 async function tryToTake(args: Dict, context: ControlContext): Promise<TaskReply> {
   const reply = await call(context, 'hold_lock', { seconds: LEASE_SECONDS, ...args })
   // The Lease may have been written, and kured's lock not.
-  const halfTaken = reply.error?.code === 'conflict' || reply.error?.code === 'api-error'
+  const halfTaken = ['conflict', 'api-error', 'interrupted'].includes(reply.error?.code ?? '')
   const { isHeld } = context.job.frame.batch.run.lock
   if (halfTaken && !isHeld && !context.check) await Promise.allSettled([call(context, 'release_lock', {})])
   return reply
@@ -71,7 +70,13 @@ function keepUntilBlockEnd(context: ControlContext): void {
   const { lock, emit } = context.job.frame.batch.run
   const letGo = lock.keep({
     renew: () => call(context, 'hold_lock', { seconds: LEASE_SECONDS, renewal: true }, false),
-    release: () => call(context, 'release_lock', { patience: noApiAnswers(context) ? patience(context) : undefined }),
+    async release() {
+      context.leaveBehind('lock', `the cluster's lock, which runs out within ${LEASE_SECONDS} s`)
+      const reply = await call(context, 'release_lock', {
+        patience: noApiAnswers(context) ? patience(context) : undefined,
+      })
+      if (!reply.error) context.leaveBehind('lock')
+    },
     onLoss: (message) => emit({ type: 'warning', host: context.host, message }),
   })
   context.atBlockEnd(letGo)
@@ -88,7 +93,9 @@ function cannotWrite(reason: string): string {
 }
 
 function call(context: ControlContext, module: string, args: Dict, reconnect = true): Promise<TaskReply> {
-  return context.call(module, { holder, ...args }, { cluster: true, forLock: true, reconnect })
+  const holder = holderName(process.pid, hostname(), context.job.frame.batch.run.id)
+  const despiteStop = module === 'release_lock' || Boolean(args.renewal)
+  return context.call(module, { holder, ...args }, { cluster: true, forLock: true, reconnect, despiteStop })
 }
 
 function isTaken({ error }: TaskReply): boolean {

@@ -73,7 +73,7 @@ t.test("holding and releasing do not wait for another task's turn", async (t) =>
     takeTurn: () => Promise.reject(new Error('it queued')),
   }
   const holderAfter = async (module) => {
-    await runTask({ module, args: ANN, mode: 'peek', step: {} }, context)
+    await runTask({ module, args: ANN, mode: 'peek', step: {}, despiteStop: true }, context)
     return objects[LEASE].spec.holderIdentity
   }
   t.equal(await holderAfter('hold_lock'), 'ann')

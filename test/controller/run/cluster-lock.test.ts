@@ -1,12 +1,9 @@
-import { fileURLToPath } from 'node:url'
 import t from 'tap'
-import { fakeCluster } from '../../agent/cluster/fake-cluster.ts'
-import { changesOf, errorsOf, project, untilPrinted } from './support.ts'
+import { cluster, LEASE, NODE } from './cluster.ts'
+import './halt.ts'
+import { changesOf, errorsOf, untilPrinted } from './support.ts'
 
 t.jobs = 3
-const LEASE = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/nodemend-disruption'
-const NODE = '/api/v1/nodes/w1'
-const PRELOAD = fileURLToPath(new URL('fixtures/kubernetes-root.cjs', import.meta.url))
 const NO_ETCD = [500, { message: 'etcdserver: request timed out' }]
 
 const optional = { cluster_lock: { optional: true, timeout: 0 } }
@@ -19,16 +16,6 @@ const leaseOf = (holderIdentity) => ({
   metadata: {},
   spec: { holderIdentity, leaseDurationSeconds: 40, renewTime: new Date().toISOString() },
 })
-
-/** A live control plane whose API server is the fake. `intercept` also gets the function that stores an object. */
-async function cluster(t, tasks, { lease, intercept = () => undefined, ...rest } = {}) {
-  const objects = { '/version': { minor: '30' }, [NODE]: { metadata: { name: 'w1' }, spec: {} }, [LEASE]: lease }
-  const { host, write } = await fakeCluster(t, objects, (request) => intercept(request, write))
-  const site = await project(t, { tasks, live: 'cp1', ...rest })
-  const runtime = `#!/bin/sh\nKUBERNETES_ROOT='${host.root}' exec '${process.execPath}' -r '${PRELOAD}' "$@"\n`
-  site.write({ node: { content: runtime, mode: 0o755 } })
-  return { ...site, objects, holder: () => objects[LEASE]?.spec.holderIdentity }
-}
 
 function atFirstCordon(act) {
   let done = false

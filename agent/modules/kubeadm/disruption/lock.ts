@@ -1,15 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Change } from '../../../../protocol/change.ts'
 import { NodemendError } from '../../../../protocol/errors.ts'
+import { LOCK_NAME, runOfHolder } from '../../../../protocol/lock-holder.ts'
 import { flagsOf } from '../../../cluster/static-pods.ts'
-import type { KubeObject, Workload } from '../../../formats/kube-objects.ts'
+import type { Lease, Workload } from '../../../formats/kube-objects.ts'
 import type { Host } from '../../../host/host.ts'
 import type { Planner } from '../../module.ts'
 import { asBookkeeping } from '../../../cluster/notes.ts'
-
-interface Lease extends KubeObject {
-  spec?: { holderIdentity?: string; leaseDurationSeconds?: number; renewTime?: string }
-}
 
 /** `TTL` is in nanoseconds, and 0 means for ever. */
 interface KuredLock {
@@ -42,8 +39,7 @@ interface Holding extends Asking {
   preview?: boolean
 }
 
-const NAME = 'nodemend-disruption'
-const LEASE = `/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/${NAME}`
+const LEASE = `/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/${LOCK_NAME}`
 /** Longer than a holder takes between renewals. */
 const WATCH_MS = 15_000
 const LOOK_EVERY_MS = 1000
@@ -58,7 +54,7 @@ export const holdLock: Planner<Holding> = async (args, host) => {
   const now = new Date().toISOString()
   // A Lease's times have six decimals.
   const spec = { holderIdentity: holder, leaseDurationSeconds: seconds, renewTime: now.replace('Z', '000Z') }
-  const object = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: NAME }, spec }
+  const object = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name: LOCK_NAME }, spec }
   const changes: Change[] = [
     lease
       ? { kind: 'api-patch', path: LEASE, edits: [{ at: ['spec'], from: lease.spec, to: spec }] }
@@ -68,20 +64,22 @@ export const holdLock: Planner<Holding> = async (args, host) => {
   return { changes: asBookkeeping(changes) }
 }
 
-export const releaseLock: Planner<Asking> = async ({ holder, patience }, host) => {
+/** With `run`, it frees the lock of that run, whichever process took it. */
+export const releaseLock: Planner<Asking & { run?: string }> = async ({ holder, run, patience }, host) => {
   const { lease, kured } = await readLock({ holder, patience }, host)
-  const changes: Change[] = kured?.locks.some(({ nodeID }) => nodeID === holder) ? [kured.set(undefined)] : []
-  if (lease?.spec?.holderIdentity === holder) {
+  const isOurs = (name = '') => (run ? runOfHolder(name) === run : name === holder)
+  const changes: Change[] = kured?.locks.some(({ nodeID }) => isOurs(nodeID)) ? [kured.set(undefined)] : []
+  if (lease && isOurs(lease.spec?.holderIdentity)) {
     changes.push({ kind: 'api-patch', path: LEASE, edits: [{ at: ['spec'], from: lease.spec, to: {} }] })
   }
-  return { changes: asBookkeeping(changes) }
+  return { changes: asBookkeeping(changes), result: { released: changes.length > 0 } }
 }
 
 async function stillHeld(args: Asking, host: Host) {
   const lock = await readLock(args, host)
   if (lock.rivals[0]) throw locked(lock.rivals[0].description)
   if (lock.lease?.spec?.holderIdentity === args.holder) return lock
-  throw locked(`the Lease kube-system/${NAME} has been released or deleted`)
+  throw locked(`the Lease kube-system/${LOCK_NAME} has been released or deleted`)
 }
 
 /**
@@ -127,7 +125,7 @@ async function readLock({ holder, patience }: Asking, host: Host) {
   if (holderIdentity && holderIdentity !== holder) {
     rivals.unshift({
       record: JSON.stringify(lease!.spec),
-      description: `${holderIdentity} holds the cluster's lock, the Lease kube-system/${NAME}`,
+      description: `${holderIdentity} holds the cluster's lock, the Lease kube-system/${LOCK_NAME}`,
       milliseconds: leaseDurationSeconds * 1000,
       written: Date.parse(renewTime),
     })

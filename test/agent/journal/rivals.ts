@@ -35,7 +35,7 @@ async function attempt(t, change, { first, rival, status } = {}) {
     write,
     error,
     release: () => releaseTemporaries(journal, undefined, async () => host),
-    rollback: () => wouldUndo(lastingEntries(journal, []), host),
+    rollback: () => wouldUndo(lastingEntries(journal.entries), host),
   }
 }
 
