@@ -9,6 +9,7 @@ import {
   inventoryOptions,
   jsonOption,
   outputOptions,
+  positiveNumber,
   reportOption,
   taskOptions,
 } from './flags.ts'
@@ -67,6 +68,8 @@ const COMMANDS: Definition[] = [
     options: [
       new Option('-m, --module-name <name>', 'the module to run').default('command'),
       new Option('-a, --args <args>', 'its arguments: a command line, key=value pairs or JSON'),
+      new Option('--task-timeout <seconds>', 'end the task after this long').argParser(positiveNumber),
+      new Option('-o, --one-line', 'print one line for each host').conflicts('json'),
       new Option('--list-hosts', 'only list the hosts that match'),
       ...changeOptions(),
       ...hostOptions(),
@@ -102,6 +105,12 @@ const COMMANDS: Definition[] = [
     about: 'carry on a run that broke off',
     load: async () => (await import('./resume.ts')).resume,
     options: [...changeOptions({ check: false }), ...hostOptions({ limit: false })],
+  },
+  {
+    usage: 'abort <run>',
+    about: 'stop a run, and clear its cordons, locks and processes',
+    load: async () => (await import('./abort.ts')).abort,
+    options: hostOptions({ limit: false }),
   },
   {
     usage: 'rollback <run>',
