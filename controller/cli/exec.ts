@@ -8,18 +8,25 @@ import { readSettings, type RunFlags } from './settings.ts'
 interface Flags extends RunFlags {
   moduleName: string
   args?: string
+  taskTimeout?: number
   listHosts?: boolean
 }
 
 export function exec(pattern: string, flags: Flags): Promise<number> {
-  return withOperator(flags, async (operator, screen) => {
+  // The command's output is the point, so log records come between its lines only from -vv on.
+  return withOperator({ ...flags, logsToStderr: (flags.verbose ?? 0) > 1 }, async (operator, screen) => {
     const { settings, rolesPath } = await readSettings(flags, operator)
     const inventory = loadInventory(settings.inventory)
     requireHosts(inventory, pattern)
     // Listing hosts needs no task, and the default module would ask for its command.
-    const call = flags.listHosts ? { module: 'ping' } : { module: flags.moduleName, args: flags.args }
+    const call = flags.listHosts
+      ? { module: 'ping' }
+      : { module: flags.moduleName, args: flags.args, timeout: flags.taskTimeout }
     const playbook = adHocPlaybook({ pattern, ...call }, { rolesPath, extraVars: settings.extraVars })
-    if (!flags.listHosts) return runPlaybook({ playbook, inventory, settings, operator, command: 'exec' })
+    if (!flags.listHosts) {
+      const given = { playbook, inventory, settings, operator: { ...operator, streams: !flags.oneLine } }
+      return runPlaybook({ ...given, command: 'exec' })
+    }
     listPlays(playbook, { ...settings, json: flags.json, hosts: targetsOf({ playbook, inventory, settings }) }, screen)
     return 0
   })

@@ -92,6 +92,8 @@ export interface OutputFlags {
   verbose?: number
   logFile?: string
   report?: string
+  /** Of `exec` alone. */
+  oneLine?: boolean
 }
 
 export function outputOptions(): Option[] {

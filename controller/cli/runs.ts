@@ -5,6 +5,8 @@ import { TerminalReport } from '../report/terminal.ts'
 import { dim, duration, styled, table, type Span, type Style } from '../report/text.ts'
 import { findRun, listRuns, readEvents, type RunRecord } from '../run/history.ts'
 
+const WIDEST_COMMAND = 60
+
 const STATUS_STYLES: Record<RunRecord['status'], Style> = {
   running: 'cyan',
   'broken-off': 'yellow',
@@ -14,10 +16,19 @@ const STATUS_STYLES: Record<RunRecord['status'], Style> = {
 
 export function runs(id: string | undefined, { json }: { json?: boolean }): void {
   if (id !== undefined) return showRun(findRun(id, 'show'), json)
-  const records = listRuns()
+  const { records, faults } = listRuns()
+  for (const { place, message } of faults) {
+    const warning = `${place?.file ?? 'a run'} is not listed: ${message}`
+    if (json) printJson({ type: 'warning', message: warning })
+    else new Screen().printToStderr([[styled('yellow', 'warning '), warning]])
+  }
   if (json) return records.forEach((record) => printJson({ type: 'stored-run', ...record }))
   const header = ['RUN', 'STARTED', 'WHAT', 'HOSTS', 'TOOK', 'STATUS', 'CHANGES'].map(dim)
-  new Screen().print(records.length > 0 ? table([header, ...records.map(rowOf)]) : [['No run is stored yet.']])
+  new Screen().print(
+    records.length > 0
+      ? table([header, ...records.map((record) => rowOf(record, WIDEST_COMMAND))])
+      : [['No run is stored yet.']],
+  )
 }
 
 function showRun(record: RunRecord, json: boolean | undefined): void {
@@ -31,12 +42,16 @@ function showRun(record: RunRecord, json: boolean | undefined): void {
   report.close()
 }
 
-function rowOf(record: RunRecord): Span[] {
-  const { id, started, ended, hosts, status, rollbackOf, playbook } = record
+function shorten(text: string, width: number): string {
+  return text.length > width ? `${text.slice(0, width - 1)}…` : text
+}
+
+function rowOf(record: RunRecord, width = Infinity): Span[] {
+  const { id, started, ended, hosts, status, rollbackOf, playbook, adHoc } = record
   return [
     id,
     new Date(started).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' }),
-    rollbackOf ? `rollback of ${rollbackOf}` : playbook.name,
+    rollbackOf ? `rollback of ${rollbackOf}` : adHoc ? `exec ${shorten(adHoc, width)}` : playbook.name,
     String(hosts.length),
     ended ? duration(Date.parse(ended) - Date.parse(started)) : '-',
     styled(STATUS_STYLES[status], status),

@@ -1,6 +1,5 @@
 import { readdirSync } from 'node:fs'
 import { parse, resolve } from 'node:path'
-import { sha256 } from '../../protocol/data.ts'
 import { NodemendError } from '../../protocol/errors.ts'
 import { didYouMean } from '../../protocol/suggest.ts'
 import { kindOf } from '../files/disk.ts'
@@ -27,16 +26,20 @@ export function loadPlaybook(pathOrName: string, options: LoadOptions = {}): Pla
 
 /** The one task of `nodemend exec`. `args` is `key=value` pairs, a command line, or a JSON object. */
 export function adHocPlaybook(
-  call: { pattern: string; module: string; args?: string },
+  call: { pattern: string; module: string; args?: string; timeout?: number },
   options: LoadOptions = {},
 ): Playbook {
-  const { pattern, module, args = '' } = call
+  const { pattern, module, args = '', timeout } = call
   const origin = { keyPlace: COMMAND_LINE, place: COMMAND_LINE }
   const { name } = specNamed({ key: module, value: args, ...origin })
-  const play = { hosts: pattern, gather_facts: false, tasks: [{ name, [name]: jsonObject(args) ?? args }] }
+  const play = {
+    hosts: pattern,
+    gather_facts: false,
+    tasks: [{ name, [name]: jsonObject(args) ?? args, ...(timeout && { timeout }) }],
+  }
   const fields = new Fields({ key: 'exec', value: play, ...origin })
   const plays = [loadPlay(fields, topContext(options, [resolve('exec')]), {})]
-  return { name: 'exec', path: '', plays, digest: sha256(JSON.stringify(call)) }
+  return { name: 'exec', path: '', plays, digest: '' }
 }
 
 function topContext(options: LoadOptions, files: string[]): Context {

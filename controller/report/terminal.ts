@@ -1,9 +1,11 @@
 import type { Finding } from '../doctor/finding.ts'
 import type { Outcome, RunEvent, Summary } from '../events.ts'
+import { abortLines } from './abort.ts'
 import { changeLines, shownInPlan } from './changes.ts'
 import { baselineLines, verdictLines } from './drift.ts'
 import { errorLines } from './error.ts'
 import { diagnosisLines, findingLines } from './findings.ts'
+import { LiveOutput } from './live-output.ts'
 import { underHead } from './outcome.ts'
 import { planLines } from './plan.ts'
 import { Progress } from './progress.ts'
@@ -16,8 +18,8 @@ import { bold, count, dim, indent, linesOf, listSome, styled, type Line } from '
 /** How often a pipe is told what slow hosts are waiting for. */
 const NEWS_MILLISECONDS = 3000
 
-/** Output without a newline is held back up to this length. */
-const LONGEST_LINE = 4096
+/** In `exec`, a command that ends sooner has its output printed in one piece, unmixed with that of other hosts. */
+const QUICK_COMMAND_MILLISECONDS = 1000
 
 type EventOf<Type> = Extract<RunEvent, { type: Type }>
 
@@ -26,17 +28,20 @@ export class TerminalReport implements Report {
   readonly #screen: Screen
   readonly #settings: ViewSettings
   readonly #progress = new Progress()
-  readonly #unfinishedLines = new Map<string, string>()
+  readonly #output = new LiveOutput((host, lines) =>
+    this.#screen.print(this.#task?.output(host, lines) ?? indent(lines, dim(`${host}  │ `))),
+  )
   readonly #newsTimer: NodeJS.Timeout | undefined
   #task: TaskView | undefined
   #findings: Finding[] = []
+  #examined: EventOf<'examined'> | undefined
   #command = ''
   #doubts = { faulted: false, unknown: 0 }
 
   constructor(screen: Screen, verbosity: number) {
     this.#screen = screen
     this.#settings = { check: false, adHoc: false, verbosity }
-    screen.show((rows) => this.#progress.lines(rows))
+    screen.show((rows, columns) => this.#progress.lines(rows, columns))
     if (!screen.isLive) this.#newsTimer = setInterval(() => this.#printNews(), NEWS_MILLISECONDS).unref()
   }
 
@@ -61,8 +66,10 @@ export class TerminalReport implements Report {
     switch (event.type) {
       case 'run':
         this.#doubts = { faulted: false, unknown: 0 }
+        this.#examined = undefined
         this.#command = event.command
         Object.assign(this.#settings, { check: event.check, adHoc: event.command === 'exec' })
+        if (this.#settings.adHoc && this.#settings.verbosity === 0) this.#output.delay = QUICK_COMMAND_MILLISECONDS
         return this.#settings.adHoc ? [] : [runLine(event)]
       case 'play':
         return [...this.#closeTask(), ...(adHoc ? [] : [[], playLine(event)])]
@@ -72,7 +79,8 @@ export class TerminalReport implements Report {
         this.#progress.note(event.host, event)
         return []
       case 'output':
-        return this.#output(event)
+        this.#output.add(event)
+        return []
       case 'retry':
         this.#progress.note(event.host, { text: `trying again, ${count(event.left, 'attempt')} left` })
         return []
@@ -89,11 +97,16 @@ export class TerminalReport implements Report {
       case 'finding':
         this.#findings.push(event)
         return []
+      case 'examined':
+        this.#examined = event
+        return []
       case 'drift':
         return [...this.#closeTask(), ...(this.#command ? [[]] : []), ...verdictLines(event)]
       case 'baseline':
         this.#progress.finish(event.host)
         return baselineLines(event)
+      case 'aborted':
+        return [...this.#closeTask(), ...abortLines(event)]
       case 'summary':
         return [...this.#closeTask(), ...(this.#command === 'drift' ? [] : this.#summaryLines(event))]
       case 'debug':
@@ -107,7 +120,7 @@ export class TerminalReport implements Report {
     const findings = this.#findings.splice(0)
     const ending =
       this.#command === 'doctor'
-        ? diagnosisLines(findings, summary, this.#doubts.faulted)
+        ? diagnosisLines(findings, summary, this.#doubts.faulted, this.#examined)
         : recapLines(summary, { check, brief: adHoc, ...this.#doubts })
     return [...findingLines(findings), ...ending]
   }
@@ -129,24 +142,11 @@ export class TerminalReport implements Report {
   #outcome(outcome: Outcome, label?: string): Line[] {
     const { host } = outcome
     const opening = this.#task ? [] : this.#openTask({ name: outcome.task, hosts: [host] })
-    const lastOutput = (['stdout', 'stderr'] as const).flatMap((stream) =>
-      this.#unfinishedLines.get(`${stream} ${host}`) ? this.#output({ host, stream, text: '\n' }) : [],
-    )
-    const lines = [...opening, ...lastOutput, ...this.#task!.outcome(outcome, label)]
+    this.#output.end(host, 'stdout' in outcome.result)
+    const lines = [...opening, ...this.#task!.outcome(outcome, label)]
     if (label !== undefined) return lines
     this.#progress.finish(host)
     return this.#progress.isIdle ? [...lines, ...this.#closeTask()] : lines
-  }
-
-  #output({ host, stream, text }: Omit<EventOf<'output'>, 'type'>): Line[] {
-    const key = `${stream} ${host}`
-    const pending = (this.#unfinishedLines.get(key) ?? '') + text
-    const end =
-      pending.length > LONGEST_LINE && !pending.includes('\n') ? pending.length : pending.lastIndexOf('\n') + 1
-    this.#unfinishedLines.set(key, pending.slice(end))
-    if (end === 0) return []
-    const lines = linesOf(pending.slice(0, end))
-    return this.#task?.output(host, lines) ?? indent(lines, dim(`${host}  │ `))
   }
 
   #printNews(): void {

@@ -2,6 +2,7 @@ import { PassThrough } from 'node:stream'
 import t from 'tap'
 import { Progress } from '../../../controller/report/progress.ts'
 import { queueQuestions } from '../../../controller/report/questions.ts'
+import { recapLines } from '../../../controller/report/recap.ts'
 import { Screen } from '../../../controller/report/screen.ts'
 import { TerminalReport } from '../../../controller/report/terminal.ts'
 import { renderLine } from '../../../controller/report/text.ts'
@@ -235,4 +236,28 @@ t.test('questions take turns, and hold the output back', async (t) => {
   )
   t.notMatch(seen, /hunter22|Fourth/)
   t.equal(out.text, 'Sure?\nPassword:\nThird?\n')
+})
+
+t.test('a wait shows its whole reason and its deadline', async (t) => {
+  t.capture(Date, 'now', () => 1000)
+  const text = "1 of 1 pods to go; shop/db: Cannot evict pod as it would violate the pod's disruption budget keep-db."
+  const progress = new Progress()
+  progress.begin('Drain', ['w1'])
+  progress.note('w1', { text, deadline: 291_000 })
+  const shown = (rows) => progress.lines(rows, 60).map((line) => renderLine(line, false, 60).trim())
+  t.equal(shown(20).slice(1).join(' '), `w1  ${text} (gives up in 4m50s)`)
+  t.same(shown(3).slice(1), ['w1  1 of 1 pods to go; shop/db: C… (gives up in 4m50s)'], 'a small terminal')
+  t.same(progress.takeNews(), [['w1', `${text} (gives up in 4m50s)`]])
+})
+
+t.test('a run in which no task ran is not done', async (t) => {
+  const summary = { type: 'summary', run: 'r', hosts: {}, unverified: [], milliseconds: 0 }
+  const last = recapLines(summary, { check: false, brief: false, faulted: false, unknown: 0 }).at(-1)
+  t.match(renderLine(last, false), /^! Nothing ran: no host or no task was selected/)
+})
+
+t.test('a drain that a budget would block gets no green tick', async (t) => {
+  const checked = result('w1', 'ok', { result: { blocked_by: ['The disruption budget shop/keep-db would block it'] } })
+  const text = report([{ type: 'task', name: 'Check the drain', hosts: ['w1'] }, checked])
+  t.match(text, /• Check the drain\n +w1 +would be blocked/)
 })
