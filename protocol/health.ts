@@ -1,5 +1,6 @@
 // What an agent tells doctor about its host. It holds no private key, token or password. Times are ms since 1970.
 import type { CniState } from './cni-choice.ts'
+import type { ListedNode } from './reset.ts'
 import type { Mark, Role, Vip } from './topology.ts'
 
 export interface NodeHealth extends Partial<Sections> {
@@ -7,10 +8,14 @@ export interface NodeHealth extends Partial<Sections> {
   name: string
   /** With `etcd` or `balancer` it is no node. A node may be those too. */
   role: Role | 'none'
+  /** All that it is. */
+  roles: Role[]
   /** The host's clock as it answered. */
   now: number
   /** Why a section could not be read. One that is neither here nor present does not apply to the host. */
   missing: Partial<Record<Section, string>>
+  /** Those of them whose reading crashed or timed out. */
+  failed?: Section[]
 }
 
 export type Section = keyof Sections
@@ -55,6 +60,37 @@ export interface Sections {
   system: SystemHealth
   /** What would switch swap on at the next boot. */
   swapAtBoot: string
+  holdings: Holdings
+}
+
+/** What runs hold on a host. */
+export interface Holdings {
+  lock?: {
+    run: string
+    playbook: string
+    operator: string
+    /** In ISO 8601. */
+    since: string
+    /** Its agent has lost its controller. */
+    leaving: boolean
+    /** Those that still run. */
+    processes: { pid: number; isAgent: boolean; program?: string }[]
+  }
+  /** The changes that each run has yet to undo. */
+  temporary: { run: string; changes: string[] }[]
+}
+
+/** One that a run has set. It stays `onPurpose` on a node that failed verification. */
+export interface Cordon {
+  run: string
+  onPurpose: boolean
+}
+
+export interface ClusterLock {
+  place: string
+  /** "nodemend PID on MACHINE" */
+  holder: string
+  expires: number
 }
 
 /** An address, and the file or object that names it. */
@@ -186,15 +222,16 @@ export interface Service {
 }
 
 export interface ClusterView {
-  nodes: {
-    name: string
+  nodes: (Pick<ListedNode, 'name' | 'ready' | 'controlPlane'> & {
     addresses: string[]
     podRanges: string[]
     notReady?: string
     installers?: Mark[]
     /** Its providerID, up to the colon. */
     cloudProvider?: string
-  }[]
+    cordon?: Cordon
+  })[]
+  locks: ClusterLock[]
   servers: Server[]
   /** Those of the CA in cluster-info. */
   caKeyIds: string[]

@@ -30,7 +30,11 @@ export const KNOWN_CNIS: Cni[] = [
 
 /** The known CNIs that the cluster runs, in any namespace. */
 export async function findCniDaemonSets(host: Host): Promise<CniDaemonSet[]> {
-  return (await host.api().list<Workload>('/apis/apps/v1/daemonsets')).flatMap((daemonSet) => {
+  return cnisAmong(await host.api().list<Workload>('/apis/apps/v1/daemonsets'))
+}
+
+export function cnisAmong(all: Workload[]): CniDaemonSet[] {
+  return all.flatMap((daemonSet) => {
     const { namespace, name } = daemonSet.metadata
     const cni = KNOWN_CNIS.find(({ daemonSets }) => daemonSets.test(name))
     return cni ? { cni, daemonSet, path: `/apis/apps/v1/namespaces/${namespace}/daemonsets/${name}` } : []

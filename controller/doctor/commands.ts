@@ -21,7 +21,7 @@ export function withCommands(judged: Judged[], invocation: Invocation): Finding[
     const hosts = [...hostsByRemedy.get(remedyOf(each))!]
     const repair = each.repair?.hosts ? { ...each.repair, hosts } : each.repair
     const task = exec && ['exec', hosts.join(','), ...invocation.flags, '-b', '-m', exec.module, '-a', exec.args]
-    const words = repair ? runWords(repair, invocation) : task
+    const words = repair ? runWords(repair, invocation) : (task ?? each.command)
     const fix = words && ['nodemend', ...words].map(shellQuote).join(' ')
     return { check, severity, host, message, evidence, symptoms, fix, repair, advice, key, causedBy }
   })

@@ -146,6 +146,12 @@ export const KNOWN_ERRORS: KnownError[] = [
       'control-plane-health': 'the node cannot reach the API',
     },
   },
+  {
+    sample: '0/3 nodes are available: 1 node(s) were unschedulable',
+    pattern:
+      /were unschedulable|SchedulingDisabled|holds the cluster's lock|has held this host|waiting for the last task of run/i,
+    causes: { 'left-behind': 'a run that was stopped or killed has left a cordon or a lock' },
+  },
 ]
 
 /** The known errors that the text holds, however a terminal has wrapped it. */

@@ -6,6 +6,7 @@ import { cniConflict } from './cni-conflict.ts'
 import { controlPlaneHealth } from './control-plane-health.ts'
 import { etcdMembers } from './etcd-members.ts'
 import { kernelPending } from './kernel-pending.ts'
+import { leftBehind } from './left-behind.ts'
 import { nodePrereqs } from './node-prereqs.ts'
 import { pendingRestart } from './pending-restart.ts'
 import { pkiMismatch } from './pki-mismatch.ts'
@@ -30,4 +31,5 @@ export const CHECKS: Record<CheckId, Check> = {
   'etcd-members': etcdMembers,
   'control-plane-health': controlPlaneHealth,
   webhook,
+  'left-behind': leftBehind,
 }
