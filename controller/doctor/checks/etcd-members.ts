@@ -1,5 +1,6 @@
 import type { EtcdHealth, EtcdView, Member } from '../../../protocol/health.ts'
 import { count } from '../../report/text.ts'
+import { membersKnownAs } from '../../topology/aliases.ts'
 import { commonest, PART, plainWord, type Check, type Draft, type Examined, type Survey } from '../check.ts'
 import { corruptionAdvice, isStacked } from '../etcd-advice.ts'
 import { etcdLog, hex, runsMember, viewsOf } from '../etcd.ts'
@@ -137,9 +138,14 @@ function strangers(witness: Examined, view: EtcdView, survey: Survey): Draft[] {
     // Only kubeadm names members after their nodes.
     const isOrphan =
       view === witness.etcd && isStacked(witness) && survey.cluster?.nodes.every((node) => node.name !== name)
+    const lost = survey.lost.find(({ aliases }) => membersKnownAs(aliases, [member]).length > 0)
+    const removal =
+      lost && witness.api && view === witness.etcd
+        ? `run reset-and-rejoin with\n\`--limit ${lost.host} -e rejoin=false -e host_is_gone=true\``
+        : `run \`etcdctl member remove ${hex(id)}\` on a healthy member`
     const remedy = answers
       ? 'Look at its log, and at its way to the other members.'
-      : `Bring it back. If its host is gone for good, run \`etcdctl member remove ${hex(id)}\` on a healthy member.`
+      : `Bring it back. If its host is gone for good, ${removal}.`
     return {
       subject: id,
       severity: 'error',
