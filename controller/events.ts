@@ -1,7 +1,7 @@
 import type { ChangeReport } from '../protocol/change.ts'
 import type { ErrorData, Place } from '../protocol/errors.ts'
 import type { TaskResult } from '../protocol/messages.ts'
-import type { Finding } from './doctor/finding.ts'
+import type { Finding, Scope } from './doctor/finding.ts'
 import type { Verdict } from './drift/model.ts'
 
 /** All that a run has to say. `--json` prints these as they are. Secrets are masked before any reader sees one. */
@@ -10,8 +10,8 @@ export type RunEvent =
   /** Once for each batch of a serial play. No hosts means that the play is skipped. */
   | { type: 'play'; name: string; hosts: string[] }
   | { type: 'task'; name: string; place?: Place; handler?: boolean; hosts: string[] }
-  /** What a host is busy with. `done` and `total` are the bytes of an upload. */
-  | { type: 'progress'; host: string; text: string; done?: number; total?: number }
+  /** What a host is busy with. `done` and `total` are the bytes of an upload. A wait gives up at `deadline`. */
+  | { type: 'progress'; host: string; text: string; deadline?: number; done?: number; total?: number }
   | { type: 'output'; host: string; stream: 'stdout' | 'stderr'; text: string }
   | { type: 'retry'; host: string; task: string; left: number }
   /** One item of a loop. The task's own `result` follows, with the status of the whole and no changes. */
@@ -22,10 +22,14 @@ export type RunEvent =
   /** Temporary changes were undone. */
   | { type: 'released'; host: string; changes: ChangeReport[] }
   | ({ type: 'finding' } & Finding)
+  /** What doctor checked, and what it took each host for. */
+  | ({ type: 'examined' } & Scope)
   /** What a drift check has come to. */
   | ({ type: 'drift' } & Verdict)
   /** A host's baseline was recorded. `accepted` tells how it differs from the one before. */
   | { type: 'baseline'; host: string; size: number; accepted: string[] }
+  /** What `abort` has come to. */
+  | { type: 'aborted'; run: string; stopped: boolean; cleared: Leftover[]; left: Leftover[] }
   | { type: 'warning'; host?: string; message: string }
   | { type: 'debug'; host?: string; message: string }
   /** A fault outside any task. */
@@ -60,9 +64,21 @@ export interface Summary {
   run: string
   hosts: Record<string, Recap>
   unverified: { host: string; what: string }[]
+  /** What is still in place, and would not be had all gone well. */
+  left?: Leftover[]
+  /** The tags of `--tags` that no task has. */
+  strayTags?: string[]
   /** The command that carries on, if the run broke off. */
   resume?: string
+  /** The command that goes on without the hosts that could not be reached, if that is safe. */
+  withoutUnreachable?: string
   milliseconds: number
+}
+
+/** A cordon, a lock or a process, in plain words. */
+export interface Leftover {
+  host: string
+  what: string
 }
 
 export type Recap = Record<'ok' | 'changed' | 'failed' | 'unreachable' | 'skipped' | 'rescued' | 'ignored', number>

@@ -15,6 +15,7 @@ import type { Modules, Planner } from '../modules/module.ts'
 import { addresses, held } from './addresses.ts'
 import { cluster } from './cluster.ts'
 import { etcd, storage } from './etcd.ts'
+import { holdings } from './left-behind.ts'
 import { pki } from './pki.ts'
 import { kubeletChanges, manifests, pods } from './processes.ts'
 import { proxies } from './proxies.ts'
@@ -27,8 +28,9 @@ type Readers = {
 }
 
 const SECTION_SECONDS = 7
+const FROM_THE_API = ['cluster', 'webhooks', 'staleSecrets']
 
-const ON_EVERY_HOST: Readers = { held, addresses, kernel, services }
+const ON_EVERY_HOST: Readers = { held, addresses, kernel, services, holdings }
 const ON_ETCD_HOSTS: Readers = { ...ON_EVERY_HOST, pki, etcd }
 const WITH_KUBELET: Readers = { manifests, kubeletChanges, system, swapAtBoot: ({ host }) => returningSwap(host) }
 
@@ -59,17 +61,26 @@ const BY_ROLE = {
   worker: ON_EVERY_NODE,
   etcd: ON_ETCD_HOSTS,
   balancer: ON_EVERY_HOST,
-  none: {},
+  none: { holdings },
 }
 
-function mainRole(host: Host): NodeHealth['role'] {
-  const roles = rolesOf(host)
+function mainRole(host: Host, roles: NodeHealth['roles']): NodeHealth['role'] {
   return roles.includes('worker') ? 'worker' : (roles[0] ?? (findVips(host).length > 0 ? 'balancer' : 'none'))
 }
 
+/** What is down or refuses cannot be read, and other checks report it. Any other error is a failure of the reading. */
+async function isOutOfReach(section: string, error: unknown, { apiProbe }: Visit): Promise<boolean> {
+  if (isError(error, 'not-live', 'api-error')) return true
+  return (
+    FROM_THE_API.includes(section) && isError(error, 'api-unreachable', 'timeout') && (await apiProbe()).health !== true
+  )
+}
+
 const nodeHealth: Planner<{ sections: Section[] }> = async ({ sections }, host) => {
-  const role = mainRole(host)
-  const health: NodeHealth = { name: nodeName(host), role, now: 0, missing: {} }
+  const roles = rolesOf(host)
+  const role = mainRole(host, roles)
+  const failed: Section[] = []
+  const health: NodeHealth = { name: nodeName(host), role, roles, failed, now: 0, missing: {} }
   const visit = beginVisit(host)
   // Its kubelet need not belong to any cluster.
   const ofEtcdPod = findEtcd(host)?.runs === 'static-pod' && { ...WITH_KUBELET, pods }
@@ -81,6 +92,7 @@ const nodeHealth: Planner<{ sections: Section[] }> = async ({ sections }, host) 
     } catch (error) {
       const why = isError(error, 'not-live') ? 'it needs a running host, and nodemend_root is set' : messageOf(error)
       health.missing[name as Section] = why
+      if (!(await isOutOfReach(name, error, visit))) failed.push(name as Section)
     }
   }
   await Promise.all(readers.map(read))

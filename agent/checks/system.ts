@@ -1,4 +1,4 @@
-import { messageOf } from '../../protocol/errors.ts'
+import { messageOf, NodemendError } from '../../protocol/errors.ts'
 import type { Disk, Sections, Service, SystemHealth } from '../../protocol/health.ts'
 import { balancersOf } from '../cluster/api-route.ts'
 import { findVips } from '../cluster/balancers.ts'
@@ -21,7 +21,7 @@ export function kernel({ host }: Visit): Sections['kernel'] | Promise<Sections['
 
 function kernels({ files }: Host, boots: string | undefined): Sections['kernel'] {
   const running = files.readText('/proc/sys/kernel/osrelease')?.trim()
-  if (!running) throw new Error('it needs a running host, and nodemend_root is set')
+  if (!running) throw new NodemendError('not-live', 'it needs a running host, and nodemend_root is set')
   // The boot loader's choice counts whatever its flavour, as after a move from -generic to -aws.
   const chosen = boots && compareReleases(boots, running) > 0 ? boots : undefined
   return {

@@ -71,7 +71,7 @@ export async function timed(ask: () => Promise<true | string>): Promise<Probe> {
 export async function within<T>(seconds: number, work: T | Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout | undefined
   const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new Error(`no answer in ${seconds} s`)), seconds * 1000)
+    timer = setTimeout(() => reject(new NodemendError('timeout', `no answer in ${seconds} s`)), seconds * 1000)
   })
   return Promise.race([work, late]).finally(() => clearTimeout(timer))
 }

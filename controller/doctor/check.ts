@@ -1,5 +1,6 @@
 import type { ClusterView, NodeHealth, Section } from '../../protocol/health.ts'
 import type { Finding } from './finding.ts'
+import type { OwnRuns } from './own-runs.ts'
 
 /** Judges what the hosts have told. It asks them nothing itself. */
 export interface Check {
@@ -7,10 +8,12 @@ export interface Check {
   finds: string
   /** The bundled repairs that it may print, for the reference too. */
   repairs: string[]
-  /** Where one of these could not be read, the check is listed as incomplete. */
+  /** Where one of these could not be read, the check is listed as not made. */
   needs: Section[]
   /** These only sharpen it. */
   uses?: Section[]
+  /** It is made on a host that has no part in the cluster too. */
+  onAnyHost?: boolean
   judge: (node: Examined, survey: Survey) => Draft[]
 }
 
@@ -23,12 +26,25 @@ export interface Examined extends NodeHealth {
   clockAhead: number
 }
 
+/** A host that could not be reached, or not logged in to. */
+export interface LostHost {
+  host: string
+  /** Its names and addresses. */
+  aliases: string[]
+  /** Nothing answered at all. */
+  silent: boolean
+}
+
 export interface Survey {
+  /** All that answered. */
+  hosts: Examined[]
   /** With the hosts that only run etcd or a balancer. */
   nodes: Examined[]
   planes: Examined[]
   /** As the first control plane whose API answers sees it. */
   cluster?: ClusterView
+  lost: LostHost[]
+  runs: OwnRuns
 }
 
 export interface Draft extends Pick<Finding, 'severity' | 'message' | 'repair' | 'advice'> {
@@ -38,6 +54,8 @@ export interface Draft extends Pick<Finding, 'severity' | 'message' | 'repair' |
   symptoms?: string[]
   /** The arguments of a `nodemend exec` that mends it, where no repair does. */
   exec?: { module: string; args: string }
+  /** The words after `nodemend`, for a command that needs no inventory. */
+  command?: string[]
   /** What this fault stops on its host: static pods by their names, and any of `PART`. */
   breaks?: string[]
   /** A fault that breaks one of these on the host explains this one. */

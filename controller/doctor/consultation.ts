@@ -1,8 +1,11 @@
-import { toErrorData } from '../../protocol/errors.ts'
+import { toErrorData, type ErrorData } from '../../protocol/errors.ts'
+import { listSome } from '../report/text.ts'
 import { OpenRun } from '../run/history.ts'
 import type { Operator } from '../run/options.ts'
-import { Proceedings, rememberSecretsOf } from '../run/proceedings.ts'
-import { checksByHost, diagnose, isProblem, type Examination, type Finding } from './index.ts'
+import { rememberSecretsOf } from '../run/masking.ts'
+import { Proceedings } from '../run/proceedings.ts'
+import { unique } from './check.ts'
+import { checksByHost, diagnose, isProblem, type Examination, type Finding, type Unchecked } from './index.ts'
 
 const FOUND = 2
 
@@ -23,15 +26,30 @@ export async function consult(
   const { emit } = proceedings
   try {
     const diagnosis = await diagnose({ ...given, operator: { emit, ask: operator.ask }, signal: operator.interrupt })
-    const { findings, errors, unchecked } = diagnosis
+    const { findings, errors, unchecked, scope } = diagnosis
     for (const error of errors) emit({ type: 'error', ...error })
     for (const finding of findings) emit({ type: 'finding', ...finding })
     const unverified = unchecked.map(({ host, check, why }) => ({ host, what: `${check}: ${why}` }))
-    const status = proceedings.close({ hosts: diagnosis.hosts, unverified })
+    const error = scope.incomplete ? incompleteError(unchecked) : undefined
+    if (error) emit({ type: 'error', error })
+    emit({ type: 'examined', ...scope })
+    const status = proceedings.close({ hosts: diagnosis.hosts, unverified, error })
     return { status: status || (findings.some(isProblem) ? FOUND : 0), findings }
   } catch (thrown) {
     const error = toErrorData(thrown)
     emit({ type: 'error', error })
     return { status: proceedings.close({ hosts: {}, unverified: [], error }), findings: [] }
+  }
+}
+
+function incompleteError(unchecked: Unchecked[]): ErrorData {
+  const gaps = unchecked.filter(({ incomplete }) => incomplete)
+  const [checks, hosts] = [gaps.map(({ check }) => check), gaps.map(({ host }) => host)].map((all) =>
+    listSome(unique(all)),
+  )
+  return {
+    code: 'incomplete',
+    message: `The diagnosis is incomplete: ${checks} crashed or timed out on ${hosts}.`,
+    hint: 'The report has the reasons under "Not checked". Run doctor again once they are mended.',
   }
 }

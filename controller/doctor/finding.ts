@@ -1,3 +1,5 @@
+import type { Role } from '../../protocol/topology.ts'
+
 /** Causes come before what they can bring about. */
 export const CHECK_IDS = [
   'stray-manifest',
@@ -14,6 +16,7 @@ export const CHECK_IDS = [
   'etcd-members',
   'control-plane-health',
   'webhook',
+  'left-behind',
 ] as const
 
 export type CheckId = (typeof CHECK_IDS)[number]
@@ -51,6 +54,17 @@ export interface Unchecked {
   host: string
   check: CheckId
   why: string
+  /** It crashed or timed out, as opposed to needing something that is not there. */
+  incomplete?: boolean
+}
+
+/** What a diagnosis covered. */
+export interface Scope {
+  checks: CheckId[]
+  /** What each host that answered was taken for. */
+  hosts: { host: string; roles: Role[] }[]
+  /** Some check crashed or timed out. */
+  incomplete: boolean
 }
 
 export function isProblem({ severity }: Pick<Finding, 'severity'>): boolean {

@@ -3,15 +3,17 @@ import { didYouMean } from '../../protocol/suggest.ts'
 import type { Recap } from '../events.ts'
 import { requireHosts } from '../inventory/index.ts'
 import { isLostHost } from '../run/perform.ts'
-import { rememberSecretsOf } from '../run/proceedings.ts'
+import { rememberSecretsOf } from '../run/masking.ts'
 import type { Reading } from '../run/read-hosts.ts'
 import { emptyRecap } from '../run/state.ts'
 import { hostScope } from '../run/variables.ts'
 import { mask } from '../secrets.ts'
+import { aliasesOf } from '../topology/aliases.ts'
 import { unique } from './check.ts'
 import { CHECKS } from './checks/index.ts'
-import { CHECK_IDS, type CheckId, type Finding, type Unchecked } from './finding.ts'
+import { CHECK_IDS, type CheckId, type Finding, type Scope, type Unchecked } from './finding.ts'
 import { judge } from './judge.ts'
+import { ownRuns } from './own-runs.ts'
 import { examine, wordsOf } from './survey.ts'
 
 export { CHECK_IDS, isProblem, type CheckId, type Finding, type Unchecked } from './finding.ts'
@@ -27,6 +29,7 @@ export interface Examination extends Reading {
 export interface Diagnosis {
   findings: Finding[]
   unchecked: Unchecked[]
+  scope: Scope
   /** Times are in ISO 8601. */
   certificates: { host: string; path: string; notBefore: string; notAfter: string }[]
   /** `ok` counts the checks that were made in full, and `skipped` the others. */
@@ -42,12 +45,23 @@ export async function diagnose(given: Examination): Promise<Diagnosis> {
   const { settings } = given
   rememberSecretsOf(settings)
   const checks = checksByHost(given)
-  const chosen = unique([...checks.values()].flat()).map((id) => CHECKS[id])
-  const sections = unique(chosen.flatMap(({ needs, uses = [] }) => [...needs, ...uses]))
+  const chosen = unique([...checks.values()].flat())
+  const runs = ownRuns(new Date())
+  const sections = unique(chosen.map((id) => CHECKS[id]).flatMap(({ needs, uses = [] }) => [...needs, ...uses]))
   const { nodes, errors } = await examine(given, [...checks.keys()], sections)
 
   const flags = given.flags ?? settings.inventory.flatMap((source) => ['-i', source])
-  const { findings, unchecked } = judge(nodes, (host) => checks.get(host)!, { flags, limit: settings.limit })
+  const lost = errors
+    .filter(({ error }) => isLostHost(error))
+    .map(({ host, error }) => ({ host, aliases: aliasesOf(given, host), silent: error.code === 'unreachable' }))
+  const invocation = { flags, limit: settings.limit }
+  const { findings, unchecked } = judge(nodes, (host) => checks.get(host)!, invocation, { lost, runs })
+  const scope = {
+    checks: chosen,
+    // A host with only a VIP has no role but its main one.
+    hosts: nodes.map(({ host, role, roles }) => ({ host, roles: role === 'none' ? [] : unique([role, ...roles]) })),
+    incomplete: unchecked.some(({ incomplete }) => incomplete),
+  }
   const hosts = Object.fromEntries(
     [...checks].map(([host, ids]): [string, Recap] => {
       const error = errors.find((each) => each.host === host)?.error
@@ -63,7 +77,7 @@ export async function diagnose(given: Examination): Promise<Diagnosis> {
       return { host, path, notBefore: new Date(notBefore).toJSON(), notAfter: new Date(notAfter).toJSON() }
     }),
   )
-  return { findings: mask(findings), unchecked: mask(unchecked), certificates, hosts, errors }
+  return { findings: mask(findings), unchecked: mask(unchecked), scope, certificates, hosts, errors }
 }
 
 /** The hosts to examine, each with its checks. Invalid input throws here, before any is contacted. */

@@ -1,5 +1,5 @@
 import { causesOf, type KnownError } from '../doctor/explain.ts'
-import type { Finding } from '../doctor/finding.ts'
+import type { Finding, Scope } from '../doctor/finding.ts'
 import type { Treatment } from '../doctor/treatment.ts'
 import type { Summary } from '../events.ts'
 import {
@@ -20,6 +20,7 @@ import {
 
 const MOST_EVIDENCE = 8
 const LABEL_WIDTH = 10
+const ROLE_WORDS = { 'control-plane': 'control plane', etcd: 'etcd member', worker: 'worker', balancer: 'balancer' }
 const MARKS = { error: ['red', '✗'], warning: ['yellow', '!'], note: ['cyan', '·'] } as const
 
 /** Each root cause once, with the hosts that have it and the findings that follow from it. */
@@ -49,7 +50,7 @@ export function findingLines(findings: Finding[]): Line[] {
 }
 
 /** What ends a doctor run, in place of the recap. */
-export function diagnosisLines(findings: Finding[], summary: Summary, faulted: boolean): Line[] {
+export function diagnosisLines(findings: Finding[], summary: Summary, faulted: boolean, scope?: Scope): Line[] {
   const { hosts, unverified, milliseconds, run } = summary
   const causes = rootCauses(findings).map((group) => group[0]!)
   const counts = Object.keys(MARKS).flatMap((severity) => {
@@ -58,12 +59,13 @@ export function diagnosisLines(findings: Finding[], summary: Summary, faulted: b
   })
   const unseen = Object.values(hosts).filter(({ failed, unreachable }) => failed + unreachable > 0).length
   const facts = [...counts, ...(unseen > 0 ? [`${count(unseen, 'host')} not examined`] : [])].join(', ')
-  const word = causes.some(({ severity }) => severity !== 'note')
-    ? styled('red', '✗ Found')
-    : faulted
-      ? styled('red', '✗ Not finished')
-      : styled('green', unverified.length > 0 ? '✓ No fault found in what could be checked' : '✓ No fault found')
+  const hasProblem = causes.some(({ severity }) => severity !== 'note')
+  const failure = scope?.incomplete ? 'Incomplete' : hasProblem ? 'Found' : faulted && 'Not finished'
+  const word = failure
+    ? styled('red', `✗ ${failure}`)
+    : styled('green', unverified.length > 0 ? '✓ No fault found in what could be checked' : '✓ No fault found')
   return [
+    ...(scope && !failure ? scopeLines(scope, unverified) : []),
     ...(unverified.length > 0 ? [[], [styled('magenta', 'Not checked')], ...indent(uncheckedLines(unverified))] : []),
     [],
     [word, facts && `: ${facts}`, dim(` · ${duration(milliseconds)} · run ${run}`)],
@@ -90,6 +92,22 @@ export function treatmentLines({ steps, left }: Treatment): Line[] {
       'Left to you',
       left.map(({ message, check }) => [message, dim(` · ${check}`)]),
     ),
+  ]
+}
+
+/** So that "no fault" says of what. */
+function scopeLines({ checks, hosts }: Scope, unverified: Summary['unverified']): Line[] {
+  const gaps = new Set(unverified.map(({ host, what }) => `${host} ${what.split(':')[0]}`))
+  const made = checks.filter((check) => hosts.some(({ host }) => !gaps.has(`${host} ${check}`)))
+  const rows = groupBy(hosts, ({ roles }) => roles.join()).map((alike) => [
+    listSome(alike.map(({ host }) => host)),
+    dim(alike[0]!.roles.map((role) => ROLE_WORDS[role]).join(', ') || 'no part of a cluster'),
+  ])
+  return [
+    [],
+    [bold('Hosts')],
+    ...indent(table(rows)),
+    ...(made.length > 0 ? [[], [bold('Checked')], ...indent(linesOf(wrap(made.join(', ')), 'dim'))] : []),
   ]
 }
 

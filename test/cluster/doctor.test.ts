@@ -2,6 +2,7 @@ import t from 'tap'
 import { ensureLab, inventory, kubectl, nodemend, on, spoilLab, until } from '../lab/lab.ts'
 import { apply, deployment, get, rolledOut } from './disruption.ts'
 import { becomesClean, doctor, NEW_TOKEN_KEY, PKI, runFix, setPeerUrl, showDoctor } from './doctoring.ts'
+import { findsWhatAKilledRunLeft } from './leaving-behind.ts'
 
 const PROXY = 'http://u:canary@10.213.0.1:1023'
 const MANIFESTS = '/etc/kubernetes/manifests'
@@ -184,3 +185,5 @@ t.test('etcd hangs, and a kubelet is down', async (t) => {
   await runFix(t, seen.find('node-prereqs'))
   await until(async () => (await doctor('--only', 'etcd-members,node-prereqs')).status === 0)
 })
+
+t.test('a run is killed', findsWhatAKilledRunLeft)

@@ -15,7 +15,7 @@ const SLOW_DISK = 'The usual cause is a slow disk under etcd, or a starved CPU. 
 
 export const controlPlaneHealth: Check = {
   finds:
-    'a component that is down, a failing or slow API server or etcd, a node that cannot reach the API or is not Ready, a VIP on several hosts, and leader-election leases that keep timing out',
+    'a component that is down, a failing or slow API server or etcd, a node that cannot reach the API or is not Ready, what the API knows of a host that does not answer, a VIP on several hosts, and leader-election leases that keep timing out',
   repairs: [],
   needs: ['pods', 'api', 'addresses'],
   uses: ['etcd', 'cluster', 'held'],

@@ -58,6 +58,20 @@ t.test('the files of a second init, --explain, and a silenced check', async (t) 
   ])
 })
 
+t.test('it says what it checked, and a check that crashes makes it and drift incomplete', async (t) => {
+  const { cwd, root, doctor } = cluster(t)
+  const stdout = /Hosts\n +cp1 +control plane, etcd member\n\nChecked\n +stray-manifest\n\n✓ No fault found/
+  t.match(await doctor(['--only', 'stray-manifest']), { status: 0, stdout })
+
+  writeFiles(root, { '/var/lib/nodemend/pending.json': '{"format":1,"ru' })
+  t.match(await doctor([]), {
+    status: 1,
+    stdout: /pending.json is damaged.*✗ Incomplete/s,
+    stderr: /incomplete: left-behind crashed or timed out on cp1/,
+  })
+  t.match(await nodemend(['drift', '-i', 'my hosts.ini'], { cwd }), { status: 1, stdout: /is incomplete/ })
+})
+
 t.test('bad input', async (t) => {
   const { doctor } = cluster(t)
   t.match(await doctor(['--only', 'cert-expiri']), { status: 4, stderr: /cert-expiry/ })

@@ -3,6 +3,7 @@ import { CHECKS } from '../../../controller/doctor/checks/index.ts'
 import { causesOf, KNOWN_ERRORS, recognise } from '../../../controller/doctor/explain.ts'
 import { CHECK_IDS } from '../../../controller/doctor/finding.ts'
 import { judge } from '../../../controller/doctor/judge.ts'
+import { NO_RUNS } from '../../../controller/doctor/own-runs.ts'
 import { planTreatment } from '../../../controller/doctor/treatment.ts'
 import { startAgent } from '../../support/agent.ts'
 import { writeSampleCluster } from '../../support/sample-cluster.ts'
@@ -67,10 +68,10 @@ async function healthOf([host, root], index) {
 const roots = writeSampleCluster(scratch(t), { controlPlanes: PLANES, endpoint: 'api.example:6443' })
 const healthy = await Promise.all(Object.entries(roots).map(healthOf))
 
-function findingsAfter(plant) {
+function findingsAfter(plant, { lost = [], runs = NO_RUNS } = {}) {
   const nodes = Object.fromEntries(structuredClone(healthy).map((node) => [node.host, node]))
   plant(nodes)
-  return judge(Object.values(nodes), () => [...CHECK_IDS], { flags: ['-i', 'hosts.ini'] })
+  return judge(Object.values(nodes), () => [...CHECK_IDS], { flags: ['-i', 'hosts.ini'] }, { lost, runs })
 }
 
 const set = Object.assign
@@ -89,6 +90,14 @@ function takeDown(node) {
 }
 const loseLease = (node, restarts) => set(node.pods[3], { restarts, lostLease: node.now - 60_000 })
 const CONTAINERD = bridged('10-containerd-net.conflist', 'containerd-net', '10.88.0.0/16')
+
+const lockOf = (more) => ({ run: 'r1', processes: [{ pid: 7, isAgent: true }], ...more })
+const lease = (expires) => [{ place: 'the Lease', holder: 'nodemend 7 on laptop for run r1', expires }]
+function leaveBehind({ cp1 }, lock) {
+  cp1.holdings = { lock, temporary: [{ run: 'r1', changes: ['edit node w1: cordon'] }] }
+  cp1.cluster.nodes[3].cordon = { run: 'r1', onPurpose: false }
+  cp1.cluster.locks = lease(cp1.now - 1)
+}
 
 // The fault, and each cause that doctor is to name: its severity, check, host and the start of its command.
 const CASES = {
@@ -273,6 +282,26 @@ const CASES = {
     'error webhook cp1 run bypass-webhook -e webhook=nginx',
   ],
   'that blocks nothing': [({ cp1 }) => (cp1.webhooks = [hook('no-answer', { ignored: true })]), 'note webhook cp1'],
+  'a run that lives has left nothing behind': [(nodes) => leaveBehind(nodes, lockOf())],
+  'a run that was killed has': [
+    (nodes) => leaveBehind(nodes),
+    'warning left-behind cp1 abort r1',
+    'warning left-behind cp1 abort r1',
+    'warning left-behind w1 abort r1',
+  ],
+  'a lock that is still renewed': [({ cp1 }) => (cp1.cluster.locks = lease(cp1.now + 1000))],
+  'an agent whose controller has gone': [
+    ({ w1 }) => (w1.holdings = { lock: lockOf({ leaving: true }) }),
+    'warning left-behind w1 abort r1',
+  ],
+  'a command that has outlived its agent': [
+    ({ w1 }) => (w1.holdings = { lock: lockOf({ processes: [{ pid: 8, isAgent: false }] }) }),
+    'warning left-behind w1 abort r1',
+  ],
+  'the cordon of a node that is not examined': [
+    ({ cp1 }) => cp1.cluster.nodes.push({ name: 'w9', addresses: [], podRanges: [], cordon: { run: 'r1' } }),
+    'warning left-behind cp1 abort r1',
+  ],
 }
 
 for (const [name, [plant, ...expected]] of Object.entries(CASES)) {
@@ -299,8 +328,56 @@ t.test("a host's words never become a template, nor cost the other findings", as
   )
   t.match(unchecked, [
     { host: 'cp1', why: /is not a name/ },
-    { host: 'cp2', check: 'webhook' },
+    { host: 'cp2', check: 'webhook', incomplete: true },
   ])
+})
+
+t.test('a reading that failed makes each check incomplete that it serves', async (t) => {
+  const gaps = (plant) => findingsAfter(plant).unchecked.map(({ check, incomplete }) => [check, incomplete])
+  t.same(
+    gaps(({ w1 }) => (w1.missing = { cni: 'the runtime is down' })),
+    [['cni-conflict', undefined]],
+  )
+  t.same(
+    gaps(({ w1 }) => set(w1, { missing: { cni: 'late' }, failed: ['cni'] })),
+    ['cni-conflict', 'node-prereqs', 'kernel-pending'].map((check) => [check, true]),
+    'also those that it only sharpens',
+  )
+  t.same(
+    gaps(({ cp2 }) => set(cp2, { missing: { cluster: 'late' }, failed: ['cluster'] })),
+    [],
+    'cp1 has seen that',
+  )
+})
+
+t.test('what this machine knows of a run counts before what the hosts say', async (t) => {
+  const fixes = (lock, runs) =>
+    findingsAfter((nodes) => leaveBehind(nodes, lock), { runs }).findings.map(({ fix }) => fix)
+  const killed = { isAlive: () => false }
+  t.same(fixes(lockOf(), killed), Array(4).fill('nodemend abort r1'))
+  t.same(fixes(lockOf({ leaving: true }), { ...NO_RUNS, isAlive: () => true }), [], 'it is connecting again')
+})
+
+t.test('a node that failed verification', async (t) => {
+  const { findings } = findingsAfter(({ cp1 }) => (cp1.cluster.nodes[3].cordon = { run: 'r1', onPurpose: true }))
+  const message = 'Run r1 left the Node w1 cordoned, because it failed verification'
+  t.match(findings, [{ host: 'w1', message, advice: /`kubectl uncordon w1`/, fix: undefined }])
+})
+
+t.test('what the API knows of a host that cannot be reached', async (t) => {
+  const said = (status, more) => {
+    const ready = { status, message: 'as kubelet says', lastTransitionTime: '2025-01-02T03:04:05Z' }
+    const lost = [{ host: 'far', aliases: ['far', ADDRESSES.w1], silent: true, ...more }]
+    return findingsAfter((nodes) => delete nodes.w1 && set(nodes.cp1.cluster.nodes[3], { ready }), { lost }).findings
+  }
+  const fix = 'nodemend run reset-and-rejoin -i hosts.ini --limit far -e rejoin=false -e host_is_gone=true'
+  const evidence = ['the Node w1 is a worker at 192.0.2.21', 'Unknown since 2025-01-02T03:04:05Z: as kubelet says']
+  t.match(said('Unknown'), [{ host: 'far', severity: 'error', evidence, fix }])
+  t.same(planTreatment(said('Unknown')).steps, [], '--fix removes no node')
+  t.match(said('True'), [{ severity: 'note', message: /its Node is Ready/, fix: undefined }])
+  t.match(said('False'), [{ severity: 'error', fix: undefined }])
+  t.match(said('Unknown', { silent: false }), [{ severity: 'error', fix: undefined }], 'it refuses the login')
+  t.match(said('Unknown', { aliases: ['far'] }), [{ severity: 'note', message: /has no Node/ }])
 })
 
 t.test('--fix has an order, and leaves reboots and webhooks alone', async (t) => {

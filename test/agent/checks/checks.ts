@@ -2,4 +2,6 @@
 import './cgroup-driver.ts'
 import './cri-dockerd.ts'
 import './etcd.ts'
+import './failures.ts'
+import './left-behind.ts'
 import './visit.ts'
