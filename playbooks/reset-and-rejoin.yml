@@ -5,6 +5,9 @@
 #
 # Variables, set with -e:
 #   rejoin=false                       Remove the nodes for good.
+#   host_is_gone=true                  With rejoin=false: the hosts are dead, so remove them through the API alone.
+#   gone_node=NAME                     The Node of a dead host, where the host's name and address do not tell.
+#   allow_downtime=true                Remove a dead control plane to which alone another host's way to the API leads.
 #   again=true                         Reset a healthy node that has been reset before.
 #   fresh_manifests=true               Have kubeadm write the control plane's manifests afresh, without the node's edits.
 #   fresh_kubelet_config=true          Give kubelet the cluster's config.yaml, without the node's edits.
@@ -28,6 +31,11 @@
         fail_msg: Name the nodes to reset with --limit.
         quiet: true
       run_once: true
+      tags: always
+
+    - name: Check the hosts that are gone
+      include_tasks: tasks/check-gone-host.yml
+      when: host_is_gone | default(false) | bool
       tags: always
 
     - name: Find out what each host is
@@ -74,3 +82,25 @@
   any_errors_fatal: true
   tasks:
     - import_tasks: tasks/reset-node.yml
+
+- name: Remove the hosts that are gone, one at a time
+  hosts: reset_gone_hosts
+  serial: 1
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Take the cluster's lock
+      cluster_lock:
+
+    - name: Check again, snapshot etcd, and remove the member and the Node
+      remove_gone_host:
+        node: '{{ gone_node | default(omit) }}'
+        targets: '{{ groups.reset_gone_hosts }}'
+        allow_downtime: '{{ allow_downtime | default(omit) }}'
+        allow_cluster_api: '{{ allow_cluster_api | default(omit) }}'
+
+    - name: Say what is left to do
+      debug:
+        msg: Take this host out of the inventory. If it ever comes back, wipe it before its kubelet registers the Node again.
+      when: not ansible_check_mode

@@ -1,5 +1,6 @@
 // What the steps of a reset pass between the node and a control plane. None of it is secret.
 import type { Dict } from './data.ts'
+import type { Member, Mention } from './health.ts'
 import type { Mark } from './topology.ts'
 
 /** How the cluster knows a node. */
@@ -91,4 +92,37 @@ export interface ClusterView {
   /** What ails the members of an external etcd on other hosts. */
   externalEtcdTrouble?: string
   node?: { saved: SavedNode; ready: boolean; machineId?: string; address?: string; installers: Mark[] }
+}
+
+/** Who belongs to the cluster, as a control plane tells it for the removal of a host that is gone. */
+export interface Roster {
+  /** The name of that control plane. */
+  seenFrom: string
+  /** It runs a member of etcd, and so can take a snapshot. */
+  hasMember: boolean
+  nodes: ListedNode[]
+  /** Those of etcd, then those of each cluster in `--etcd-servers-overrides`. */
+  members: Member[][]
+  /** The hosts that kubeadm-config sends a joining node to. */
+  mentions: Mention[]
+}
+
+export interface ListedNode {
+  name: string
+  /** Of every type, so also host names. */
+  addresses: string[]
+  /** Its Ready condition. The status is Unknown once kubelet has fallen silent. */
+  ready?: { status: string; message?: string; lastTransitionTime?: string }
+  controlPlane: boolean
+  installers: Mark[]
+}
+
+/** What is left of a host that is gone. */
+export interface Remains {
+  /** Each `host:port` of it that takes connections. */
+  answering: string[]
+  /** The pods on its Node that no controller makes again. */
+  unmanagedPods: string[]
+  /** The claims whose volume is on that node alone. */
+  localClaims: string[]
 }

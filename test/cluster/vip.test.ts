@@ -2,6 +2,7 @@ import t from 'tap'
 import { ensureLab } from '../lab/lab.ts'
 import * as layouts from './layouts.ts'
 import { movedInventory } from './moving.ts'
+import { removesDeadControlPlane } from './dead-node.ts'
 import { becomesClean } from './doctoring.ts'
 import { LONG } from './long.ts'
 import { resetOnVip } from './resetting.ts'
@@ -20,3 +21,4 @@ await t.test('change-node-ip', LONG, async (t) => {
   await scenarios.moves(t, scenarios.EVERY_HOST, scenarios.VIP)
   await becomesClean(t, '-i', movedInventory)
 })
+await t.test('a dead control plane', LONG, (t) => removesDeadControlPlane(t, /Take cp3 out of haproxy on cp1, cp2/))

@@ -7,6 +7,7 @@ import { voters } from '../../../../cluster/etcd-members.ts'
 import { marksOnNode } from '../../../../cluster/installer.ts'
 import { readClusterConfiguration } from '../../../../cluster/kubeadm-config.ts'
 import { nodeName } from '../../../../cluster/kubelet.ts'
+import { hasControlPlaneRole } from '../../../../cluster/listed-node.ts'
 import { findStaticPod, flagsOf } from '../../../../cluster/static-pods.ts'
 import { parseObject } from '../../../../cluster/yaml-object.ts'
 import { joinHostPort } from '../../../../formats/address.ts'
@@ -50,7 +51,7 @@ export const viewCluster: Planner<NodeIdentity> = async (identity, host) => {
     ca: host.files.readText(join(pkiDir, 'ca.crt')) ?? '',
     sharedKeys: sharedKeyHashes(host.files, pkiDir),
     controlPlanes: nodes
-      .filter((each) => serving.has(each.metadata.name) || hasRole(each))
+      .filter((each) => serving.has(each.metadata.name) || hasControlPlaneRole(each))
       .map(({ metadata }) => metadata.name),
     controlPlaneEndpoint: stored?.config.controlPlaneEndpoint || undefined,
     kubernetesVersion: stored?.config.kubernetesVersion,
@@ -69,10 +70,6 @@ export const viewCluster: Planner<NodeIdentity> = async (identity, host) => {
     },
   }
   return { result: { view } }
-}
-
-function hasRole({ metadata }: Node): boolean {
-  return ['control-plane', 'master'].some((role) => metadata.labels?.[`node-role.kubernetes.io/${role}`] !== undefined)
 }
 
 function readClusterInfo({ data }: ConfigMap): ClusterView['clusterInfo'] {
