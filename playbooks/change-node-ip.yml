@@ -253,3 +253,8 @@
     - name: Close the mapping
       save_address_mapping: { <<: *mapping, stage: finished }
       when: ansible_limit is undefined
+
+    - name: What to do on your own machine
+      own_machine_steps: { <<: *mapping, nodes: '{{ ip_nodes }}' }
+      when: not ansible_check_mode
+      run_once: true

@@ -180,6 +180,15 @@ export const addressLeftoversInCluster = defineSpec({
   returns: { leftovers: 'Each place and the addresses in it.' },
 })
 
+export const ownMachineSteps = defineSpec({
+  name: 'own_machine_steps',
+  about:
+    "Prints the commands that a move leaves to run on the controller: for the kubeconfig's server, for known_hosts, " +
+    'and for a new baseline. It changes nothing.',
+  args: { mapping, nodes },
+  returns: { commands: 'Those commands, in order.' },
+})
+
 const sans = required(listOf(certificateName), 'Host names and addresses.')
 const withinDays = defaulted(number, 30, 'Renew what expires within so many days.')
 const checkOnly = defaulted(flag, false, 'Only fail if it could not be done, as a preflight.')
@@ -263,6 +272,7 @@ export const specs: Spec[] = [
   verifyAddresses,
   addressLeftovers,
   addressLeftoversInCluster,
+  ownMachineSteps,
   apiServerSans,
   kubeadmConfigSans,
   renewCertificates,

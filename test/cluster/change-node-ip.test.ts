@@ -47,6 +47,11 @@ await t.test('all three nodes move, the control plane reboots, and known_hosts i
   t.equal((await getJson('-n', 'kube-system', 'ds', 'cilium')).spec.template.spec.containers[0].env[0].value, NEW)
   t.not(await calicoPod(), oldCalicoPod, "the CNI's pod is a new one")
 
+  const { commands } = events.find(({ module }) => module === 'own_machine_steps').result
+  t.match(commands[0], `--server=https://${NEW}:6443`, "it ends with the commands for the operator's machine")
+  t.ok(commands.includes(`ssh-keygen -f ${knownHosts} -R ${OLD}`))
+  t.match(commands.join('\n'), `'${NEW} ssh-ed25519 `)
+
   const leftovers = events.flatMap(({ result }) => result?.leftovers ?? []).map(({ place }) => place)
   t.same(leftovers.sort(), ['/etc/cni/site.ini', 'ConfigMap default/pinned'], 'what is left is listed')
   t.ok(events.some(({ message }) => message?.includes("Pod default/monitor uses the host's network")))

@@ -5,6 +5,7 @@ import t from 'tap'
 import { addressMapping } from '../../../controller/actions/addresses/mapping.ts'
 import { trustHostKey } from '../../../controller/actions/addresses/trust-host-key.ts'
 import { writeTree } from '../../support/tree.ts'
+import './own-machine.ts'
 import { sample } from './sample.ts'
 
 const [A, B, C, D] = ['192.0.2.11', '192.0.2.12', '192.0.2.21', '192.0.2.50']
@@ -111,13 +112,14 @@ t.test('a swap that breaks off is finished by the next run, and never undone', a
 
 t.test('IPv6, with the endpoint moving to a name', async (t) => {
   const cluster = sample(t, { controlPlanes: { cp1: '2001:db8::11' }, workers: {} })
-  const { errors } = await cluster.run(
+  const { errors, events } = await cluster.run(
     'change-node-ip',
     { cp1: 'node_ip=2001:0DB8:0::50' },
     '-e',
     'control_plane_endpoint=api.example',
   )
   t.same(errors, [])
+  t.match(events.at(-2).message, /--server=https:\/\/api.example:6443\n.*\n +nodemend drift --record -i /)
   t.match(cluster.read('cp1', '/etc/kubernetes/admin.conf'), 'server: https://api.example:6443')
   t.match(cluster.read('cp1', '/etc/kubernetes/scheduler.conf'), 'server: https://[2001:db8::50]:6443')
   t.notMatch(cluster.read('cp1', '/etc/kubernetes/manifests/kube-apiserver.yaml'), '2001:db8::11')
