@@ -12,6 +12,8 @@
   gather_facts: false
   any_errors_fatal: true
   run_once: true
+  vars:
+    nodemend_can_leave_out_hosts: true
   tasks:
     - name: Require its name
       assert:

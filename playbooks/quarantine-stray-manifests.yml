@@ -8,6 +8,8 @@
   become: true
   gather_facts: false
   any_errors_fatal: true
+  vars:
+    nodemend_can_leave_out_hosts: true
   tasks:
     - name: Find out what each host is
       node_info:

@@ -13,6 +13,7 @@
   gather_facts: false
   any_errors_fatal: true
   vars:
+    nodemend_can_leave_out_hosts: true
     days: '{{ renew_within_days | default(30) }}'
   tasks:
     - name: Find out what each host is

@@ -13,6 +13,7 @@
   gather_facts: false
   any_errors_fatal: true
   vars:
+    nodemend_can_leave_out_hosts: true
     known: [etcd, apiserver, controller-manager, scheduler]
     given: "{{ [components | default(known)] | flatten | join(',') | replace('kube-', '') | regex_findall('[^, ]+') }}"
   tasks:

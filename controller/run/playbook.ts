@@ -1,18 +1,25 @@
 import { isError, NodemendError, toErrorData, type ErrorData } from '../../protocol/errors.ts'
 import { didYouMean } from '../../protocol/suggest.ts'
 import { requireHosts, type Inventory } from '../inventory/index.ts'
-import type { Node, Play, Playbook } from '../playbook/model.ts'
+import { leavesOf, type Node, type Play, type Playbook } from '../playbook/model.ts'
+import { strayTags, tagsOf } from '../playbook/tags.ts'
 import { hasTemplate } from '../template/index.ts'
+import { describeAdHoc } from './ad-hoc.ts'
+import { BatchLog } from './batch-log.ts'
 import { Checkpoint } from './checkpoint.ts'
 import { connectionLimit, targetOf } from './fleet.ts'
 import { OpenRun, type RunRecord } from './history.ts'
+import { leftBehind } from './holdings.ts'
+import { includedNodes } from './includes.ts'
 import { leniently } from './keywords.ts'
 import type { Link } from './link.ts'
 import { newRun } from './new-run.ts'
 import type { Operator, RunSettings } from './options.ts'
 import { hostsOfPlay, runPlays } from './plays.ts'
-import { Proceedings, rememberSecretsOf } from './proceedings.ts'
+import { rememberSecretsOf } from './masking.ts'
+import { Proceedings } from './proceedings.ts'
 import { linkToJournal } from './route.ts'
+import { rememberSecretsAhead } from './secrets-ahead.ts'
 import type { Run } from './state.ts'
 import { hostScope } from './variables.ts'
 
@@ -21,6 +28,7 @@ interface Given {
   inventory: Inventory
   settings: RunSettings
   operator: Operator
+  commandWithout?: (hosts: string[]) => string
 }
 
 /** Gives the exit status. Invalid input throws before any host is contacted. */
@@ -29,7 +37,8 @@ export function runPlaybook(given: Given & { command: string }): Promise<number>
   rememberSecretsOf(settings)
   const hosts = validate(given)
   const { name, path, digest } = playbook
-  return carryOut(given, OpenRun.create({ command, playbook: { name, path, digest }, settings, hosts }))
+  const adHoc = command === 'exec' ? describeAdHoc(playbook) : undefined
+  return carryOut(given, OpenRun.create({ command, playbook: { name, path, digest }, adHoc, settings, hosts }))
 }
 
 export function resumeRun(record: RunRecord, given: Given): Promise<number> {
@@ -61,9 +70,20 @@ async function carryOut(given: Given, stored: OpenRun): Promise<number> {
   const checkpoint = new Checkpoint(settings.check ? undefined : id)
   if (playbook.plays.flatMap(nodesOf).some((node) => node.type === 'task' && node.spec.name === 'confirm'))
     checkpoint.keepRecent()
+  const batches = new BatchLog(settings.check ? undefined : id)
   const proceedings = new Proceedings(stored, settings, operator)
   const { emit, fleet, noteChange: onChange } = proceedings
-  const run = newRun({ ...given, id, emit, fleet, checkpoint, elevated: elevatedHosts(given), onChange })
+  const run = newRun({
+    ...given,
+    id,
+    started: Date.parse(stored.record.started),
+    emit,
+    fleet,
+    checkpoint,
+    batches,
+    elevated: elevatedHosts(given),
+    onChange,
+  })
 
   let error: ErrorData | undefined
   try {
@@ -77,21 +97,43 @@ async function carryOut(given: Given, stored: OpenRun): Promise<number> {
   // A host that was lost in the middle may have changes that the controller never heard of.
   const lostMidway = [...run.used.values()].some((host) => run.hosts.get(host)?.unreachable)
   const brokenOff = operator.interrupt.aborted || error?.code === 'in-doubt' || lostMidway
-  await proceedings.finishHosts(linksToFinish(run), brokenOff)
+  const finished = await proceedings.finishHosts(linksToFinish(run), brokenOff)
   spendFailures(run)
   checkpoint.close()
+  batches.close()
 
   const states = [...run.hosts.values()]
   const hosts = Object.fromEntries(states.flatMap(({ name, recap }) => (recap ? [[name, recap]] : [])))
   const unfinished = brokenOff || (stored.record.changed && states.some((host) => host.failed || host.unreachable))
   const resume = unfinished && !settings.check && stored.record.command === 'run' ? `nodemend resume ${id}` : undefined
-  return proceedings.close({ hosts, unverified: run.unverified, error, brokenOff, resume })
+  const strays = settings.tags.length > 0 ? strayTags(settings.tags, tagsOf(playbook, includedNodes(run))) : []
+  const withoutUnreachable = commandWithoutUnreachable(run, given)
+  return proceedings.close({
+    hosts,
+    unverified: run.unverified,
+    left: leftBehind(run, finished),
+    error,
+    brokenOff,
+    resume,
+    withoutUnreachable,
+    strayTags: strays.length > 0 ? strays : undefined,
+  })
+}
+
+/** Not after a host has been lost midway: the run itself may be what took it down, and would go on to the next. */
+function commandWithoutUnreachable(run: Run, { commandWithout }: Given): string | undefined {
+  const lost = [...run.hosts.values()].filter(({ unreachable }) => unreachable).map(({ name }) => name)
+  const reached = new Set(run.used.values())
+  const isAllowed = run.playbook.plays[0]!.vars.nodemend_can_leave_out_hosts === true
+  const isSafe = isAllowed && lost.length < run.hosts.size && !lost.some((name) => reached.has(name))
+  return isSafe && lost.length > 0 ? commandWithout?.(lost) : undefined
 }
 
 /** Gives the hosts that the run is for. */
 export function validate(given: Given): string[] {
   const { playbook, settings } = given
   connectionLimit(settings)
+  rememberSecretsAhead(given)
   const hosts = [...new Set(targetsOf(given).flat())]
   for (const host of hosts) {
     try {
@@ -135,9 +177,7 @@ export function elevatedHosts(given: Given): Set<string> {
 }
 
 function nodesOf({ sections, handlers }: Play): Node[] {
-  const flatten = (node: Node): Node[] =>
-    node.type === 'block' ? [...node.block, ...node.rescue, ...node.always].flatMap(flatten) : [node]
-  return [...sections.flat(), ...handlers].flatMap(flatten)
+  return leavesOf([...sections.flat(), ...handlers])
 }
 
 /** After a resume these include hosts that only the first attempt worked on. */

@@ -76,6 +76,8 @@ t.test('with one etcd member down, no other control plane is touched', async (t)
   await until(async () => (await tryOn('cp3', 'curl -fs http://127.0.0.1:2381/health')).status !== 0)
   const run = await rebootedBy(reboot)
   t.match(run, { status: 1, failure: /member cp3 is not healthy/, changes: { length: 0 }, rebooted: /^$/ })
+  // kubelet may overlook a manifest that comes back while it is still clearing the same pod away.
+  await until(async () => (await tryOn('cp3', 'ls -d /var/lib/kubelet/pods/*/containers/etcd')).status !== 0)
   await on('cp3', 'mv /root/etcd.yaml /etc/kubernetes/manifests/')
   await until(() => on('cp3', 'curl -fs http://127.0.0.1:2381/health'))
 })
