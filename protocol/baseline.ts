@@ -6,6 +6,8 @@ export interface BaselineEntry {
   hash?: string
   /** The content without its secrets. Absent for a file that may be secret all through. */
   text?: string
+  /** Where the file is, if a link leads there. */
+  real?: string
 }
 
 export type BaselineEntries = Record<string, BaselineEntry>

@@ -1,9 +1,9 @@
 import type { BaselineArgs, BaselineEntries, BaselineEntry } from '../../protocol/baseline.ts'
-import { isDict } from '../../protocol/data.ts'
 import { isError, NodemendError, toErrorData } from '../../protocol/errors.ts'
-import { listIfThere, readStored, writeStored } from '../../protocol/stored.ts'
+import { listIfThere, writeStored } from '../../protocol/stored.ts'
 import type { Inventory } from '../inventory/index.ts'
 import { statePath } from '../paths.ts'
+import { groupBy } from '../report/text.ts'
 import { inParallel, type Fleet } from '../run/fleet.ts'
 import { readsAsRoot } from '../run/keywords.ts'
 import type { RunSettings } from '../run/options.ts'
@@ -11,12 +11,25 @@ import { hostScope } from '../run/variables.ts'
 import { maskText } from '../secrets.ts'
 import { faultIssue, keyOf, unfinishedIssue } from './issues.ts'
 import { addToRecap, type Look } from './look.ts'
-import type { Issue, Survey } from './model.ts'
+import type { Gap, Issue, Survey } from './model.ts'
+import { BASELINE, ENTRIES } from './shapes.ts'
+import { readShaped } from './stored-file.ts'
 
 const FORMAT = 1
 const CHECK = 'baseline'
 /** The paths that each later scope has added. A baseline of an earlier one has not noted them, and says nothing of them. */
-const LATER_PATHS = [/\/cri-dockerd\.service(?:$|\.d\b)/]
+const LATER_PATHS = [
+  { paths: /\/cri-dockerd\.service(?:$|\.d\b)/, names: ['cri-dockerd.service'] },
+  {
+    paths:
+      /^\/etc\/(?:(?:default\/|sysconfig\/)?(?:containerd|crio|docker)|containers|sysctl\.(?:d|conf)|modules(?:-load\.d)?)(?:$|\/)/,
+    names: ["the runtime's configuration", 'sysctl.d', 'modules-load.d'],
+  },
+]
+export const NO_BASELINE = {
+  what: "the nodes' files, since no baseline has been recorded",
+  hint: 'Record one with --record, when the files are as they should be.',
+}
 
 interface Baseline {
   entries: BaselineEntries
@@ -50,11 +63,16 @@ export async function recordBaseline(host: string, access: Access): Promise<{ si
 
 export async function surveyBaselines(inventory: Inventory, hosts: string[], look: Look): Promise<Survey> {
   const { settings, operator, fleet, lost, overdue } = look
+  if (!hasBaselines(settings)) {
+    const checks = [{ name: CHECK, hosts: [] }]
+    return { checks, issues: [], certificates: [], uncompared: [{ ...NO_BASELINE, hosts }], partial: true }
+  }
+  const scopes = new Map<string, number>()
   const reachable = hosts.filter((host) => !lost.has(host))
   const found = new Map<string, Issue[]>()
   const work = inParallel(reachable, settings.forks, async (host) => {
     if (operator.interrupt.aborted) return
-    const issues = await compare(host, { inventory, settings, fleet }).catch((error: unknown) => [
+    const issues = await compare(host, { inventory, settings, fleet }, scopes).catch((error: unknown) => [
       faultIssue(host, toErrorData(error), CHECK),
     ])
     found.set(host, issues)
@@ -64,21 +82,39 @@ export async function surveyBaselines(inventory: Inventory, hosts: string[], loo
   })
   await Promise.race([work, overdue])
   const issues = reachable.flatMap((host) => found.get(host) ?? unfinishedIssue(host, CHECK, 'the deadline passed'))
-  return { checks: [{ name: CHECK, hosts }], issues, certificates: [] }
+  return { checks: [{ name: CHECK, hosts }], issues, certificates: [], uncompared: gapsOf(hosts, scopes) }
 }
 
-async function compare(host: string, access: Access): Promise<Issue[]> {
+function gapsOf(hosts: string[], scopes: Map<string, number>): Gap[] {
+  const older = hosts.filter((host) => scopes.get(host)! < LATER_PATHS.length)
+  return groupBy(older, (host) => String(scopes.get(host))).map((group) => {
+    const names = LATER_PATHS.slice(scopes.get(group[0]!)).flatMap((later) => later.names)
+    const what = `${new Intl.ListFormat('en-GB').format(names)}, which an older baseline does not cover`
+    return { what, hint: 'Include them with --record.', hosts: group }
+  })
+}
+
+async function compare(host: string, access: Access, scopes: Map<string, number>): Promise<Issue[]> {
   const baseline = readBaseline(host, access.settings)
+  if (baseline) scopes.set(host, baseline.scope ?? 0)
   if (baseline) return differences(host, baseline, await readHost(host, access, baseline.entries))
   const hint = `Record one with --record --limit ${host}.`
   return [{ key: keyOf(host, CHECK), kind: 'unknown', host, check: CHECK, title: 'it has no baseline', hint }]
 }
 
 function differences(host: string, { entries: baseline, scope = 0 }: Baseline, present: BaselineEntries): Issue[] {
-  const covered = Object.keys(present).filter((path) => !LATER_PATHS.slice(scope).some((later) => later.test(path)))
-  return [...new Set([...Object.keys(baseline), ...covered])].sort().flatMap((path): Issue[] => {
+  const covered = Object.keys(present).filter(
+    (path) => !LATER_PATHS.slice(scope).some((later) => later.paths.test(path)),
+  )
+  const differs = (path: string) =>
+    baseline[path]?.hash !== present[path]?.hash || baseline[path]?.attributes !== present[path]?.attributes
+  const changed = new Set([...Object.keys(baseline), ...covered].filter(differs))
+  // A file that a link leads to as well is listed once.
+  const isEcho = (path: string) =>
+    changed.has(present[path]?.real ?? '') && baseline[path]?.attributes === present[path]?.attributes
+  return [...changed].sort().flatMap((path): Issue[] => {
     const [before, after] = [baseline[path], present[path]]
-    if (before?.hash === after?.hash && before?.attributes === after?.attributes) return []
+    if (isEcho(path)) return []
     const title = `${path} ${before ? (after ? 'has changed' : 'was removed') : 'was added'}`
     const digest = keyOf(after?.hash, after?.attributes)
     return [
@@ -89,6 +125,7 @@ function differences(host: string, { entries: baseline, scope = 0 }: Baseline, p
         check: CHECK,
         title,
         digest,
+        paths: [path],
         ...explain(path, before, after),
       },
     ]
@@ -125,20 +162,24 @@ async function readHost(host: string, access: Access, baseline: BaselineEntries)
 
 /** Texts are masked once more, for the secrets that only the controller knows. */
 function checkedEntries(entries: unknown): BaselineEntries {
-  const isEntry = (entry: unknown): entry is BaselineEntry =>
-    isDict(entry) && [entry.attributes, entry.hash ?? '', entry.text ?? ''].every((part) => typeof part === 'string')
-  if (!isDict(entries) || !Object.entries(entries).every(([path, entry]) => path.startsWith('/') && isEntry(entry)))
+  if (!ENTRIES.safeParse(entries).success)
     throw new NodemendError('protocol', 'the agent sent a baseline of the wrong shape')
   return Object.fromEntries(
-    Object.entries(entries as BaselineEntries).map(([path, { attributes, hash, text }]) => [
+    Object.entries(entries as BaselineEntries).map(([path, { attributes, hash, text, real }]) => [
       path,
-      { attributes, hash, text: text && maskText(text) },
+      { attributes, hash, text: text && maskText(text), real },
     ]),
   )
 }
 
 function readBaseline(host: string, settings: RunSettings): Baseline | undefined {
-  return readStored<Baseline>(baselinePath(settings, host), FORMAT)
+  try {
+    return readShaped<Baseline>(baselinePath(settings, host), FORMAT, BASELINE)
+  } catch (error) {
+    if (!isError(error, 'unreadable-file')) throw error
+    const hint = `Restore it, or record the host's files as they are now with --record --limit ${host}.`
+    throw new NodemendError(error.code, error.message, { hint })
+  }
 }
 
 /** Recording is the way out of a damaged baseline. */

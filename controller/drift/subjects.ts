@@ -6,7 +6,7 @@ import { loadPlaybook } from '../playbook/index.ts'
 import type { Playbook } from '../playbook/model.ts'
 import type { Operator, RunSettings } from '../run/options.ts'
 import { validate } from '../run/playbook.ts'
-import { hasBaselines, surveyBaselines } from './baseline.ts'
+import { surveyBaselines } from './baseline.ts'
 import type { Inspection } from './check.ts'
 import { surveyHealth } from './doctor.ts'
 import { surveyPlaybook } from './playbooks.ts'
@@ -35,7 +35,7 @@ export function loadSubjects(request: Request): Pick<Inspection, 'watch' | 'host
     const nodes = [...checksByHost({ inventory, settings }).keys()]
     hosts.push(...nodes)
     surveyors.push((look) => surveyHealth(inventory, look))
-    if (hasBaselines(settings)) surveyors.push((look) => surveyBaselines(inventory, nodes, look))
+    surveyors.push((look) => surveyBaselines(inventory, nodes, look))
   }
   for (const playbook of playbooks) {
     const inventory = loadInventory(settings.inventory, { playbookDir: dirname(playbook.path) })

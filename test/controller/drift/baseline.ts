@@ -22,6 +22,22 @@ t.test('secret material is noted by its hash alone', async (t) => {
   t.match(entries['/etc/kubernetes/manifests/etcd.yaml'].text, '--data-dir')
 })
 
+t.test("the runtime's configuration is noted without its logins", async (t) => {
+  const hosts = '/etc/containerd/certs.d/registry/hosts.toml'
+  writeTree(root, {
+    'etc/containerd/config.toml': 'SystemdCgroup = true\n[registry.auth]\n  password = "canary"\n',
+    [hosts.slice(1)]:
+      '[host."a".header]\n  x-login = [\n    "canary",\n  ]\n\n[host."b"]\n  header = { cookie = "canary" }\n  skip_verify = true\n',
+    'etc/docker/key.json': '{"d": "canary"}',
+    'etc/containers/auth.json': 'canary',
+  })
+  const entries = await read()
+  t.notMatch(JSON.stringify(entries), 'canary')
+  t.match(entries['/etc/containerd/config.toml'].text, 'SystemdCgroup = true')
+  t.match(entries[hosts].text, /\[host\."b"\][^]*skip_verify = true/)
+  t.same(Object.keys(entries['/etc/docker/key.json']), ['attributes', 'hash'])
+})
+
 t.test('the churn of a healthy node changes nothing', async (t) => {
   const before = await read()
   const current = 'var/lib/kubelet/pki/kubelet-client-current.pem'

@@ -8,6 +8,11 @@ import type { Files } from '../../../host/host.ts'
 import type { Planner } from '../../module.ts'
 
 const UNITS = ['kubelet', 'containerd', 'crio', 'docker', 'cri-docker', 'cri-dockerd'].map((name) => `${name}.service`)
+const RUNTIME = [
+  ...['containerd', 'crio', 'containers', 'docker'].map((name) => `/etc/${name}`),
+  ...['containerd', 'crio', 'docker'].flatMap((name) => [`/etc/default/${name}`, `/etc/sysconfig/${name}`]),
+]
+const KERNEL = ['/etc/sysctl.d', '/etc/sysctl.conf', '/etc/modules-load.d', '/etc/modules']
 const MOST_ENTRIES = 5000
 const LONGEST_TEXT = 64 * 1024
 const LONGEST_HASHED = 16 * 1024 * 1024
@@ -18,6 +23,10 @@ const CHURN = /^\/etc\/kubernetes\/tmp$|\/kubelet-(?:client|server)-[^/]+\.pem$|
 const CNI_TOKEN = /^( *token:).*/gm
 /** Any other file in /etc/kubernetes may be secret all through, as an encryption configuration is. */
 const SHOWN = /\.crt$|^\/etc\/kubernetes\/(?:admin|super-admin|kubelet|scheduler|controller-manager)\.conf$/
+/** The runtime's folders also hold registry logins and keys. */
+const RUNTIME_SHOWN = /\.(?:toml|conf)$|\/(?:daemon|policy)\.json$|^\/etc\/(?:default|sysconfig)\//
+/** Any header that containerd sends to a registry may be a login: a table of them, or one line. */
+const HEADERS = /(\.headers?\].*\n)(?:(?![ \t]*\[).+\n?|\n)+|((?:\bheaders?\b.*?|authorization["']?[ \t]*)=).*/gi
 
 /** Notes the files that make a host a node. The controller keeps the notes and compares them. */
 export const readBaseline: Planner<BaselineArgs> = ({ known }, { files }) => {
@@ -30,6 +39,7 @@ export const readBaseline: Planner<BaselineArgs> = ({ known }, { files }) => {
     ...['config.yaml', 'instance-config.yaml', 'kubeadm-flags.env'].map((name) => `${KUBELET_DIR}/${name}`),
     '/etc/default/kubelet',
     '/etc/sysconfig/kubelet',
+    ...KERNEL,
     ...UNITS.map((unit) => `/etc/systemd/system/multi-user.target.wants/${unit}`),
     ...['/etc', '/usr/local/lib', '/usr/lib', '/lib'].flatMap((prefix) => {
       const folder = files.realpath(`${prefix}/systemd/system`)
@@ -38,20 +48,24 @@ export const readBaseline: Planner<BaselineArgs> = ({ known }, { files }) => {
   ]
   const entries: BaselineEntries = {}
   let count = 0
-  const note = (path: string, shown: boolean, above: string[]): void => {
-    const entry = path in entries || CHURN.test(path) ? undefined : entryOf(files, path, shown || SHOWN.test(path))
+  const note = (path: string, shown: RegExp, above: string[]): void => {
+    const isShown = shown.test(path) || SHOWN.test(path)
+    const entry = path in entries || CHURN.test(path) ? undefined : entryOf(files, path, isShown)
     if (!entry) return
     if (++count > MOST_ENTRIES) {
       throw new NodemendError('task-failed', `${path}: a baseline holds at most ${MOST_ENTRIES} files`, {
         hint: 'Move what is not configuration elsewhere.',
       })
     }
+    const real = files.realpath(path)
+    if (entry.hash && real !== path) entry.real = real
     entries[path] = entry.hash === known[path] ? { ...entry, text: undefined } : entry
-    if (files.stat(path)?.type !== 'directory' || above.includes(files.realpath(path))) return
-    for (const name of files.list(path)) note(`${path}/${name}`, shown, [...above, files.realpath(path)])
+    if (files.stat(path)?.type !== 'directory' || above.includes(real)) return
+    for (const name of files.list(path)) note(`${path}/${name}`, shown, [...above, real])
   }
-  for (const path of configuration) if (path) note(files.absolute(path), true, [])
-  note('/etc/kubernetes', false, [])
+  for (const path of configuration) if (path) note(files.absolute(path), /^/, [])
+  note('/etc/kubernetes', SHOWN, [])
+  for (const path of RUNTIME) note(path, RUNTIME_SHOWN, [])
   return { result: { entries } }
 }
 
@@ -66,5 +80,8 @@ function entryOf(files: Files, path: string, shown: boolean): BaselineEntry | un
   const bytes = files.read(path) ?? Buffer.alloc(0)
   if (!shown || size > LONGEST_TEXT || !isUtf8(bytes)) return { attributes, hash: sha256(bytes) }
   const text = path.startsWith('/etc/cni/') ? bytes.toString().replace(CNI_TOKEN, '$1') : bytes.toString()
-  return { attributes, hash: sha256(text), text: redact(text) }
+  const safe = path.endsWith('.toml')
+    ? text.replace(HEADERS, (_, table, key) => (table ? `${table}(hidden)\n` : `${key} (hidden)`))
+    : text
+  return { attributes, hash: sha256(text), text: redact(safe) }
 }
