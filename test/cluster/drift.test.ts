@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { createInterface } from 'node:readline'
 import t from 'tap'
@@ -53,6 +53,7 @@ t.teardown(() =>
 t.test('a timer and a cron line are installed', async (t) => {
   await installOnHost()
   await on('cp1', `systemctl start cron; echo '0 3 * * * true # mine' | crontab -`)
+  await onHost('./node dist/nodemend.cjs drift -i hosts.ini --record')
   const flags = (name: string) => `-i hosts.ini --every 1m --install --name ${name} --metrics-file ${name}.prom`
   t.match(await schedule(`${flags('timed')} --report timed.html --systemd`), 'Installed and started')
   await schedule(flags('cronned'))
@@ -101,6 +102,32 @@ t.test('a hand edit: exit 2 with its diff, and one notification over three check
   t.match(await check(), { status: 0, text: /^$/ })
   await until(() => posts.length === 2)
   t.match(posts[1], { status: 'in-sync', resolved: posts[0].new })
+})
+
+t.test('one edited line is one drift, and nothing advises a restart', async (t) => {
+  const line = 'staticPodPath: /etc/kubernetes/manifests'
+  const restart = (name: string) => ({ name: `Restart ${name}`, systemd: { name, state: 'restarted' } })
+  const tasks = [
+    { name: 'Set it', lineinfile: { path: CONFIG, regexp: '^staticPodPath:', line }, register: 'set', notify: 'again' },
+    { name: 'Drain', drain: { node: 'w1' } },
+    restart('kubelet'),
+    { ...restart('containerd'), when: 'true' },
+    { command: 'systemctl daemon-reload', when: 'set is changed' },
+    { wait_for_node: { node: 'w1' } },
+  ]
+  const handlers = [{ ...restart('kubelet'), listen: 'again' }]
+  const playbook = join(scratch, 'roll.yml')
+  writeFileSync(playbook, JSON.stringify([{ hosts: 'w1', gather_facts: false, tasks, handlers }]))
+  t.teardown(() => on('w1', `mv /root/config.yaml ${CONFIG}`))
+  await on('w1', `cp -p ${CONFIG} /root/config.yaml; sed -i 's,^${line}$,&/,' ${CONFIG}`)
+  // doctor passes over an edit in kubelet's first seconds.
+  const { text } = await until(async () => {
+    await on('w1', `touch ${CONFIG}`)
+    const outcome = await drift(playbook, '--doctor', '--limit', 'w1')
+    return outcome.text.includes('has not been restarted') && outcome
+  })
+  t.match(text, /Set it[^]*It is not in force yet[^]*Drifted: 1 drift;/)
+  t.notMatch(text, /Drain|state=restarted/)
 })
 
 t.test('a host that is gone: exit 3, and the others are still reported', async (t) => {
