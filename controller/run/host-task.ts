@@ -1,14 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { isDict, type Dict } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
+import { isError, NodemendError } from '../../protocol/errors.ts'
 import type { Loop, Task } from '../playbook/model.ts'
-import { render, toText, type Scope } from '../template/index.ts'
+import type { Scope } from '../template/index.ts'
+import { asUnknown, mayHaveEnded, weigh } from './doubts.ts'
+import { passedOver, withoutRestart } from './drift-course.ts'
 import { canRetry, exhausted, isDone, judge } from './judge.ts'
-import { falseCondition, flagOf, leniently, numberOf, textOf } from './keywords.ts'
+import { falseCondition, flagOf, leniently, notifiedBy, numberOf, textOf } from './keywords.ts'
 import { labelOf, roundsOf } from './loops.ts'
+import { mayNotBeNotified } from './notifications.ts'
 import { perform, type Performed } from './perform.ts'
 import { hostState, visit, type Frame, type HostState } from './state.ts'
 import { isHarmless, type Job } from './step.ts'
+import { asRegistered } from './unknown-values.ts'
 import { storeFacts, taskScope } from './variables.ts'
 import { combine, failure, outcomeOf, skipped, type Verdict } from './verdict.ts'
 
@@ -25,12 +29,18 @@ export interface Assignment {
 export async function runOnHost(assignment: Assignment, host: HostState): Promise<Verdict> {
   const { frame, task } = assignment
   const key = visit(host, task.place)
+  const passed = frame.batch.run.isDriftCheck && passedOver(task)
+  if (passed) return passed
+  let scope: Scope | undefined
   try {
-    const scope = taskScope(frame, host.name, task)
+    scope = taskScope(frame, host.name, task)
     const { loop } = task
     return await (loop ? runLoop(assignment, loop, host, scope, key) : runItem(assignment, host, scope, key))
   } catch (error) {
-    return failure(error, task)
+    // A loop's list need not be known if `when` is false.
+    const unmet = isError(error, 'unknown-value') && leniently(() => scope && falseCondition(task.keywords, scope))
+    if (unmet) return skipped(unmet.condition)
+    return weigh(failure(error, task), { frame, task, hosts: [host, ...assignment.audience], scope })
   }
 }
 
@@ -51,12 +61,10 @@ async function runLoop(
     if (index > 0 && !items.at(-1)!.replayed) await pause(numberOf(loop.pause, scope, 'pause'), operator.interrupt)
     const started = Date.now()
     const itemScope = scope.with({ values: { ...previous, ...round }, templated: false })
-    const item = await runItem(assignment, host, itemScope, `${key}[${index}]`).catch((error: unknown) =>
-      failure(error, task),
-    )
+    const item = await runItem(assignment, host, itemScope, `${key}[${index}]`)
     item.result = { ...item.result, ...round }
     items.push(item)
-    if (task.register) previous[task.register] = item.result
+    if (task.register) previous[task.register] = asRegistered(item.result)
     emit({
       type: 'item',
       label: item.hidden ? '(hidden)' : labelOf(loop, itemScope),
@@ -68,6 +76,21 @@ async function runLoop(
 }
 
 async function runItem(assignment: Assignment, host: HostState, scope: Scope, key: string): Promise<Verdict> {
+  const { frame, task, audience } = assignment
+  const mayNotRun = mayHaveEnded(host, frame.batch) ?? mayNotBeNotified(host, task)
+  const tried = await tryItem(assignment, host, scope, key, !mayNotRun).catch((error: unknown) => failure(error, task))
+  const verdict = weigh(tried, { frame, task, hosts: [host, ...audience], scope })
+  if (mayNotRun && ['changed', 'failed'].includes(verdict.status)) return asUnknown(verdict, mayNotRun)
+  return frame.batch.run.isDriftCheck ? withoutRestart(verdict, task, host) : verdict
+}
+
+async function tryItem(
+  assignment: Assignment,
+  host: HostState,
+  scope: Scope,
+  key: string,
+  isDue: boolean,
+): Promise<Verdict> {
   const { frame, task, name } = assignment
   const { run } = frame.batch
   const unmet = falseCondition(task.keywords, scope)
@@ -77,7 +100,7 @@ async function runItem(assignment: Assignment, host: HostState, scope: Scope, ke
     return { ...skipped(unmet.condition), notify, hidden: Boolean(task.keywords.noLog) }
   }
 
-  const job = jobOf(assignment, host, scope)
+  const job = jobOf(assignment, host, scope, isDue)
   const tries = task.retry ? 1 + Math.max(0, numberOf(task.retry.retries, scope, 'retries') ?? 3) : 1
   const steps: string[] = []
   for (let attempt = 1; ; attempt++) {
@@ -96,20 +119,16 @@ async function runItem(assignment: Assignment, host: HostState, scope: Scope, ke
   }
 }
 
-function jobOf({ frame, task, name, order }: Assignment, host: HostState, scope: Scope): Job {
+function jobOf({ frame, task, name, order }: Assignment, host: HostState, scope: Scope, isDue: boolean): Job {
   const { settings, preview } = frame.batch.run
   const { keywords } = task
   const checkMode = flagOf(keywords.checkMode, scope, 'check_mode')
-  const insists = checkMode === false && (!preview || isHarmless(task))
+  const insists = checkMode === false && (isHarmless(task) || (!preview && isDue))
   const mode = settings.check || preview ? (insists ? 'peek' : 'check') : checkMode ? 'check' : 'apply'
   const notify = notifiedBy(task, scope)
   const delegate = textOf(keywords.delegateTo, scope) || undefined
   const hidden = flagOf(keywords.noLog, scope, 'no_log') ?? false
   return { frame, task, name, order, host, scope, mode, notify, delegate, hidden }
-}
-
-function notifiedBy({ keywords }: Task, scope: Scope): string[] {
-  return keywords.notify === undefined ? [] : [render(keywords.notify, scope) ?? []].flat(2).map(toText)
 }
 
 /** Facts count at once, so that the next item of a loop sees them. */

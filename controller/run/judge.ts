@@ -1,14 +1,18 @@
-import { toErrorData, type ErrorData } from '../../protocol/errors.ts'
+import { isError, toErrorData, type ErrorData } from '../../protocol/errors.ts'
 import type { TaskResult } from '../../protocol/messages.ts'
 import { isTrue, toText, type Scope } from '../template/index.ts'
+import { markIfNotRun } from './not-run.ts'
 import { isLostHost, type Performed } from './perform.ts'
 import type { Job } from './step.ts'
+import { asRegistered } from './unknown-values.ts'
 import { nothing, type Verdict } from './verdict.ts'
 
 /** What one try came to, by its reply, `changed_when` and `failed_when`. */
-export function judge(job: Job, { reply, on, replayed }: Performed, attempts: number | undefined): Verdict {
+export function judge(job: Job, performed: Performed, attempts: number | undefined): Verdict {
+  const { reply, on, replayed } = performed
   const { task, host, delegate, hidden, notify } = job
-  const { changes = [], message, unknown, error } = reply
+  const { changes = [], message, error } = reply
+  const { result, unknown } = markIfNotRun(job, performed, resultOf(reply, attempts))
   const worker = on ?? delegate
   const base = {
     ...nothing(),
@@ -23,19 +27,6 @@ export function judge(job: Job, { reply, on, replayed }: Performed, attempts: nu
   if (isLostHost(error))
     return { ...base, status: 'unreachable', error, result: { changed: false, unreachable: true, msg: error!.message } }
 
-  const result: TaskResult = {
-    changed: false,
-    ...(error && { msg: error.message }),
-    ...reply.result,
-    ...(error && { failed: true }),
-  }
-  for (const stream of ['stdout', 'stderr']) {
-    const text = result[stream]
-    if (typeof text === 'string')
-      result[`${stream}_lines`] ??= text ? text.replace(/(?:\r\n|\r|\n)$/, '').split(/\r\n|\r|\n/) : []
-  }
-  result.failed ??= typeof result.rc === 'number' && result.rc !== 0
-  if (attempts) result.attempts = attempts
   if (result.skipped && !result.failed)
     return { ...base, status: 'skipped', result, message: message ?? (result.skip_reason as string | undefined) }
 
@@ -45,7 +36,8 @@ export function judge(job: Job, { reply, on, replayed }: Performed, attempts: nu
   const holds = (conditions: unknown[]) => conditions.every((condition) => isTrue(condition, scope))
   try {
     if (judged && task.changedWhen) result.changed = holds(task.changedWhen)
-    if (judged && task.failedWhen) result.failed = result.failed_when_result = holds(task.failedWhen)
+    if (judged && task.failedWhen)
+      result.failed = result.failed_when_result = unlessUnknown(() => holds(task.failedWhen!), false)
   } catch (thrown) {
     // The task has run, so its result and its changes still count.
     const fault = toErrorData(thrown)
@@ -55,13 +47,40 @@ export function judge(job: Job, { reply, on, replayed }: Performed, attempts: nu
   return { ...base, status: 'failed', result, error: error ?? errorOf(result) }
 }
 
+function resultOf({ result: given, error }: Performed['reply'], attempts: number | undefined): TaskResult {
+  const result: TaskResult = {
+    changed: false,
+    ...(error && { msg: error.message }),
+    ...given,
+    ...(error && { failed: true }),
+  }
+  for (const stream of ['stdout', 'stderr']) {
+    const text = result[stream]
+    if (typeof text === 'string')
+      result[`${stream}_lines`] ??= text ? text.replace(/(?:\r\n|\r|\n)$/, '').split(/\r\n|\r|\n/) : []
+  }
+  result.failed ??= typeof result.rc === 'number' && result.rc !== 0
+  if (attempts) result.attempts = attempts
+  return result
+}
+
+/** A preview shows what a task would change, and takes it to succeed where it cannot tell. */
+function unlessUnknown(answer: () => boolean, otherwise: boolean): boolean {
+  try {
+    return answer()
+  } catch (error) {
+    if (isError(error, 'unknown-value')) return otherwise
+    throw error
+  }
+}
+
 function errorOf({ msg, failed_when_result }: TaskResult): ErrorData {
   const said = msg === undefined || msg === '' ? undefined : toText(msg)
   return { code: 'task-failed', message: said ?? (failed_when_result ? '`failed_when` is true' : 'the task failed') }
 }
 
 export function canRetry({ status, error }: Verdict): boolean {
-  const hopeless = ['invalid-argument', 'undefined-variable'].includes(error?.code ?? '')
+  const hopeless = ['invalid-argument', 'undefined-variable', 'unknown-value', 'bug'].includes(error?.code ?? '')
   return status !== 'skipped' && !hopeless
 }
 
@@ -69,7 +88,7 @@ export function isDone(job: Job, { status, result }: Verdict): boolean {
   const until = job.task.retry?.until ?? []
   return until.length === 0
     ? status !== 'failed'
-    : until.every((condition) => isTrue(condition, withResult(job, result)))
+    : unlessUnknown(() => until.every((condition) => isTrue(condition, withResult(job, result))), true)
 }
 
 export function exhausted(verdict: Verdict, tries: number): Verdict {
@@ -84,5 +103,5 @@ export function exhausted(verdict: Verdict, tries: number): Verdict {
 }
 
 function withResult({ task, scope }: Job, result: TaskResult): Scope {
-  return task.register ? scope.with({ values: { [task.register]: result }, templated: false }) : scope
+  return task.register ? scope.with({ values: { [task.register]: asRegistered(result) }, templated: false }) : scope
 }

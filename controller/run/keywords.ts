@@ -1,7 +1,7 @@
 import { isDict } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
+import { isError, NodemendError } from '../../protocol/errors.ts'
 import { toFlag, toNumber } from '../../protocol/modules/types.ts'
-import type { Keywords, Node } from '../playbook/model.ts'
+import type { Keywords, Node, Task } from '../playbook/model.ts'
 import { isTrue, render, toText, type Scope } from '../template/index.ts'
 
 // A keyword's value for one host. Undefined means that it is not set.
@@ -18,16 +18,25 @@ export function textOf(value: unknown, scope: Scope): string | undefined {
   return converted(value, scope, toText, '')
 }
 
-/** The first `when` that does not hold. */
+/** The first `when` that does not hold. That settles it even after one that a preview cannot know. */
 export function falseCondition({ when }: Keywords, scope: Scope): { condition: unknown } | undefined {
-  return when.find(({ condition, place }) => {
+  let unknown: NodemendError | undefined
+  const unmet = when.find(({ condition, place }) => {
     try {
       return !isTrue(condition, scope)
     } catch (error) {
       if (error instanceof NodemendError) error.place ??= place
-      throw error
+      if (!isError(error, 'unknown-value')) throw unknown ?? error
+      unknown ??= error
+      return false
     }
   })
+  if (unknown && !unmet) throw unknown
+  return unmet
+}
+
+export function notifiedBy({ keywords }: Task, scope: Scope): string[] {
+  return keywords.notify === undefined ? [] : [render(keywords.notify, scope) ?? []].flat(2).map(toText)
 }
 
 export function environmentOf({ environment }: Keywords, scope: Scope): Record<string, string> | undefined {

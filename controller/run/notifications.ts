@@ -6,6 +6,9 @@ import type { Link } from './link.ts'
 import type { Batch, Handler, HostState, Run } from './state.ts'
 import { taskScope } from './variables.ts'
 
+/** In a preview: the handlers that only tasks of unknown outcome have notified, and why. */
+const perhapsNotified = new WeakMap<HostState, Map<Handler, string>>()
+
 /**
  * A task that changed something notifies its handlers. So does one that changed nothing, if a run before this one made
  * its change and never got to them.
@@ -16,8 +19,26 @@ export function notifyHandlers(batch: Batch, host: HostState, names: string[], c
     const creditor = batch.run.owed.get(key)
     if (!changed && !creditor) continue
     if (creditor && !batch.run.preview) noteDebts(batch, host, creditor, [key])
-    batch.notified.set(host, new Set([...(batch.notified.get(host) ?? []), ...handlersFor(batch, host, name)]))
+    const handlers = handlersFor(batch, host, name)
+    for (const handler of handlers) perhapsNotified.get(host)?.delete(handler)
+    batch.notified.set(host, new Set([...(batch.notified.get(host) ?? []), ...handlers]))
   }
+}
+
+/** For a task of which a preview cannot tell whether it changes anything. */
+export function notifyPerhaps(batch: Batch, host: HostState, names: string[], task: string): void {
+  const notified = batch.notified.get(host) ?? new Set()
+  const reasons = perhapsNotified.get(host) ?? new Map<Handler, string>()
+  for (const handler of names.flatMap((name) => handlersFor(batch, host, name))) {
+    if (!notified.has(handler)) reasons.set(handler, `it runs only if "${task}" changes something`)
+    batch.notified.set(host, notified.add(handler))
+  }
+  perhapsNotified.set(host, reasons)
+}
+
+/** Why a real run might not run this handler. */
+export function mayNotBeNotified(host: HostState, handler: Handler): string | undefined {
+  return perhapsNotified.get(host)?.get(handler)
 }
 
 /** How a notification is known on the host, until its handler has run. */

@@ -1,10 +1,15 @@
 import { fromErrorData } from '../../protocol/errors.ts'
 import type { Include, Task } from '../playbook/model.ts'
+import { weigh } from './doubts.ts'
+import { asUnchanged } from './drift-course.ts'
 import { inParallel } from './fleet.ts'
 import { runOnHost, type Assignment } from './host-task.ts'
 import { flagOf, leniently, nameOf, numberOf } from './keywords.ts'
-import { notifyHandlers } from './notifications.ts'
-import { count, isStopping, isWell, type Batch, type Frame, type HostState } from './state.ts'
+import { isPreview } from './not-run.ts'
+import { notifyHandlers, notifyPerhaps } from './notifications.ts'
+import { count, isStopping, isWell, nextOrder, type Batch, type Frame, type HostState } from './state.ts'
+import { isHarmless } from './step.ts'
+import { asRegistered } from './unknown-values.ts'
 import { playScope, taskScope } from './variables.ts'
 import { failure, outcomeOf, type Verdict } from './verdict.ts'
 
@@ -20,8 +25,7 @@ export async function runTask(task: Task, hosts: HostState[], frame: Frame): Pro
     ONCE.includes(task.spec.name) || (runOnce !== undefined && leniently(() => flagOf(runOnce, scope(), 'run_once')))
   const [workers, audience] = once ? [hosts.slice(0, 1), hosts.slice(1)] : [hosts, []]
   const name = announce(task, workers, frame)
-  run.order = Math.max(run.order + 1, Date.now())
-  const assignment = { frame, task, name, order: run.order, audience }
+  const assignment = { frame, task, name, order: nextOrder(run), audience }
   const limit = (throttle !== undefined && leniently(() => numberOf(throttle, scope(), 'throttle'))) || Infinity
   await inParallel(workers, Math.min(limit, run.settings.forks), async (host) => {
     if (isStopping(run)) return
@@ -49,11 +53,14 @@ export function conclude(given: Verdict, assignment: Assignment, host: HostState
   const { frame, task, audience } = assignment
   const { batch } = frame
   const everyone = [host, ...audience]
-  let verdict = given
+  // An include and `meta` come here unweighed.
+  let verdict = given.error ? weigh(given, { frame, task, hosts: everyone, scope: undefined }) : given
   let ignored = false
   try {
     if (verdict.status === 'failed' || verdict.status === 'unreachable') ignored = isIgnored(verdict, assignment, host)
     else notifyHandlers(batch, host, verdict.notify, verdict.status === 'changed')
+    if (verdict.unknown && isPreview(batch.run) && !isHarmless(task))
+      notifyPerhaps(batch, host, verdict.notify, assignment.name)
   } catch (error) {
     verdict = { ...failure(error, task), changes: given.changes }
   }
@@ -62,7 +69,10 @@ export function conclude(given: Verdict, assignment: Assignment, host: HostState
     batch.run.fatal ??= fromErrorData(error)
     ignored = false
   }
-  if (task.register) for (const { set } of everyone) set[task.register] = result
+  if (task.register) {
+    const registered = asRegistered(batch.run.isDriftCheck ? asUnchanged(result) : result)
+    for (const { set } of everyone) set[task.register] = registered
+  }
   host.afterFailure?.push(...verdict.steps)
   if (status !== 'skipped') for (const member of everyone) markRolesDone(frame, member)
 

@@ -43,6 +43,7 @@ export function outcomeOf(
     result: { censored: HIDDEN, changed: shown.result.changed },
     changes: [],
     message: undefined,
+    unknown: shown.unknown && HIDDEN,
     error: censored,
   }
 }

@@ -31,6 +31,8 @@ export async function stage(testCase, site: Site, play) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'nodemend-case-')))
   const playbookDir = join(folder, 'cases')
   cpSync(CASES_FOLDER, playbookDir, { recursive: true, verbatimSymlinks: true })
+  // Some cases copy their files' modes, which the checkout's umask has set.
+  execFileSync('chmod', ['-R', 'u=rwX,go=rX', playbookDir])
   writeFileSync(join(playbookDir, testCase.file), testCase.text)
   const server = testCase.web ? await startWebServer(site) : undefined
   const hosts = await hostsFor(testCase, site, folder)
