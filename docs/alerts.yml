@@ -35,6 +35,13 @@ groups:
         annotations:
           summary: 'The check {{ $labels.watch }} cannot tell whether {{ $labels.host }} is in sync'
 
+      - alert: NodemendNotCompared
+        expr: nodemend_uncompared > 0
+        for: 1d
+        labels: { severity: info }
+        annotations:
+          summary: 'The check {{ $labels.watch }} leaves out part of {{ $labels.host }}; it may need nodemend drift --record'
+
       # Make it longer than your interval.
       - alert: NodemendCheckOverdue
         expr: time() - nodemend_last_check_timestamp_seconds > 2 * 3600

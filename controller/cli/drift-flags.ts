@@ -36,13 +36,15 @@ export function driftOptions(): Option[] {
     new Option('--only-news', 'print nothing unless something is new or resolved'),
     repeated('--notify <url>', 'post each change of state there; @file holds the URL'),
     new Option('--metrics-file <file>', "write metrics for node_exporter's textfile collector"),
+    new Option('-C, --check', 'accepted from habit: a check never changes a host'),
+    new Option('-D, --diff', 'accepted from habit: diffs are always shown'),
     reportOption(),
     ...hostOptions().filter(({ long }) => !long?.startsWith('--ask-')),
   ]
 }
 
 export function recordOption(): Option {
-  const checking = ['doctor', 'tags', 'skipTags', 'name', 'onlyNews', 'notify', 'metricsFile', 'report']
+  const checking = ['check', 'doctor', 'tags', 'skipTags', 'name', 'onlyNews', 'notify', 'metricsFile', 'report']
   return new Option('--record', "note the hosts' configuration as their baseline").conflicts(checking)
 }
 

@@ -4,8 +4,8 @@ import { EXIT_STATUS, type Verdict } from '../drift/model.ts'
 import { tellNews } from '../drift/news.ts'
 import { payloadOf, post, webhookOf } from '../drift/notify.ts'
 import { recordBaselines } from '../drift/record.ts'
+import type { Warn } from '../drift/store.ts'
 import { loadSubjects } from '../drift/subjects.ts'
-import type { Emit } from '../events.ts'
 import { loadInventory } from '../inventory/index.ts'
 import { Hush } from '../report/hush.ts'
 import { metricsText } from '../report/metrics.ts'
@@ -31,13 +31,13 @@ export function drift(names: string[], flags: DriftFlags & { record?: boolean })
     }
     const { webhooks, writeMetrics } = outletsOf(flags)
     const subjects = loadSubjects({ ...flags, names, settings, rolesPath, operator })
-    const deliver = async (verdict: Verdict, emit: Emit) => {
-      if (flags.onlyNews) await tellNews(verdict, 'output', () => hush.end({ show: true }))
-      hush.end({ show: !flags.onlyNews && verdict.status !== 'in-sync' })
+    const deliver = async (verdict: Verdict, warn: Warn) => {
+      if (flags.onlyNews) await tellNews(verdict, 'output', () => hush.end({ show: true }), warn)
+      hush.end({ show: !flags.onlyNews && verdict.issues.length > 0 })
       try {
         writeMetrics?.(metricsText([verdict]))
       } finally {
-        await Promise.all(webhooks.map((webhook) => notify(webhook, verdict, emit)))
+        await Promise.all(webhooks.map((webhook) => notify(webhook, verdict, warn)))
       }
     }
     return EXIT_STATUS[(await checkDrift({ ...subjects, settings, operator, deliver })).status]
@@ -53,11 +53,11 @@ export function outletsOf({ notify: targets = [], metricsFile }: DriftFlags) {
   }
 }
 
-async function notify(webhook: URL, verdict: Verdict, emit: Emit): Promise<void> {
+async function notify(webhook: URL, verdict: Verdict, warn: Warn): Promise<void> {
   try {
-    await tellNews(verdict, webhook.href, (news) => post(webhook, payloadOf(verdict, news)))
+    await tellNews(verdict, webhook.href, (news) => post(webhook, payloadOf(verdict, news)), warn)
   } catch (error) {
-    emit({ type: 'warning', message: `${messageOf(error)}. The next check will try again.` })
+    warn(`${messageOf(error)}. The next check will try again.`)
   }
 }
 

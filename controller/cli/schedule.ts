@@ -1,4 +1,5 @@
 import { NodemendError } from '../../protocol/errors.ts'
+import { hasBaselines, NO_BASELINE } from '../drift/baseline.ts'
 import { checkedName } from '../drift/store.ts'
 import { loadSubjects } from '../drift/subjects.ts'
 import { outputFile } from '../report/output-file.ts'
@@ -65,7 +66,13 @@ async function nameOf(names: string[], flags: Flags, outer: Operator): Promise<s
       hint: 'Give its --name, or the flags that it was installed with.',
     })
   }
-  return loadSubjects({ ...flags, names, settings, rolesPath, operator }).watch.name
+  const { watch } = loadSubjects({ ...flags, names, settings, rolesPath, operator })
+  // A scheduled check prints only news, so it would never say this.
+  if (!flags.remove && (flags.doctor || names.length === 0) && !hasBaselines(settings)) {
+    const message = `The check will not compare ${NO_BASELINE.what}. Record one with \`nodemend drift --record\`.`
+    operator.emit({ type: 'warning', message })
+  }
+  return watch.name
 }
 
 function notInstalled(name: string, installed: string[], flags: Flags): NodemendError {

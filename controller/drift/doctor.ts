@@ -40,19 +40,15 @@ function doubts({ unchecked, errors }: Diagnosis): Issue[] {
   const faulty = new Set(errors.map(({ host }) => host))
   const outOfScope = (why: string) =>
     why.includes('nodemend_root') || (faulty.size === 0 && why === 'no control plane was examined')
-  const open = unchecked.filter(({ host, why }) => !faulty.has(host) && !outOfScope(why))
+  const open = unchecked.filter(({ host, why, incomplete }) => incomplete || (!faulty.has(host) && !outOfScope(why)))
   const placeOf = ({ host, check, why }: (typeof open)[number]) =>
     why.startsWith('it is not a node') ? { host } : { host, check }
   return groupBy(open, (each) => keyOf(placeOf(each))).map((group) => {
     const place = placeOf(group[0]!)
     const detail = [...new Set(group.map(({ why }) => why))].join('\n')
-    return {
-      key: keyOf(place, 'unchecked'),
-      kind: 'unknown',
-      ...place,
-      title: 'could not be checked',
-      detail,
-      blinding: true,
-    }
+    const issue = { ...place, detail, blinding: true }
+    return group.some(({ incomplete }) => incomplete)
+      ? { ...issue, key: keyOf(place, 'incomplete'), kind: 'failed', title: 'is incomplete: it crashed or timed out' }
+      : { ...issue, key: keyOf(place, 'unchecked'), kind: 'unknown', title: 'could not be checked' }
   })
 }

@@ -4,7 +4,10 @@ import type { ChangeReport } from '../../protocol/change.ts'
 export const KINDS = ['failed', 'unreachable', 'drift', 'finding', 'unknown'] as const
 
 export type Kind = (typeof KINDS)[number]
-export type Status = Kind | 'in-sync'
+/** `partial` is a check that found nothing amiss, but had no baseline, or a playbook that only prints. */
+export const STATUSES = [...KINDS, 'partial', 'in-sync'] as const
+
+export type Status = (typeof STATUSES)[number]
 
 /** One thing that is not as it should be, or not known to be. */
 export interface Issue {
@@ -19,6 +22,8 @@ export interface Issue {
   detail?: string
   hint?: string
   changes?: ChangeReport[]
+  /** Of a drift: the files that differ. */
+  paths?: string[]
   /** Differs when an issue that stands has changed enough to be news again. */
   digest?: string
   /** It kept its check, or the whole host, from being looked at. What was known before then still stands. */
@@ -40,16 +45,28 @@ export interface Certificate {
   notAfter: string
 }
 
+/** Something that a check did not compare. It is no issue, and does not count for the exit status. */
+export interface Gap {
+  what: string
+  hint?: string
+  hosts: string[]
+}
+
 /** What one look at the hosts has found. */
 export interface Survey {
   /** What was looked for, and on which hosts. */
   checks: { name: string; hosts: string[] }[]
   issues: Issue[]
   certificates: Certificate[]
+  uncompared?: Gap[]
+  /** Too much is uncompared to call the hosts in sync. */
+  partial?: boolean
+  /** Of a playbook: the tags that its tasks have. */
+  tags?: string[]
 }
 
 /** A survey in the light of the one before. */
-export interface Verdict extends Survey {
+export interface Verdict extends Omit<Survey, 'partial' | 'tags'> {
   watch: string
   title: string
   run: string
@@ -76,6 +93,7 @@ export const STATUS_WORDS: Record<Status, string> = {
   drift: 'Drifted',
   finding: 'Findings',
   unknown: 'Not known to be in sync',
+  partial: 'Partly checked',
   'in-sync': 'In sync',
 }
 
@@ -85,5 +103,6 @@ export const EXIT_STATUS: Record<Status, number> = {
   drift: 2,
   finding: 2,
   unknown: 2,
+  partial: 0,
   'in-sync': 0,
 }

@@ -26,7 +26,7 @@ export function webhookOf(given: string): URL {
 }
 
 export function payloadOf(verdict: Verdict, { raised, resolved }: News): object {
-  const { watch, title, run, time, status, issues } = verdict
+  const { watch, title, run, time, status, issues, uncompared } = verdict
   const listed = (some: StandingIssue[]) =>
     some.slice(0, MOST_LISTED).map(({ key, kind, host, check, title: what, severity, detail, hint, since }) => {
       return { key, kind, host, check, title: what, severity, detail, hint, since }
@@ -38,7 +38,7 @@ export function payloadOf(verdict: Verdict, { raised, resolved }: News): object 
     codeBlock(issueLines(raised, resolved)),
   ].join('\n')
   const news = { new: listed(raised), resolved: listed(resolved) }
-  return { version: PAYLOAD_VERSION, text, watch, title, run, time, status, counts, ...news }
+  return { version: PAYLOAD_VERSION, text, watch, title, run, time, status, counts, uncompared, ...news }
 }
 
 /** Tries again after a timeout, a lost connection, a 429 or a 5xx. */

@@ -25,10 +25,11 @@ export function judge(occasion: Occasion, surveys: Survey[], previous?: Verdict)
   const unseen = previous?.certificates.filter(({ host }) => !seen.has(host) && blind.has(placeOf({ host }))) ?? []
   return {
     ...occasion,
-    status: statusOf(issues),
+    status: issues.length === 0 && surveys.some(({ partial }) => partial) ? 'partial' : statusOf(issues),
     checks: surveys.flatMap(({ checks }) => checks),
     issues,
     resolved: gone.filter((issue) => !stands(issue)),
+    uncompared: surveys.flatMap(({ uncompared = [] }) => uncompared),
     certificates: [...certificates, ...unseen],
   }
 }
@@ -54,6 +55,14 @@ export function describeCounts({ failed, unreachable, drift, finding, unknown }:
   ]
     .filter(Boolean)
     .join(', ')
+}
+
+/** "2 of 3 hosts in sync" */
+export function describeHosts({ hosts, issues, uncompared = [], status }: Verdict): string {
+  const affected = new Set(issues.map(({ host }) => host))
+  const well = hosts.filter((host) => !affected.has(host)).length
+  const word = status === 'partial' || (issues.length > 0 && uncompared.length > 0) ? 'with no issue' : 'in sync'
+  return `${well} of ${count(hosts.length, 'host')} ${word}`
 }
 
 export function worstFirst(a: Issue, b: Issue): number {

@@ -1,30 +1,46 @@
-import { STATUS_WORDS, type Kind, type StandingIssue, type Verdict } from '../drift/model.ts'
-import { countsOf, describeCounts } from '../drift/verdict.ts'
+import { STATUS_WORDS, type Gap, type StandingIssue, type Status, type Verdict } from '../drift/model.ts'
+import { countsOf, describeCounts, describeHosts } from '../drift/verdict.ts'
 import type { RunEvent } from '../events.ts'
 import { changeLines, type ShownDiffs } from './changes.ts'
 import { adviceLines } from './error.ts'
-import { bold, count, dim, duration, groupBy, indent, linesOf, styled, type Line, type Style } from './text.ts'
+import {
+  bold,
+  count,
+  dim,
+  duration,
+  groupBy,
+  indent,
+  linesOf,
+  listSome,
+  styled,
+  type Line,
+  type Style,
+} from './text.ts'
 
-const MARKS: Record<Kind, [mark: string, style: Style]> = {
+const MARKS: Record<Status, [mark: string, style: Style]> = {
   failed: ['✗', 'red'],
   unreachable: ['✗', 'red'],
   drift: ['~', 'yellow'],
   finding: ['!', 'yellow'],
   unknown: ['?', 'magenta'],
+  partial: ['?', 'magenta'],
+  'in-sync': ['✓', 'green'],
 }
 
 export function verdictLines(verdict: Verdict): Line[] {
-  const { title, hosts, status, issues, resolved, milliseconds, run } = verdict
-  const [mark, style] = status === 'in-sync' ? (['✓', 'green'] as const) : MARKS[status]
-  const affected = new Set(issues.map(({ host }) => host))
-  const well = hosts.filter((host) => !affected.has(host)).length
-  const facts = [describeCounts(countsOf(issues)), `${well} of ${count(hosts.length, 'host')} in sync`].filter(Boolean)
+  const { title, hosts, status, issues, resolved, uncompared = [], milliseconds, run } = verdict
+  const [mark, style] = MARKS[status]
+  const facts = [describeCounts(countsOf(issues)), describeHosts(verdict)]
+  const calm = `${status === 'partial' ? 'no fault found by ' : ''}${title}, ${count(hosts.length, 'host')}`
   const listed = issueLines(issues, resolved)
   return [
     ...(listed.length > 0 ? [[bold(title)], [], ...listed, []] : []),
+    ...(uncompared.length > 0
+      ? [[styled('magenta', 'Not compared')], ...indent(uncompared.flatMap(gapLines)), []]
+      : []),
     [
       styled(style, `${mark} ${STATUS_WORDS[status]}`),
-      `: ${issues.length > 0 ? facts.join('; ') : `${title}, ${count(hosts.length, 'host')}`}`,
+      `: ${issues.length > 0 ? facts.join('; ') : calm}`,
       dim(` · ${duration(milliseconds)} · run ${run}`),
     ],
   ]
@@ -55,6 +71,10 @@ export function baselineLines({ host, size, accepted }: Extract<RunEvent, { type
 
 export function shortTime(time: string): string {
   return `${time.slice(0, 16).replace('T', ' ')} UTC`
+}
+
+function gapLines({ what, hint, hosts }: Gap): Line[] {
+  return [[what, dim(` (${listSome(hosts)})`)], ...adviceLines({ hint })]
 }
 
 function endingOf({ kind, title }: StandingIssue): string {

@@ -1,4 +1,4 @@
-import type { Kind, Verdict } from '../drift/model.ts'
+import { EXIT_STATUS, type Kind, type Verdict } from '../drift/model.ts'
 import { groupBy, renderLine } from './text.ts'
 
 type Sample = [labels: Record<string, string>, value: number]
@@ -6,7 +6,7 @@ type Sample = [labels: Record<string, string>, value: number]
 const GAUGES: Record<string, [help: string, samples: (verdict: Verdict) => Sample[]]> = {
   last_check_timestamp_seconds: ['When the last check began.', ({ time }) => [[{}, seconds(time)]]],
   check_duration_seconds: ['How long the last check took.', ({ milliseconds }) => [[{}, milliseconds / 1000]]],
-  in_sync: ['1 if the last check found nothing amiss.', ({ status }) => [[{}, Number(status === 'in-sync')]]],
+  in_sync: ['1 if the last check found nothing amiss.', ({ status }) => [[{}, Number(EXIT_STATUS[status] === 0)]]],
   host_reachable: [
     '0 if the last check could not reach the host.',
     (verdict) => perHost(verdict, 'unreachable').map(([labels, amount]) => [labels, Number(amount === 0)]),
@@ -22,6 +22,14 @@ const GAUGES: Record<string, [help: string, samples: (verdict: Verdict) => Sampl
   ],
   unknowns: ['Tasks and checks whose outcome is not known.', (verdict) => perHost(verdict, 'unknown')],
   failures: ['Tasks and checks that failed.', (verdict) => perHost(verdict, 'failed')],
+  uncompared: [
+    'What the last check did not compare, as for want of a baseline.',
+    ({ uncompared = [] }) =>
+      groupBy(
+        uncompared.flatMap(({ hosts }) => hosts),
+        (host) => host,
+      ).map((group) => [{ host: group[0]! }, group.length]),
+  ],
   findings: [
     "Findings of doctor's checks.",
     ({ issues }) =>
@@ -44,8 +52,8 @@ const GAUGES: Record<string, [help: string, samples: (verdict: Verdict) => Sampl
   ],
 }
 
-/** The latest verdicts of some watches, in Prometheus's text format. */
-export function metricsText(verdicts: Verdict[]): string {
+/** The latest verdicts of some watches, in Prometheus's text format. An `unreadable` watch is not in sync. */
+export function metricsText(verdicts: Verdict[], unreadable: string[] = []): string {
   const families = Object.entries(GAUGES).map(([suffix, [help, samplesOf]]) => {
     const name = `nodemend_${suffix}`
     const samples = verdicts.flatMap((verdict) =>
@@ -53,6 +61,7 @@ export function metricsText(verdicts: Verdict[]): string {
         ([labels, value]) => `${name}{${labelText({ watch: verdict.watch, ...labels })}} ${value}\n`,
       ),
     )
+    if (suffix === 'in_sync') samples.push(...unreadable.map((watch) => `${name}{${labelText({ watch })}} 0\n`))
     return `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${samples.join('')}`
   })
   return families.join('')

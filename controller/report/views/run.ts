@@ -29,7 +29,10 @@ export function runView(events: RunEvent[], record?: RunRecord) {
   const what = record ? whatOf(record) : start!.playbook
   return {
     title: `${what} · ${id}`,
-    verdict: verdict ? verdictView(verdict) : isDoctor && doctorView(start.hosts, all('finding'), recaps, summary),
+    verdict: verdict
+      ? verdictView(verdict)
+      : isDoctor &&
+        doctorView(start.hosts, all('finding'), all('examined').at(-1)?.checks ?? CHECK_IDS, recaps, summary),
     headline: !verdict && {
       ...((record && stateOf(record)) ?? ending),
       title: what,
@@ -42,6 +45,7 @@ export function runView(events: RunEvent[], record?: RunRecord) {
     resume: summary?.resume,
     errors: all('error').map(({ host, error }) => ({ host, ...error })),
     warnings: all('warning'),
+    left: summary?.left,
     unverified: groupBy(summary?.unverified ?? [], ({ what: step }) => step).map((group) => ({
       what: group[0]!.what,
       hosts: listSome([...new Set(group.map(({ host }) => host))]),
@@ -97,6 +101,7 @@ function endingOf(end: {
 function doctorView(
   hosts: string[],
   findings: EventOf<'finding'>[],
+  made: readonly string[],
   recaps: Record<string, Recap>,
   summary?: EventOf<'summary'>,
 ) {
@@ -109,7 +114,7 @@ function doctorView(
   // Each `what` is "CHECK: WHY".
   const isMade = (host: string, name: string) =>
     !gaps.some((gap) => gap.host === host && gap.what.startsWith(`${name}:`))
-  const checks = CHECK_IDS.map((name) => ({ name, hosts: hosts.filter((host) => isMade(host, name)) }))
+  const checks = made.map((name) => ({ name, hosts: hosts.filter((host) => isMade(host, name)) }))
   return surveyView({ hosts, checks, issues })
 }
 

@@ -20,6 +20,7 @@ export function timelineView(points: Point[]) {
   return {
     bars: worst.map((point) => ({
       run: point.run,
+      status: point.status,
       label: `${shortTime(point.time)}: ${wordsOf(point)}`,
       parts: KINDS.flatMap((kind) => (point.counts[kind] ? { kind, height: percent(point.counts[kind], peak) } : [])),
     })),

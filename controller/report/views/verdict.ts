@@ -1,6 +1,6 @@
 import { STATUS_WORDS, type Certificate, type Issue, type StandingIssue, type Verdict } from '../../drift/model.ts'
-import { countsOf, describeCounts, worstFirst } from '../../drift/verdict.ts'
-import { count, duration, groupBy, listSome } from '../text.ts'
+import { countsOf, describeCounts, describeHosts, worstFirst } from '../../drift/verdict.ts'
+import { duration, groupBy, listSome } from '../text.ts'
 import { changeView, percent, span, timeView } from './parts.ts'
 
 /** A page of a thousand hosts shows the worst of them. The API has all. */
@@ -9,9 +9,7 @@ const DAY = 86_400_000
 const MARKS = { failed: '✕', unreachable: '✕', drift: '~', finding: '!', unknown: '?' }
 
 export function verdictView(verdict: Verdict) {
-  const { status, issues, resolved, hosts, time, milliseconds } = verdict
-  const affected = new Set(issues.map(({ host }) => host))
-  const well = hosts.filter((host) => !affected.has(host)).length
+  const { status, issues, resolved, uncompared = [], time, milliseconds } = verdict
   return {
     ...surveyView(verdict),
     headline: {
@@ -19,10 +17,11 @@ export function verdictView(verdict: Verdict) {
       words: STATUS_WORDS[status],
       facts: describeCounts(countsOf(issues)),
       title: verdict.title,
-      hosts: `${well} of ${count(hosts.length, 'host')} in sync`,
+      hosts: describeHosts(verdict),
       time: timeView(time),
       took: duration(milliseconds),
       run: verdict.run,
+      uncompared: uncompared.map((gap) => ({ ...gap, hosts: listSome(gap.hosts) })),
     },
     resolved: resolved.slice(0, MOST.issues).map(({ host, kind, title }) => ({
       host,

@@ -118,23 +118,48 @@ t.test('without a playbook, the baseline and the checks of doctor', async (t) =>
   t.match(verdictOf(outcome).certificates, [{ host: 'cp1', notAfter: /^\d{4}-/ }])
 })
 
-t.test("a baseline from before cri-dockerd's unit was noted stays clean, and a new one watches it", async (t) => {
+t.test('no baseline, an older one and a damaged one each say what was not compared', async (t) => {
   const dir = scratch(t)
-  const unit = '/etc/systemd/system/cri-dockerd.service'
   const { w1 } = writeSampleCluster(dir)
   writeTree(dir, { 'hosts.ini': `w1 ansible_connection=local nodemend_root=${w1}\n` })
   const drift = (flags) => fromCron(dir, `drift -i hosts.ini ${flags}`).ended
+  const none = await drift('--report r.html')
+  t.match(none, { status: 0, stdout: /Not compared\n.*no baseline[^]*--record[^]*\? Partly checked/ })
+  t.match(readFileSync(join(dir, 'r.html'), 'utf8'), /headline partial[^]*Not compared on <b>w1<\/b>.*--record/)
+
+  const later = [
+    '/etc/containerd/config.toml',
+    '/etc/crio/crio.conf',
+    '/etc/docker/daemon.json',
+    '/etc/modules-load.d/k8s.conf',
+    '/etc/sysctl.conf',
+    '/etc/sysctl.d/k8s.conf',
+    '/etc/systemd/system/cri-dockerd.service',
+  ]
+  const fill = (text) => writeTree(w1, Object.fromEntries(later.map((path) => [path, text])))
+  fill('# one\n')
+  writeTree(w1, { '/etc/sysctl.d/99-sysctl.conf': { link: '../sysctl.conf' } })
   await drift('--record')
-  writeTree(w1, { [unit]: '[Service]\n' })
-  t.same(issuesOf(await drift('--json')), [`w1 drift ${unit} was added`])
+  fill('# two\n')
+  t.same(
+    issuesOf(await drift('--json')),
+    later.map((path) => `w1 drift ${path} has changed`),
+  )
 
   const stored = join(
     dir,
     readdirSync(dir, { recursive: true }).find((path) => /baselines.*\.json$/.test(path)),
   )
-  const { scope: _, ...earlier } = JSON.parse(readFileSync(stored, 'utf8'))
+  const { scope: _, entries, ...earlier } = JSON.parse(readFileSync(stored, 'utf8'))
+  const noted = Object.entries(entries).filter(([path]) => /kube|cni/.test(path))
+  writeFileSync(stored, JSON.stringify({ ...earlier, entries: Object.fromEntries(noted) }))
+  t.match(verdictOf(await drift('--json')), {
+    status: 'in-sync',
+    uncompared: [{ what: /runtime's configuration, sysctl\.d and modules-load\.d/, hosts: ['w1'] }],
+  })
+
   writeFileSync(stored, JSON.stringify(earlier))
-  t.same([earlier.format, issuesOf(await drift('--json'))], [1, []])
+  t.match(verdictOf(await drift('--json')).issues, [{ check: 'baseline', title: stored, hint: '--record' }])
 })
 
 t.test('run writes a report too, and a bad place for one is refused before any change', async (t) => {
