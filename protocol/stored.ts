@@ -1,5 +1,6 @@
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
+import { isDict } from './data.ts'
 import { errnoOf, NodemendError } from './errors.ts'
 
 // State on either side: owner-only, with a format version, and readable after a crash at any moment.
@@ -100,19 +101,26 @@ export function readIfThere(path: string): string | undefined {
 
 function parse(text: string, file: string, line: number): unknown {
   try {
-    return JSON.parse(text)
+    const value: unknown = JSON.parse(text)
+    if (isDict(value)) return value
   } catch {
-    throw new NodemendError('unreadable-file', 'stored state is damaged', {
-      place: { file, line },
-      hint: 'Restore the file, or move it away to go on without what it records.',
-    })
+    // The same as for any other text that is no record.
   }
+  throw damaged(file, line)
+}
+
+export function damaged(file: string, line?: number): NodemendError {
+  return new NodemendError('unreadable-file', 'stored state is damaged', {
+    place: { file, line },
+    hint: 'Restore the file, or move it away to go on without what it records.',
+  })
 }
 
 export function inFormat<T>(value: unknown, file: string, format: number): T {
   const found = (value as { format?: unknown } | null)?.format
-  if (typeof found === 'number' && found <= format) return value as T
-  throw new NodemendError('newer-format', `it has format ${String(found)}, and this nodemend reads up to ${format}`, {
+  if (typeof found !== 'number') throw damaged(file)
+  if (found <= format) return value as T
+  throw new NodemendError('newer-format', `it has format ${found}, and this nodemend reads up to ${format}`, {
     place: { file },
     hint: 'Use the nodemend that wrote it, or a later one.',
   })

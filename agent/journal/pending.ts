@@ -1,5 +1,7 @@
+import { renameSync } from 'node:fs'
 import { join } from 'node:path'
-import { readStored, writeStored } from '../../protocol/stored.ts'
+import { isError } from '../../protocol/errors.ts'
+import { damaged, readStored, writeStored } from '../../protocol/stored.ts'
 
 const FORMAT = 1
 
@@ -12,13 +14,23 @@ interface Lists {
 
 /** What a run leaves to the next one, should it be killed. Only the holder of the lock writes it. */
 export class Pending {
+  /** Set if the file was damaged. */
+  warning: string | undefined
   readonly #path: string
   readonly #lists: Lists
 
   constructor(statePath: string) {
     this.#path = join(statePath, 'pending.json')
-    const { runs = [], owed = [] } = readStored<Lists>(this.#path, FORMAT) ?? {}
-    this.#lists = { runs, owed }
+    try {
+      const { runs = [], owed = [] } = readStored<Lists>(this.#path, FORMAT) ?? {}
+      if (![runs, owed].every(Array.isArray)) throw damaged(this.#path)
+      this.#lists = { runs, owed }
+    } catch (error) {
+      if (!isError(error, 'unreadable-file')) throw error
+      renameSync(this.#path, `${this.#path}.damaged`)
+      this.#lists = { runs: [], owed: [] }
+      this.warning = `${this.#path} was damaged and is now pending.json.damaged. A handler or a cordon of a run that broke off may have been forgotten.`
+    }
   }
 
   list(name: keyof Lists): string[] {

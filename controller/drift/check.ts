@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { NodemendError, toErrorData } from '../../protocol/errors.ts'
 import { takeLock } from '../../protocol/pid-lock.ts'
-import type { Emit } from '../events.ts'
 import { OpenRun } from '../run/history.ts'
 import type { Operator, RunSettings } from '../run/options.ts'
-import { Proceedings, rememberSecretsOf } from '../run/proceedings.ts'
+import { rememberSecretsOf } from '../run/masking.ts'
+import { Proceedings } from '../run/proceedings.ts'
+import { withBlindSpots } from './coverage.ts'
+import { withEditsOnce } from './edits.ts'
 import type { Look } from './look.ts'
 import type { Survey, Verdict } from './model.ts'
-import { readVerdict, storeVerdict, watchPath, type Watch } from './store.ts'
+import { previousVerdict, storeVerdict, watchPath, type Warn, type Watch } from './store.ts'
 import { judge } from './verdict.ts'
 
 const GRACE_MILLISECONDS = 1500
@@ -19,7 +21,7 @@ export interface Inspection {
   settings: RunSettings & { deadline: number }
   operator: Operator
   /** Takes the verdict to where it is wanted. What goes wrong in that is still part of the run. */
-  deliver: (verdict: Verdict, emit: Emit) => Promise<void>
+  deliver: (verdict: Verdict, warn: Warn) => Promise<void>
 }
 
 /** Refuses to overlap with another check of the same watch: both would tell the same news. */
@@ -46,13 +48,17 @@ export async function checkDrift(inspection: Inspection): Promise<Verdict> {
 /** One check: a stored run that ends in a verdict. An interrupted one leaves the history as it was. */
 async function inspect({ watch, hosts, surveyors, settings, operator, deliver }: Inspection): Promise<Verdict> {
   rememberSecretsOf(settings)
-  const previous = readVerdict(watch.name)
+  // These come last, where a quiet check prints them too.
+  const warnings: string[] = []
+  const warn: Warn = (message) => warnings.push(message)
+  const previous = previousVerdict(watch.name, warn)
   const playbook = { name: watch.title, path: '', digest: '' }
   const stored = OpenRun.create({ command: 'drift', playbook, settings, hosts })
   const proceedings = new Proceedings(stored, settings, { ...operator, ask: undefined })
   const { look, end } = openLook(proceedings, settings, operator)
   const close = (ending: Partial<Parameters<Proceedings['close']>[0]>) => {
     end()
+    for (const message of warnings) proceedings.emit({ type: 'warning', message })
     proceedings.close({ hosts: Object.fromEntries(look.recaps), unverified: [], ...ending })
   }
   try {
@@ -65,10 +71,11 @@ async function inspect({ watch, hosts, surveyors, settings, operator, deliver }:
     }
     const { id: run, started: time } = stored.record
     const milliseconds = Date.now() - Date.parse(time)
-    const verdict = judge({ watch: watch.name, title: watch.title, run, time, milliseconds, hosts }, surveys, previous)
-    storeVerdict(verdict)
+    const occasion = { watch: watch.name, title: watch.title, run, time, milliseconds, hosts }
+    const verdict = judge(occasion, withEditsOnce(withBlindSpots(surveys, settings)), previous)
+    storeVerdict(verdict, warn)
     proceedings.emit({ type: 'drift', ...verdict })
-    await deliver(verdict, proceedings.emit)
+    await deliver(verdict, warn)
     close({})
     return verdict
   } catch (error) {

@@ -1,7 +1,9 @@
-import { readStored, writeStored } from '../../protocol/stored.ts'
+import { writeStored } from '../../protocol/stored.ts'
 import { keyOf } from './issues.ts'
 import type { StandingIssue, Verdict } from './model.ts'
-import { watchPath } from './store.ts'
+import { TOLD } from './shapes.ts'
+import { unlessDamaged, watchPath, type Warn } from './store.ts'
+import { readShaped } from './stored-file.ts'
 
 const FORMAT = 1
 
@@ -19,9 +21,11 @@ export async function tellNews(
   verdict: Verdict,
   audience: string,
   tell: (news: News) => void | Promise<void>,
+  warn: Warn = () => {},
 ): Promise<void> {
   const path = watchPath(verdict.watch, 'told', `${keyOf(audience)}.json`)
-  const told = readStored<{ issues: StandingIssue[] }>(path, FORMAT)?.issues ?? []
+  const read = () => readShaped<{ issues: StandingIssue[] }>(path, FORMAT, TOLD)
+  const told = unlessDamaged(path, read, 'Standing issues are told again.', warn)?.issues ?? []
   const digests = new Map(told.map(({ key, digest }) => [key, digest]))
   const standing = new Set(verdict.issues.map(({ key }) => key))
   const raised = verdict.issues.filter(({ key, digest }) => !digests.has(key) || digests.get(key) !== digest)

@@ -1,13 +1,15 @@
-import { rmSync } from 'node:fs'
+import { renameSync, rmSync } from 'node:fs'
 import { dirname, parse } from 'node:path'
-import { NodemendError } from '../../protocol/errors.ts'
-import { listIfThere, LogWriter, readLog, readStored, replaceFile, writeStored } from '../../protocol/stored.ts'
+import { isError, NodemendError } from '../../protocol/errors.ts'
+import { listIfThere, LogWriter, replaceFile, writeStored } from '../../protocol/stored.ts'
 import { packagePath, statePath } from '../paths.ts'
 import { runPath } from '../run/history.ts'
 import type { RunSettings } from '../run/options.ts'
 import { mask } from '../secrets.ts'
 import { keyOf } from './issues.ts'
 import type { Point, Verdict } from './model.ts'
+import { isPoint, LATEST } from './shapes.ts'
+import { damaged, hasFormat, parseLine, readShaped, readText } from './stored-file.ts'
 import { countsOf } from './verdict.ts'
 
 // A watch is one drift command that is run again and again. Its history is in drift/NAME/.
@@ -17,6 +19,8 @@ const KEPT_POINTS = 10_000
 /** Of older checks, only those that brought news keep their tasks and diffs. */
 const KEPT_IN_DETAIL = 100
 const NAME = /^[A-Za-z0-9][\w.-]{0,63}$/
+
+export type Warn = (message: string) => void
 
 export interface Watch {
   name: string
@@ -58,27 +62,66 @@ export function watchNames(): string[] {
 }
 
 export function readVerdict(name: string): Verdict | undefined {
-  return readStored<{ verdict: Verdict }>(watchPath(name, 'latest.json'), FORMAT)?.verdict
+  return readShaped<{ verdict: Verdict }>(watchPath(name, 'latest.json'), FORMAT, LATEST)?.verdict
 }
 
-/** Oldest first. */
-export function readHistory(name: string): Point[] {
-  return readLog<Point>(watchPath(name, 'history.jsonl'), FORMAT) ?? []
+/** The verdict that a new check is compared with. */
+export function previousVerdict(name: string, warn: Warn): Verdict | undefined {
+  const loss = 'Its issues count as new.'
+  return unlessDamaged(watchPath(name, 'latest.json'), () => readVerdict(name), loss, warn)
 }
 
-export function storeVerdict(verdict: Verdict): void {
+/** A check goes on without a damaged file, which it keeps under another name. */
+export function unlessDamaged<T>(path: string, read: () => T, loss: string, warn: Warn): T | undefined {
+  try {
+    return read()
+  } catch (error) {
+    if (!isError(error, 'unreadable-file')) throw error
+    setAside(path, error, loss, warn)
+    return undefined
+  }
+}
+
+/** The checks that can be read, oldest first, and the fault if some cannot. */
+export function readHistory(name: string): { points: Point[]; fault?: NodemendError } {
+  const path = watchPath(name, 'history.jsonl')
+  let text: string | undefined
+  try {
+    text = readText(path)
+  } catch (fault) {
+    return { points: [], fault: fault as NodemendError }
+  }
+  if (text === undefined) return { points: [] }
+  const lines = text.split('\n').map(parseLine)
+  const isHeaded = hasFormat(lines[0], path, FORMAT)
+  const points = lines.filter(isPoint)
+  const isWhole = isHeaded && text.endsWith('\n') && points.length === lines.length - 2
+  return { points, fault: isWhole ? undefined : damaged(path) }
+}
+
+export function storeVerdict(verdict: Verdict, warn: Warn = () => {}): void {
   const { watch, run, time, status, issues, resolved } = verdict
   const path = watchPath(watch, 'history.jsonl')
   const news = resolved.length > 0 || issues.some((issue) => issue.news)
+  const { points, fault } = readHistory(watch)
+  const point = { run, time, status, counts: countsOf(issues), news }
+  points.push(point)
   writeStored(watchPath(watch, 'latest.json'), FORMAT, { verdict })
-  const log = new LogWriter<Point>(path, FORMAT)
-  log.append({ run, time, status, counts: countsOf(issues), news })
-  log.close()
-
-  const points = readHistory(watch)
+  if (fault) setAside(path, fault, 'The history goes on with the checks that could be read.', warn)
+  if (fault || points.length >= KEPT_POINTS * 1.1) {
+    const lines = [{ format: FORMAT }, ...points.slice(-KEPT_POINTS)].map((line) => `${JSON.stringify(line)}\n`)
+    replaceFile(path, lines.join(''))
+  } else {
+    const log = new LogWriter<Point>(path, FORMAT)
+    log.append(point)
+    log.close()
+  }
   const old = points.at(-KEPT_IN_DETAIL - 1)
   if (old && !old.news) rmSync(runPath(old.run, 'events.jsonl'), { force: true })
-  if (points.length < KEPT_POINTS * 1.1) return
-  const lines = [{ format: FORMAT }, ...points.slice(-KEPT_POINTS)].map((line) => `${JSON.stringify(line)}\n`)
-  replaceFile(path, lines.join(''))
+}
+
+function setAside(path: string, fault: NodemendError, loss: string, warn: Warn): void {
+  rmSync(`${path}.damaged`, { recursive: true, force: true })
+  renameSync(path, `${path}.damaged`)
+  warn(`${fault.message}. ${loss} The file is kept with the ending .damaged.`)
 }

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto'
 import { rmSync } from 'node:fs'
-import { NodemendError } from '../../protocol/errors.ts'
+import { isDict } from '../../protocol/data.ts'
+import { NodemendError, toErrorData, type ErrorData } from '../../protocol/errors.ts'
 import { lockHolder, takeLock, type PidLock } from '../../protocol/pid-lock.ts'
-import { listIfThere, LogWriter, readLog, readStored, writeStored } from '../../protocol/stored.ts'
+import { damaged, listIfThere, LogWriter, readLog, readStored, writeStored } from '../../protocol/stored.ts'
 import { didYouMean } from '../../protocol/suggest.ts'
 import { isProblem } from '../doctor/finding.ts'
 import type { Status } from '../drift/model.ts'
@@ -26,6 +27,8 @@ export interface RunRecord {
   id: string
   command: string
   playbook: { name: string; path: string; digest: string }
+  /** The hosts and the task of an `exec`. */
+  adHoc?: string
   settings: RunSettings
   /** Extra variables that held a secret and were not stored. `resume` needs them again. */
   withheld: string[]
@@ -43,7 +46,7 @@ export interface RunRecord {
   rolledBackBy?: string
 }
 
-export type NewRun = Pick<RunRecord, 'command' | 'playbook' | 'settings' | 'hosts' | 'rollbackOf'>
+export type NewRun = Pick<RunRecord, 'command' | 'playbook' | 'adHoc' | 'settings' | 'hosts' | 'rollbackOf'>
 
 /** A run's record while this process is the one that works on it. */
 export class OpenRun {
@@ -71,7 +74,7 @@ export class OpenRun {
         'locked',
         `run ${record.id} is going on, in process ${attempt.holder.processes[0]?.pid}`,
         {
-          hint: 'Wait for it to end.',
+          hint: `Wait for it to end, or stop it with \`nodemend abort ${record.id}\`.`,
         },
       )
     }
@@ -104,24 +107,40 @@ export function runPath(id: string, ...parts: string[]): string {
   return statePath('runs', id, ...parts)
 }
 
-/** Newest first. Of the drift checks only the latest is listed. */
-export function listRuns(): RunRecord[] {
+/** Newest first. Of the drift checks only the latest is listed. A record that cannot be read hides no other. */
+export function listRuns(): { records: RunRecord[]; faults: ErrorData[] } {
   const ids = runIds()
   const latestCheck = ids.find(isDriftCheck)
-  return ids.filter((id) => !isDriftCheck(id) || id === latestCheck).flatMap((id) => readRun(id) ?? [])
+  const faults: ErrorData[] = []
+  const read = (id: string) => {
+    try {
+      return readRun(id) ?? []
+    } catch (error) {
+      faults.push(toErrorData(error))
+      return []
+    }
+  }
+  return { records: ids.filter((id) => !isDriftCheck(id) || id === latestCheck).flatMap(read), faults }
 }
 
 export function isDriftCheck(id: string): boolean {
   return id.endsWith(DRIFT_MARK)
 }
 
-export function findRun(idOrLast: string, purpose: 'show' | 'resume' | 'rollback'): RunRecord {
+/** `last` is never a run for which `passOver` is true. */
+export function findRun(
+  idOrLast: string,
+  purpose: 'show' | 'resume' | 'abort' | 'rollback',
+  passOver?: (record: RunRecord) => boolean,
+): RunRecord {
   const ids = runIds()
   // A check from cron is never what an operator means by `last`, unless there is nothing else.
   const [checks, others] = [ids.filter(isDriftCheck), ids.filter((id) => !isDriftCheck(id))]
+  const running = purpose === 'abort' && idOrLast === 'last' && others.find((id) => lockHolder(runPath(id, 'lock')))
+  if (running) return findRun(running, purpose)
   for (const id of idOrLast === 'last' ? [...others, ...checks.slice(0, 1)] : ids.filter((id) => id === idOrLast)) {
     const record = readRun(id)
-    if (record && (idOrLast !== 'last' || countsAsLast(record, purpose))) return record
+    if (record && (idOrLast !== 'last' || (countsAsLast(record, purpose) && !passOver?.(record)))) return record
   }
   const none = purpose === 'rollback' ? 'No stored run has changed anything' : 'There is no stored run'
   const guess = idOrLast === 'last' ? undefined : didYouMean(idOrLast, ids)
@@ -137,20 +156,26 @@ export function readEvents(id: string): RunEvent[] {
 /** A rollback is never `last` for another: run twice, the second must change nothing. */
 function countsAsLast({ changed, rollbackOf, settings, status }: RunRecord, purpose: string): boolean {
   if (purpose === 'show') return true
+  if (purpose === 'abort') return !settings.check
   if (settings.check || rollbackOf) return false
   return purpose === 'resume' || changed || status === 'broken-off'
 }
 
 function readRun(id: string): RunRecord | undefined {
-  const record = readStored<RunRecord>(runPath(id, 'run.json'), FORMAT)
+  const path = runPath(id, 'run.json')
+  const record = readStored<RunRecord>(path, FORMAT)
+  if (record && !(record.id === id && [record.settings, record.playbook].every(isDict) && Array.isArray(record.hosts)))
+    throw damaged(path)
   return record?.status === 'running' && !lockHolder(runPath(id, 'lock')) ? { ...record, status: 'broken-off' } : record
 }
 
 /** Newest first. */
 export function runIds(): string[] {
-  return listIfThere(statePath('runs'))
-    .filter((name) => /^\d{8}-\d{6}-[\w-]+$/.test(name))
-    .reverse()
+  return listIfThere(statePath('runs')).filter(isRunId).reverse()
+}
+
+export function isRunId(text: string): boolean {
+  return /^\d{8}-\d{6}-[\w-]+$/.test(text)
 }
 
 /** Sorts by time, to the millisecond. */

@@ -1,13 +1,21 @@
 import fastify, { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify'
 import { isError, NodemendError } from '../../protocol/errors.ts'
-import { readHistory } from '../drift/store.ts'
 import { CONTENT_POLICY, renderPage } from '../report/html.ts'
 import { metricsText } from '../report/metrics.ts'
 import { readEvents } from '../run/history.ts'
 import { maskText } from '../secrets.ts'
 import { bringsToken, namesLoopback } from './access.ts'
 import { overviewPage, runPage, runsPage } from './pages.ts'
-import { latestVerdicts, pageOfRuns, publicRecord, requireRun, requireVerdict, type RunQuery } from './stored.ts'
+import {
+  faultOf,
+  historyOf,
+  latestVerdicts,
+  pageOfRuns,
+  publicRecord,
+  requireRun,
+  requireVerdict,
+  type RunQuery,
+} from './stored.ts'
 
 const HEADERS = {
   'content-security-policy': `${CONTENT_POLICY}; frame-ancestors 'none'`,
@@ -53,7 +61,7 @@ export function buildServer({ token }: { token?: string }): FastifyInstance {
   server.setErrorHandler((error: FastifyError | NodemendError, request, reply) => {
     const status = isError(error, 'unknown-run') ? 404 : ((error as FastifyError).statusCode ?? 500)
     const hint = error instanceof NodemendError ? error.hint : undefined
-    return refuse(request, reply, status, maskText([error.message, hint].filter(Boolean).join(' ')))
+    return refuse(request, reply, status, maskText([faultOf(error), hint].filter(Boolean).join(' ')))
   })
   // Templates are compiled at their first use, and no visitor should wait for that. fastify passes over a failure here.
   server.addHook('onListen', async () => void overviewPage())
@@ -71,16 +79,17 @@ function addPages(server: FastifyInstance): void {
 
 function addApi(server: FastifyInstance): void {
   server.get('/healthz', (_request, reply) => reply.send('ok\n'))
-  server.get('/metrics', (_request, reply) =>
-    reply.type('text/plain; version=0.0.4; charset=utf-8').send(metricsText(latestVerdicts().verdicts)),
-  )
+  server.get('/metrics', (_request, reply) => {
+    const { verdicts, unreadable } = latestVerdicts()
+    return reply.type('text/plain; version=0.0.4; charset=utf-8').send(metricsText(verdicts, unreadable))
+  })
   server.get('/api/watches', async () => {
     const { verdicts, faults } = latestVerdicts()
     return { watches: verdicts, faults }
   })
   server.get<Named>('/api/watches/:name', async ({ params: { name } }) => ({
     ...requireVerdict(name),
-    history: readHistory(name),
+    ...historyOf(name),
   }))
   server.get<Listing>('/api/runs', RUN_QUERY, async ({ query }) => {
     const page = pageOfRuns(query)

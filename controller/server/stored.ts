@@ -1,7 +1,9 @@
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import { KINDS, type Verdict } from '../drift/model.ts'
-import { readVerdict, watchNames } from '../drift/store.ts'
-import { isDriftCheck, readableRun, runIds, type RunRecord } from '../run/history.ts'
+import { formatPlace, isError, messageOf, NodemendError } from '../../protocol/errors.ts'
+import { STATUSES, type Point, type Verdict } from '../drift/model.ts'
+import { RUN } from '../drift/shapes.ts'
+import { readHistory, readVerdict, watchNames } from '../drift/store.ts'
+import { readShaped } from '../drift/stored-file.ts'
+import { isDriftCheck, readableRun, runIds, runPath, type RunRecord } from '../run/history.ts'
 
 const PAGE_SIZE = 50
 /** Longer than any schedule's interval. */
@@ -19,8 +21,10 @@ export function pageOfRuns({ before, kind = 'all', limit = PAGE_SIZE }: RunQuery
   const ofKind = runIds().filter((id) => kind === 'all' || isDriftCheck(id) === (kind === 'checks'))
   const older = before === undefined ? ofKind : ofKind.filter((id) => id < before)
   const ids = older.slice(0, limit)
+  const faults: string[] = []
   return {
-    runs: ids.flatMap((id) => readableRun(id) ?? []),
+    runs: ids.flatMap((id) => noting(faults, () => checkedRun(id)) ?? []),
+    faults,
     total: ofKind.length,
     next: older.length > limit ? ids.at(-1) : undefined,
   }
@@ -28,7 +32,7 @@ export function pageOfRuns({ before, kind = 'all', limit = PAGE_SIZE }: RunQuery
 
 /** The id is looked up among the stored ones, so no path is made from what a request says. */
 export function requireRun(id: string): RunRecord {
-  const record = runIds().includes(id) ? readableRun(id) : undefined
+  const record = runIds().includes(id) ? checkedRun(id) : undefined
   if (record) return record
   throw new NodemendError('unknown-run', 'There is no such run.', { hint: 'It may have been dropped for its age.' })
 }
@@ -43,20 +47,51 @@ export function requireVerdict(name: string): Verdict {
  * Each watch's latest, the worst first, but those that are no longer checked come last. One that cannot be read does not
  * hide the others.
  */
-export function latestVerdicts(): { verdicts: Verdict[]; faults: string[] } {
+export function latestVerdicts(): { verdicts: Verdict[]; faults: string[]; unreadable: string[] } {
   const faults: string[] = []
+  const unreadable: string[] = []
   const verdicts = watchNames().flatMap((name) => {
     try {
       return readVerdict(name) ?? []
     } catch (error) {
-      faults.push(`${name}: ${messageOf(error)}`)
+      faults.push(`${name}: ${faultOf(error)}`)
+      unreadable.push(name)
       return []
     }
   })
-  const order = [...KINDS, 'in-sync', 'abandoned']
+  const order = [...STATUSES, 'abandoned']
   const rank = ({ status, time }: Verdict) =>
     order.indexOf(Date.now() - Date.parse(time) > ABANDONED_AFTER ? 'abandoned' : status)
-  return { verdicts: verdicts.sort((a, b) => rank(a) - rank(b) || b.time.localeCompare(a.time)), faults }
+  return { verdicts: verdicts.sort((a, b) => rank(a) - rank(b) || b.time.localeCompare(a.time)), faults, unreadable }
+}
+
+/** What can be read of a watch's history. */
+export function historyOf(name: string): { history: Point[]; faults: string[] } {
+  const faults: string[] = []
+  const { points = [], fault } = noting(faults, () => readHistory(name)) ?? {}
+  return { history: points, faults: fault ? [fault.message] : faults }
+}
+
+/** An error's message, with the file that it is about. */
+export function faultOf(error: unknown): string {
+  const place = error instanceof NodemendError && error.place
+  return place ? `${formatPlace(place)}: ${messageOf(error)}` : messageOf(error)
+}
+
+/** Undefined, and one more fault, if a stored file cannot be read. */
+export function noting<T>(faults: string[], read: () => T): T | undefined {
+  try {
+    return read()
+  } catch (error) {
+    if (!isError(error, 'unreadable-file', 'newer-format')) throw error
+    faults.push(faultOf(error))
+    return undefined
+  }
+}
+
+/** Only its shape is checked here. Its format is for its reader to judge. */
+function checkedRun(id: string): RunRecord | undefined {
+  return readShaped(runPath(id, 'run.json'), Infinity, RUN) ? readableRun(id) : undefined
 }
 
 /** A record without its settings, which say how to log in. */

@@ -45,11 +45,21 @@ t.test('the worst check comes first, unless it is no longer made', async (t) => 
   t.match((await get('/api/watches')).json().watches, [{ watch: 'sample' }, { watch: 'calm' }, { watch: 'by-hand' }])
 })
 
-t.test('a damaged check does not hide the others', async (t) => {
+t.test('a damaged file is named, and hides nothing else', async (t) => {
   const state = useScratchState(t)
-  storeSampleHistory({ checks: 1 })
-  writeTree(state, { 'nodemend/drift/broken/latest.json': '{' })
-  t.match(await get('/'), { statusCode: 200, body: /broken: stored state is damaged[^]*Drifted/ })
+  const { repair, verdict } = storeSampleHistory({ checks: 1 })
+  const files = ['drift/broken/latest.json', 'drift/sample/history.jsonl', `runs/${repair}/run.json`]
+  for (const damage of ['', '{"format":1,"verd', '[]\n', '{"format":1,"verdict":{}}\n{}\n']) {
+    writeTree(join(state, 'nodemend'), Object.fromEntries(files.map((file) => [file, damage])))
+    const { statusCode, body } = await get('/')
+    t.same([statusCode, files.filter((file) => body.includes(file)), body.includes('Drifted')], [200, files, true])
+    t.match(await get('/watches/broken'), { statusCode: 500, body: files[0] })
+    t.match((await get('/api/watches/sample')).json(), { status: 'drift', faults: [files[1]] })
+    t.match((await get('/api/runs')).json(), { runs: [{ id: verdict.run }], faults: [files[2]] })
+    t.match((await get('/metrics')).body, /in_sync\{watch="broken"\} 0[^]*nodemend_drifts\{watch="sample"/)
+  }
+  writeTree(state, { [`nodemend/runs/${verdict.run}/events.jsonl`]: '{\n' })
+  t.match(await get(`/runs/${verdict.run}`), { statusCode: 200, body: 'events.jsonl:1: stored state is damaged' })
 })
 
 t.test('what it refuses', async (t) => {

@@ -14,16 +14,17 @@ function append(path, ...records) {
 
 t.test('a log that is cut at any byte opens, and can be added to', async (t) => {
   const path = join(scratch(t), 'run/log')
-  append(path, 'é', 'two')
+  const records = [{ text: 'é' }, { text: 'two' }]
+  append(path, ...records)
   t.same([statSync(path).mode & 0o777, statSync(join(path, '..')).mode & 0o777], [0o600, 0o700])
   const whole = readFileSync(path)
   for (let length = 0; length <= whole.length; length++) {
     const cut = whole.subarray(0, length)
-    const kept = ['é', 'two'].filter((record) => cut.includes(`"${record}"\n`))
+    const kept = records.filter((record) => cut.includes(`${JSON.stringify(record)}\n`))
     writeFileSync(path, cut)
     const read = readLog(path, 1)
-    append(path, 'more')
-    t.same([read, readLog(path, 1)], [kept, [...kept, 'more']])
+    append(path, { text: 'more' })
+    t.same([read, readLog(path, 1)], [kept, [...kept, { text: 'more' }]])
   }
 })
 
