@@ -2,12 +2,12 @@ import { isDict, type Dict } from '../../protocol/data.ts'
 import { NodemendError } from '../../protocol/errors.ts'
 import { parseKeyValues } from '../files/key-value.ts'
 import { loadYamlFile, parseYaml } from '../files/yaml.ts'
-import { rememberPasswords } from './passwords.ts'
+import { rememberNamedSecrets } from '../secrets.ts'
 
 /** Every `-e`, later ones winning. The values of `key=value` are always text. */
 export function parseExtraVars(values: string[]): Dict {
   const layers = values.map(parseOne)
-  layers.forEach(rememberPasswords)
+  rememberNamedSecrets(layers)
   return Object.fromEntries(layers.flatMap((vars) => Object.entries(vars)))
 }
 

@@ -3,7 +3,7 @@ import { NodemendError } from '../../protocol/errors.ts'
 import { didYouMean } from '../../protocol/suggest.ts'
 import { VaultValue } from '../files/vault.ts'
 import { Verbatim } from '../files/verbatim.ts'
-import { isSecretName, mask, MASK } from '../secrets.ts'
+import { isSecretName, MASK, maskData } from '../secrets.ts'
 import type { Inventory } from './index.ts'
 import type { Group } from './tree.ts'
 
@@ -18,7 +18,10 @@ export function listInventory(inventory: Inventory): Dict {
     .map((host) => [host, Object.entries(inventory.varsOf(host)).filter(([name]) => !UNLISTED.includes(name))] as const)
     .filter(([, vars]) => vars.length > 0)
     .map(([host, vars]) => {
-      const shown = vars.map(([name, value]) => [name, tree.vaultNames.has(name) ? MASK : show(value, name)])
+      const shown = vars.map(([name, value]) => [
+        name,
+        tree.vaultNames.has(name) ? MASK : show(value, isSecretName(name)),
+      ])
       return [host, Object.fromEntries(shown)]
     })
   const groups = [...tree.groups.values()].flatMap((group) => {
@@ -41,12 +44,15 @@ export function graphInventory(inventory: Inventory, name = 'all'): string {
   })
 }
 
-function show(value: unknown, name = ''): unknown {
+function show(value: unknown, isSecret: boolean): unknown {
   if (value instanceof VaultValue) return MASK
-  if (Array.isArray(value)) return value.map((item) => show(item, name))
-  if (isDict(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, show(item, key)]))
-  if (isSecretName(name) && value !== null && value !== '' && typeof value !== 'boolean') return MASK
-  return value instanceof Verbatim ? { __ansible_unsafe: mask(value.text) } : mask(value?.valueOf() ?? value)
+  if (Array.isArray(value)) return value.map((item) => show(item, isSecret))
+  if (isDict(value))
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, show(item, isSecret || isSecretName(key))]),
+    )
+  if (isSecret && value !== null && value !== '' && typeof value !== 'boolean') return MASK
+  return value instanceof Verbatim ? { __ansible_unsafe: maskData(value.text) } : maskData(value?.valueOf() ?? value)
 }
 
 function drawGroup(group: Group, depth: number): string[] {

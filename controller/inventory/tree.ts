@@ -1,6 +1,6 @@
 import type { Dict } from '../../protocol/data.ts'
+import { rememberNamedSecrets } from '../secrets.ts'
 import { invalidInventory } from './errors.ts'
-import { rememberPasswords } from './passwords.ts'
 
 export interface Host {
   name: string
@@ -90,7 +90,7 @@ export class Tree {
   }
 
   noteSecrets(vars: Dict, isFromVault: boolean): void {
-    rememberPasswords(vars)
+    rememberNamedSecrets(vars)
     if (isFromVault) for (const name of Object.keys(vars)) this.vaultNames.add(name)
   }
 
