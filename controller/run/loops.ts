@@ -1,6 +1,7 @@
 import { isDict, type Dict } from '../../protocol/data.ts'
 import { isError, NodemendError } from '../../protocol/errors.ts'
 import type { Include, Loop, Task } from '../playbook/model.ts'
+import { maskData, rememberNamedSecrets } from '../secrets.ts'
 import { evaluate, lookup, render, toText, type Scope } from '../template/index.ts'
 import { falseCondition, flagOf, leniently } from './keywords.ts'
 
@@ -14,6 +15,7 @@ export function roundsOf(node: (Task | Include) & { loop: Loop }, scope: Scope):
     if (isError(error, 'undefined-variable') && leniently(() => falseCondition(keywords, scope))) return undefined
     throw error
   }
+  rememberNamedSecrets({ [loop.variable]: items })
   const extended = flagOf(loop.extended, scope, 'extended')
   return items.map((item, index) => ({
     [loop.variable]: item,
@@ -24,16 +26,16 @@ export function roundsOf(node: (Task | Include) & { loop: Loop }, scope: Scope):
 }
 
 export function labelOf(loop: Loop, scope: Scope): string {
-  return toText(
-    leniently(() => (loop.label === undefined ? evaluate(loop.variable, scope) : render(loop.label, scope))) ?? '',
-  )
+  const label = leniently(() => (loop.label === undefined ? evaluate(loop.variable, scope) : render(loop.label, scope)))
+  // Once it is text, a short secret can no longer be told by its key.
+  return toText(maskData(label) ?? '')
 }
 
 function itemsOf({ lookup: name, items }: Loop, scope: Scope, module: string): unknown[] {
   const value = name === 'first_found' ? definedParts(items, scope) : render(items, scope)
   if (name) return lookup(name, Array.isArray(value) ? value : [value], scope, module)
   if (Array.isArray(value)) return value
-  throw new NodemendError('invalid-argument', `\`loop\` needs a list, not ${toText(value).slice(0, 80)}`, {
+  throw new NodemendError('invalid-argument', `\`loop\` needs a list, not ${toText(maskData(value)).slice(0, 80)}`, {
     hint: 'For a mapping use `| dict2items`; for a lookup use `query`.',
   })
 }

@@ -5,8 +5,8 @@ import { kindOf } from '../files/disk.ts'
 import { loadYamlFile } from '../files/yaml.ts'
 import { findIn } from '../playbook/find-file.ts'
 import type { Keywords, Node, Play } from '../playbook/model.ts'
-import { rememberNamedSecrets } from '../secrets.ts'
-import { LazyMapping, render, Scope, toText, type Layer } from '../template/index.ts'
+import { rememberNamedSecrets, type UnreadSecret } from '../secrets.ts'
+import { LazyMapping, readSecretsAhead, render, Scope, toText, type Layer } from '../template/index.ts'
 import { isWell, type Batch, type Frame, type HostState, type Run } from './state.ts'
 
 type Known = Pick<Run, 'inventory' | 'settings'> & Partial<Pick<Run, 'hosts' | 'playbook' | 'preview' | 'operator'>>
@@ -16,10 +16,12 @@ const CONNECTION_VARIABLE =
   /^(?:nodemend_|previous_ip$|ansible_(?:ssh_(?!host_key_)|become|sudo|(?:connection|host|port|user|password|private_key_file)$))/
 
 const data = (values: Dict): Layer => ({ values, templated: false })
+const written = (values: Dict): Layer => ({ values, templated: true })
 const runLayers = new WeakMap<object, Layer>()
 const batchLayers = new WeakMap<Batch, Layer>()
 const varsFiles = new Map<string, Dict>()
-const searchedForSecrets = new WeakSet<Dict>()
+/** The secrets of each written layer: all that take work to read, and those that each viewer still waits for. */
+const unreadSecrets = new WeakMap<Dict, { all: UnreadSecret[]; waiting: Map<string, UnreadSecret[]> }>()
 
 /** What a task sees on a host, in Ansible's order of precedence. */
 export function taskScope(
@@ -44,15 +46,19 @@ export function taskScope(
   )
   const searchPath = [...roles.map(({ dir }) => dir).reverse(), dirname(node.place.file), play.dir]
   const files = play.varsFiles.length > 0 ? varsFileLayers(batch, name, lower, upper) : []
-  return new Scope([...lower, ...files, ...upper], { searchPath })
+  return scopeFor(`${name} in ${play.place.file}:${play.place.line}`, [...lower, ...files, ...upper], searchPath)
 }
 
-/** `hostvars[name]`: what is known of a host outside any play. */
+/** What is known of a host outside any play. */
 export function hostScope(run: Known, name: string, fromPlaybook: Dict = {}): Scope {
+  return scopeFor(name, hostLayers(run, name, fromPlaybook), [process.cwd()])
+}
+
+function hostLayers(run: Known, name: string, fromPlaybook: Dict = {}): Layer[] {
   const host = run.hosts?.get(name)
   const made = host ? [data(host.gathered), written(host.included), data(host.set)] : []
   const layers = [written(run.inventory.varsOf(name)), ...made, data(fromPlaybook), written(run.settings.extraVars)]
-  return new Scope([...layers, runLayer(run), hostLayer(run, name)], { searchPath: [process.cwd()] })
+  return [...layers, runLayer(run), hostLayer(run, name)]
 }
 
 /** For a play's own keywords, such as `hosts` and `serial`. */
@@ -64,13 +70,13 @@ export function playScope(run: Known, play: Play): Scope {
     runLayer(run),
     data({ playbook_dir: play.dir }),
   ]
-  return new Scope([...lower, ...readVarsFiles(play, lower, upper), ...upper], { searchPath: [play.dir] })
+  return scopeFor('', [...lower, ...readVarsFiles(play, lower, upper), ...upper], [play.dir])
 }
 
 /** Takes in the `ansible_facts` of a result, at the precedence that its module gives them. */
 export function storeFacts(host: HostState, module: string, facts: Dict): void {
   const entries = Object.entries(facts).filter(([name]) => name !== '__proto__')
-  rememberNamedSecrets(facts)
+  if (module === 'include_vars') unreadSecrets.delete(host.included)
   if (module === 'set_fact') Object.assign(host.set, Object.fromEntries(entries))
   else if (module === 'include_vars') Object.assign(host.included, Object.fromEntries(entries))
   else {
@@ -90,16 +96,23 @@ export function loadVariables(path: string): Dict {
   })
 }
 
-function written(values: Dict): Layer {
-  if (!searchedForSecrets.has(values)) rememberNamedSecrets(values)
-  searchedForSecrets.add(values)
-  return { values, templated: true }
+/** Has the secrets of the layers masked, as this viewer (a host in a play, say) would get them. */
+function scopeFor(viewer: string, layers: Layer[], searchPath: string[]): Scope {
+  const scope = new Scope(layers, { searchPath })
+  for (const { values, templated } of layers) {
+    if (!templated) continue
+    if (!unreadSecrets.has(values)) unreadSecrets.set(values, { all: rememberNamedSecrets(values), waiting: new Map() })
+    const { all, waiting } = unreadSecrets.get(values)!
+    if (all.length > 0) waiting.set(viewer, readSecretsAhead(waiting.get(viewer) ?? all, scope))
+  }
+  return scope
 }
 
 function runLayer(run: Known): Layer {
   const { inventory, settings, playbook } = run
   if (runLayers.has(run)) return runLayers.get(run)!
-  const hostvars = (name: string) => (inventory.hasHost(name) ? hostScope(run, name).asMapping() : undefined)
+  const hostvars = (name: string) =>
+    inventory.hasHost(name) ? new Scope(hostLayers(run, name), { searchPath: [process.cwd()] }).asMapping() : undefined
   const members = (name: string) => (inventory.tree.groups.has(name) ? inventory.hostsOf(name) : undefined)
   const layer = data({
     hostvars: new LazyMapping(() => inventory.hostNames, hostvars),

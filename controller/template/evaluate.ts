@@ -1,3 +1,4 @@
+import { rememberIfNamed } from '../secrets.ts'
 import { entriesOf, member, slice, toKey } from './access.ts'
 import { NO_NAMED, type Call } from './call.ts'
 import type { Frame } from './frame.ts'
@@ -20,7 +21,10 @@ export function evaluateNode(node: Expression, frame: Frame): unknown {
       return tuple(evaluateAll(node.items, frame))
     case 'dict':
       return Object.fromEntries(
-        node.entries.map(([key, value]) => [toKey(evaluateNode(key, frame)), evaluateNode(value, frame)]),
+        node.entries.map(([key, value]) => {
+          const name = toKey(evaluateNode(key, frame))
+          return [name, rememberIfNamed(name, evaluateNode(value, frame))]
+        }),
       )
     case 'member':
       return member(evaluateNode(node.target, frame), evaluateNode(node.key, frame))
@@ -68,7 +72,7 @@ export function prepareCall(name: string, args: unknown[], written: Argument[], 
       named ??= new Map()
       for (const [key, item] of argument.name === '**' ? entriesOf(value) : [[argument.name, value] as const]) {
         if (named.has(key)) throw failed(`\`${name}\` got the argument \`${key}\` twice.`)
-        named.set(key, item)
+        named.set(key, rememberIfNamed(key, item))
       }
     }
   }

@@ -1,3 +1,4 @@
+import { rememberIfNamed } from '../secrets.ts'
 import { globalNamed } from './globals.ts'
 import { privateCopy } from './lazy.ts'
 import type { Scope } from './scope.ts'
@@ -33,7 +34,7 @@ export class Frame {
 
   set(name: string, value: unknown): void {
     this.#locals ??= new Map()
-    this.#locals.set(name, value)
+    this.#locals.set(name, rememberIfNamed(name, value))
   }
 
   own(name: string): unknown {

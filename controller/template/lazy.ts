@@ -1,5 +1,6 @@
 import { isDict, type Dict } from '../../protocol/data.ts'
 import { Verbatim } from '../files/verbatim.ts'
+import { isSecretName } from '../secrets.ts'
 import { entriesOf, setKey, valueAt } from './access.ts'
 import { HEAVY_STEP, checkNesting, failed, spend } from './limits.ts'
 import { LazyMapping, NO_ELSE, OMIT, TemplateObject, Tuple, defined, isList, isMapping, itemsOf } from './values.ts'
@@ -25,11 +26,15 @@ export function readData(value: unknown): unknown {
   return isContainer(value) && holds(value, isVerbatim, holdsVerbatim, 0) ? mapLazily(value, readData) : value
 }
 
-/** A value of a templated layer. Each template in it is evaluated when it is first read. */
-export function readTemplated(value: unknown, evaluate: (source: string) => unknown): unknown {
-  if (isTemplate(value)) return evaluate(value)
+/** A value of a templated layer, which the names in `path` lead to. Each template in it is evaluated when it is first read. */
+export function readTemplated(
+  value: unknown,
+  path: string[],
+  evaluate: (source: string, isSecret: boolean) => unknown,
+): unknown {
+  if (isTemplate(value)) return evaluate(value, path.some(isSecretName))
   if (!isContainer(value) || !hasTemplate(value)) return readData(value)
-  return mapLazily(value, (item) => readTemplated(item, evaluate))
+  return mapLazily(value, (item, key) => readTemplated(item, [...path, key], evaluate))
 }
 
 /** A copy that `append` and the like may change, while other hosts and tasks keep the original. */
@@ -99,13 +104,13 @@ function holds(
 }
 
 /** An ordinary list or dict, made of getters, so that no filter needs to know about laziness. */
-function mapLazily(source: Container, convert: (item: unknown) => unknown): Container {
+function mapLazily(source: Container, convert: (item: unknown, key: string) => unknown): Container {
   const target: Container = source instanceof Tuple ? new Tuple() : isList(source) ? [] : {}
   for (const key of Object.keys(source)) {
     spend(HEAVY_STEP)
     const set = (value: unknown) => setKey(target, key, value)
     const get = () => {
-      const value = convert((source as Dict)[key])
+      const value = convert((source as Dict)[key], key)
       set(value)
       return value
     }

@@ -13,6 +13,7 @@ import { selectionFilters } from './filters/selection.ts'
 import { stringFilters } from './filters/strings.ts'
 import { checkSize } from './limits.ts'
 import { lookups } from './lookups.ts'
+import { rememberFiltered } from './secrets.ts'
 import { tests } from './tests.ts'
 import { NO_ELSE, Undefined } from './values.ts'
 
@@ -30,7 +31,9 @@ export function apply(kind: 'filter' | 'test', call: Call): unknown {
   const absent = call.args.find(isAbsent) ?? (call.named.size > 0 ? [...call.named.values()].find(isAbsent) : undefined)
   if (absent && !TAKES_UNDEFINED.has(shortName(call.name))) return absent
   try {
-    return checkSize(builtin(call))
+    const output = checkSize(builtin(call))
+    rememberFiltered(shortName(call.name), call.args[0], output)
+    return output
   } catch (error) {
     if (error instanceof Undefined) return error
     if (error instanceof NodemendError && error.message.startsWith('Expected ')) {

@@ -1,5 +1,6 @@
 import { isDict } from '../../protocol/data.ts'
 import { NodemendError, isError } from '../../protocol/errors.ts'
+import { rememberIfNamed } from '../secrets.ts'
 import { INLINE, compileExpression, compileTemplate } from './compile.ts'
 import { evaluateNode } from './evaluate.ts'
 import { capture, execute } from './execute.ts'
@@ -21,7 +22,10 @@ function renderAll(value: unknown, scope: Scope, depth: number): unknown {
   checkNesting(depth)
   if (isList(value)) return value.map((item) => renderAll(item, scope, depth + 1)).filter((item) => item !== undefined)
   if (!isDict(value)) return finish(value)
-  const entries = Object.entries(value).map(([key, item]) => [key, renderAll(item, scope, depth + 1)])
+  const entries = Object.entries(value).map(([key, item]) => [
+    key,
+    rememberIfNamed(key, renderAll(item, scope, depth + 1)),
+  ])
   return Object.fromEntries(entries.filter(([, item]) => item !== undefined))
 }
 

@@ -2,6 +2,7 @@ import type { Dict } from '../../protocol/data.ts'
 import { finish, readData, readTemplated } from './lazy.ts'
 import { descend } from './limits.ts'
 import { guarded, runInline } from './render.ts'
+import { rememberEvaluated } from './secrets.ts'
 import { LazyMapping, OMIT, orUndefined } from './values.ts'
 
 export interface Layer {
@@ -59,7 +60,12 @@ export class Scope {
   #variable(name: string): unknown {
     const found = this.#find(name)
     if (!found?.templated) return readData(found?.value)
-    return readTemplated(found.value, (source) => descend(name, () => orUndefined(() => runInline(source, this))))
+    return readTemplated(found.value, [name], (source, isSecret) =>
+      descend(name, () => {
+        const value = orUndefined(() => runInline(source, this))
+        return isSecret ? rememberEvaluated(value) : value
+      }),
+    )
   }
 
   /** Reads the value once, as it may be a getter that walks every host. */

@@ -7,10 +7,11 @@ import type { ArgsOf } from '../../../protocol/modules/spec.ts'
 import { compilePythonRegex } from '../../../protocol/python-regex.ts'
 import { kindOf } from '../../files/disk.ts'
 import { loadVariables } from '../../run/variables.ts'
-import { render, toText } from '../../template/index.ts'
+import { rememberNamedSecrets, rememberSecret } from '../../secrets.ts'
+import { readSecretsAhead, render, toText } from '../../template/index.ts'
 import type { ControlAction } from './context.ts'
 
-export const setFact: ControlAction<typeof setFactSpec> = ({ cacheable: _, ...given }, { scope }) => {
+export const setFact: ControlAction<typeof setFactSpec> = ({ cacheable: _, ...given }, { scope, job }) => {
   const facts = Object.entries(given).map(([key, value]) => [toText(render(key, scope)), value] as const)
   const bad = facts.find(([name]) => !/^[A-Za-z_]\w*$/.test(name))
   if (bad || facts.length === 0) {
@@ -22,10 +23,13 @@ export const setFact: ControlAction<typeof setFactSpec> = ({ cacheable: _, ...gi
       },
     )
   }
-  return { result: { ansible_facts: Object.fromEntries(facts) } }
+  const ansible_facts = Object.fromEntries(facts)
+  if (job.hidden) rememberSecret(ansible_facts)
+  else rememberNamedSecrets(ansible_facts)
+  return { result: { ansible_facts } }
 }
 
-export const includeVars: ControlAction<typeof includeVarsSpec> = (args, { findFile }) => {
+export const includeVars: ControlAction<typeof includeVarsSpec> = (args, { findFile, scope, job }) => {
   const { file, dir, name } = args
   if ((file === undefined) === (dir === undefined)) {
     throw new NodemendError('invalid-argument', 'include_vars takes either `file` or `dir`', {
@@ -34,7 +38,12 @@ export const includeVars: ControlAction<typeof includeVarsSpec> = (args, { findF
   }
   const files = file === undefined ? filesBelow(findFile('vars', dir!), 1, args) : [findFile('vars', file)]
   const variables: Dict = Object.fromEntries(files.flatMap((path) => Object.entries(loadVariables(path))))
-  return { result: { ansible_facts: name ? { [name]: variables } : variables, ansible_included_var_files: files } }
+  const ansible_facts = name ? { [name]: variables } : variables
+  readSecretsAhead(
+    rememberNamedSecrets(ansible_facts, job.hidden),
+    scope.with({ values: ansible_facts, templated: true }),
+  )
+  return { result: { ansible_facts, ansible_included_var_files: files } }
 }
 
 function filesBelow(dir: string, level: number, args: ArgsOf<typeof includeVarsSpec>): string[] {

@@ -8,13 +8,14 @@ import { LARGEST_FILE, readBytes } from '../../files/text.ts'
 import { isVault } from '../../files/vault.ts'
 import { evaluate, toText } from '../../template/index.ts'
 import type { Action, ActionContext } from '../action.ts'
+import { offerText, rememberChecksums } from './checksums.ts'
 
 export const copy: Action<typeof spec> = ({ content, ...args }, context) => {
   if ((content === undefined) === (args.src === undefined)) {
     throw new NodemendError('invalid-argument', 'copy needs either `src` or `content`.', { hint: 'Give one of them.' })
   }
   if (args.src === undefined) {
-    const body = context.offer(Buffer.from(textOf(content, context)))
+    const body = offerText(textOf(content, context), context)
     return context.call('copy', { ...args, offer: { type: 'file', name: '', mode: 0o600, body } satisfies Offer })
   }
   if (args.remote_src) return context.call('copy', args)
@@ -51,5 +52,7 @@ function offerOf(
   }
   const bytes = readUpTo(path, LARGEST_FILE)
   const secret = args.decrypt && isVault(bytes.toString('latin1', 0, 64))
-  return { ...entry, type: 'file', body: context.offer(secret ? readBytes(path) : bytes), secret }
+  const plain = secret ? readBytes(path) : bytes
+  if (secret) rememberChecksums(plain)
+  return { ...entry, type: 'file', body: context.offer(plain), secret }
 }

@@ -7,6 +7,7 @@ import { LARGEST_FILE } from '../../files/text.ts'
 import { isVault } from '../../files/vault.ts'
 import { renderFile } from '../../template/index.ts'
 import type { Action } from '../action.ts'
+import { offerText } from './checksums.ts'
 
 export const template: Action<typeof spec> = ({ trim_blocks, lstrip_blocks, newline_sequence, ...args }, context) => {
   const path = context.findFile('templates', args.src)
@@ -17,7 +18,7 @@ export const template: Action<typeof spec> = ({ trim_blocks, lstrip_blocks, newl
     type: 'file',
     name: basename(path),
     mode: statSync(path).mode & 0o7777,
-    body: context.offer(Buffer.from(newline === '\n' ? text : text.replace(/\r?\n/g, newline))),
+    body: offerText(newline === '\n' ? text : text.replace(/\r?\n/g, newline), context),
     secret: isVault(readUpTo(path, LARGEST_FILE).toString('latin1', 0, 64)),
   }
   return context.call('copy', { ...args, src: path, offer })
