@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer'
 import { createDecipheriv, createHmac, pbkdf2Sync, timingSafeEqual } from 'node:crypto'
 import { isDict } from '../../protocol/data.ts'
-import { NodemendError, type Place } from '../../protocol/errors.ts'
-import { rememberSecret } from '../secrets.ts'
+import { isError, NodemendError, type Place } from '../../protocol/errors.ts'
+import { noteUnreadSecret, rememberSecret } from '../secrets/known.ts'
 import { isProgram, MIB, readUpTo, runProgram } from './disk.ts'
 import { decodeText } from './encoding.ts'
 import { Verbatim } from './verbatim.ts'
@@ -10,12 +10,33 @@ import { Verbatim } from './verbatim.ts'
 /** A longer text would slow the masking of all output. The values parsed from it are still masked. */
 const LONGEST_MASKED_TEXT = 65_536
 
+/** Each takes a key derivation. Those beyond are opened when a run comes to the host or the play that has them. */
+const MOST_OPENED_AT_ONCE = 50
+
 const passwords = new Set<string>()
+/** The inline values that the passwords have been tried on, by their envelopes, and the text of those that opened. */
+const tried = new Map<string, string | undefined>()
 
 /** An inline `!vault` value. It needs no password until it is used. */
 export class VaultValue extends Verbatim {
+  readonly #envelope: string
+
   constructor(envelope: string, place: Place) {
-    super(() => openVault(envelope, place).toString())
+    super(() => tried.get(envelope) ?? openVault(envelope, place).toString())
+    this.#envelope = envelope
+    if (tried.size < MOST_OPENED_AT_ONCE) this.openIfPossible()
+    if (tried.get(envelope) === undefined) noteUnreadSecret()
+  }
+
+  /** So that it is masked before any task has read it. */
+  openIfPossible(): void {
+    if (passwords.size === 0 || tried.has(this.#envelope)) return
+    try {
+      tried.set(this.#envelope, this.text)
+    } catch (error) {
+      if (!isError(error, 'vault')) throw error
+      tried.set(this.#envelope, undefined)
+    }
   }
 }
 
@@ -23,6 +44,7 @@ export class VaultValue extends Verbatim {
 export function addVaultPassword(password: string): void {
   if (password === '') throw new NodemendError('vault', 'The vault password is empty.', { hint: 'Give the password.' })
   passwords.add(password)
+  tried.clear()
   rememberSecret(password)
 }
 
@@ -52,7 +74,7 @@ export function openVault(envelope: string, place: Place): Buffer {
     if (!timingSafeEqual(createHmac('sha256', keys.subarray(32, 64)).update(ciphertext).digest(), signature)) continue
     const padded = createDecipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(ciphertext)
     const plain = padded.subarray(0, -padded.at(-1)!)
-    if (plain.length <= LONGEST_MASKED_TEXT && isUtf8(plain)) rememberText(plain.toString())
+    if (plain.length <= LONGEST_MASKED_TEXT && isUtf8(plain)) rememberSecret(plain.toString())
     return plain
   }
   const message =
@@ -68,13 +90,7 @@ export function openVault(envelope: string, place: Place): Buffer {
 /** Has every value that was parsed from a vault masked from now on. */
 export function rememberVaultValues(value: unknown): void {
   if (Array.isArray(value) || isDict(value)) Object.values(value).forEach(rememberVaultValues)
-  else if (typeof value === 'string' || typeof value?.valueOf() === 'number') rememberText(String(value))
-  else if (value instanceof Verbatim && !(value instanceof VaultValue)) rememberText(value.text)
-}
-
-/** Line by line too, as a diff shows it, except for short lines such as `else`. */
-function rememberText(text: string): void {
-  rememberSecret([text, text.match(/\S.{7,}/g)])
+  else if (!(value instanceof VaultValue)) rememberSecret(value instanceof Verbatim ? value.text : value)
 }
 
 /** A header line, then hex that holds three more lines of hex. */

@@ -4,7 +4,8 @@ import { dirname } from 'node:path'
 import type { Dict } from '../../protocol/data.ts'
 import { messageOf, type Place } from '../../protocol/errors.ts'
 import { loadYamlFile } from '../files/yaml.ts'
-import { render, Scope, toText } from '../template/index.ts'
+import { rememberNamedSecrets } from '../secrets.ts'
+import { readSecretsAhead, render, Scope, toText } from '../template/index.ts'
 import { asText, invalid, type Field } from './fields.ts'
 import type { Include, Keywords, Role, Task } from './model.ts'
 
@@ -68,6 +69,11 @@ export class Sources {
     if (!this.#parsed.has(file)) {
       this.#parsed.set(file, loadYamlFile(file) ?? null)
       this.#hash.update(readFileSync(file))
+      // A task's diff may show a secret that only a later task names.
+      const scope = new Scope([{ values: this.options.extraVars ?? {}, templated: true }], {
+        searchPath: [dirname(file)],
+      })
+      readSecretsAhead(rememberNamedSecrets(this.#parsed.get(file)), scope)
     }
     const place = { file, line: 1, column: 1 }
     return { key: file, value: this.#parsed.get(file), keyPlace: place, place }
