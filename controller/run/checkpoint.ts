@@ -1,8 +1,9 @@
 import type { Dict } from '../../protocol/data.ts'
 import { LogWriter, readLog } from '../../protocol/stored.ts'
 import type { ActionReply } from '../actions/action.ts'
-import { mask } from '../secrets.ts'
+import { mask, maskData } from '../secrets.ts'
 import { runPath } from './history.ts'
+import { MaskLog } from './mask-log.ts'
 
 // `resume` runs the playbook again from the top, and takes each recorded reply in place of the step. Variables,
 // handlers, blocks and batches then come out as they were, with no state of their own to store.
@@ -42,6 +43,7 @@ type Line =
 export class Checkpoint {
   readonly touched = new Map<string, Touched>()
   readonly unchanged: string[] = []
+  readonly masks: MaskLog | undefined
   readonly #recorded = new Map<string, Recorded>()
   readonly #ended = new Set<string>()
   readonly #spent = new Set<string>()
@@ -54,6 +56,7 @@ export class Checkpoint {
   constructor(runId?: string) {
     this.#path = runId && runPath(runId, 'checkpoint.jsonl')
     for (const line of (this.#path && readLog<Line>(this.#path, FORMAT)) || []) this.#take(line)
+    this.masks = runId === undefined ? undefined : new MaskLog(runId, this.touched.size > 0)
   }
 
   get recorded(): Recorded[] {
@@ -78,7 +81,7 @@ export class Checkpoint {
     if (!this.#path) return
     const { result = {}, changes = [], error, unverified } = entry.reply
     const { changed, failed, skipped, rc } = result
-    const safe = hidden ? { changed, failed, skipped, rc } : mask(result)
+    const safe = hidden ? { changed, failed, skipped, rc } : maskData(result)
     const reports = changes.map((change) => ({ ...change, diff: undefined }))
     const rest = hidden
       ? {
@@ -120,6 +123,7 @@ export class Checkpoint {
 
   close(): void {
     this.#log?.close()
+    this.masks?.close()
   }
 
   #note(line: Line, sync = false): void {

@@ -12,8 +12,10 @@ import { findIn } from '../playbook/find-file.ts'
 import { readsResult } from '../playbook/model.ts'
 import { render } from '../template/index.ts'
 import type { Recorded } from './checkpoint.ts'
-import { numberOf } from './keywords.ts'
+import { leniently, numberOf } from './keywords.ts'
+import { noteGuard } from './note-guard.ts'
 import { Attempt, type Job } from './step.ts'
+import { hideFileOf, rememberResult } from './task-secrets.ts'
 
 /** These only act on the controller's own state, which a resume has to build again. */
 const NEVER_REPLAYED = ['add_host', 'group_by', 'include_vars', 'debug', 'assert', 'trust_host_key']
@@ -39,10 +41,14 @@ export async function perform(job: Job, baseKey: string): Promise<Performed> {
   // What it held was let go when the run broke off, and the rest of its block counts on it.
   const again = recorded?.holds !== undefined && !checkpoint.hasEnded(recorded.holds) && !preview
   const attempt = new Attempt(job, key, again)
-  if (recorded && !again)
+  const noteTry = (on: string | undefined) => frame.tries?.forEach((tries) => tries.push({ key, host, on }))
+  if (recorded && !again) {
+    noteTry(recorded.on)
     return { key, reply: await replay(attempt, recorded), on: recorded.on, replayed: true, changedSteps: [] }
+  }
 
   const reply = await execute(attempt)
+  noteTry(attempt.on)
   const open = isOpen(reply)
   if (!NEVER_REPLAYED.includes(task.spec.name) && !open) {
     const seen = readsResult(task) || Boolean(reply.result?.ansible_facts)
@@ -68,6 +74,8 @@ async function replay(attempt: Attempt, { key, reply, on, withheld }: Recorded):
   const { job } = attempt
   const changed = Boolean(reply.changes?.length)
   if (on && changed && job.mode === 'apply' && job.notify.length > 0) attempt.note(attempt.routeTo(on), reply, true)
+  // Its arguments bring secrets to light, which later tasks must mask as well.
+  leniently(() => argsOf(job))
   if (!withheld) return reply
   // The host's journal has the result of a step that changed something. Any other is only looked at again.
   const fresh = await execute(changed ? attempt : new Attempt({ ...job, mode: 'check' }, key, false))
@@ -78,14 +86,24 @@ async function execute(attempt: Attempt): Promise<ActionReply> {
   const { task, mode } = attempt.job
   const { name, cluster } = task.spec
   let reply: ActionReply
+  let given: Dict | undefined
   try {
-    const args = parseArgs(task.spec, renderArgs(attempt.job))
+    given = renderArgs(attempt.job)
+    const args = argsOf(attempt.job, given)
     reply = Object.hasOwn(ACTIONS, name) ? await act(attempt, args) : await attempt.call(name, args, { cluster })
   } catch (error) {
     reply = { error: toErrorData(error) }
   }
+  if (Object.hasOwn(ACTIONS, name)) rememberResult(attempt.job, reply.result)
+  if (given) noteGuard(attempt.job, given, reply)
   if (mode !== 'check' || reply.error?.code !== 'api-unreachable') return reply
   return { changes: reply.changes, result: { changed: false, skipped: true }, unknown: reply.error.message }
+}
+
+function argsOf(job: Job, given = renderArgs(job)): Dict {
+  const args = parseArgs(job.task.spec, given)
+  if (job.hidden) hideFileOf(job.task, args)
+  return args
 }
 
 function renderArgs({ task, scope }: Job): Dict {
@@ -107,9 +125,9 @@ async function act(attempt: Attempt, args: Dict): Promise<ActionReply> {
   const { frame, task, scope, host, mode } = attempt.job
   const { run } = frame.batch
   const seconds = numberOf(task.keywords.timeout, scope, 'timeout')
-  const signal = seconds
-    ? AbortSignal.any([run.operator.interrupt, AbortSignal.timeout(seconds * 1000)])
-    : run.operator.interrupt
+  const timeout = seconds ? AbortSignal.timeout(seconds * 1000) : undefined
+  const orTimeout = (stop: AbortSignal) => (timeout ? AbortSignal.any([stop, timeout]) : stop)
+  const signal = orTimeout(run.operator.interrupt)
   const context: ControlContext = {
     job: attempt.job,
     host: host.name,
@@ -118,6 +136,9 @@ async function act(attempt: Attempt, args: Dict): Promise<ActionReply> {
     check: mode === 'check',
     ask: run.preview ? undefined : run.operator.ask,
     signal,
+    get cut() {
+      return orTimeout(run.operator.cut ?? new AbortController().signal)
+    },
     get live() {
       return !attempt.route.link.target.root
     },
@@ -130,7 +151,8 @@ async function act(attempt: Attempt, args: Dict): Promise<ActionReply> {
     findFile: (folder, name) => findSource(attempt.job, folder, name),
     connection: () => attempt.connection(),
     disconnect: () => attempt.route.link.disconnect(),
-    progress: (text) => run.emit({ type: 'progress', host: host.name, text }),
+    progress: (text, deadline) => run.emit({ type: 'progress', host: host.name, text, deadline }),
+    leaveBehind: (key, what) => void (what ? run.left.set(key, { host: host.name, what }) : run.left.delete(key)),
     atBlockEnd(cleanUp) {
       attempt.holds = true
       frame.holdings(host).cleanUps.push(cleanUp)

@@ -105,14 +105,12 @@ t.test('Ctrl-C lets the task finish; meanwhile the host and the run are locked',
   t.match([status, events.at(-1), read('marks')], [1, { resume: /^nodemend resume/ }, /^gate\n$/])
 })
 
-t.test('a second Ctrl-C leaves at once, and the resume waits for the task in hand', async (t) => {
+t.test('after a killed controller, the resume waits for the command in hand', async (t) => {
   const { start, read, write } = await project(t, { tasks: [gate, { shell: mark('last') }], live: 'n1' })
   const first = start('run site.yml -v')
   await untilPrinted(first, '"output"')
-  first.child.kill('SIGINT')
-  await untilPrinted(first, 'Stopping', 'stderr')
-  first.child.kill('SIGINT')
-  t.match(await first.ended, { status: 1, stderr: /Left at once/ })
+  first.child.kill('SIGKILL')
+  await first.ended
   const resumed = start('resume last')
   await untilPrinted(resumed, 'waiting for the last task')
   write({ go: '' })
