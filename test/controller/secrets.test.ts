@@ -1,5 +1,17 @@
 import t from 'tap'
-import { mask, maskText, rememberNamedSecrets } from '../../controller/secrets.ts'
+import { addVaultPassword, VaultValue } from '../../controller/files/vault.ts'
+import { loadInventory } from '../../controller/inventory/index.ts'
+import { hostScope } from '../../controller/run/variables.ts'
+import {
+  mask,
+  MASK,
+  maskText,
+  rememberNamedSecrets,
+  rememberReportedSecrets,
+  rememberSecret,
+} from '../../controller/secrets.ts'
+import { encrypt } from './files/scratch.ts'
+import './secrets/outputs.ts'
 
 const KEY = ['-----BEGIN RSA PRIVATE KEY-----', 'MIIEsecret', '-----END RSA PRIVATE KEY-----']
 
@@ -10,6 +22,7 @@ t.test('texts', async (t) => {
     short_pass: 'abc',
   })
   rememberNamedSecrets({ update_password: 'false', lazy_secret: '{{ other }}', password_file: '/etc/pw' })
+  rememberSecret(['overlapping', 'ping halves'])
   const masked = [
     ['http://bob:p%40ss@proxy:3128/', 'http://*@proxy:3128/'],
     ['http://bob:p@ss@proxy', 'http://*@proxy'],
@@ -27,6 +40,7 @@ t.test('texts', async (t) => {
     [`echo 'it'"'"'s "x" & y'`, "echo '*'"],
     ["?p=it's%20%22x%22%20%26%20y", '?p=*'],
     ['+second line of it', '+*'],
+    ['<overlapping halves>', '<*>'],
   ]
   for (const [text, shown] of masked) t.equal(maskText(text), shown.replace('*', '********'), text)
   const plain = [
@@ -48,4 +62,34 @@ t.test('structures', async (t) => {
   )
   const harmless = { list: [1, 'two', null], nested: {} }
   t.equal(mask(harmless), harmless, 'the value itself says that it holds no secret')
+})
+
+t.test('a number is a secret in a result, and not in a count', async (t) => {
+  rememberNamedSecrets({ doorPass: 4711, bypass: 4712 })
+  t.same(mask({ milliseconds: 4711, result: { msg: [4711, 4712] } }), {
+    milliseconds: 4711,
+    result: { msg: [MASK, 4712] },
+  })
+})
+
+t.test('the search passes over a value that throws, and over the package passwd', async (t) => {
+  const result = {
+    get stdout() {
+      throw new Error('unknown')
+    },
+    packages: { passwd: [{ arch: 'amd64' }] },
+    json: { token: 'reported' },
+  }
+  rememberReportedSecrets(result)
+  t.equal(maskText('amd64 reported'), `amd64 ${MASK}`)
+  t.doesNotThrow(() => rememberNamedSecrets({ out: result, a_token: result }))
+})
+
+t.test('of many vault values, the later ones wait for a host that has them', async (t) => {
+  addVaultPassword('open sesame')
+  const damaged = Array.from({ length: 50 }, (_, index) => new VaultValue(String(index), { file: 'vars' }))
+  const late = new VaultValue(encrypt('the last one', 'open sesame'), { file: 'vars' })
+  t.equal(maskText('the last one'), 'the last one')
+  hostScope({ inventory: loadInventory([]), settings: { extraVars: { damaged, late }, tags: [] } }, 'localhost')
+  t.equal(maskText('the last one'), MASK)
 })
