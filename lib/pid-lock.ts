@@ -1,7 +1,8 @@
 import * as fs from 'node:fs'
 import { join } from 'node:path'
+import { isDict, orUndefined, type Dict } from './data.ts'
 import { errnoOf, isError } from './errors.ts'
-import { inFormat, listIfThere, makePrivateDir, readIfThere } from './stored.ts'
+import { listIfThere, makePrivateDir, readIfThere, readStored } from './stored.ts'
 
 // A lock that dies with its holder. Each taking links a file with the next number, and the highest number counts:
 // two that find the same dead holder try for the same name, and only one gets it.
@@ -14,9 +15,10 @@ interface Process {
   birth?: string
 }
 
-export interface Holder<Note> {
+export interface Holder<Note = unknown> {
   /** The holder itself, then the children that keep the lock should it die. */
   processes: Process[]
+  /** Whatever the holder says of itself. The lock stands even if this makes no sense to the reader. */
   note: Note
 }
 
@@ -25,7 +27,7 @@ export interface PidLock<Note> {
   release: () => void
 }
 
-export function takeLock<Note>(dir: string, note: Note): { lock: PidLock<Note> } | { holder: Holder<Note> } {
+export function takeLock<Note>(dir: string, note: Note): { lock: PidLock<Note> } | { holder: Holder } {
   makePrivateDir(dir)
   const draft = join(dir, `.${process.pid}`)
   const writeDraft = (pids: number[], current: Note) => {
@@ -34,7 +36,7 @@ export function takeLock<Note>(dir: string, note: Note): { lock: PidLock<Note> }
   }
   for (;;) {
     const last = lastNumber(dir)
-    const holder = liveHolder<Note>(dir, last)
+    const holder = liveHolder(dir, last)
     if (holder) return { holder }
     const file = join(dir, String(last + 1))
     try {
@@ -63,7 +65,7 @@ export function takeLock<Note>(dir: string, note: Note): { lock: PidLock<Note> }
 }
 
 /** Who holds the lock, with those of its processes that still run. */
-export function lockHolder<Note>(dir: string): Holder<Note> | undefined {
+export function lockHolder(dir: string): Holder | undefined {
   return liveHolder(dir, lastNumber(dir))
 }
 
@@ -79,23 +81,29 @@ export function isRunning({ pid, birth }: Process): boolean {
 
 /** False if it has ended by itself, or is another user's. */
 export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
+  return orUndefined(() => process.kill(pid, signal)) ?? false
+}
+
+function liveHolder(dir: string, number: number): Holder | undefined {
   try {
-    return process.kill(pid, signal)
-  } catch {
-    return false
+    const holder = readStored(join(dir, String(number)), FORMAT, parseHolder)
+    return holder?.processes.some(isRunning) ? holder : undefined
+  } catch (error) {
+    // Empty: released, or lost with the power.
+    if (isError(error, 'unreadable-file')) return undefined
+    throw error
   }
 }
 
-function liveHolder<Note>(dir: string, number: number): Holder<Note> | undefined {
-  try {
-    const file = join(dir, String(number))
-    const holder = inFormat<Holder<Note>>(JSON.parse(readIfThere(file) ?? ''), file, FORMAT)
-    return holder.processes.some(isRunning) ? holder : undefined
-  } catch (error) {
-    // Empty: released, or lost with the power.
-    if (error instanceof SyntaxError || isError(error, 'unreadable-file')) return undefined
-    throw error
-  }
+function parseHolder({ processes, note }: Dict): Holder | undefined {
+  return Array.isArray(processes) && processes.every(isProcess) ? { processes, note } : undefined
+}
+
+/** A signal to 0 or to a negative id would go to a whole group of processes. */
+function isProcess(value: unknown): value is Process {
+  return (
+    isDict(value) && Number.isInteger(value.pid) && Number(value.pid) > 0 && typeof (value.birth ?? '') === 'string'
+  )
 }
 
 function lastNumber(dir: string): number {
@@ -103,12 +111,10 @@ function lastNumber(dir: string): number {
 }
 
 function birthOf(pid: number): string | undefined {
-  try {
+  return orUndefined(() => {
     const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8')
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
     if (fields[0] === 'Z') return undefined
     return `${readIfThere('/proc/sys/kernel/random/boot_id')?.trim()} ${fields[19]}`
-  } catch {
-    return undefined
-  }
+  })
 }

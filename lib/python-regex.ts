@@ -1,4 +1,4 @@
-import { NodemendError, messageOf } from './errors.ts'
+import { messageOf, NodemendError } from './errors.ts'
 
 export interface RegexOptions {
   ignoreCase?: boolean

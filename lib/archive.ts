@@ -1,4 +1,4 @@
-import { NodemendError } from '../../protocol/errors.ts'
+import { NodemendError } from './errors.ts'
 
 /** An archive is unpacked in memory, on a node that has other work to do. */
 export const LARGEST_UNPACKED = 2 ** 30

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
-import { isDict } from './data.ts'
+import { isDict, parseJson, type Dict } from './data.ts'
 import { errnoOf, NodemendError } from './errors.ts'
 
 // State on either side: owner-only, with a format version, and readable after a crash at any moment.
@@ -9,9 +9,12 @@ export function makePrivateDir(dir: string): void {
   fs.mkdirSync(dir, { recursive: true, mode: 0o700 })
 }
 
-export function readStored<T>(path: string, format: number): T | undefined {
+/** Gives a stored value its type, or undefined if it has another shape. The reader then names the file as damaged. */
+export type Parse<T> = (value: Dict) => T | undefined
+
+export function readStored<T>(path: string, format: number, parse: Parse<T>): T | undefined {
   const text = readIfThere(path)
-  return text === undefined ? undefined : inFormat<T>(parse(text, path, 1), path, format)
+  return text === undefined ? undefined : parseRecord(text, path, 1, (value) => parse(inFormat(value, path, format)))
 }
 
 export function writeStored(path: string, format: number, value: object): void {
@@ -41,11 +44,11 @@ export function syncPath(path: string): void {
 }
 
 /** The records of a log, less a last line that a crash cut off. */
-export function readLog<T>(path: string, format: number): T[] | undefined {
+export function readLog<T>(path: string, format: number, parse: Parse<T>): T[] | undefined {
   const lines = readIfThere(path)?.split('\n').slice(0, -1)
   if (!lines?.length) return lines && []
-  inFormat(parse(lines[0]!, path, 1), path, format)
-  return lines.slice(1).map((line, index) => parse(line, path, index + 2) as T)
+  parseRecord(lines[0]!, path, 1, (value) => inFormat(value, path, format))
+  return lines.slice(1).map((line, index) => parseRecord(line, path, index + 2, parse))
 }
 
 /** Appends records, one a line, after a first line that gives the format. */
@@ -99,14 +102,11 @@ export function readIfThere(path: string): string | undefined {
   }
 }
 
-function parse(text: string, file: string, line: number): unknown {
-  try {
-    const value: unknown = JSON.parse(text)
-    if (isDict(value)) return value
-  } catch {
-    // The same as for any other text that is no record.
-  }
-  throw damaged(file, line)
+function parseRecord<T>(text: string, file: string, line: number, parse: Parse<T>): T {
+  const value = parseJson(text)
+  const record = isDict(value) ? parse(value) : undefined
+  if (record === undefined) throw damaged(file, line)
+  return record
 }
 
 export function damaged(file: string, line?: number): NodemendError {
@@ -116,11 +116,10 @@ export function damaged(file: string, line?: number): NodemendError {
   })
 }
 
-export function inFormat<T>(value: unknown, file: string, format: number): T {
-  const found = (value as { format?: unknown } | null)?.format
-  if (typeof found !== 'number') throw damaged(file)
-  if (found <= format) return value as T
-  throw new NodemendError('newer-format', `it has format ${found}, and this nodemend reads up to ${format}`, {
+export function inFormat(value: unknown, file: string, format: number): Dict {
+  if (!isDict(value) || typeof value.format !== 'number') throw damaged(file)
+  if (value.format <= format) return value
+  throw new NodemendError('newer-format', `it has format ${value.format}, and this nodemend reads up to ${format}`, {
     place: { file },
     hint: 'Use the nodemend that wrote it, or a later one.',
   })

@@ -1,4 +1,4 @@
-import { NodemendError } from './errors.ts'
+import { badArguments } from './errors.ts'
 
 /** Splits text into words as Python's `shlex.split` does: quotes and backslashes count, and nothing is expanded. */
 export function splitShellWords(text: string, { comments = false }: { comments?: boolean } = {}): string[] {
@@ -12,7 +12,7 @@ export function splitShellWords(text: string, { comments = false }: { comments?:
     else if (char === quote) quote = undefined
     else if (char === '\\' && quote !== "'") {
       const next = text[++index]
-      if (next === undefined) throw malformed('The text ends in a backslash.', 'Remove it, or write it twice.')
+      if (next === undefined) throw badArguments('The text ends in a backslash.', 'Remove it, or write it twice.')
       word = (word ?? '') + (quote && next !== '"' && next !== '\\' ? char + next : next)
     } else if (quote) word += char
     else if (char === '"' || char === "'") {
@@ -24,10 +24,6 @@ export function splitShellWords(text: string, { comments = false }: { comments?:
       word = undefined
     } else word = (word ?? '') + char
   }
-  if (quote) throw malformed(`A ${quote} quote is never closed.`, 'Close it, or put a backslash before it.')
+  if (quote) throw badArguments(`A ${quote} quote is never closed.`, 'Close it, or put a backslash before it.')
   return word === undefined ? words : [...words, word]
-}
-
-function malformed(message: string, hint: string): NodemendError {
-  return new NodemendError('invalid-argument', message, { hint })
 }

@@ -3,16 +3,17 @@ import * as fs from 'node:fs'
 import { join } from 'node:path'
 import { buildSync } from 'esbuild'
 import t from 'tap'
-import { packagePath } from '../../controller/paths.ts'
+import { packagePath } from '#controller/model/paths.ts'
 import { nodemend } from '../support/cli.ts'
 import { scratch } from '../support/tree.ts'
 
 const module = join(scratch(t), 'code-cache.cjs')
-buildSync({ entryPoints: [packagePath('protocol/code-cache.ts')], outfile: module, format: 'cjs' })
+buildSync({ entryPoints: [packagePath('lib/code-cache.ts')], outfile: module, format: 'cjs' })
 
 /** In a process of its own, since the cache is written at the exit. */
-function evaluate(source, cache) {
-  const script = 'require(process.argv[1]).evaluateCached(process.argv[2], "test.js", process.argv[3])'
+function evaluate(source, cache, seconds = 1) {
+  const script = `process.uptime = () => ${seconds}
+    require(process.argv[1]).evaluateCached(process.argv[2], "test.js", process.argv[3])`
   return String(execFileSync(process.execPath, ['-p', script, module, source, cache], { env: {} })).trim()
 }
 
@@ -30,6 +31,17 @@ t.test('compiled code is used only while it is whole, and of this source', async
   t.equal(evaluate('1 + 1', cache), '2')
   t.notSame(fs.readFileSync(cache), damaged, 'one wrong bit, and it is made again')
   t.equal(evaluate('1 + 2', cache), '3', 'another source of the same length')
+})
+
+t.test('what a long run has left is made again, until a short one has done so', async (t) => {
+  const cache = join(scratch(t), 'cache')
+  evaluate('1 + 1', cache, 60)
+  const rewritten = [60, 1, 1, 60].map((seconds) => {
+    fs.utimesSync(cache, 1, 1)
+    t.equal(evaluate('1 + 1', cache, seconds), '2')
+    return fs.statSync(cache).mtimeMs !== 1000
+  })
+  t.same(rewritten, [true, true, false, false])
 })
 
 t.test('a cache that others could have written is neither read nor written', async (t) => {

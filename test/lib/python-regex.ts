@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import t from 'tap'
-import { compilePythonRegex, expandPythonReplacement } from '../../protocol/python-regex.ts'
+import { compilePythonRegex, expandPythonReplacement } from '#lib/python-regex.ts'
 
 const r = String.raw
 
