@@ -1,4 +1,5 @@
-import type { Dict } from './data.ts'
+import type { Dict } from '#lib/data.ts'
+import type { Content } from '#lib/pieces.ts'
 
 /** One thing to do to a host or its cluster. Modules return these; only the executor applies them. */
 export type Change = Marks &
@@ -8,11 +9,14 @@ export type Change = Marks &
     | SetAttributes
     | MakeLink
     | RemovePath
+    | MovePath
     | Unmount
     | UnitAction
     | RunCommand
     | SendHttp
     | RestartStaticPod
+    | HoldStaticPod
+    | SwapLockFile
     | RestartEtcd
     | RemovePods
     | ApiPatch
@@ -21,8 +25,11 @@ export type Change = Marks &
     | RecreatePod
     | EvictPods
     | EtcdCopy
+    | EtcdMemberAdd
+    | EtcdMemberPromote
     | EtcdMemberUpdate
     | EtcdMemberRemove
+    | EtcdDisarm
   )
 
 export type ChangeOf<Kind extends Change['kind']> = Extract<Change, { kind: Kind }>
@@ -32,12 +39,19 @@ interface Marks {
   why?: string
   /** Undone when its block ends or fails, or else by the next run. It must have an inverse. */
   temporary?: boolean
+  inWords?: InWords
   /** nodemend's own records (a lease, a saved mapping): applied, but not shown, counted or rolled back. */
   bookkeeping?: boolean
   /** Its content stays out of diffs. */
   secret?: boolean
   /** Undoing it puts these addresses back, so a rollback is refused unless the host still holds them. */
   restoresAddresses?: string[]
+}
+
+/** What an operator calls a temporary change: "the cordon of node w1" while it lasts, and "uncordoned w1" at its end. */
+interface InWords {
+  inPlace: string
+  undone: string
 }
 
 /** What is left out stays as it is, or gets the task user's defaults on a new file. */
@@ -47,19 +61,24 @@ export interface Attributes {
   gid?: number
 }
 
+interface Restorable extends Attributes {
+  /** In an inverse: an empty file or folder in the journal that has the ACL and the extended attributes to restore. */
+  twin?: string
+}
+
 /** Atomic, and through a symlink unless `replaceLink` is set. The folder must exist. */
-interface WriteFile extends Attributes {
+interface WriteFile extends Restorable {
   kind: 'write'
   path: string
-  /** `saved` is the hash of a copy in the journal. */
-  content: string | Uint8Array | { saved: string }
+  /** A Content is streamed, and verified before it takes the name. `saved` is the hash of a copy in the journal. */
+  content: string | Uint8Array | Content | { saved: string }
   replaceLink?: boolean
   /** Must accept the new content before it is put in place; `%s` stands for the candidate's path. */
   validate?: string[]
 }
 
 /** One folder, whose parent exists. */
-interface MakeDirectory extends Attributes {
+interface MakeDirectory extends Restorable {
   kind: 'mkdir'
   path: string
 }
@@ -88,6 +107,18 @@ interface RemovePath {
   onlyEmpty?: boolean
 }
 
+/**
+ * Renames a file or folder of any size within one mount. It never replaces anything, and the folder of `to` must exist.
+ * If only `to` is there, it counts as done.
+ */
+interface MovePath {
+  kind: 'move'
+  path: string
+  to: string
+  /** In an inverse: tells the folder that was moved from another that has taken its name. */
+  identity?: string
+}
+
 /** Never lazy or forced, so a busy mount fails. */
 interface Unmount {
   kind: 'unmount'
@@ -114,7 +145,7 @@ interface RunCommand extends Command {
   kind: 'command'
   /** A user's own command: a preview cannot tell whether it would change anything. */
   opaque?: boolean
-  /** A status other than 0 is the module's to judge. Without this it fails the task. */
+  /** A status other than 0 is left to the module. Without this it fails the task. */
   anyStatus?: boolean
   /** Safe to run again when it is not known whether it ran. */
   repeatable?: boolean
@@ -172,6 +203,13 @@ interface RestartStaticPod {
   hasten?: boolean
 }
 
+/** Stops a static pod, or an etcd that is a unit, and keeps it stopped; or lets it start again. */
+interface HoldStaticPod {
+  kind: 'hold-pod'
+  component: string
+  stopped: boolean
+}
+
 /** Of a member that is a systemd unit. It does not wait for a quorum. */
 interface RestartEtcd {
   kind: 'restart-etcd'
@@ -203,6 +241,8 @@ interface ApiPatch {
   keptBy?: FieldEdit['at']
   /** Nothing is written while this field is set, which counts as a conflict. */
   unlessSet?: FieldEdit['at']
+  /** `false` and `{}` differ from a field that is not set, since the values are those that the server stores. */
+  exact?: boolean
 }
 
 /** Its outcome is the stored object. */
@@ -216,6 +256,8 @@ interface ApiDelete {
   kind: 'api-delete'
   path: string
   uid?: string
+  /** Creating it again would not undo this: a controller replaces it, or more goes with it than the object. */
+  undo?: 'nothing' | 'irreversible'
 }
 
 /** Deletes a pod that its controller will make again. Without `name`, every pod on the node with these labels. */
@@ -243,26 +285,54 @@ interface EtcdCopy {
   method?: 'snapshot' | 'offline'
 }
 
-/** Member ids are 64-bit decimal strings. */
+interface EtcdMemberAdd {
+  kind: 'etcd-member-add'
+  peerUrls: string[]
+  learner: boolean
+}
+
+/** Member ids are 64-bit decimal strings, here and below. */
+interface EtcdMemberPromote {
+  kind: 'etcd-member-promote'
+  id: string
+  /** Seconds for the learner to catch up. */
+  timeout: number
+}
+
 interface EtcdMemberUpdate {
   kind: 'etcd-member-update'
   id: string
   peerUrls: string[]
 }
 
-interface EtcdMemberRemove {
-  kind: 'etcd-member-remove'
+/** The inverse of an addition names the peer URLs, since it is recorded before the member has an id. */
+type EtcdMemberRemove = { kind: 'etcd-member-remove' } & ({ id: string } | { peerUrls: string[] })
+
+/** `id` is the member that raised the alarm. It may have been removed since. */
+interface EtcdDisarm {
+  kind: 'etcd-disarm'
   id: string
+  alarm: string
+}
+
+/** Writes the file only if it still holds `from`, whichever other agent is at work on the host. */
+interface SwapLockFile {
+  kind: 'swap-lock-file'
+  path: string
+  from?: string
+  to: string
 }
 
 /** A change as the controller sees it. */
-export interface ChangeReport {
+export interface ChangeReport extends Pick<Marks, 'why' | 'temporary' | 'inWords'> {
   kind: Change['kind']
   /** "write /etc/hosts" */
   summary: string
-  why?: string
   diff?: { label: string; before: string; after: string }
-  temporary?: boolean
   /** It has no inverse. */
   irreversible?: boolean
+  /** What is done to a unit. */
+  action?: UnitAction['action']
+  /** What a removal takes away. */
+  path?: string
 }

@@ -47,7 +47,7 @@ const WRAPPERS = /^(?:multus|genie)/
 /** The networks that come with a runtime's package. */
 const RUNTIME_DEFAULTS = /^(?:containerd-net|crio|podman)$/
 
-export function judgeCni(state: CniState, { cnis, podRanges, keep }: Known): CniVerdict {
+export function evaluateCni(state: CniState, { cnis, podRanges, keep }: Known): CniVerdict {
   const nodeRanges = podRanges?.length ? podRanges : state.flannelRanges
   const files = state.files.filter(({ name, plugin }) => name === keep || !WRAPPERS.test(plugin ?? ''))
   const intended = keep ? files.find(({ name }) => name === keep) : choose(files, nodeRanges, cnis)

@@ -1,2 +1,24 @@
 /** Its static pods, in the order in which they depend on each other. */
 export const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler']
+
+interface Component {
+  /** A mapping up to v1beta3, a list from v1beta4. */
+  extraArgs?: Record<string, string> | { name: string; value: string }[]
+  extraEnvs?: { name: string; value?: string; valueFrom?: unknown }[]
+  extraVolumes?: { name: string }[]
+}
+
+/** kubeadm's settings for the cluster. They travel whole; these are the fields that nodemend reads. */
+export interface ClusterConfiguration {
+  apiVersion: string
+  kubernetesVersion?: string
+  controlPlaneEndpoint?: string
+  networking?: { serviceSubnet?: string }
+  apiServer?: Component & { certSANs?: string[] }
+  controllerManager?: Component
+  scheduler?: Component
+  etcd?: {
+    local?: Component & { dataDir?: string }
+    external?: { endpoints?: string[]; caFile?: string; certFile?: string; keyFile?: string }
+  }
+}

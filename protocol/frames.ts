@@ -1,5 +1,5 @@
-import { isDict, type Dict } from './data.ts'
-import { NodemendError } from './errors.ts'
+import { isDict, type Dict } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
 
 /** Bounds what a broken or hostile peer can make the other side hold. */
 export const FRAME_LIMIT = 64 * 1024 * 1024

@@ -11,3 +11,9 @@ export function holderName(pid: number, machine: string, run: string): string {
 export function runOfHolder(holder: string): string | undefined {
   return /^nodemend .* for run (\S+)$/.exec(holder)?.[1]
 }
+
+/** One process at a time works on a run, so an earlier one of the same machine has ended. */
+export function isSameRunAndMachine(one: string, other: string): boolean {
+  const withoutPid = (holder: string) => holder.replace(/^nodemend \d+ /, '')
+  return withoutPid(one) === withoutPid(other)
+}

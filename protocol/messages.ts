@@ -1,6 +1,6 @@
+import type { Dict } from '#lib/data.ts'
+import type { ErrorData } from '#lib/errors.ts'
 import type { ChangeReport } from './change.ts'
-import type { Dict } from './data.ts'
-import type { ErrorData } from './errors.ts'
 
 /** The agent is started as `RUNTIME agent.cjs NONCE STATE_FOLDER [ROOT]`, and prints this before its first frame. */
 export function readyMarker(nonce: string): string {
@@ -28,12 +28,12 @@ export interface Step {
   order: number
   /** The block whose end undoes the step's temporary changes. */
   block: string
-  /** Handlers that are owed once it changes something. */
+  /** Handlers that are pending once it changes something. */
   notify?: string[]
   /** The task says `changed_when: false`, so its commands leave nothing to undo. */
-  harmless?: boolean
+  neverChanged?: boolean
   /** What a rollback must not show either: its diffs (`diff: false`), or its command lines too (`no_log`). */
-  conceal?: 'diff' | 'all'
+  redact?: 'diff' | 'all'
   /** Plan afresh, even if the journal holds a result. */
   again?: boolean
   /** The operator's word on a command whose outcome was never recorded. */
@@ -45,8 +45,8 @@ export interface TaskRequest {
   step: Step
   module: string
   args: Dict
-  /** `check` applies file changes to an overlay; `peek` really applies, but takes no lock and keeps no journal. */
-  mode: 'apply' | 'check' | 'peek'
+  /** `check` applies file changes to an overlay; `unjournaled` really applies, but takes no lock and keeps no journal. */
+  mode: 'apply' | 'check' | 'unjournaled'
   /** Checks with the same name share an overlay. */
   overlay?: string
   /** The user that the task reads, writes and runs as. Absent means the login user. */
@@ -61,10 +61,13 @@ export interface TaskRequest {
   timeout?: number
   /** It keeps or frees the cluster's lock, which goes on after the run was told to stop. */
   despiteStop?: boolean
+  /** It writes no file and waits for no other task, so the cluster's lock does not run out behind a slow planner. */
+  unqueued?: boolean
 }
 
-export interface TaskReply {
-  result: TaskResult
+export interface TaskReply<Result = {}> {
+  /** A step that failed or was skipped gives only a part of it. */
+  result: Partial<Result> & TaskResult
   /** Applied, or in check mode planned. On a failure, those applied before it. */
   changes: ChangeReport[]
   error?: ErrorData
@@ -73,8 +76,8 @@ export interface TaskReply {
   warnings?: string[]
   /** What the task could not verify. */
   unverified?: string[]
-  /** Handlers that an earlier, broken-off run of this playbook still owes. Sent once, when the lock is taken. */
-  owed?: string[]
+  /** Handlers that an earlier, broken-off run of this playbook left pending. Sent once, when the lock is taken. */
+  pendingHandlers?: string[]
 }
 
 export interface HostInfo {
@@ -149,12 +152,12 @@ export type AgentMethods = {
   stop: [params: { cut: boolean }, result: string[]]
   /** Undoes the temporary changes of a block. */
   release: [params: { run: RunHeader; block: string }, result: ChangeReport[]]
-  /** These handlers are no longer owed. */
-  paid: [params: { run: RunHeader; handlers: string[] }, result: null]
+  /** These handlers have run, and are no longer pending. */
+  'clear-handlers': [params: { run: RunHeader; handlers: string[] }, result: null]
   /** Undoes all temporary changes, frees the lock and, unless the run broke off, lets retention drop it. */
   finish: [params: { run: RunHeader; brokenOff?: boolean }, result: ChangeReport[]]
   abort: [params: AbortRequest, result: AbortReply]
-  /** `unchanged` are the steps that the controller judged so, whose commands therefore need no inverse. */
+  /** `unchanged` are the steps that the controller reported so, whose commands therefore need no inverse. */
   'undo-plan': [params: UndoRequest & { unchanged: string[]; lock: boolean }, result: UndoPlan]
   'undo-step': [params: UndoRequest & { keys: string[] }, result: ChangeReport[]]
   /** Repeats restarts, and waits for what the restore set off. */
@@ -164,17 +167,28 @@ export type AgentMethods = {
 }
 
 export type ControllerMethods = {
-  /** A piece of a file that the controller offered, in base64. An empty piece ends it. */
+  /** A part of the agent's code, gzipped and in base64. */
+  bundle: [params: { name: string }, result: string]
+  /** A piece of a file that the controller offered, in base64. */
   body: [params: { sha256: string; offset: number }, result: string]
+  /** A piece of what a step sends to the controller, in base64. */
+  piece: [params: { step: string; offset: number; data: string }, result: null]
 }
 
 /** What the agent says while a request is in hand. */
 export type Notice =
   | { type: 'waiting'; text: string; millisecondsLeft?: number }
+  | { type: 'warning'; text: string }
   | { type: 'output'; stream: 'stdout' | 'stderr'; text: string }
 
 /** A controller's file as a module argument. The bytes travel only if the module asks for them. */
 export interface Body {
   sha256: string
   size: number
+}
+
+/** One that neither side holds in memory, with the checksums that a result gives. */
+export interface FileBody extends Body {
+  sha1: string
+  md5: string
 }

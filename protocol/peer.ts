@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream'
-import { isDict, type Dict } from './data.ts'
-import { fromErrorData, NodemendError, toErrorData, type ErrorData } from './errors.ts'
-import { encodeFrame, frameDecoder, FRAME_LIMIT } from './frames.ts'
+import { isDict, type Dict } from '#lib/data.ts'
+import { fromErrorData, NodemendError, toErrorData, type ErrorData } from '#lib/errors.ts'
+import { encodeFrame, FRAME_LIMIT, frameDecoder } from './frames.ts'
 import type { Notice } from './messages.ts'
 
 type Methods = Record<string, [params: unknown, result: unknown]>
@@ -115,7 +115,7 @@ export class Peer<Theirs extends Methods, Ours extends Methods> {
     }
   }
 
-  /** Notices are only for show, so they are dropped rather than piled up behind a slow link. */
+  /** Notices are only for show, so they are dropped rather than piled up behind a slow connection. */
   #notify(re: unknown, notice: Notice): void {
     if (this.#output.writableLength < 1024 * 1024) this.#send({ re, notice })
   }
@@ -128,6 +128,7 @@ export class Peer<Theirs extends Methods, Ours extends Methods> {
         hint: 'Handle it in a file on the host.',
       })
     }
-    this.#output.write(line)
+    // A long string that waits in the queue reaches the heap's old space, which is cleared too seldom during a transfer.
+    this.#output.write(line.length > 64 * 1024 ? Buffer.from(line) : line)
   }
 }

@@ -16,3 +16,8 @@ export interface Signing {
   /** What other hosts have signed, by the request's id. */
   signed?: Record<string, string>
 }
+
+/** What such a module gives in place of its result when it is asked and lacks a key. */
+export interface Unsigned {
+  signing_requests?: SigningRequest[]
+}

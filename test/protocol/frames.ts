@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import t from 'tap'
-import { isDict } from '../../protocol/data.ts'
-import { encodeFrame, frameDecoder } from '../../protocol/frames.ts'
+import { isDict } from '#lib/data.ts'
+import { encodeFrame, frameDecoder } from '#protocol/frames.ts'
 
 const SEEDED = { seed: 1, numRuns: 500 }
 const cuts = fc.array(fc.nat(40))

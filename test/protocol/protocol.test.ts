@@ -1,5 +1,5 @@
 // One process for all of these: starting one costs more than most of them do.
-import './code-cache.ts'
+import '../lib/code-cache.ts'
 import './frames.ts'
-import './python-regex.ts'
-import './stored.ts'
+import '../lib/python-regex.ts'
+import '../lib/stored.ts'

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini'
-import { isDict, type Dict } from '../data.ts'
-import { didYouMean } from '../suggest.ts'
+import { isDict, type Dict } from '#lib/data.ts'
+import { didYouMean } from '#lib/suggest.ts'
 
 /** A type of module argument. As in Ansible each also takes its string form, since `key=value` and -e give strings. */
 export interface ArgType<T> {
