@@ -1,8 +1,3 @@
-import { criSocket, DOCKERSHIM } from '../cluster/kubelet.ts'
-import { openCri } from './cri.ts'
-import { openDocker } from './docker.ts'
-import type { Host } from './host.ts'
-
 export interface PodId {
   name: string
   namespace: string
@@ -49,9 +44,4 @@ export interface Containers extends ContainersReader {
   remove: (id: string) => Promise<void>
   /** Stops it first, which releases its network. */
   removeSandbox: (id: string) => Promise<void>
-}
-
-export function openContainers(host: Pick<Host, 'files' | 'query'>): Containers {
-  const socket = criSocket(host)
-  return socket === DOCKERSHIM ? openDocker(host) : openCri(socket)
 }

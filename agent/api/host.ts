@@ -1,10 +1,10 @@
 import type { Stats } from 'node:fs'
-import type { Command, CommandOutcome } from '../../protocol/change.ts'
-import type { Body } from '../../protocol/messages.ts'
-import type { Containers, ContainersReader } from './containers.ts'
-import type { Disk } from './disk.ts'
-import type { Etcd, EtcdReader } from './etcd.ts'
-import type { KubeApi, KubeReader } from './kube-api.ts'
+import type { Content, Pieces } from '#lib/pieces.ts'
+import type { Command, CommandOutcome } from '#protocol/change.ts'
+import type { Body } from '#protocol/messages.ts'
+import type { ContainersReader } from './containers.ts'
+import type { EtcdReader } from './etcd.ts'
+import type { KubeReader } from './kube-api.ts'
 import type { Network } from './network.ts'
 
 /** The read-only view that a module plans against. Without a live host, all but the files throw `not-live`. */
@@ -22,10 +22,16 @@ export interface Host {
   /** nodemend's own folder. Its notes/ subfolder is for the records of modules. */
   stateDir: string
   runId: string
+  /** What runs hold on this host, whether or not they still live. */
+  leftovers: () => Leftovers
   /** Runs a command that changes nothing. A program that is not there gives status 127. */
   query: (argv: string[], options?: Omit<Command, 'argv'> & { timeout?: number }) => Promise<CommandOutcome>
-  /** Fetches a file that the controller offered. */
+  /** Fetches a file that the controller offered, into memory. */
   body: (body: Body) => Promise<Buffer>
+  /** The same as the content of a `write`, of any size. It travels when that is applied. */
+  stream: (body: Body) => Content
+  /** Sends content of any size to the `download` that the action gave this step. */
+  send: (pieces: Pieces) => Promise<void>
   network: () => Network
   /** This node's own API server, with the credentials of admin.conf. */
   api: () => KubeReader
@@ -34,22 +40,18 @@ export interface Host {
   containers: () => ContainersReader
 }
 
-/** The host as the executor has it. */
-export interface Machine extends Host {
-  disk: Disk
-  run: (command: Command) => Promise<CommandOutcome>
-  api: () => KubeApi
-  etcd: () => Etcd
-  containers: () => Containers
-  /** Tells the operator what a slow change is waiting for, and until when. */
-  progress: (text: string, deadline?: number) => void
-  /** Set while a run is being rolled back. */
-  undoing?: boolean
-  /** Aborted at the task's timeout. */
-  signal: AbortSignal
-  /** Aborted when the run is told to stop, or its controller has gone. Waits, retries and evictions end with it. */
-  stopping: AbortSignal
+export interface Leftovers {
+  lock?: Record<'run' | 'playbook' | 'operator' | 'since', string> & {
+    /** Its agent has lost its controller. */
+    leaving?: boolean
+    /** Those that still run. */
+    processes: { pid: number; isAgent: boolean }[]
+  }
+  /** The changes that each run has yet to undo. */
+  temporary: { run: string; changes: string[] }[]
 }
+
+export type HasFiles = Pick<Host, 'files'>
 
 export interface User {
   name: string
@@ -64,6 +66,8 @@ export interface Files {
   stat: (path: string) => FileInfo | undefined
   lstat: (path: string) => FileInfo | undefined
   read: (path: string) => Buffer | undefined
+  /** Of a file that is there, and may be too large for memory. Each loop reads it afresh. */
+  pieces: (path: string) => Pieces
   /** Bytes that are not UTF-8 survive when the text is written back. */
   readText: (path: string) => string | undefined
   /** Names in byte order; none if the folder is missing. */

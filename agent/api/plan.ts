@@ -1,18 +1,20 @@
-import type { Change } from '../../protocol/change.ts'
-import type { TaskResult } from '../../protocol/messages.ts'
-import type { ArgsOf, Spec } from '../../protocol/modules/spec.ts'
-import type { Host } from '../host/host.ts'
+import type { Change } from '#protocol/change.ts'
+import type { TaskResult } from '#protocol/messages.ts'
+import type { PlannerArgs, ResultOf, StepSpec } from '#protocol/spec.ts'
+import type { Host } from './host.ts'
 
-/** Looks at the host and says what is needed. It never changes anything. */
-export type Planner<Args> = (args: Args, host: Host) => Plan | Promise<Plan>
+// So that one import gives a module's plan.ts the types that it is written in.
+export type { Change, Host, PlannerArgs }
 
-/** A module whose arguments are those of its spec. Import the spec as a type, which keeps zod out of the agent. */
-export type Module<S extends Spec> = Planner<ArgsOf<S>>
+/** Looks at the host and says what is needed. It never changes anything. Import the spec as a type, to keep zod out. */
+export type Planner<S extends StepSpec> = (
+  args: PlannerArgs<S>,
+  host: Host,
+) => Plan<ResultOf<S>> | Promise<Plan<ResultOf<S>>>
 
-/** Modules by name. */
-export type Modules = Record<string, Planner<never>>
+type Outcome<Result> = (Result & TaskResult) | { skipped: true; msg: string }
 
-export interface Plan {
+export interface Plan<Result = {}> {
   /** Applied in order. The task counts as changed if there are any. */
   changes?: Change[]
   /** Awaited in order after the changes, also when there are none. A preview does not wait. */
@@ -21,7 +23,7 @@ export interface Plan {
    * What the task registers. A function is called last, when the host (or in a preview its overlay) shows the changes.
    * It gets one outcome per change, undefined for those that were not applied.
    */
-  result?: TaskResult | ((outcomes: unknown[]) => TaskResult | Promise<TaskResult>)
+  result?: Outcome<Result> | ((outcomes: unknown[]) => Outcome<Result> | Promise<Outcome<Result>>)
   /** What could not be previewed, and why. */
   unknown?: string
   warnings?: string[]
