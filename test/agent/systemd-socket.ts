@@ -2,8 +2,8 @@ import { once } from 'node:events'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import t from 'tap'
-import { escapeLabel } from '../../agent/formats/dbus.ts'
-import { askSystemd } from '../../agent/host/systemd-socket.ts'
+import { escapeLabel } from '#agent/formats/dbus.ts'
+import { askSystemd } from '#agent/os/systemd-socket.ts'
 import { scratch } from '../support/tree.ts'
 
 // test/cluster/ansible.test.ts has the real systemd answer.

@@ -1,4 +1,4 @@
-import type { Files, Host, User } from './host.ts'
+import type { Files, Host, User } from '../api/host.ts'
 
 type Accounts = Pick<Host, 'files' | 'live' | 'query'>
 
@@ -15,7 +15,7 @@ export async function lookUpGroup(
   return fields && { name: fields[0]!, gid: Number(fields[2]) }
 }
 
-export function localHomeOf(files: Files, name: string): string | undefined {
+export function lookUpLocalHome(files: Files, name: string): string | undefined {
   return findEntry(files.readText('/etc/passwd'), name)?.[5]
 }
 

@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { gunzip } from 'node:zlib'
-import { NodemendError, errnoOf, messageOf } from '../../protocol/errors.ts'
-import { LARGEST_UNPACKED, badArchive, tooLarge } from '../formats/archive.ts'
-import type { Host } from './host.ts'
+import { badArchive, LARGEST_UNPACKED, tooLarge } from '#lib/archive.ts'
+import { errnoOf, messageOf, NodemendError } from '#lib/errors.ts'
+import type { Host } from '../api/host.ts'
 
 const SIGNATURES = { gzip: /^1f8b/, xz: /^fd377a585a00/, bzip2: /^425a683.314159/, zstd: /^(?:28b52ffd|5.2a4d18)/ }
 

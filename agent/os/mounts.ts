@@ -1,8 +1,9 @@
 import { normalize } from 'node:path'
-import { NodemendError } from '../../protocol/errors.ts'
-import { readIfThere } from '../../protocol/stored.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { readIfThere } from '#lib/stored.ts'
+import type { Files } from '../api/host.ts'
 import type { Disk } from './disk.ts'
-import type { Files } from './host.ts'
+import { isWithin } from './files.ts'
 
 const MOUNTINFO = '/proc/self/mountinfo'
 
@@ -29,12 +30,16 @@ export function refuseMounts(disk: Disk, path: string, verb: string): void {
   })
 }
 
+/** The mount that holds a path. rename(2) works within one mount, even where two share a file system. */
+export function mountPointAbove(disk: Disk, path: string): string | undefined {
+  return pointsBelow(readIfThere(MOUNTINFO), '/').find((point) => isWithin(normalize(disk.locate(path)), point))
+}
+
 function pointsBelow(mountinfo: string | undefined, path: string): string[] {
-  const folder = `${path.replace(/\/$/, '')}/`
   return (mountinfo ?? '')
     .split('\n')
     .flatMap((line) => line.split(' ')[4] ?? [])
     .map((point) => point.replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8))))
-    .filter((point) => `${point}/`.startsWith(folder))
+    .filter((point) => isWithin(point, path))
     .sort((a, b) => b.length - a.length)
 }

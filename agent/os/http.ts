@@ -1,4 +1,5 @@
 import type { RequestOptions } from 'node:https'
+import type { HttpAnswer } from '../api/network.ts'
 
 export interface HttpRequest {
   method?: string
@@ -6,20 +7,14 @@ export interface HttpRequest {
   /** Sent as JSON. */
   json?: unknown
   tls?: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'>
-  /** The longest silence that is borne. */
+  /** The longest silence to wait through. */
   seconds: number
 }
 
-export interface HttpAnswer {
-  status: number
-  body: string
-  /** The seconds of its Retry-After header. */
-  retryAfter?: number
-}
+/** The server did not answer in time. */
+export class Silence extends Error {}
 
-class Silence extends Error {}
-
-/** For a preview, which mends nothing: a server that has kept it waiting once is not asked again. */
+/** For a preview, which repairs nothing: a server that has kept it waiting once is not asked again. */
 export function impatient(): typeof httpRequest {
   const silent = new Map<string, Silence>()
   return async (url, options) => {
@@ -39,8 +34,8 @@ export async function httpRequest(url: string, options: HttpRequest): Promise<Ht
   const { method, json, tls, seconds } = options
   const body = json === undefined ? undefined : Buffer.from(JSON.stringify(json))
   const headers = {
-    ...options.headers,
     ...(body && { 'content-type': 'application/json', 'content-length': body.length }),
+    ...options.headers,
   }
   let silence: NodeJS.Timeout | undefined
   return new Promise<HttpAnswer>((resolve, reject) => {

@@ -3,9 +3,9 @@ import { accessSync, constants, statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Command, CommandOutcome } from '../../protocol/change.ts'
-import { NodemendError } from '../../protocol/errors.ts'
-import { signalProcess } from '../../protocol/pid-lock.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { signalProcess } from '#lib/pid-lock.ts'
+import type { Command, CommandOutcome } from '#protocol/change.ts'
 import type { Identity } from './identity.ts'
 
 /** For each of stdout and stderr. What comes after is dropped, and the output says so. */

@@ -1,6 +1,7 @@
-import { NodemendError } from '../../protocol/errors.ts'
+import { NodemendError } from '#lib/errors.ts'
+import type { Pieces } from '#lib/pieces.ts'
+import type { FileInfo, Files } from '../api/host.ts'
 import { decodeText } from '../formats/text.ts'
-import type { FileInfo, Files } from './host.ts'
 
 const MOST_LINKS = 40
 
@@ -10,6 +11,7 @@ export interface Tree {
   isResolved?: (path: string) => boolean
   info: (path: string) => FileInfo | undefined
   read: (path: string) => Buffer | undefined
+  pieces: (path: string) => Pieces
   list: (path: string) => string[]
   /** For the links of /proc, which only the kernel can follow. Absent without a live host. */
   follow?: (path: string) => FileInfo | undefined
@@ -32,6 +34,7 @@ export function filesOver(
     absolute,
     realpath,
     read,
+    pieces: (path) => tree.pieces(realpath(path)),
     readText: (path) => {
       const bytes = read(path)
       return bytes && decodeText(bytes)
@@ -50,6 +53,10 @@ export function entryPath(files: Files, path: string): string {
   const [, folder, name] = /^(.*)\/([^/]+)\/*$/s.exec(files.absolute(path)) ?? []
   if (name === undefined || name === '.' || name === '..') return files.realpath(path)
   return `${files.realpath(folder || '/').replace(/\/$/, '')}/${name}`
+}
+
+export function isWithin(path: string, top: string): boolean {
+  return `${path}/`.startsWith(`${top.replace(/\/$/, '')}/`)
 }
 
 /** The path and all below it, parents first. Symlinks are not followed. */

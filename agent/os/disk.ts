@@ -1,12 +1,13 @@
-import { execFileSync } from 'node:child_process'
 import * as fs from 'node:fs'
 import { basename, dirname } from 'node:path'
-import type { Attributes } from '../../protocol/change.ts'
-import { sha256 } from '../../protocol/data.ts'
-import { errnoOf } from '../../protocol/errors.ts'
-import { syncPath } from '../../protocol/stored.ts'
+import { orUndefined, sha256 } from '#lib/data.ts'
+import { errnoOf } from '#lib/errors.ts'
+import { filePieces, type Pieces } from '#lib/pieces.ts'
+import { syncPath } from '#lib/stored.ts'
+import type { Attributes, ChangeOf } from '#protocol/change.ts'
+import type { FileInfo } from '../api/host.ts'
+import { copyAttributes, copyLabel, narrowed, openForAttributes, type Warn } from './extended-attributes.ts'
 import type { Tree } from './files.ts'
-import type { FileInfo } from './host.ts'
 import { actAs, type Identity } from './identity.ts'
 
 /** The real files below a root, as one user. Paths are the host's, with their symlinks already resolved. */
@@ -27,11 +28,7 @@ export class Disk implements Tree {
   }
 
   isResolved(path: string): boolean {
-    try {
-      return this.#act(() => fs.realpathSync.native(this.locate(path))) === this.locate(path)
-    } catch {
-      return false
-    }
+    return orUndefined(() => this.#act(() => fs.realpathSync.native(this.locate(path))) === this.locate(path)) ?? false
   }
 
   info(path: string): FileInfo | undefined {
@@ -45,58 +42,78 @@ export class Disk implements Tree {
     return this.#look(path, (real) => fs.readFileSync(real))
   }
 
+  pieces(path: string): Pieces {
+    return filePieces(() => this.#act(() => fs.openSync(this.locate(path), 'r')))
+  }
+
   list(path: string): string[] {
     return this.#look(path, (real) => fs.readdirSync(real)) ?? []
   }
 
   /** Writes the content beside the path, under a name that neither kubelet nor a container runtime loads. */
-  draft(path: string, content: Uint8Array, attributes: Attributes): string {
-    const draft = draftOf(path)
+  async draft(path: string, pieces: Pieces, write: ChangeOf<'write'>, warn: Warn): Promise<void> {
+    const real = this.locate(draftOf(path))
     const old = this.info(path)
     const kept = old?.type === 'file' ? old : undefined
-    this.#drafting(draft, (real) => {
-      const fd = fs.openSync(real, 'wx', kept || attributes.mode !== undefined ? 0o600 : 0o666)
-      try {
-        fs.writeFileSync(fd, content)
-        const { mode = kept?.mode, uid = kept?.uid, gid = kept?.gid } = attributes
-        setAttributes(real, { mode, uid, gid })
+    const { mode = kept?.mode, uid = kept?.uid, gid = kept?.gid } = write
+    this.discardDraft(path)
+    let source = write.twin ? openForAttributes(write.twin) : undefined
+    let fd: number | undefined
+    try {
+      const draft = (fd = this.#act(() => {
+        if (kept && !write.bookkeeping) source ??= openForAttributes(this.locate(path))
+        if (source !== undefined) source = narrowed(source, mode!, real, warn)
+        return fs.openSync(real, 'wx', mode === undefined ? 0o666 : 0o600)
+      }))
+      for await (const piece of pieces) this.#act(() => fs.writeFileSync(draft, piece))
+      this.#act(() => {
+        // Writing and a new owner both clear capabilities, and the mode sets the ACL's mask, so the order matters.
+        setAttributes(real, { uid, gid })
+        if (source !== undefined) copyAttributes(source, draft, warn)
+        setAttributes(real, { mode })
         if (kept) copyLabel(this.locate(path), real)
-        fs.fsyncSync(fd)
-      } finally {
-        fs.closeSync(fd)
-      }
-    })
-    return draft
+      })
+      fs.fsyncSync(draft)
+    } finally {
+      for (const open of [source, fd]) if (open !== undefined) fs.closeSync(open)
+    }
   }
 
-  /** Puts a draft in place, in one step. */
-  publish(draft: string, path: string): void {
-    try {
-      this.#act(() => fs.renameSync(this.locate(draft), this.locate(path)))
-    } finally {
-      this.discard(draft)
-    }
+  /** Puts a path's draft in place, in one step. */
+  publish(path: string): void {
+    this.#act(() => fs.renameSync(this.locate(draftOf(path)), this.locate(path)))
     syncPath(dirname(this.locate(path)))
   }
 
-  discard(draft: string): void {
-    this.#act(() => fs.rmSync(this.locate(draft), { force: true }))
+  /** A path's draft always has the same name, so that what a killed run left is cleared by the next. */
+  discardDraft(path: string): void {
+    this.#act(() => fs.rmSync(this.locate(draftOf(path)), { force: true }))
   }
 
   link(path: string, target: string, { hard, uid, gid }: Attributes & { hard?: boolean }): void {
-    const draft = draftOf(path)
-    this.#drafting(draft, (real) => {
-      if (hard) fs.linkSync(this.locate(target), real)
-      else fs.symlinkSync(target, real)
-      setAttributes(real, { uid, gid })
-    })
-    this.publish(draft, path)
+    const real = this.locate(draftOf(path))
+    this.discardDraft(path)
+    try {
+      this.#act(() => {
+        if (hard) fs.linkSync(this.locate(target), real)
+        else fs.symlinkSync(target, real)
+        setAttributes(real, { uid, gid })
+      })
+      this.publish(path)
+    } finally {
+      this.discardDraft(path)
+    }
   }
 
-  mkdir(path: string, attributes: Attributes): void {
+  mkdir(path: string, mkdir: ChangeOf<'mkdir'>, warn: Warn): void {
     // Made with the wanted mode from the start, so that a private folder is never open to others.
-    if (this.info(path)?.type !== 'directory') this.#act(() => fs.mkdirSync(this.locate(path), attributes.mode))
-    this.setAttributes(path, attributes)
+    if (this.info(path)?.type !== 'directory') this.#act(() => fs.mkdirSync(this.locate(path), mkdir.mode))
+    this.setAttributes(path, mkdir)
+    if (!mkdir.twin) return
+    const [twin, folder] = [openForAttributes(mkdir.twin), this.#act(() => openForAttributes(this.locate(path)))]
+    this.#act(() => copyAttributes(twin, folder, warn))
+    for (const fd of [twin, folder]) fs.closeSync(fd)
+    this.setAttributes(path, mkdir)
   }
 
   setAttributes(path: string, attributes: Attributes, times?: { access: number; modify: number }): void {
@@ -106,20 +123,15 @@ export class Disk implements Tree {
     })
   }
 
+  /** The caller has proved that nothing is at `to`. */
+  move(from: string, to: string): void {
+    this.#act(() => fs.renameSync(this.locate(from), this.locate(to)))
+    for (const folder of new Set([dirname(to), dirname(from)])) syncPath(this.locate(folder))
+  }
+
   /** The caller has proved that no mount is at or below the path. */
   remove(path: string): void {
     this.#act(() => fs.rmSync(this.locate(path), { recursive: true, force: true }))
-  }
-
-  #drafting(draft: string, make: (real: string) => void): void {
-    // The name is always the same, so that what a killed run left is cleared by the next.
-    this.discard(draft)
-    try {
-      this.#act(() => make(this.locate(draft)))
-    } catch (error) {
-      this.discard(draft)
-      throw error
-    }
   }
 
   #look<T>(path: string, look: (real: string) => T): T | undefined {
@@ -147,13 +159,6 @@ function setAttributes(real: string, { mode, uid, gid }: Attributes): void {
   if (owner[0] !== now.uid || owner[1] !== now.gid) fs.lchownSync(real, ...owner)
   // After the owner, since a new owner clears the setuid bit.
   if (mode !== undefined && !now.isSymbolicLink()) fs.chmodSync(real, mode)
-}
-
-/** Node cannot set extended attributes. */
-function copyLabel(from: string, to: string): void {
-  if (!fs.existsSync('/sys/fs/selinux/enforce')) return
-  const labelOf = (path: string) => execFileSync('stat', ['-c', '%C', '--', path], { encoding: 'utf8' })
-  if (labelOf(from) !== labelOf(to)) execFileSync('chcon', ['--reference', from, '--', to])
 }
 
 function toInfo(stats: fs.Stats, real: string): FileInfo {

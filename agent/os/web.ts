@@ -3,11 +3,12 @@ import type { Socket } from 'node:net'
 import type { ConnectionOptions } from 'node:tls'
 import { promisify } from 'node:util'
 import { gunzip } from 'node:zlib'
-import type { HttpRequest } from '../../protocol/change.ts'
-import { NodemendError, messageOf } from '../../protocol/errors.ts'
+import { mapValues } from '#lib/data.ts'
+import { failure, messageOf, NodemendError } from '#lib/errors.ts'
+import type { HttpRequest } from '#protocol/change.ts'
+import type { Host } from '../api/host.ts'
 import { parseAddress } from '../formats/address.ts'
 import { bypassesProxy, proxySetting } from '../formats/no-proxy.ts'
-import type { Host } from './host.ts'
 
 const LARGEST_BODY = 2 ** 30
 const MOST_REDIRECTS = 10
@@ -33,12 +34,12 @@ export interface HttpResponse<Content = Buffer> {
 export async function sendHttp(request: HttpRequest, host: Host): Promise<HttpResponse> {
   if (!host.live) throw new NodemendError('not-live', 'An HTTP request needs a running host.')
   const started = Date.now()
-  const response = await pursue(request, host)
+  const response = await followRedirects(request, host)
   return { ...response, elapsed: Math.floor((Date.now() - started) / 1000) }
 }
 
 /** Follows redirects and answers a challenge for basic authentication. Credentials go only to the first origin. */
-async function pursue(first: HttpRequest, host: Host): Promise<HttpResponse> {
+async function followRedirects(first: HttpRequest, host: Host): Promise<HttpResponse> {
   let request = { ...first }
   try {
     for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
@@ -99,9 +100,7 @@ async function exchange(request: HttpRequest, host: Host): Promise<HttpResponse>
     if ((size += chunk.length) > LARGEST_BODY) throw new Error('the response is larger than the limit of 1 GiB')
     chunks.push(chunk)
   }
-  const headers = Object.fromEntries(
-    Object.entries(incoming.headers).map(([name, value]) => [name, [value].flat().join(', ')]),
-  )
+  const headers = mapValues(incoming.headers, (value) => [value].flat().join(', '))
   let body: Buffer = Buffer.concat(chunks)
   if (size > 0 && headers['content-encoding'] === 'gzip')
     body = await promisify(gunzip)(body, { maxOutputLength: LARGEST_BODY })
@@ -122,7 +121,7 @@ async function open(request: HttpRequest, host: Host): Promise<ClientRequest> {
   }
 
   const https = await import('node:https')
-  const tls = tlsOptionsOf(request, host)
+  const tls = readTlsOptions(request, host)
   if (!proxy) return https.request(url, { ...options, ...tls, agent: false } as RequestOptions)
   const socket = await tunnel(proxy, `${url.hostname}:${port}`, request)
   const { connect } = await import('node:tls')
@@ -164,11 +163,11 @@ function answerTo(outgoing: ClientRequest, event: string, { timeout, body }: Pic
   }).finally(() => clearTimeout(connecting))
 }
 
-function tlsOptionsOf({ verify, caPath, clientCert, clientKey }: HttpRequest, host: Host): ConnectionOptions {
+function readTlsOptions({ verify, caPath, clientCert, clientKey }: HttpRequest, host: Host): ConnectionOptions {
   const read = (path: string | undefined) => {
     const bytes = path === undefined ? undefined : host.files.read(path)
     if (bytes || path === undefined) return bytes
-    throw new NodemendError('task-failed', `${path} was not found.`, { hint: 'Name a PEM file on the host.' })
+    throw failure(`${path} was not found.`, 'Name a PEM file on the host.')
   }
   // The runtime's own list would miss a company's CA that the host trusts.
   const store = caPath ?? host.environment.SSL_CERT_FILE ?? TRUST_STORES.find((path) => host.files.stat(path))

@@ -1,4 +1,4 @@
-import type { User } from './host.ts'
+import type { User } from '../api/host.ts'
 
 /** A user other than the one that the agent runs as. */
 export interface Identity extends User {

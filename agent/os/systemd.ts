@@ -1,5 +1,5 @@
-import { NodemendError } from '../../protocol/errors.ts'
-import type { Host } from './host.ts'
+import { NodemendError } from '#lib/errors.ts'
+import type { Host } from '../api/host.ts'
 import { askSystemd } from './systemd-socket.ts'
 
 const STATES = ['LoadState', 'ActiveState', 'UnitFileState']
@@ -11,7 +11,7 @@ export async function showUnit(host: Host, name: string): Promise<Record<string,
   return Object.fromEntries([...stdout.matchAll(/^(\w+)=(.*)$/gm)].map((match) => [match[1]!, match[2]!]))
 }
 
-/** At least its `LoadState`, `ActiveState` and `UnitFileState`. */
+/** At least its `LoadState`, `ActiveState` and `UnitFileState`. Even `systemctl show -p` costs 9 ms of CPU more a call. */
 export async function unitStates(host: Host, name: string): Promise<Record<string, string>> {
   // What systemctl makes of other names, such as paths and those with a dot, is left to it.
   const [, service] = /^([\w@-]+)(?:\.service)?$/.exec(name) ?? []

@@ -1,33 +1,10 @@
 import { X509Certificate } from 'node:crypto'
 import type { Socket } from 'node:net'
 import { networkInterfaces } from 'node:os'
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import { httpRequest, type HttpAnswer } from './http.ts'
-
-export interface LocalAddress {
-  address: string
-  interface: string
-  family: 4 | 6
-  prefix: number
-}
-
-export interface Network {
-  /** Those of every interface that is up, loopback included. */
-  addresses: () => LocalAddress[]
-  canConnect: (host: string, port: number, seconds: number) => Promise<boolean>
-  /** As the host's programs resolve it, so /etc/hosts counts. None if the name is unknown. */
-  resolve: (name: string) => Promise<string[]>
-  /** Whatever is served there, unverified. */
-  servedCertificate: (host: string, port: number) => Promise<X509Certificate>
-  /** A GET without credentials. The server is verified only if `ca` is given, and then as `servername` if that is. */
-  probe: (url: string, options: ProbeOptions) => Promise<HttpAnswer>
-}
-
-interface ProbeOptions {
-  ca?: string | Buffer
-  servername?: string
-  seconds: number
-}
+import { failure, messageOf } from '#lib/errors.ts'
+import { within } from '#lib/stopping.ts'
+import type { HttpAnswer, LocalAddress, Network, ProbeOptions } from '../api/network.ts'
+import { httpRequest } from './http.ts'
 
 const HANDSHAKE_SECONDS = 3
 
@@ -69,23 +46,17 @@ function probe(url: string, { seconds, ...tls }: ProbeOptions): Promise<HttpAnsw
 }
 
 async function onceOpen<T>(socket: Socket, event: string, seconds: number, read: () => T): Promise<T> {
-  let timer: NodeJS.Timeout | undefined
   try {
-    await new Promise((opened, failed) => {
-      timer = setTimeout(() => failed(new Error(`no answer in ${seconds} s`)), seconds * 1000)
-      socket.once(event, opened).on('error', failed)
-    })
+    const opening = new Promise((opened, failed) => socket.once(event, opened).on('error', failed))
+    await within(seconds, opening, new Error(`no answer in ${seconds} s`))
     return read()
   } finally {
-    clearTimeout(timer)
     socket.destroy()
   }
 }
 
 function noAnswer(target: string) {
   return (error: unknown): never => {
-    throw new NodemendError('task-failed', `${target}: ${messageOf(error)}`, {
-      hint: 'Check that the service runs and that this host can reach it.',
-    })
+    throw failure(`${target}: ${messageOf(error)}`, 'Check that the service runs and that this host can reach it.')
   }
 }
