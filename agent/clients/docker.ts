@@ -1,7 +1,7 @@
-import { NodemendError } from '../../protocol/errors.ts'
+import { NodemendError } from '#lib/errors.ts'
+import type { Container, Containers, Sandbox } from '../api/containers.ts'
+import type { Host } from '../api/host.ts'
 import { podOfContainer } from '../formats/kube-objects.ts'
-import type { Container, Containers, Sandbox } from './containers.ts'
-import type { Host } from './host.ts'
 
 interface Inspected {
   Id: string

@@ -1,7 +1,7 @@
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
+import { messageOf, NodemendError } from '#lib/errors.ts'
+import type { Container, Containers, Sandbox } from '../api/containers.ts'
 import { podOfContainer } from '../formats/kube-objects.ts'
 import { encode, mapAt, messageAt, messagesAt, numberAt, textAt, type Message } from '../formats/protobuf.ts'
-import type { Container, Containers, Sandbox } from './containers.ts'
 import { GRPC, withGrpc, type Exchange } from './grpc.ts'
 
 // Field numbers are those of the Kubernetes CRI's api.proto, which v1 and v1alpha2 share.
@@ -71,11 +71,8 @@ function toContainer(entry: Message, answer: Message): Container {
 async function inSession<T>(socket: string, seconds: number, work: (call: Call) => Promise<T>): Promise<T> {
   const net = await import('node:net')
   try {
-    return await withGrpc(
-      () => net.connect(socket),
-      seconds,
-      (exchange) => work(caller(exchange)),
-    )
+    const connect = () => net.connect(socket)
+    return await withGrpc(connect, seconds, (exchange) => work(caller(exchange)))
   } catch (error) {
     throw new NodemendError('api-error', `The container runtime at ${socket}: ${messageOf(error)}`, {
       hint: 'Check that it runs, with `systemctl status`.',

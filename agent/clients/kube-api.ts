@@ -1,30 +1,14 @@
+import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { isDict } from '../../protocol/data.ts'
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import { readCredentials } from '../cluster/credentials.ts'
-import { findStaticPod, flagsOf, localOrigin } from '../cluster/static-pods.ts'
+import { isDict, parseJson } from '#lib/data.ts'
+import { messageOf, NodemendError } from '#lib/errors.ts'
+import type { Files } from '../api/host.ts'
+import type { KubeApi } from '../api/kube-api.ts'
+import type { HttpAnswer } from '../api/network.ts'
 import { FIELD_MANAGER } from '../formats/fields.ts'
-import type { Files } from './host.ts'
-import { httpRequest, type HttpAnswer } from './http.ts'
-
-/** Paths are URL paths, such as /api/v1/nodes/cp1. */
-export interface KubeReader {
-  /** Undefined if there is no such object. */
-  get: <T>(path: string) => Promise<T | undefined>
-  /** Every page of a collection; nothing if the cluster does not know the resource. */
-  list: <T>(path: string, query?: Record<string, string>) => Promise<T[]>
-  /** For logs and health. */
-  text: (path: string) => Promise<string>
-}
-
-export interface KubeApi extends KubeReader {
-  /** `path` is where the object will be. */
-  create: <T>(path: string, object: object) => Promise<T>
-  replace: <T>(path: string, object: object) => Promise<T>
-  /** What is already gone, or has another `uid` by now, counts as deleted. */
-  delete: (path: string, uid?: string) => Promise<void>
-  post: <T>(path: string, object: object) => Promise<T>
-}
+import { readCredentials } from '../kubeadm/credentials.ts'
+import { apiServerOrigin, findStaticPod, flagsOf } from '../kubeadm/static-pods.ts'
+import { httpRequest } from '../os/http.ts'
 
 export class ApiError extends NodemendError {
   readonly status: number
@@ -47,7 +31,13 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof ApiError ? error.status : undefined
 }
 
+export function answered(...statuses: number[]) {
+  return (error: unknown) => statuses.includes(statusOf(error) ?? 0)
+}
+
 const ADMIN_CONF = '/etc/kubernetes/admin.conf'
+/** Since 1.25 the server then refuses a misspelt field, which it would otherwise drop. */
+const DRY_RUN = '?dryRun=All&fieldValidation=Strict'
 const PAGE_SIZE = '500'
 const READ_SECONDS = 6
 /** A write may have to wait for admission webhooks. */
@@ -57,12 +47,12 @@ const [THROTTLED_MS, FIRST_PAUSE_MS] = [10_000, 100]
 const STORAGE_TROUBLE = /etcdserver:|\[-\]etcd|rpc error|context deadline exceeded|storage is \(re\)initializing/
 
 export function openKubeApi(files: Files, ask = httpRequest): KubeApi {
-  const send = (method: string, path: string, json?: object) => {
-    const attempt = () => request(files, ask, method, path, json)
+  const send = (method: string, path: string, json?: object, type?: string) => {
+    const attempt = () => request(files, ask, { method, path, json, type })
     // A write is left to its caller, since a disruption budget answers with 429 too.
     return method === 'GET' ? whileThrottled(attempt) : attempt()
   }
-  const json = async <T>(method: string, path: string, body?: object) => JSON.parse(await send(method, path, body)) as T
+  const json = async <T>(...sent: Parameters<typeof send>) => JSON.parse(await send(...sent)) as T
   const get = <T>(path: string) => json<T>('GET', path).catch(tolerate(404))
   return {
     get,
@@ -78,7 +68,12 @@ export function openKubeApi(files: Files, ask = httpRequest): KubeApi {
       return items
     },
     text: (path) => send('GET', path),
-    create: (path, object) => json('POST', path.slice(0, path.lastIndexOf('/')), object),
+    dryRun(write, path, object) {
+      if (write === 'create') return json('POST', dirname(path) + DRY_RUN, object)
+      if (write === 'replace') return json('PUT', path + DRY_RUN, object)
+      return json('PATCH', path + DRY_RUN, object, `application/${write}-patch+json`)
+    },
+    create: (path, object) => json('POST', dirname(path), object),
     replace: (path, object) => json('PUT', path, object),
     post: (path, object) => json('POST', path, object),
     async delete(path, uid) {
@@ -103,7 +98,7 @@ async function whileThrottled(read: () => Promise<string>): Promise<string> {
 
 function tolerate(...statuses: number[]) {
   return (error: unknown): undefined => {
-    if (!statuses.includes(statusOf(error) ?? 0)) throw error
+    if (!answered(...statuses)(error)) throw error
   }
 }
 
@@ -111,21 +106,22 @@ function tolerate(...statuses: number[]) {
 async function request(
   files: Files,
   ask: typeof httpRequest,
-  method: string,
-  path: string,
-  json?: object,
+  { method, path, json, type }: { method: string; path: string; json?: object; type?: string },
 ): Promise<string> {
   const server = findStaticPod({ files }, 'kube-apiserver')
   if (!server) throw unreachable('this host is not a control plane')
-  const flags = flagsOf(server)
-  const origin = localOrigin(flags['bind-address'], flags['secure-port'] ?? '6443')
+  const origin = apiServerOrigin(flagsOf(server))
   let answer: HttpAnswer
   try {
     const { token, ca, cert, key } = readCredentials(files, ADMIN_CONF)
     answer = await ask(origin + path, {
       method,
       json,
-      headers: { 'user-agent': FIELD_MANAGER, ...(token && { authorization: `Bearer ${token}` }) },
+      headers: {
+        'user-agent': FIELD_MANAGER,
+        ...(token && { authorization: `Bearer ${token}` }),
+        ...(type && { 'content-type': type }),
+      },
       // Every API server certificate has this name, also one that lacks the node's present address.
       tls: { ca, cert, key, servername: 'kubernetes' },
       seconds: method === 'GET' ? READ_SECONDS : WRITE_SECONDS,
@@ -144,23 +140,20 @@ async function request(
 }
 
 function reasonIn(body: string): string {
-  try {
-    const status: unknown = JSON.parse(body)
-    if (!isDict(status)) return body
-    const { message, details } = status as { message?: string; details?: { causes?: { message?: string }[] } }
-    const causes = (details?.causes ?? []).map((cause) => cause.message ?? '')
-    return [message, ...causes.filter((cause) => !message?.includes(cause))].join(' ')
-  } catch {
-    // A health report lists what passed, too.
+  const status = parseJson(body)
+  // A health report lists what passed, too.
+  if (!isDict(status))
     return body
       .replace(/^\[\+\].*\n/gm, '')
       .trim()
       .slice(0, 500)
-  }
+  const { message, details } = status as { message?: string; details?: { causes?: { message?: string }[] } }
+  const causes = (details?.causes ?? []).map((cause) => cause.message ?? '')
+  return [message, ...causes.filter((cause) => !message?.includes(cause))].join(' ')
 }
 
 function unreachable(why: string): NodemendError {
   return new NodemendError('api-unreachable', `The Kubernetes API is out of reach: ${why}`, {
-    hint: 'Run `nodemend doctor` to see what ails the control plane.',
+    hint: 'Run `nodemend doctor` to see what is wrong with the control plane.',
   })
 }

@@ -1,46 +1,12 @@
 import { createHash } from 'node:crypto'
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import { etcdAccess } from '../cluster/etcd-access.ts'
+import { messageOf, NodemendError } from '#lib/errors.ts'
+import type { Etcd } from '../api/etcd.ts'
+import type { Files } from '../api/host.ts'
 import { splitHostPort } from '../formats/address.ts'
 import { bytesAt, encode, type Message } from '../formats/protobuf.ts'
+import { etcdAccess } from '../kubeadm/etcd-access.ts'
+import { httpRequest, Silence, type HttpRequest } from '../os/http.ts'
 import { GRPC, withGrpc } from './grpc.ts'
-import type { Files } from './host.ts'
-import { httpRequest, type HttpRequest } from './http.ts'
-
-/** Ids are 64-bit decimal strings. A member that has never started has no name and no client URLs. */
-export interface EtcdMember {
-  id: string
-  name: string
-  peerUrls: string[]
-  clientUrls: string[]
-  learner: boolean
-}
-
-export interface EtcdStatus {
-  memberId: string
-  clusterId: string
-  /** Absent while the member knows of none. */
-  leader?: string
-  version: string
-}
-
-/** `url` is a member's client URL. Without it the host's own member is asked, or else those of its API server. */
-export interface EtcdReader {
-  members: (url?: string) => Promise<EtcdMember[]>
-  status: (url?: string) => Promise<EtcdStatus>
-  /** True if the member answers and has quorum, or else what is wrong. */
-  health: (url?: string) => Promise<true | string>
-  /** Whether the host's own member answers at all, with quorum or without. */
-  serves: () => Promise<boolean>
-  alarms: () => Promise<{ memberId: string; alarm: string }[]>
-}
-
-export interface Etcd extends EtcdReader {
-  updateMember: (id: string, peerUrls: string[]) => Promise<void>
-  removeMember: (id: string) => Promise<void>
-  /** Hands over a snapshot piece by piece, and fails unless its checksum holds. */
-  snapshot: (write: (piece: Buffer) => void) => Promise<void>
-}
 
 interface RawMember {
   ID: string
@@ -83,8 +49,11 @@ export function openEtcd(files: Files, ask = httpRequest): Etcd {
       const { alarms = [] } = await call<Alarms>('maintenance/alarm', { action: 'GET' }, READ_SECONDS)
       return alarms.map(({ memberID, alarm }) => ({ memberId: memberID, alarm }))
     },
+    addMember: (peerURLs, isLearner) => call('cluster/member/add', { peerURLs, isLearner }, WRITE_SECONDS),
+    promoteMember: (id) => call('cluster/member/promote', { ID: id }, WRITE_SECONDS),
     updateMember: (id, peerUrls) => call('cluster/member/update', { ID: id, peerURLs: peerUrls }, WRITE_SECONDS),
     removeMember: (id) => call('cluster/member/remove', { ID: id }, WRITE_SECONDS),
+    disarm: (memberID, alarm) => call('maintenance/alarm', { action: 'DEACTIVATE', alarm, memberID }, WRITE_SECONDS),
     snapshot: (write) => snapshot(files, write),
   }
 }
@@ -133,23 +102,19 @@ async function send(...given: Parameters<typeof exchange>): Promise<string> {
 }
 
 /** With the first member that answers. */
-async function exchange(
-  files: Files,
-  path: string,
-  request: HttpRequest,
-  url: string | undefined,
-  ask: typeof httpRequest,
-) {
+async function exchange(files: Files, path: string, request: HttpRequest, url?: string, ask = httpRequest) {
   const { origins, tls } = accessTo(files, url)
   const faults: string[] = []
+  let cause: Silence | undefined
   for (const origin of origins) {
     try {
       return { origin, ...(await ask(origin + path, { ...request, tls })) }
     } catch (error) {
       faults.push(`etcd at ${origin}: ${messageOf(error)}`)
+      if (error instanceof Silence) cause = error
     }
   }
-  throw failure(faults.join('; '))
+  throw Object.assign(failure(faults.join('; ')), { cause })
 }
 
 function failure(message: string): NodemendError {
