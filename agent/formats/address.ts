@@ -1,4 +1,4 @@
-import { isIPv4, isIPv6 } from 'node:net'
+import { ipToNumber, numberToIp } from '#lib/ip.ts'
 
 export interface Address {
   family: 4 | 6
@@ -16,17 +16,10 @@ const WIDTH = { 4: 32, 6: 128 }
 
 /** A bare address, without brackets, zone or port. As in Go, `::ffff:10.0.0.1` is the IPv4 address. */
 export function parseAddress(text: string): Address | undefined {
-  if (isIPv4(text)) return { family: 4, text, bits: joinBits(text.split('.').map(Number), 8n) }
-  if (!isIPv6(text) || text.includes('%')) return undefined
-  const canonical = new URL(`http://[${text}]`).hostname.slice(1, -1)
-  const [head = [], tail = []] = canonical.split('::').map((half) => (half ? half.split(':') : []))
-  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill('0'), ...tail]
-  const bits = joinBits(
-    groups.map((group) => parseInt(group, 16)),
-    16n,
-  )
-  if (bits >> 32n === 0xffffn) return parseAddress([24n, 16n, 8n, 0n].map((by) => (bits >> by) & 255n).join('.'))
-  return { family: 6, text: canonical, bits }
+  const bits = ipToNumber(text)
+  if (bits === undefined) return undefined
+  if (!text.includes(':')) return { family: 4, text, bits }
+  return bits >> 32n === 0xffffn ? parseAddress(numberToIp(bits, 32)) : { family: 6, text: numberToIp(bits, 128), bits }
 }
 
 export function parseCidr(text: string): Cidr | undefined {
@@ -65,8 +58,4 @@ export function splitHostPort(text: string): { host: string; port?: string } {
 /** As in a URL: an IPv6 address gets brackets, with or without a port. */
 export function joinHostPort(host: string, port?: string | number): string {
   return (host.includes(':') ? `[${host}]` : host) + (port === undefined ? '' : `:${port}`)
-}
-
-function joinBits(parts: number[], width: bigint): bigint {
-  return parts.reduce((bits, part) => (bits << width) | BigInt(part), 0n)
 }

@@ -1,25 +1,19 @@
 // What systemd units, environment files and shell scripts have in common: statements that set variables.
-import { lineEnd, lineStart, newlineOf, nextLine, splice, startsLine, type Splice } from './splice.ts'
+import { lineEnd, lineStart, newlineOf, nextLine, splice, startsLine, type Range, type Splice } from './splice.ts'
 
-export interface Word {
-  start: number
-  end: number
+export interface Word extends Range {
   /** Without its quotes and escapes. Nothing is expanded. */
   text: string
 }
 
-export interface Assignment {
+export interface Assignment extends Range {
   /** More than one in `export {http,https}_proxy=...`. */
   names: string[]
   /** Absent in `export NAME`. */
   value?: string
-  start: number
-  end: number
 }
 
-export interface Statement {
-  start: number
-  end: number
+export interface Statement extends Range {
   assignments: Assignment[]
   /** What must take its place where the syntax needs a statement. */
   filler?: string

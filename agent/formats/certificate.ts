@@ -1,98 +1,32 @@
-// forge gives the structure and node:crypto the signatures, since forge.pki cannot read ECDSA.
-import { createHash, randomBytes, sign, X509Certificate, type KeyObject } from 'node:crypto'
-import type { asn1 as Forge } from 'node-forge'
-import asn1 from 'node-forge/lib/asn1.js'
+import { X509Certificate } from 'node:crypto'
+import { orUndefined } from '#lib/data.ts'
 import { parseAddress } from './address.ts'
 
-type Node = Forge.Asn1
-
 export const DAY_MS = 86_400_000
-/** A peer whose clock is a little behind must accept a new certificate. */
-const BACKDATE_MS = 300_000
-const OID = {
-  subjectAltName: '2.5.29.17',
-  subjectKeyId: '2.5.29.14',
-  extensionRequest: '1.2.840.113549.1.9.14',
-  rsaWithSha256: '1.2.840.113549.1.1.11',
-  ecdsaWithSha256: '1.2.840.10045.4.3.2',
-}
-const TAG = { version: 0, extensions: 3, dnsName: 2, ipAddress: 7 }
-
-export interface Authority {
-  certificate: X509Certificate
-  key: KeyObject
-}
-
-export interface Reissue {
-  /** Host names and addresses. Other kinds of name, such as URIs, always stay. */
-  names?: string[]
-  publicKey?: KeyObject
-  notBefore?: Date
-  notAfter?: Date
-}
+export const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g
 
 /** Every certificate in a PEM text. */
 export function certificatesIn(text: string | undefined): X509Certificate[] {
-  return (text?.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).flatMap((pem) => {
-    try {
-      return new X509Certificate(pem)
-    } catch {
-      return []
-    }
-  })
+  return (text?.match(CERTIFICATE) ?? []).flatMap((pem) => orUndefined(() => new X509Certificate(pem)) ?? [])
 }
 
 /** The text with its first certificate replaced; a chain or a key after it stays. */
 export function withCertificate(text: string, pem: string): string {
-  return text.replace(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/, () => pem.trimEnd())
+  return text.replace(new RegExp(CERTIFICATE.source), () => pem.trimEnd())
 }
 
 /** Its host names and addresses, each address in its one spelling. */
 export function namesOf(certificate: X509Certificate): string[] {
-  return generalNames(extensionsOf(bodyOf(certificate.raw))).flatMap((node) => nameIn(node) ?? [])
+  // A name with a comma or another odd character comes as a JSON string, with the comma escaped.
+  const names = certificate.subjectAltName?.matchAll(/(?<=^|, )(DNS|IP Address):([^,]*)/g) ?? []
+  return [...names].flatMap(([, type, name = '']) => {
+    if (type === 'DNS') return name.startsWith('"') ? (JSON.parse(name) as string) : name
+    return parseAddress(name)?.text ?? []
+  })
 }
 
 export function daysLeft(certificate: X509Certificate): number {
   return (Date.parse(certificate.validTo) - Date.now()) / DAY_MS
-}
-
-/** A copy from the same CA with a new serial. Subject, key and every extension stay, but for what `edit` names. */
-export function reissue(old: X509Certificate, authority: Authority, edit: Reissue = {}): string {
-  const body = bodyOf(old.raw)
-  const [, , issuer, , subject, publicKey] = body.filter((node) => !isTagged(node, TAG.version))
-  const notBefore = edit.notBefore ?? new Date(Date.now() - BACKDATE_MS)
-  const notAfter = edit.notAfter ?? new Date(Math.max(Date.now() + 365 * DAY_MS, Date.parse(old.validTo)))
-  const key = edit.publicKey ? parse(edit.publicKey.export({ type: 'spki', format: 'der' })) : publicKey!
-  const algorithm =
-    authority.key.asymmetricKeyType === 'rsa'
-      ? sequence([oid(OID.rsaWithSha256), primitive(asn1.Type.NULL, '')])
-      : sequence([oid(OID.ecdsaWithSha256)])
-  const extensions = editedExtensions(extensionsOf(body), edit.names, edit.publicKey && key)
-  const signed = sequence([
-    tagged(TAG.version, [primitive(asn1.Type.INTEGER, '\x02')]),
-    primitive(asn1.Type.INTEGER, `\x01${randomBytes(15).toString('binary')}`),
-    algorithm,
-    issuer!,
-    sequence([notBefore, notAfter].map(time)),
-    subject!,
-    key,
-    ...(extensions.length > 0 ? [tagged(TAG.extensions, [sequence(extensions)])] : []),
-  ])
-  const signature = primitive(asn1.Type.BITSTRING, `\0${sign('sha256', der(signed), authority.key).toString('binary')}`)
-  return new X509Certificate(der(sequence([signed, algorithm, signature]))).toString()
-}
-
-/** What a signing request asks for. A name of any other kind than host or address is given as `?`. */
-export function readSigningRequest(pem: string): { subject: string[]; names: string[] } {
-  const [, subject, , attributes] = bodyOf(Buffer.from(pem.replace(/-----[^-]+-----/g, ''), 'base64'))
-  const requested = children(attributes).find((attribute) => idOf(attribute) === OID.extensionRequest)
-  const extensions = children(children(children(requested)[1])[0])
-  return {
-    subject: children(subject)
-      .flatMap(children)
-      .map((part) => String(children(part)[1]?.value)),
-    names: generalNames(extensions).map((node) => nameIn(node) ?? '?'),
-  }
 }
 
 /** For a diff, where the base64 says nothing. */
@@ -105,93 +39,4 @@ export function describeCertificate(certificate: X509Certificate): string {
     ...namesOf(certificate).map((name) => `  for ${name}`),
   ]
   return lines.join('\n')
-}
-
-function editedExtensions(old: Node[], names: string[] | undefined, newKey: Node | undefined): Node[] {
-  const values = new Map<string, Node>()
-  if (names) {
-    const others = generalNames(old).filter((node) => nameIn(node) === undefined)
-    values.set(OID.subjectAltName, sequence([...names.map(generalName), ...others]))
-  }
-  if (newKey && old.some((extension) => idOf(extension) === OID.subjectKeyId)) {
-    values.set(
-      OID.subjectKeyId,
-      primitive(asn1.Type.OCTETSTRING, createHash('sha1').update(der(newKey)).digest('binary')),
-    )
-  }
-  const added = [...values.keys()].filter((id) => !old.some((extension) => idOf(extension) === id))
-  return [...old, ...added.map((id) => sequence([oid(id), sequence([])]))].map((extension) => {
-    const value = values.get(idOf(extension))
-    const wrapped = value && primitive(asn1.Type.OCTETSTRING, der(value).toString('binary'))
-    return wrapped ? sequence([...children(extension).slice(0, -1), wrapped]) : extension
-  })
-}
-
-function bodyOf(bytes: Buffer): Node[] {
-  return children(children(parse(bytes))[0])
-}
-
-function extensionsOf(body: Node[]): Node[] {
-  return children(children(body.find((node) => isTagged(node, TAG.extensions)))[0])
-}
-
-function generalNames(extensions: Node[]): Node[] {
-  const value = children(extensions.find((extension) => idOf(extension) === OID.subjectAltName)).at(-1)?.value
-  return typeof value === 'string' ? children(parse(Buffer.from(value, 'binary'))) : []
-}
-
-function nameIn(node: Node): string | undefined {
-  if (isTagged(node, TAG.dnsName)) return String(node.value)
-  if (!isTagged(node, TAG.ipAddress)) return undefined
-  const bytes = Buffer.from(String(node.value), 'binary')
-  return parseAddress(bytes.length === 4 ? bytes.join('.') : bytes.toString('hex').replace(/.{4}(?!$)/g, '$&:'))?.text
-}
-
-function generalName(name: string): Node {
-  const address = parseAddress(name)
-  if (!address) return tagged(TAG.dnsName, name)
-  const hex = address.bits.toString(16).padStart(address.family === 4 ? 8 : 32, '0')
-  return tagged(TAG.ipAddress, Buffer.from(hex, 'hex').toString('binary'))
-}
-
-function time(date: Date): Node {
-  return date.getUTCFullYear() < 2050
-    ? primitive(asn1.Type.UTCTIME, asn1.dateToUtcTime(date))
-    : primitive(asn1.Type.GENERALIZEDTIME, asn1.dateToGeneralizedTime(date))
-}
-
-function idOf(node: Node): string {
-  return asn1.derToOid(children(node)[0]?.value as never)
-}
-
-function children(node: Node | undefined): Node[] {
-  return Array.isArray(node?.value) ? node.value : []
-}
-
-function isTagged(node: Node, tag: number): boolean {
-  return node.tagClass === asn1.Class.CONTEXT_SPECIFIC && Number(node.type) === tag
-}
-
-function sequence(items: Node[]): Node {
-  return asn1.create(asn1.Class.UNIVERSAL, asn1.Type.SEQUENCE, true, items)
-}
-
-function primitive(type: Forge.Type, bytes: string): Node {
-  return asn1.create(asn1.Class.UNIVERSAL, type, false, bytes)
-}
-
-function tagged(tag: number, value: string | Node[]): Node {
-  return asn1.create(asn1.Class.CONTEXT_SPECIFIC, tag, Array.isArray(value), value)
-}
-
-function oid(id: string): Node {
-  return primitive(asn1.Type.OID, asn1.oidToDer(id).getBytes())
-}
-
-function parse(bytes: Buffer): Node {
-  return asn1.fromDer(bytes.toString('binary'), { decodeBitStrings: false })
-}
-
-function der(node: Node): Buffer {
-  return Buffer.from(asn1.toDer(node).getBytes(), 'binary')
 }

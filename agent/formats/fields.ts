@@ -1,8 +1,7 @@
-import { isDeepStrictEqual } from 'node:util'
-import { isDict } from '../../protocol/data.ts'
-import type { KubeObject } from './kube-objects.ts'
-
 // Fields of API objects, by their path.
+import { isDeepStrictEqual } from 'node:util'
+import { isDict } from '#lib/data.ts'
+import type { KubeObject } from './kube-objects.ts'
 
 type At = (string | number)[]
 type Holder = Record<string | number, unknown>

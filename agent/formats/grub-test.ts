@@ -1,13 +1,13 @@
 // GRUB's `test`, which reads from left to right and takes whatever is no operator for a string.
 
-/** Judges one comparison, test of a file or string. */
-type Judge = (...term: string[]) => boolean
+/** Evaluates one comparison, test of a file or string. */
+type EvaluateTerm = (...term: string[]) => boolean
 
 const BINARY = /^(?:[=!<>]?=|[<>]|-(?:eq|ne|[lg][te]|p[lg]t|[no]t.*))$/
 const UNARY = /^-[defsnz]$/
 
 /** Uses the arguments up. Unlike a shell's, it holds if there are none. */
-export function testHolds(args: string[], judge: Judge): boolean {
+export function evaluateTest(args: string[], evaluateTerm: EvaluateTerm): boolean {
   let [any, all, negate] = [false, true, false]
   while (args.length > 0) {
     const length = args.length > 2 && BINARY.test(args[1]!) ? 3 : args.length > 1 && UNARY.test(args[0]!) ? 2 : 1
@@ -17,7 +17,7 @@ export function testHolds(args: string[], judge: Judge): boolean {
     if (sign === '!') negate = !negate
     else if (sign === '-o') [any, all] = [any || all, true]
     else if (sign !== '-a') {
-      const holds = sign === '(' ? testHolds(args, judge) : judge(...term)
+      const holds = sign === '(' ? evaluateTest(args, evaluateTerm) : evaluateTerm(...term)
       all &&= holds !== negate
       negate = false
     }

@@ -1,8 +1,9 @@
 // Runs a grub.cfg as far as the kernel that it starts. Where a condition can be told only at boot, the script is run
 // both ways, and the answer counts if it is the same.
 import { dirname } from 'node:path'
+import { oncePerKey } from '#lib/data.ts'
 import { expandWord, parseGrubEnv, parseGrubScript, type Statement } from './grub-syntax.ts'
-import { compare, testHolds } from './grub-test.ts'
+import { compare, evaluateTest } from './grub-test.ts'
 
 /** What GRUB sees. Paths start at a partition. */
 export interface GrubMachine {
@@ -49,14 +50,9 @@ class Decided extends Error {
   }
 }
 
-/** The script is run many times over, so what it needs is worked out once. */
-export function once<T>(read: (key: string) => T): (key: string) => T {
-  const answers = new Map<string, T>()
-  return (key) => (answers.has(key) ? answers : answers.set(key, read(key))).get(key)!
-}
-
 export function evaluateGrub(machine: GrubMachine, config: string): GrubOutcome {
-  const parse = once(parseGrubScript)
+  // The script is run many times over.
+  const parse = oncePerKey(parseGrubScript)
   let runs = 0
   function explore(answers: boolean[]): GrubOutcome {
     if (++runs > MOST_RUNS) return { unknown: 'it has too many open conditions' }
@@ -150,7 +146,7 @@ function boot(machine: GrubMachine, config: string, parse: typeof parseGrubScrip
         return succeeds([]) ? '1' : '0'
       case '[':
       case 'test':
-        return testHolds(name === '[' ? args.slice(0, -1) : args, judge) ? '0' : '1'
+        return evaluateTest(name === '[' ? args.slice(0, -1) : args, evaluateTerm) ? '0' : '1'
       case 'function':
         functions.set(first, body ?? [])
         break
@@ -203,7 +199,7 @@ function boot(machine: GrubMachine, config: string, parse: typeof parseGrubScrip
     return '0'
   }
 
-  function judge(...term: string[]): boolean {
+  function evaluateTerm(...term: string[]): boolean {
     const [first = '', second = '', third] = term
     const text = term.join(' ')
     // Whether a search finds its partition, and under which name, is known only at boot.

@@ -1,3 +1,4 @@
+// The edits of `ini_file`.
 import { insertLines, splitLines } from './lines.ts'
 import { newlineOf } from './splice.ts'
 

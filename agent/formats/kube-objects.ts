@@ -1,4 +1,5 @@
 // The fields of Kubernetes objects that nodemend reads.
+import { nodeAddressesIn } from './address.ts'
 
 export interface Metadata {
   name: string
@@ -25,7 +26,6 @@ export interface Condition {
   status: string
   reason?: string
   message?: string
-  lastHeartbeatTime?: string
 }
 
 export interface EnvVar {
@@ -55,7 +55,6 @@ export interface PodSpec {
   initContainers?: PodContainer[]
   nodeName?: string
   hostNetwork?: boolean
-  serviceAccountName?: string
   volumes?: { name: string; hostPath?: { path: string }; emptyDir?: unknown; secret?: { secretName?: string } }[]
 }
 
@@ -71,8 +70,6 @@ export interface Pod extends KubeObject {
   spec: PodSpec
   status?: {
     phase?: string
-    podIP?: string
-    hostIP?: string
     conditions?: Condition[]
     containerStatuses?: ContainerStatus[]
     initContainerStatuses?: ContainerStatus[]
@@ -91,7 +88,7 @@ export interface Node extends KubeObject {
     conditions?: Condition[]
     allocatable?: Record<string, string>
     addresses?: { type: string; address: string }[]
-    nodeInfo?: { bootID?: string; machineID?: string; kernelVersion?: string; kubeletVersion?: string }
+    nodeInfo?: { bootID?: string; machineID?: string }
   }
 }
 
@@ -179,4 +176,9 @@ export function selects(selector: LabelSelector, labels: Record<string, string> 
 export function podOfContainer(labels: Record<string, string>): { name: string; namespace: string; uid: string } {
   const label = (name: string) => labels[`io.kubernetes.pod.${name}`] ?? ''
   return { name: label('name'), namespace: label('namespace'), uid: label('uid') }
+}
+
+export function internalAddresses({ status }: Node): string[] {
+  const internal = (status?.addresses ?? []).filter(({ type }) => type === 'InternalIP')
+  return nodeAddressesIn(internal.map(({ address }) => address))
 }

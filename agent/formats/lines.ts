@@ -1,4 +1,5 @@
-import { compilePythonRegex, expandPythonReplacement } from '../../protocol/python-regex.ts'
+// The edits of `lineinfile`.
+import { compilePythonRegex, expandPythonReplacement } from '#lib/python-regex.ts'
 
 export interface Position {
   insertafter?: string

@@ -1,3 +1,4 @@
+// The edits of `blockinfile`.
 import { anchorOf, indexBeside, insertLines, splitLines, terminated, type Position } from './lines.ts'
 
 export interface BlockEdit extends Position {

@@ -1,7 +1,6 @@
-import { certificatesIn, describeCertificate } from './certificate.ts'
+import { CERTIFICATE, certificatesIn, describeCertificate } from './certificate.ts'
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g
-const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g
 const EMBEDDED = /((?:client-key|client-certificate|certificate-authority)-data["']?:\s*["']?)([\w+/=]+)/g
 
 /** A file as a diff shows it: certificates in words, and no private key, since none may leave the host. */

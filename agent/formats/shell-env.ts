@@ -1,4 +1,4 @@
-import { shellQuote } from '../../protocol/data.ts'
+import { shellQuote } from '#lib/data.ts'
 import { assignmentOf, type Assignment, type EnvFormat, type Statement, type Word } from './assignments.ts'
 import { shellCommands, type ShellCommand } from './shell-words.ts'
 

@@ -1,7 +1,11 @@
-/** Text that takes the place of `start` up to `end`. */
-export interface Splice {
+/** The part of a text from `start` up to `end`. */
+export interface Range {
   start: number
   end: number
+}
+
+/** Text that takes the place of a range. */
+export interface Splice extends Range {
   text: string
 }
 

@@ -2,7 +2,7 @@
 // Every edit is parsed again, and refused unless it says exactly what was meant.
 import { isDeepStrictEqual } from 'node:util'
 import { loadAll } from 'js-yaml'
-import { NodemendError } from '../../protocol/errors.ts'
+import { NodemendError } from '#lib/errors.ts'
 import { lineEnd, lineStart, newlineOf, nextLine, splice, startsLine, type Splice } from './splice.ts'
 import { isCollection, nodeAt, parseYamlTrees, scalarsBelow, skipBlanks } from './yaml-tree.ts'
 import type { Collection, Entry, YamlNode, YamlPath } from './yaml-tree.ts'

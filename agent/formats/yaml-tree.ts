@@ -1,16 +1,12 @@
 import { COLLECTION_STYLE, EVENT_ID, getScalarValue, parseEvents, SCALAR_STYLE, YAMLException } from 'js-yaml'
 import type { Event, ScalarEvent } from 'js-yaml'
-import { NodemendError } from '../../protocol/errors.ts'
+import { failure } from '#lib/errors.ts'
+import type { Range } from './splice.ts'
 
 /** Keys and list indexes, from the top of a document. */
 export type YamlPath = (string | number)[]
 
 export type YamlNode = Scalar | Collection | Alias
-
-interface Range {
-  start: number
-  end: number
-}
 
 /** Its range includes the quotes, or the header of a block. An absent value is an empty range. */
 export interface Scalar extends Range {
@@ -86,9 +82,7 @@ function eventsOf(text: string): Event[] {
     if (!(error instanceof YAMLException)) throw error
     // The exception's own message quotes the text, which may hold a key.
     const line = error.mark ? ` on line ${error.mark.line + 1}` : ''
-    throw new NodemendError('task-failed', `not well-formed YAML${line}: ${error.reason}`, {
-      hint: 'Correct it by hand, then run again.',
-    })
+    throw failure(`not well-formed YAML${line}: ${error.reason}`, 'Correct it by hand, then run again.')
   }
 }
 

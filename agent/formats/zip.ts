@@ -1,6 +1,6 @@
 import { gzipSync, inflateRawSync } from 'node:zlib'
-import { NodemendError } from '../../protocol/errors.ts'
-import { LARGEST_UNPACKED, badArchive, tooLarge, type ArchiveEntry } from './archive.ts'
+import { badArchive, LARGEST_UNPACKED, tooLarge, type ArchiveEntry } from '#lib/archive.ts'
+import { NodemendError } from '#lib/errors.ts'
 
 const END_OF_DIRECTORY = Buffer.from('PK\x05\x06', 'latin1')
 const DIRECTORY_RECORD = 0x02014b50

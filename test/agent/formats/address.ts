@@ -1,6 +1,6 @@
 import t from 'tap'
-import { cidrContains, joinHostPort, parseAddress, parseCidr, splitHostPort } from '../../../agent/formats/address.ts'
-import { bypassesProxy, completeNoProxy, proxySetting } from '../../../agent/formats/no-proxy.ts'
+import { cidrContains, joinHostPort, parseAddress, parseCidr, splitHostPort } from '#agent/formats/address.ts'
+import { bypassesProxy, completeNoProxy, proxySetting } from '#agent/formats/no-proxy.ts'
 
 for (const [text, canonical] of [
   ['10.0.0.1', '10.0.0.1'],
@@ -8,6 +8,8 @@ for (const [text, canonical] of [
   ['1:0:0:2:0:0:0:3', '1:0:0:2::3'],
   ['::', '::'],
   ['::ffff:10.0.0.1', '10.0.0.1'],
+  ['::10.0.0.1', '::a00:1'],
+  ['0x7f.0.0.1', undefined],
   ...['10.0.0.300', '010.0.0.1', '10.1', '[::1]', 'fe80::1%eth0', 'cp1', ''].map((text) => [text, undefined]),
 ]) {
   t.equal(parseAddress(text)?.text, canonical, `address ${text}`)

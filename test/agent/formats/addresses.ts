@@ -1,4 +1,4 @@
-import { X509Certificate, createPrivateKey } from 'node:crypto'
+import { createPrivateKey, X509Certificate } from 'node:crypto'
 import t from 'tap'
 import {
   editBalancerManifest,
@@ -7,10 +7,11 @@ import {
   editManifest,
   serverFields,
   yamlEditor,
-} from '../../../agent/formats/address-fields.ts'
-import { editHostsFile, editServiceFile, replaceAddresses } from '../../../agent/formats/address-text.ts'
-import { namesOf, reissue } from '../../../agent/formats/certificate.ts'
-import { readable } from '../../../agent/formats/readable.ts'
+} from '#agent/formats/address-fields.ts'
+import { editHostsFile, editServiceFile, replaceAddresses } from '#agent/formats/address-text.ts'
+import { namesOf } from '#agent/formats/certificate.ts'
+import { readable } from '#agent/formats/readable.ts'
+import { reissue } from '#agent/formats/reissue.ts'
 import { issue } from '../../support/sample-pki.ts'
 
 const MOVES = { '10.0.0.11': '10.0.0.12', '10.0.0.12': '10.0.0.11', '2001:db8::1': '2001:db8::2' }

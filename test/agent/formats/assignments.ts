@@ -1,8 +1,8 @@
 import t from 'tap'
-import { editVariables, variablesOf } from '../../../agent/formats/assignments.ts'
-import { isNoProxyName, isProxyName } from '../../../agent/formats/no-proxy.ts'
-import { ENV_FILE, SHELL_SCRIPT } from '../../../agent/formats/shell-env.ts'
-import { environmentFilesOf, UNIT_FILE } from '../../../agent/formats/unit-file.ts'
+import { editVariables, variablesOf } from '#agent/formats/assignments.ts'
+import { isNoProxyName, isProxyName } from '#agent/formats/no-proxy.ts'
+import { ENV_FILE, SHELL_SCRIPT } from '#agent/formats/shell-env.ts'
+import { environmentFilesOf, UNIT_FILE } from '#agent/formats/unit-file.ts'
 
 const purge = { value: (name, value) => (isProxyName(name) ? null : value) }
 const exempt = { value: (name, value) => (isNoProxyName(name) ? `${value},.svc` : value) }

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { dump, load } from 'js-yaml'
 import t from 'tap'
-import { appendItem, removeAt, replaceScalars, scalarsOf, setKey } from '../../../agent/formats/yaml-edit.ts'
+import { appendItem, removeAt, replaceScalars, scalarsOf, setKey } from '#agent/formats/yaml-edit.ts'
 
 const swap = (from, to) => (text) => replaceScalars(text, (_, value) => value.replace(from, to))
 const remove =
