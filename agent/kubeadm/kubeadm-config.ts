@@ -1,0 +1,20 @@
+import { NodemendError } from '#lib/errors.ts'
+import type { ClusterConfiguration } from '#protocol/control-plane.ts'
+import type { Host } from '../api/host.ts'
+import type { ConfigMap } from '../formats/kube-objects.ts'
+import { parseObject } from './yaml-object.ts'
+
+export const KUBEADM_CONFIG = '/api/v1/namespaces/kube-system/configmaps/kubeadm-config'
+
+/** As it is stored in the cluster, with its text for an edit. Undefined if the cluster has none. */
+export async function readClusterConfiguration(
+  host: Host,
+): Promise<{ text: string; config: ClusterConfiguration } | undefined> {
+  const text = (await host.api().get<ConfigMap>(KUBEADM_CONFIG))?.data?.ClusterConfiguration
+  if (text === undefined) return undefined
+  const config = parseObject<ClusterConfiguration>(text)
+  if (config) return { text, config }
+  throw new NodemendError('task-failed', 'ClusterConfiguration in the ConfigMap kubeadm-config is not a YAML mapping', {
+    hint: 'Correct it with `kubectl -n kube-system edit configmap kubeadm-config`.',
+  })
+}

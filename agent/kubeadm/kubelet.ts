@@ -1,0 +1,102 @@
+import { X509Certificate } from 'node:crypto'
+import { join } from 'node:path'
+import { isDict, orUndefined, type Dict } from '#lib/data.ts'
+import type { Files, HasFiles, Host } from '../api/host.ts'
+import { parseFlags } from '../formats/flags.ts'
+import { walk } from '../os/files.ts'
+import { showUnit } from '../os/systemd.ts'
+import { readCredentials } from './credentials.ts'
+import { kubeletCommand } from './kubelet-command.ts'
+import { isInUse, readHostname, unitText } from './units.ts'
+import { parseObject } from './yaml-object.ts'
+
+export interface KubeletConfig {
+  staticPodPath?: string
+  containerRuntimeEndpoint?: string
+  failSwapOn?: boolean
+  cgroupDriver?: string
+  clusterDomain?: string
+  serverTLSBootstrap?: boolean
+}
+
+/** kubelet as its files say that it starts. */
+export interface Kubelet {
+  /** Without their dashes. */
+  flags: Record<string, string>
+  config: KubeletConfig
+  /** The main file, then the drop-ins of `--config-dir` in the order in which they count. */
+  configFiles: string[]
+  /** With symlinks resolved, as the mount table has it. */
+  rootDir: string
+  manifestsDir: string
+  kubeconfig: string
+}
+
+export const KUBELET_DIR = '/var/lib/kubelet'
+export const DOCKERSHIM = '/var/run/dockershim.sock'
+const USUAL_SOCKETS = ['/run/containerd/containerd.sock', '/run/crio/crio.sock', '/run/cri-dockerd.sock']
+
+export function readKubelet({ files }: HasFiles): Kubelet {
+  const flags = parseFlags(kubeletCommand(files))
+  const dropIns = flags['config-dir'] ? [...walk(files, files.realpath(flags['config-dir']))].map(([path]) => path) : []
+  const configFiles = [
+    flags.config ?? join(KUBELET_DIR, 'config.yaml'),
+    ...dropIns.filter((path) => path.endsWith('.conf') && files.stat(path)?.type === 'file'),
+  ]
+  const config = configFiles
+    .map((path) => parseObject<Dict>(files.readText(path)) ?? {})
+    .reduce(merged) as KubeletConfig
+  return {
+    flags,
+    config,
+    configFiles,
+    rootDir: files.realpath(flags['root-dir'] ?? KUBELET_DIR),
+    manifestsDir: flags['pod-manifest-path'] || config.staticPodPath || '/etc/kubernetes/manifests',
+    kubeconfig: flags.kubeconfig ?? '/etc/kubernetes/kubelet.conf',
+  }
+}
+
+/** As kubelet lays a drop-in over what it has: a JSON merge patch. */
+function merged(base: Dict, patch: Dict): Dict {
+  const entries = Object.entries({ ...base, ...patch }).filter(([, value]) => value !== null)
+  return Object.fromEntries(
+    entries.map(([key, value]) => [key, isDict(base[key]) && isDict(value) ? merged(base[key], value) : value]),
+  )
+}
+
+/** Undefined while kubelet does not run. */
+export async function runningKubeletFlags(host: Host): Promise<Record<string, string> | undefined> {
+  const { MainPID } = await showUnit(host, 'kubelet.service')
+  const commandLine = Number(MainPID) ? host.files.readText(`/proc/${MainPID}/cmdline`) : undefined
+  return commandLine ? parseFlags(commandLine.split('\0')) : undefined
+}
+
+/** The name that the node is registered under, which need not be the host's. */
+export function nodeName({ files }: HasFiles): string {
+  const { flags, kubeconfig } = readKubelet({ files })
+  const name = flags['hostname-override'] || certifiedName(files, kubeconfig) || readHostname(files)
+  return name.trim().toLowerCase()
+}
+
+function certifiedName(files: Files, kubeconfig: string): string | undefined {
+  return orUndefined(
+    () => /^CN=system:node:(.+)$/m.exec(new X509Certificate(readCredentials(files, kubeconfig).cert!).subject)?.[1],
+  )
+}
+
+/** The path of the container runtime's socket; DOCKERSHIM where kubelet drives Docker itself. */
+export function criSocket({ files }: HasFiles): string {
+  const { flags, config } = readKubelet({ files })
+  const endpoint = flags['container-runtime-endpoint'] || config.containerRuntimeEndpoint
+  // --network-plugin may be left over from the days of dockershim, so an endpoint outranks it.
+  const runtime = flags['container-runtime'] ?? (flags['network-plugin'] && !endpoint ? 'docker' : 'remote')
+  if (runtime !== 'remote') return DOCKERSHIM
+  return endpoint?.replace(/^unix:\/\//, '') ?? USUAL_SOCKETS.find((path) => files.stat(path)) ?? USUAL_SOCKETS[0]!
+}
+
+/** The service behind a runtime's socket. cri-dockerd's is cri-docker, except where kubespray has installed it. */
+export function runtimeService(socket: string, files?: Files): string {
+  const service = /cri-docker|docker|crio|containerd/.exec(socket)?.[0] ?? 'containerd'
+  if (service !== 'cri-docker' || !files || isInUse(files, service)) return service
+  return /^\s*ExecStart/m.test(unitText(files, 'cri-dockerd')) ? 'cri-dockerd' : service
+}
