@@ -1,10 +1,13 @@
-import type { Change, ChangeOf, ChangeReport } from '../../../protocol/change.ts'
-import type { Host, Machine } from '../../host/host.ts'
-import type { Overlay } from '../../host/overlay.ts'
-import type { Wait } from '../../modules/module.ts'
+import type { Pieces } from '#lib/pieces.ts'
+import type { Change, ChangeOf, ChangeReport } from '#protocol/change.ts'
+import type { Host } from '../api/host.ts'
+import type { Wait } from '../api/plan.ts'
+import type { Warn } from '../os/extended-attributes.ts'
+import type { Overlay } from '../os/overlay.ts'
+import type { WritableHost } from '../os/writable-host.ts'
 
 /** All that the executor knows about one kind of change. */
-export interface Kind<C extends Change = Change> {
+export interface ChangeHandler<C extends Change = Change> {
   /** It needs a running host, so it is skipped under nodemend_root. */
   live: boolean
   summary(change: C): string
@@ -12,14 +15,17 @@ export interface Kind<C extends Change = Change> {
   diff?(change: C, host: Host): ChangeReport['diff'] | Promise<ChangeReport['diff']>
   /**
    * How a rollback treats it. A function gives the changes that restore what is there now, or null if this one cannot
-   * be undone after all; it may `save` bytes in the journal for that. Restarts are replayed, never inverted.
+   * be undone after all; it may save copies in the journal for that. Restarts are replayed, never inverted.
    */
   undo:
-    'irreversible' | 'nothing' | { replay(change: C): Change } | { inverse(change: C, host: Host, save: Save): Inverse }
+    | 'irreversible'
+    | 'nothing'
+    | { replay(change: C): Change }
+    | { inverse(change: C, host: WritableHost, saver: Saver): Inverse }
   /** Whether this particular change is a restart, for a kind that usually has an inverse. */
   replayed?(change: C): boolean
   /** Throws if it must not be done. Asked before anything is recorded, and in a preview too. */
-  check?(change: C, machine: Machine): void
+  check?(change: C, host: WritableHost): void
   /** Whether this particular change has no inverse, for a kind that usually has one. */
   irreversible?(change: C, host: Host): boolean
   /**
@@ -29,17 +35,24 @@ export interface Kind<C extends Change = Change> {
   observe?(change: C, host: Host): Observed | Promise<Observed>
   /** Whether an observed state is this change's doing. Asked only when it failed or was cut short. */
   explains?(change: C, state: unknown): boolean
+  /** Whether what is now in its place was made by someone else. `outcome` is what `apply` gave, if it got that far. */
+  isAnothers?(change: C, outcome: unknown, host: Host): Promise<boolean>
   /** Gives the outcome, as JSON. Applying a change twice must be harmless, for every kind but commands. */
-  apply(change: C, machine: Machine): unknown
+  apply(change: C, host: WritableHost): unknown
   /** Clears what `apply` leaves lying about if it is killed. */
-  tidy?(change: C, machine: Machine): void
+  tidy?(change: C, host: WritableHost): void
   /** Makes later tasks of a preview see it. */
   preview?(change: C, overlay: Overlay, host: Host): void
   /** What a rollback waits for once it has applied this change. */
   settle?(change: C, host: Host): Wait[] | Promise<Wait[]>
 }
 
-export type Kinds<Name extends Change['kind']> = { [K in Name]: Kind<ChangeOf<K>> }
+export type ChangeHandlers<Name extends Change['kind']> = { [K in Name]: ChangeHandler<ChangeOf<K>> }
 export type Observed = Record<string, unknown>
 export type Inverse = Change[] | null | Promise<Change[] | null>
-export type Save = (bytes: Uint8Array) => { saved: string }
+
+export interface Saver {
+  saveContent: (pieces: Pieces) => Promise<{ saved: string }>
+  /** Of all at and below a path on this machine. Gives the `twin` of each, by what follows that path. */
+  saveAttributes: (top: string, warn: Warn) => (below: string) => string
+}

@@ -1,16 +1,18 @@
+import { isDeepStrictEqual } from 'node:util'
 import { dump } from 'js-yaml'
-import type { ChangeOf, FieldEdit } from '../../../../protocol/change.ts'
-import { sha256, type Dict } from '../../../../protocol/data.ts'
-import { NodemendError } from '../../../../protocol/errors.ts'
-import { rolledOut } from '../../../cluster/rollout.ts'
-import { contains, fieldAt, sameField, setByOthers, setField } from '../../../formats/fields.ts'
-import type { KubeObject } from '../../../formats/kube-objects.ts'
-import type { Host, Machine } from '../../../host/host.ts'
-import { statusOf } from '../../../host/kube-api.ts'
-import type { Kind } from '../kind.ts'
+import { sha256, type Dict } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import type { ChangeOf, FieldEdit } from '#protocol/change.ts'
+import type { Host } from '../api/host.ts'
+import type { ChangeHandler } from '../changes/handler.ts'
+import { answered, statusOf } from '../clients/kube-api.ts'
+import { contains, fieldAt, sameField, setByOthers, setField } from '../formats/fields.ts'
+import type { KubeObject } from '../formats/kube-objects.ts'
+import { rolledOut } from '../kubeadm/rollout.ts'
+import type { WritableHost } from '../os/writable-host.ts'
 import { retry } from './retry.ts'
 
-export const apiPatch: Kind<ChangeOf<'api-patch'>> = {
+export const apiPatch: ChangeHandler<ChangeOf<'api-patch'>> = {
   live: true,
   summary: ({ path }) => `patch ${nameOf(path)}`,
   diff({ path, edits }) {
@@ -21,11 +23,11 @@ export const apiPatch: Kind<ChangeOf<'api-patch'>> = {
     return { label: nameOf(path), before: side('from').join(''), after: side('to').join('') }
   },
   undo: {
-    inverse({ path, edits, subresource, temporary, keptBy }) {
+    inverse({ path, edits, subresource, temporary, keptBy, exact }) {
       // A subresource, such as an approval, is not taken back.
       if (subresource) return null
       const back = edits.map(({ at, from, to }) => ({ at, from: to, to: from })).reverse()
-      return [{ kind: 'api-patch', path, edits: back, onlyOwn: temporary, unlessSet: keptBy }]
+      return [{ kind: 'api-patch', path, edits: back, onlyOwn: temporary, unlessSet: keptBy, exact }]
     },
   },
   irreversible: ({ subresource }) => subresource !== undefined,
@@ -36,8 +38,14 @@ export const apiPatch: Kind<ChangeOf<'api-patch'>> = {
     )
   },
   explains: ({ path, edits }, state) => edits.some(({ to }) => sameField(state, stateOf(path, to))),
-  apply: (change, machine) => retry(machine, answered(409, 429), () => patch(change, machine)),
-  settle: ({ path }, host) => (/\/(?:daemonsets|deployments)\/[^/]+$/.test(path) ? [rolledOut(host, path)] : []),
+  apply: (change, host) => retry(host, answered(409, 429), () => patch(change, host)),
+  async settle({ path }, host) {
+    if (!/\/(?:daemonsets|deployments)\/[^/]+$/.test(path)) return []
+    const api = host.api()
+    // The same rollback may have deleted it. An API that is away has to be waited for.
+    const exists = await api.get(path).then(Boolean, () => true)
+    return exists ? [rolledOut(host, path)] : []
+  },
 }
 
 function stateOf(path: string, value: unknown): unknown {
@@ -45,50 +53,48 @@ function stateOf(path: string, value: unknown): unknown {
 }
 
 /** The object goes back with the version that was read, so the server refuses it if someone wrote in between. */
-async function patch(change: ChangeOf<'api-patch'>, machine: Machine): Promise<void> {
+async function patch(change: ChangeOf<'api-patch'>, host: WritableHost): Promise<void> {
   const { path, edits, subresource, onlyOwn, unlessSet } = change
-  const object = await machine.api().get<KubeObject>(path)
-  const pending = edits.filter(
-    ({ at, to }) => !sameField(fieldAt(object, at), to) && !(onlyOwn && setByOthers(object, at)),
-  )
+  const object = await host.api().get<KubeObject>(path)
+  const same = change.exact ? isDeepStrictEqual : sameField
+  const pending = edits.filter(({ at, to }) => !same(fieldAt(object, at), to) && !(onlyOwn && setByOthers(object, at)))
   if (pending.length === 0) return
   if (!object) throw conflict(`${nameOf(path)} no longer exists`)
   if (unlessSet && fieldAt(object, unlessSet)) throw conflict(`${nameOf(path)} has ${unlessSet.join('.')}`)
-  const overtaken = pending.find(({ at, from }) => !sameField(fieldAt(object, at), from))
+  const overtaken = pending.find(({ at, from }) => !same(fieldAt(object, at), from))
   if (overtaken) throw conflict(`Someone else has changed ${overtaken.at.join('.')} of ${nameOf(path)}`)
   for (const { at, to } of pending) setField(object, at, to)
-  await machine.api().replace(subresource ? `${path}/${subresource}` : path, object)
+  await host.api().replace(subresource ? `${path}/${subresource}` : path, object)
 }
 
-export const apiCreate: Kind<ChangeOf<'api-create'>> = {
+export const apiCreate: ChangeHandler<ChangeOf<'api-create'>> = {
   live: true,
   summary: ({ path }) => `create ${nameOf(path)}`,
   diff: ({ path, object }) => ({ label: nameOf(path), before: '', after: showObject(path, object) }),
   undo: { inverse: ({ path }) => [{ kind: 'api-delete', path }] },
   observe: existence,
   explains: (_, exists) => exists === true,
-  async apply({ path, object }, machine) {
-    const stored = await retry(machine, answered(429), () => machine.api().create<Dict>(path, object)).catch(
+  async apply({ path, object }, host) {
+    const stored = await retry(host, answered(429), () => host.api().create<Dict>(path, object)).catch(
       async (error: unknown) => {
         if (statusOf(error) !== 409) throw error
-        const existing = await machine.api().get<Dict>(path)
+        const existing = await host.api().get<KubeObject>(path)
+        if (existing?.metadata.deletionTimestamp) throw conflict(`${nameOf(path)} is still being deleted`)
         if (existing && contains(existing, object)) return { ...existing, foundInPlace: true }
         throw conflict(`Someone else has created ${nameOf(path)}`)
       },
     )
     return isSecret(path) ? { ...stored, data: undefined } : stored
   },
+  async isAnothers({ path, object }, outcome, host) {
+    if (fieldAt(outcome, ['foundInPlace'])) return true
+    const existing = await host.api().get<KubeObject>(path)
+    if (!existing || contains(existing, object)) return false
+    return !outcome || fieldAt(outcome, ['metadata', 'uid']) !== existing.metadata.uid
+  },
 }
 
-/** Whether what is at a creation's path is someone else's object. `outcome` is what `apply` gave, if it got that far. */
-export async function isAnothers({ path, object }: ChangeOf<'api-create'>, outcome: unknown, host: Host) {
-  if (fieldAt(outcome, ['foundInPlace'])) return true
-  const existing = await host.api().get<KubeObject>(path)
-  if (!existing || contains(existing, object)) return false
-  return !outcome || fieldAt(outcome, ['metadata', 'uid']) !== existing.metadata.uid
-}
-
-export const apiDelete: Kind<ChangeOf<'api-delete'>> = {
+export const apiDelete: ChangeHandler<ChangeOf<'api-delete'>> = {
   live: true,
   summary: ({ path }) => `delete ${nameOf(path)}`,
   async diff({ path }, host) {
@@ -96,18 +102,22 @@ export const apiDelete: Kind<ChangeOf<'api-delete'>> = {
     return object && { label: nameOf(path), before: showObject(path, asNew(object)), after: '' }
   },
   undo: {
-    async inverse({ path }, host) {
+    async inverse({ path, undo }, host) {
+      if (undo) return undo === 'nothing' ? [] : null
       const object = await host.api().get<KubeObject>(path)
       return object ? [{ kind: 'api-create', path, object: asNew(object) }] : []
     },
   },
-  observe: existence,
+  irreversible: ({ undo }) => undo === 'irreversible',
+  observe: (change, host) => (change.undo ? {} : existence(change, host)),
   explains: (_, exists) => exists === false,
-  apply: ({ path, uid }, machine) => retry(machine, answered(429), () => machine.api().delete(path, uid)),
+  apply: ({ path, uid }, host) => retry(host, answered(429), () => host.api().delete(path, uid)),
 }
 
+/** An object that is being deleted counts as gone, since it soon will be. */
 async function existence({ path }: { path: string }, host: Host) {
-  return { [nameOf(path)]: (await host.api().get(path)) !== undefined }
+  const object = await host.api().get<KubeObject>(path)
+  return { [nameOf(path)]: object !== undefined && !object.metadata.deletionTimestamp }
 }
 
 /** Without what the server fills in. */
@@ -120,7 +130,7 @@ function asNew(object: KubeObject): Dict {
 /** "configmap kube-system/kube-proxy" */
 function nameOf(path: string): string {
   const [, namespace, resource = '', name] = /(?:\/namespaces\/([^/]+))?\/([^/]+)\/([^/]+)$/.exec(path) ?? []
-  return `${resource.replace(/s$/, '')} ${namespace ? `${namespace}/` : ''}${name}`
+  return `${resource.replace(/ies$/, 'y').replace(/(?<=ss)es$|s$/, '')} ${namespace ? `${namespace}/` : ''}${name}`
 }
 
 function isSecret(path: string): boolean {
@@ -140,10 +150,6 @@ function showObject(path: string, object: Dict): string {
 
 function toYaml(value: Dict): string {
   return dump(value, { lineWidth: -1, skipInvalid: true })
-}
-
-function answered(...statuses: number[]) {
-  return (error: unknown) => statuses.includes(statusOf(error) ?? 0)
 }
 
 function conflict(message: string): NodemendError {

@@ -1,11 +1,11 @@
-import type { ChangeOf, Command, CommandOutcome } from '../../../protocol/change.ts'
-import { shellQuote } from '../../../protocol/data.ts'
-import { NodemendError } from '../../../protocol/errors.ts'
-import { serviceRuns } from '../../cluster/running-service.ts'
-import type { Host } from '../../host/host.ts'
-import { mountsBelow } from '../../host/mounts.ts'
-import { showUnit } from '../../host/systemd.ts'
-import type { Kind, Kinds } from './kind.ts'
+import { shellQuote } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import type { ChangeOf, Command, CommandOutcome } from '#protocol/change.ts'
+import type { Host } from '../api/host.ts'
+import { mountsBelow } from '../os/mounts.ts'
+import { showUnit } from '../os/systemd.ts'
+import { sendHttp, withoutQuery } from '../os/web.ts'
+import type { ChangeHandler } from './handler.ts'
 
 type Unit = ChangeOf<'unit'>
 
@@ -20,28 +20,29 @@ const OPPOSITE = {
 
 const STARTS = ['start', 'restart']
 
-const unit: Kind<Unit> = {
+export const unit: ChangeHandler<Unit> = {
   live: true,
   summary: ({ action, name }) => (name ? `${action} ${name}` : `systemctl ${action}`),
   replayed: ({ action }) => !(action in OPPOSITE),
   undo: {
     inverse: ({ action, name }) => [{ kind: 'unit', action: OPPOSITE[action as keyof typeof OPPOSITE], name: name! }],
   },
-  settle: ({ action, name }, host) => (name && STARTS.includes(action) ? [serviceRuns(host, name)] : []),
-  async apply({ action, name }, machine) {
+  settle: async ({ action, name }, host) =>
+    name && STARTS.includes(action) ? [(await import('../kubeadm/running-service.ts')).serviceRuns(host, name)] : [],
+  async apply({ action, name }, host) {
     // A unit that the run broke may have used up the starts that systemd allows it.
-    if (machine.undoing && name && STARTS.includes(action))
-      await machine.run({ argv: ['systemctl', 'reset-failed', '--', name] })
-    const outcome = await machine.run({ argv: name ? ['systemctl', action, '--', name] : ['systemctl', action] })
+    if (host.undoing && name && STARTS.includes(action))
+      await host.run({ argv: ['systemctl', 'reset-failed', '--', name] })
+    const outcome = await host.run({ argv: name ? ['systemctl', action, '--', name] : ['systemctl', action] })
     if (outcome.rc === 0) return
     // A rollback may have removed the unit's file, and what is gone need not be stopped or restarted.
-    const gone = machine.undoing && name && (await showUnit(machine, name)).LoadState === 'not-found'
+    const gone = host.undoing && name && (await showUnit(host, name)).LoadState === 'not-found'
     if (!gone)
       throw failure(`${action} ${name ?? 'systemd'}`, outcome, name && `See \`journalctl -u ${name}\` on the host.`)
   },
 }
 
-const command: Kind<ChangeOf<'command'>> = {
+export const command: ChangeHandler<ChangeOf<'command'>> = {
   live: true,
   summary: (change) => `run ${lineOf(change)}`,
   irreversible: ({ undo }) => !undo,
@@ -51,23 +52,23 @@ const command: Kind<ChangeOf<'command'>> = {
       return undo === 'nothing' ? [] : [{ kind: 'command', ...undo, onlyIf: inEffect, repeatable: true }]
     },
   },
-  async apply(change, machine) {
-    if (change.onlyIf && (await machine.query(change.onlyIf)).rc !== 0) return undefined
-    for (const folder of change.empties ?? []) refuseMountsInside(machine, folder)
-    const outcome = await machine.run(change)
+  async apply(change, host) {
+    if (change.onlyIf && (await host.query(change.onlyIf)).rc !== 0) return undefined
+    for (const folder of change.empties ?? []) refuseMountsInside(host, folder)
+    const outcome = await host.run(change)
     if (outcome.rc !== 0 && !change.anyStatus) throw failure(`run ${lineOf(change)}`, outcome)
     return outcome
   },
 }
 
-const unmount: Kind<ChangeOf<'unmount'>> = {
+export const unmount: ChangeHandler<ChangeOf<'unmount'>> = {
   live: true,
   summary: ({ path }) => `unmount ${path}`,
   undo: 'irreversible',
-  async apply({ path }, machine) {
+  async apply({ path }, host) {
     // Shared propagation may have taken it away with an earlier one.
-    if (!mountsBelow(machine.files, path).includes(machine.files.realpath(path))) return
-    const { rc, stderr } = await machine.run({ argv: ['umount', '--', path] })
+    if (!mountsBelow(host.files, path).includes(host.files.realpath(path))) return
+    const { rc, stderr } = await host.run({ argv: ['umount', '--', path] })
     if (rc === 0) return
     throw new NodemendError('mount-in-the-way', `cannot unmount ${path}: ${stderr.trim()}`, {
       hint: `Its data is untouched. End what uses it (\`fuser -vm ${shellQuote(path)}\`) and run again.`,
@@ -75,7 +76,15 @@ const unmount: Kind<ChangeOf<'unmount'>> = {
   },
 }
 
-export const systemKinds: Kinds<'unit' | 'command' | 'unmount'> = { unit, command, unmount }
+export const http: ChangeHandler<ChangeOf<'http'>> = {
+  live: true,
+  summary: ({ request }) => `send ${request.method} to ${withoutQuery(request.url)}`,
+  undo: 'irreversible',
+  async apply({ request }, host) {
+    const response = await sendHttp(request, host)
+    return { ...response, body: response.body.toString() }
+  },
+}
 
 function refuseMountsInside({ files }: Host, folder: string): void {
   const mount = mountsBelow(files, folder).find((path) => path !== files.realpath(folder))
@@ -90,6 +99,6 @@ function lineOf({ argv }: Command): string {
 }
 
 function failure(what: string, { rc, stdout, stderr }: CommandOutcome, hint?: string): NodemendError {
-  const lastWords = (stderr.trim() || stdout.trim()).split('\n').slice(-20).join('\n')
-  return new NodemendError('task-failed', `could not ${what} (status ${rc}): ${lastWords}`, { hint })
+  const lastLines = (stderr.trim() || stdout.trim()).split('\n').slice(-20).join('\n')
+  return new NodemendError('task-failed', `could not ${what} (status ${rc}): ${lastLines}`, { hint })
 }
