@@ -1,52 +1,56 @@
-import type { Change, ChangeReport } from '../../protocol/change.ts'
-import { sha256 } from '../../protocol/data.ts'
-import { toErrorData } from '../../protocol/errors.ts'
-import type { Machine } from '../host/host.ts'
-import { withoutQuery } from '../host/web.ts'
-import type { Intent, Journal } from './journal.ts'
-import { bytesOf } from './kinds/files.ts'
-import { kindOf } from './kinds/index.ts'
+import { sha256 } from '#lib/data.ts'
+import { toErrorData } from '#lib/errors.ts'
+import type { Change, ChangeReport } from '#protocol/change.ts'
+import { contentOf } from '../changes/files.ts'
+import { withoutQuery } from '../os/web.ts'
+import type { WritableHost } from '../os/writable-host.ts'
+import { handlerFor } from './handlers.ts'
+import type { Journal } from './journal.ts'
+import type { Intent } from './records.ts'
 
-export async function describeChange(change: Change, machine: Machine, withDiff = false): Promise<ChangeReport> {
-  const kind = kindOf(change)
-  kind.check?.(change, machine)
-  const irreversible = kind.undo === 'irreversible' || kind.irreversible?.(change, machine)
+export async function describeChange(change: Change, host: WritableHost, withDiff = false): Promise<ChangeReport> {
+  const kind = handlerFor(change)
+  kind.check?.(change, host)
+  const irreversible = kind.undo === 'irreversible' || kind.irreversible?.(change, host)
   return {
     kind: change.kind,
     summary: kind.summary(change),
     why: change.why,
-    diff: withDiff && !change.secret ? await kind.diff?.(change, machine) : undefined,
+    diff: withDiff && !change.secret ? await kind.diff?.(change, host) : undefined,
     temporary: change.temporary,
+    inWords: change.inWords,
     irreversible: irreversible || undefined,
+    ...(change.kind === 'unit' && { action: change.action }),
+    ...(change.kind === 'remove' && { path: change.path }),
   }
 }
 
 /** Records the intent and the prior state, acts, and records the outcome. */
 export async function applyChange(
   change: Change,
-  machine: Machine,
+  host: WritableHost,
   journal: Journal,
   about: Pick<Intent, 'step' | 'user' | 'report'>,
 ): Promise<unknown> {
-  const kind = kindOf(change)
+  const kind = handlerFor(change)
   // A record that nobody will undo needs no journal, and a lease's renewals would fill it.
-  if (change.bookkeeping && !change.temporary) return kind.apply(change, machine)
+  if (change.bookkeeping && !change.temporary) return kind.apply(change, host)
   const id = journal.intend({
     ...about,
     report: { ...about.report, diff: undefined },
     change: withoutBulk(change),
     digest: digestOf(change),
-    before: await kind.observe?.(change, machine),
-    ...(await wayBack(change, machine, journal)),
+    before: await kind.observe?.(change, host),
+    ...(await prepareUndo(change, host, journal)),
   })
   let value: unknown
   try {
-    value = await kind.apply(change, machine)
+    value = await kind.apply(change, host)
   } catch (error) {
     journal.conclude(id, { error: toErrorData(error) })
     throw error
   }
-  journal.conclude(id, { value, after: await kind.observe?.(change, machine) })
+  journal.conclude(id, { value, after: await kind.observe?.(change, host) })
   return value
 }
 
@@ -54,22 +58,22 @@ export function digestOf(change: Change): string {
   return sha256(JSON.stringify(change.kind === 'command' ? change.argv : withoutBulk(change)))
 }
 
-async function wayBack(
+async function prepareUndo(
   change: Change,
-  machine: Machine,
+  host: WritableHost,
   journal: Journal,
 ): Promise<Pick<Intent, 'inverse' | 'replay'>> {
-  const kind = kindOf(change)
+  const kind = handlerFor(change)
   if (kind.replayed?.(change)) return { replay: change }
   if (kind.undo === 'irreversible') return {}
   if (kind.undo === 'nothing') return { inverse: [] }
   if ('replay' in kind.undo) return { replay: kind.undo.replay(change) }
-  const inverse = await kind.undo.inverse(change, machine, journal.save)
+  const inverse = await kind.undo.inverse(change, host, journal.copies)
   return { inverse: inverse?.map((step) => (change.secret ? { ...step, secret: true } : step)) }
 }
 
 function withoutBulk(change: Change): Change {
-  if (change.kind === 'write') return { ...change, content: { saved: sha256(bytesOf(change)) } }
+  if (change.kind === 'write') return { ...change, content: { saved: contentOf(change).sha256 } }
   if (change.kind === 'http') {
     const url = withoutQuery(change.request.url)
     return { ...change, request: { ...change.request, url, headers: {}, body: undefined, whenChallenged: undefined } }

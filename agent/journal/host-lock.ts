@@ -1,9 +1,10 @@
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Command } from '../../protocol/change.ts'
-import { NodemendError } from '../../protocol/errors.ts'
-import type { RunHeader } from '../../protocol/messages.ts'
-import { isRunning, signalProcess, takeLock } from '../../protocol/pid-lock.ts'
+import { isDict } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { isRunning, signalProcess, takeLock } from '#lib/pid-lock.ts'
+import type { Command } from '#protocol/change.ts'
+import type { RunHeader } from '#protocol/messages.ts'
 
 const PATIENCE_MS = 3000
 
@@ -36,10 +37,8 @@ export async function lockHost(
       let commands: Required<LockNote>['commands'] = []
       const update = () => {
         try {
-          attempt.lock.update(
-            { ...note, leaving: leaving.aborted, commands },
-            commands.map(({ pid }) => pid),
-          )
+          const children = commands.map(({ pid }) => pid)
+          attempt.lock.update({ ...note, leaving: leaving.aborted, commands }, children)
         } catch {
           // On a full disk the lock still stands; it only says less.
         }
@@ -51,7 +50,8 @@ export async function lockHost(
       }
       return { shareWith, release: attempt.lock.release }
     }
-    const { note: held, processes } = attempt.holder
+    const { processes } = attempt.holder
+    const held = parseLockNote(attempt.holder.note)
     const agent = processes.slice(0, 1).find(isRunning)
     const ours = held.id === run.id
     if (ours && agent && !held.leaving && held.channel !== run.channel)
@@ -59,13 +59,10 @@ export async function lockHost(
     // Our own agent from before a lost connection, which may not have noticed yet.
     if (ours && agent && tries === 0) signalProcess(agent.pid, 'SIGHUP')
     if (!ours && agent && !held.leaving && Date.now() > patientUntil) {
-      throw new NodemendError(
-        'locked',
-        `run ${held.id} (${held.playbook}) by ${held.operator} has held this host since ${held.since}`,
-        {
-          hint: `Wait for that run to end, or stop it with \`nodemend abort ${held.id}\`.`,
-        },
-      )
+      const message = `run ${held.id} (${held.playbook}) by ${held.operator} has held this host since ${held.since}`
+      throw new NodemendError('locked', message, {
+        hint: `Wait for that run to end, or stop it with \`nodemend abort ${held.id}\`.`,
+      })
     }
     if (tries === 5)
       progress(
@@ -73,6 +70,26 @@ export async function lockHost(
       )
     stopping.throwIfAborted()
     await sleep(50)
+  }
+}
+
+/** What a note lacks reads as unknown, since the lock stands all the same. */
+export function parseLockNote(value: unknown): LockNote {
+  const note = isDict(value) ? value : {}
+  const text = (name: string) => (typeof note[name] === 'string' ? note[name] : 'unknown')
+  const commands = (Array.isArray(note.commands) ? note.commands : []).filter(isDict)
+  return {
+    id: text('id'),
+    playbook: text('playbook'),
+    operator: text('operator'),
+    channel: text('channel'),
+    since: text('since'),
+    leaving: note.leaving === true,
+    commands: commands.map(({ pid, program, interruptible }) => ({
+      pid: Number(pid),
+      program: String(program),
+      interruptible: interruptible === true,
+    })),
   }
 }
 

@@ -1,58 +1,42 @@
 import { randomUUID } from 'node:crypto'
-import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Change, ChangeReport } from '../../protocol/change.ts'
-import { sha256 } from '../../protocol/data.ts'
-import { NodemendError, type ErrorData } from '../../protocol/errors.ts'
-import type { Step, TaskReply } from '../../protocol/messages.ts'
-import { listIfThere, LogWriter, readIfThere, readLog, replaceFile } from '../../protocol/stored.ts'
-import type { Observed } from './kinds/kind.ts'
+import type { Dict } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { listIfThere, LogWriter, readIfThere, readLog, replaceFile } from '#lib/stored.ts'
+import type { Change } from '#protocol/change.ts'
+import type { TaskReply } from '#protocol/messages.ts'
+import { isSafeRunId } from '#protocol/run-id.ts'
+import { parseRecord, type Intent, type JournalRecord, type Outcome } from './records.ts'
+import { SavedCopies } from './saved-copies.ts'
 
 const FORMAT = 1
 /** Finished runs that are kept. Those that left nothing to undo count apart, so that they push out no backup. */
 const RETENTION = { changed: 50, unchanged: 5 }
 
-export interface Intent {
-  id: string
-  step: Pick<Step, 'key' | 'name' | 'order' | 'block' | 'harmless'>
-  /** The user that the task asked for. */
-  user?: string
-  /** Without bulk: a file's content is only its hash, and a command has no input or environment. */
-  change: Change
-  /** Of the whole change, to know it when the step is planned again. */
-  digest: string
-  report: ChangeReport
-  /** Neither of these means that there is no way back. */
-  inverse?: Change[]
-  replay?: Change
-  before?: Observed
-}
-
 /** An intent, and what became of it. */
 export interface Entry extends Intent {
-  outcome?: { value?: unknown; error?: ErrorData; after?: Observed }
+  outcome?: Outcome
   undone?: boolean
 }
-
-type JournalRecord =
-  | { intent: Intent }
-  | { of: string; outcome: NonNullable<Entry['outcome']> }
-  | { of: string; undone: true }
-  | { step: string; reply: TaskReply }
 
 /** One run's record on this host, in runs/ID/. Nothing is created until there is something to record. */
 export class Journal {
   readonly found: boolean
+  readonly copies: SavedCopies
   readonly #dir: string
+  readonly #file: string
   readonly #entries = new Map<string, Entry>()
   readonly #byStep = new Map<string, { entry: Entry; position: number }[]>()
   readonly #replies = new Map<string, TaskReply>()
   #log: LogWriter<JournalRecord> | undefined
 
   constructor(statePath: string, runId: string) {
-    if (!/^\w[\w.-]*$/.test(runId)) throw new NodemendError('protocol', `${JSON.stringify(runId)} is no run id`)
+    if (!isSafeRunId(runId)) throw new NodemendError('protocol', `${JSON.stringify(runId)} is no run id`)
     this.#dir = join(statePath, 'runs', runId)
-    const records = readLog<JournalRecord>(join(this.#dir, 'journal.jsonl'), FORMAT)
+    this.copies = new SavedCopies(this.#dir)
+    this.#file = join(this.#dir, 'journal.jsonl')
+    const records = readLog(this.#file, FORMAT, (record) => parseRecord(record, this.#file))
     this.found = records !== undefined
     for (const record of records ?? []) this.#take(record)
   }
@@ -81,7 +65,7 @@ export class Journal {
     return id
   }
 
-  conclude(id: string, outcome: NonNullable<Entry['outcome']>): void {
+  conclude(id: string, outcome: Outcome): void {
     // Other changes can be read off the host again; a command's outcome cannot.
     this.#append({ of: id, outcome }, this.#entries.get(id)?.change.kind === 'command')
   }
@@ -97,23 +81,11 @@ export class Journal {
     })
   }
 
-  save = (bytes: Uint8Array): { saved: string } => {
-    const saved = sha256(bytes)
-    const path = join(this.#dir, 'saved', saved)
-    if (!existsSync(path)) replaceFile(path, bytes)
-    return { saved }
-  }
-
-  /** The change with its saved content read back. */
-  load(change: Change): Change {
-    if (change.kind !== 'write' || typeof change.content === 'string' || !('saved' in change.content)) return change
-    const path = join(this.#dir, 'saved', change.content.saved)
-    const content = existsSync(path) ? readFileSync(path) : undefined
-    if (content && sha256(content) === change.content.saved) return { ...change, content }
-    throw new NodemendError('irreversible', `the saved copy of ${change.path} is missing or damaged`, {
-      place: { file: path },
-      hint: 'Restore that file by hand.',
-    })
+  /** An inverse, ready to apply. */
+  async load(change: Change): Promise<Change> {
+    // A folder that the run went on to remove is a new one when the rollback has brought it back.
+    if (change.kind === 'move' && this.#restores(change.path)) return { ...change, identity: undefined }
+    return this.copies.load(change)
   }
 
   /** Lets retention drop the run, and drops the oldest that it no longer covers. */
@@ -131,12 +103,18 @@ export class Journal {
     }
   }
 
+  #restores(folder: string): boolean {
+    return this.entries.some(({ inverse }) => inverse?.some((step) => step.kind === 'mkdir' && step.path === folder))
+  }
+
   #append(record: JournalRecord, sync = false): void {
-    this.#log ??= new LogWriter(join(this.#dir, 'journal.jsonl'), FORMAT)
+    // Through JSON, so that an entry is the same whether it was just made or read back.
+    const stored = parseRecord(JSON.parse(JSON.stringify(record)) as Dict, this.#file)
+    if (!stored) throw new NodemendError('bug', 'a record for the journal has a shape that could not be read back')
+    this.#log ??= new LogWriter(this.#file, FORMAT)
     if ('intent' in record) rmSync(join(this.#dir, 'finished'), { force: true })
     this.#log.append(record, { sync })
-    // Through JSON, so that an entry is the same whether it was just made or read back.
-    this.#take(JSON.parse(JSON.stringify(record)) as JournalRecord)
+    this.#take(stored)
   }
 
   #take(record: JournalRecord): void {

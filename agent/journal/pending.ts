@@ -1,14 +1,16 @@
 import { renameSync } from 'node:fs'
 import { join } from 'node:path'
-import { isError } from '../../protocol/errors.ts'
-import { damaged, readStored, writeStored } from '../../protocol/stored.ts'
+import type { Dict } from '#lib/data.ts'
+import { isError } from '#lib/errors.ts'
+import { isTexts } from '#lib/shape.ts'
+import { readStored, writeStored } from '#lib/stored.ts'
 
 const FORMAT = 1
 
 interface Lists {
   /** Runs that may have temporary changes in place. */
   runs: string[]
-  /** Handlers that were notified and have not run. */
+  /** Handlers that were notified and have not run, under the name that is stored. */
   owed: string[]
 }
 
@@ -22,14 +24,12 @@ export class Pending {
   constructor(statePath: string) {
     this.#path = join(statePath, 'pending.json')
     try {
-      const { runs = [], owed = [] } = readStored<Lists>(this.#path, FORMAT) ?? {}
-      if (![runs, owed].every(Array.isArray)) throw damaged(this.#path)
-      this.#lists = { runs, owed }
+      this.#lists = readPending(statePath)
     } catch (error) {
       if (!isError(error, 'unreadable-file')) throw error
       renameSync(this.#path, `${this.#path}.damaged`)
       this.#lists = { runs: [], owed: [] }
-      this.warning = `${this.#path} was damaged and is now pending.json.damaged. A handler or a cordon of a run that broke off may have been forgotten.`
+      this.warning = `${this.#path} was damaged and is now pending.json.damaged. A handler or a cordon of an interrupted run may have been forgotten.`
     }
   }
 
@@ -42,10 +42,8 @@ export class Pending {
   }
 
   drop(name: keyof Lists, items: string[]): void {
-    this.#store(
-      name,
-      this.#lists[name].filter((item) => !items.includes(item)),
-    )
+    const rest = this.#lists[name].filter((item) => !items.includes(item))
+    this.#store(name, rest)
   }
 
   #store(name: keyof Lists, items: string[]): void {
@@ -53,4 +51,12 @@ export class Pending {
     writeStored(this.#path, FORMAT, { ...this.#lists, [name]: items })
     this.#lists[name] = items
   }
+}
+
+export function readPending(statePath: string): Lists {
+  return readStored(join(statePath, 'pending.json'), FORMAT, parseLists) ?? { runs: [], owed: [] }
+}
+
+function parseLists({ runs = [], owed = [] }: Dict): Lists | undefined {
+  return isTexts(runs) && isTexts(owed) ? { runs, owed } : undefined
 }

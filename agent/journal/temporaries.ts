@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { ChangeReport } from '../../protocol/change.ts'
-import { isError } from '../../protocol/errors.ts'
-import type { Machine } from '../host/host.ts'
+import { isError } from '#lib/errors.ts'
+import type { ChangeReport } from '#protocol/change.ts'
+import type { WritableHost } from '../os/writable-host.ts'
 import { describeChange } from './apply.ts'
+import { handlerFor, loadHandlers } from './handlers.ts'
 import type { Entry, Journal } from './journal.ts'
-import { kindOf } from './kinds/index.ts'
 import { observeNow } from './undo.ts'
 
 export function temporariesOf(journal: Journal, block?: string): Entry[] {
@@ -17,13 +17,15 @@ export function temporariesOf(journal: Journal, block?: string): Entry[] {
 export async function releaseTemporaries(
   journal: Journal,
   block: string | undefined,
-  machineFor: (user: string | undefined) => Promise<Machine>,
+  hostFor: (user: string | undefined) => Promise<WritableHost>,
 ): Promise<ChangeReport[]> {
   const reports: ChangeReport[] = []
   const errors: unknown[] = []
-  for (const entry of temporariesOf(journal, block).reverse()) {
+  const entries = temporariesOf(journal, block).reverse()
+  await loadHandlers(entries.map(({ change }) => change))
+  for (const entry of entries) {
     try {
-      reports.push(...(await release(entry, journal, await machineFor(entry.user))))
+      reports.push(...(await release(entry, journal, await hostFor(entry.user))))
       journal.markUndone(entry.id)
     } catch (error) {
       errors.push(error)
@@ -33,20 +35,20 @@ export async function releaseTemporaries(
   return reports
 }
 
-async function release(entry: Entry, journal: Journal, machine: Machine): Promise<ChangeReport[]> {
-  if (!entry.outcome) kindOf(entry.change).tidy?.(entry.change, machine)
-  if (entry.before && isDeepStrictEqual(await observeNow(entry, machine), entry.before)) return []
+async function release(entry: Entry, journal: Journal, host: WritableHost): Promise<ChangeReport[]> {
+  if (!entry.outcome) handlerFor(entry.change).tidy?.(entry.change, host)
+  if (entry.before && isDeepStrictEqual(await observeNow(entry, host), entry.before)) return []
   const reports: ChangeReport[] = []
-  for (const change of (entry.inverse ?? []).map((inverse) => journal.load(inverse))) {
-    const report = await describeChange(change, machine)
+  for (const inverse of entry.inverse ?? []) {
+    const change = await journal.load(inverse)
     try {
-      await kindOf(change).apply(change, machine)
+      const report = await describeChange(change, host)
+      await handlerFor(change).apply(change, host)
+      if (!entry.change.bookkeeping) reports.push({ ...report, inWords: entry.change.inWords, irreversible: undefined })
     } catch (error) {
       // Someone else has set it since, so it is theirs now.
-      if (isError(error, 'conflict')) continue
-      throw error
+      if (!isError(error, 'conflict')) throw error
     }
-    if (!entry.change.bookkeeping) reports.push({ ...report, irreversible: undefined })
   }
   return reports
 }

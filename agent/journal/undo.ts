@@ -1,37 +1,59 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Change } from '../../protocol/change.ts'
-import { once } from '../../protocol/data.ts'
-import { NodemendError, toErrorData, type ErrorData } from '../../protocol/errors.ts'
-import type { Host } from '../host/host.ts'
+import { once } from '#lib/data.ts'
+import { NodemendError, refuse, toErrorData, type ErrorData } from '#lib/errors.ts'
+import type { Change, ChangeOf } from '#protocol/change.ts'
+import type { Host } from '../api/host.ts'
+import type { Observed } from '../changes/handler.ts'
+import { isWithin } from '../os/files.ts'
+import type { Overlay } from '../os/overlay.ts'
+import { handlerFor } from './handlers.ts'
 import type { Entry, Journal } from './journal.ts'
-import { isAnothers } from './kinds/cluster/api-objects.ts'
-import { kindOf } from './kinds/index.ts'
-import type { Observed } from './kinds/kind.ts'
 
 /** Of entries in their order, those that a rollback has to deal with, newest first. */
 export function lastingEntries(entries: Entry[], unchangedSteps: string[] = []): Entry[] {
   const unchanged = new Set(unchangedSteps)
-  const leftNothing = ({ change, step }: Entry) =>
-    change.kind === 'command' && !change.undo && (step.harmless || unchanged.has(step.key))
+  const leftNothing = ({ change, step, inverse }: Entry) =>
+    (change.kind === 'move' && inverse?.length === 0) ||
+    (change.kind === 'command' && !change.undo && (step.harmless || unchanged.has(step.key)))
   return entries.filter((entry) => !entry.change.temporary && !leftNothing(entry) && !wasRefused(entry)).reverse()
 }
 
-/** Walks back through the entries without acting, to find which need undoing and all that stands in the way. */
-export async function surveyUndo(entries: Entry[], host: Host): Promise<{ todo: Entry[]; refusals: ErrorData[] }> {
+/**
+ * Walks back through the entries without acting, to find which need undoing and all that stands in the way. The host's
+ * files are seen through the overlay, in which moves are taken back: an earlier entry knows its file by the old name.
+ */
+export async function checkUndo(
+  entries: Entry[],
+  host: Host,
+  overlay: Overlay,
+): Promise<{ todo: Entry[]; refusals: ErrorData[] }> {
   const todo: Entry[] = []
   const refusals: ErrorData[] = []
-  const restored: Observed = {}
+  let restored: Observed = {}
   for (const entry of entries.filter(({ undone, replay }) => !undone && !replay)) {
     try {
       if (!entry.inverse) throw irreversible(entry)
       requireAddresses(entry, host)
-      if (await needsUndoing(entry, host, restored)) todo.push(entry)
+      if (await needsUndoing(entry, host, restored)) {
+        todo.push(entry)
+        for (const change of entry.inverse.filter((step) => step.kind === 'move')) {
+          overlay.remove(change.to)
+          handlerFor(change).preview!(change, overlay, host)
+          restored = afterMove(restored, change)
+        }
+      }
       Object.assign(restored, entry.before)
     } catch (error) {
       refusals.push(toErrorData(error))
     }
   }
   return { todo, refusals }
+}
+
+function afterMove(states: Observed, { path, to }: ChangeOf<'move'>): Observed {
+  const kept = Object.entries(states).filter(([subject]) => !isWithin(subject, to))
+  const renamed = (subject: string) => (isWithin(subject, path) ? to + subject.slice(path.length) : subject)
+  return Object.fromEntries(kept.map(([subject, state]) => [renamed(subject), state]))
 }
 
 /** `restored` is the state that undoing later entries will have led to. Throws if someone else has been at work. */
@@ -46,7 +68,7 @@ export async function needsUndoing(entry: Entry, host: Host, restored: Observed 
     differs = true
     const ours = outcome?.after
       ? isDeepStrictEqual(state, outcome.after[subject] ?? null)
-      : kindOf(change).explains?.(change, state)
+      : handlerFor(change).explains?.(change, state)
     if (ours) continue
     throw new NodemendError('conflict', `${subject} has been changed since "${entry.step.name}" ran`, {
       hint: 'Nothing was undone there. Roll back the later run first, or put it back as this run left it.',
@@ -56,13 +78,12 @@ export async function needsUndoing(entry: Entry, host: Host, restored: Observed 
   return differs || (change.kind === 'attributes' && change.times !== undefined)
 }
 
-/** The present state of what an entry touched. What a rival made in its place is not the entry's to take back. */
+/** The present state of what an entry touched. What someone else made in its place is not the entry's to take back. */
 export async function observeNow(entry: Entry, host: Host): Promise<Observed> {
   const { change, before = {}, outcome } = entry
-  if (wasRefused(entry) || (change.kind === 'api-create' && (await isAnothers(change, outcome?.value, host))))
-    return before
+  if (wasRefused(entry) || (await handlerFor(change).isAnothers?.(change, outcome?.value, host))) return before
   // Through JSON, as the journal has the states that it is compared with.
-  return JSON.parse(JSON.stringify((await kindOf(change).observe?.(change, host)) ?? {})) as Observed
+  return JSON.parse(JSON.stringify((await handlerFor(change).observe?.(change, host)) ?? {})) as Observed
 }
 
 /** A write to the API is all or nothing, so one that it refused changed nothing. A timeout is no refusal. */
@@ -96,18 +117,12 @@ function unitsStartedBy(journal: Journal): Set<string | undefined> {
 
 function requireAddresses({ change, report }: Entry, host: Host): void {
   if (!change.restoresAddresses || !host.live) return
-  const held = host
-    .network()
-    .addresses()
-    .map(({ address }) => address)
-  const lost = change.restoresAddresses.find((address) => !held.includes(address))
+  const held = host.network().addresses()
+  const lost = change.restoresAddresses.find((wanted) => !held.some(({ address }) => address === wanted))
   if (lost === undefined) return
-  throw new NodemendError(
-    'refused',
+  refuse(
     `undoing "${report.summary}" would bring back ${lost}, which the host no longer holds`,
-    {
-      hint: 'Give the host that address again, put it in the inventory and run change-node-ip.',
-    },
+    'Give the host that address again, put it in the inventory and run change-node-ip.',
   )
 }
 

@@ -3,10 +3,10 @@ import fs from 'node:fs'
 import { syncBuiltinESMExports } from 'node:module'
 import { join } from 'node:path'
 import t from 'tap'
-import { Disk } from '../../../agent/host/disk.ts'
-import { filesOver } from '../../../agent/host/files.ts'
-import { mountsBelow } from '../../../agent/host/mounts.ts'
-import { kindOf } from '../../../agent/journal/kinds/index.ts'
+import { handlerFor } from '#agent/journal/handlers.ts'
+import { Disk } from '#agent/os/disk.ts'
+import { filesOver } from '#agent/os/files.ts'
+import { mountsBelow } from '#agent/os/mounts.ts'
 import { startAgent } from '../../support/agent.ts'
 import { nodemend } from '../../support/cli.ts'
 import { scratch, snapshot, writeTree } from '../../support/tree.ts'
@@ -160,8 +160,10 @@ t.test('a command that empties a folder does not start while something is mounte
     return { files, run: async () => (started.push(point), { rc: 0 }) }
   }
   const reset = { kind: 'command', argv: ['kubeadm', 'reset'], empties: ['/var/lib/kubelet'] }
-  await t.rejects(kindOf(reset).apply(reset, machineWith('/var/lib/kubelet/pods/data')), { code: 'mount-in-the-way' })
-  await kindOf(reset).apply(reset, machineWith('/var/lib/kubelet'))
+  await t.rejects(handlerFor(reset).apply(reset, machineWith('/var/lib/kubelet/pods/data')), {
+    code: 'mount-in-the-way',
+  })
+  await handlerFor(reset).apply(reset, machineWith('/var/lib/kubelet'))
   t.same(started, ['/var/lib/kubelet'], 'the folder itself may be a mount point')
 })
 

@@ -1,13 +1,14 @@
 import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { applyChange, describeChange } from '../../../agent/journal/apply.ts'
-import { Journal } from '../../../agent/journal/journal.ts'
-import { releaseTemporaries } from '../../../agent/journal/temporaries.ts'
-import { lastingEntries, surveyUndo } from '../../../agent/journal/undo.ts'
+import { applyChange, describeChange } from '#agent/journal/apply.ts'
+import { Journal } from '#agent/journal/journal.ts'
+import { releaseTemporaries } from '#agent/journal/temporaries.ts'
+import { checkUndo, lastingEntries } from '#agent/journal/undo.ts'
 import { scratch } from '../../support/tree.ts'
 import { fakeCluster } from '../cluster/fake-cluster.ts'
 
+const STEP = { key: 'step', name: 'step', order: 1, block: 'play' }
 const MAP = '/api/v1/namespaces/default/configmaps/settings'
 const map = (a) => ({ metadata: { name: 'settings' }, data: { a } })
 const CREATE = { kind: 'api-create', path: MAP, object: map('ours') }
@@ -25,7 +26,7 @@ async function attempt(t, change, { first, rival, status } = {}) {
     return status && [status, { message: 'no' }]
   })
   const journal = new Journal(scratch(t), 'run-1')
-  const about = { step: { key: 'step', name: 'step' }, report: await describeChange(change, host) }
+  const about = { step: STEP, report: await describeChange(change, host) }
   const error = await applyChange(change, host, journal, about).then(
     () => undefined,
     ({ code }) => code,
@@ -41,7 +42,7 @@ async function attempt(t, change, { first, rival, status } = {}) {
 
 /** The kinds that a rollback would apply, or the codes of its refusals. */
 async function wouldUndo(entries, host) {
-  const { todo, refusals } = await surveyUndo(entries, host)
+  const { todo, refusals } = await checkUndo(entries, host)
   return [...refusals.map(({ code }) => code), ...todo.flatMap(({ inverse }) => inverse.map(({ kind }) => kind))]
 }
 
@@ -112,7 +113,10 @@ t.test("so is a change of a member's address, or of a mode, that was cut short",
   ]) {
     const journal = new Journal(scratch(t), 'run-1')
     const member = { ...host.etcd(), updateMember: async () => {} }
-    await applyChange(change, { ...host, etcd: () => member }, journal, { step: { key: 'step' }, report: {} })
+    await applyChange(change, { ...host, etcd: () => member }, journal, {
+      step: STEP,
+      report: { kind: change.kind, summary: '' },
+    })
     const entries = journal.entries.map((entry) => ({ ...entry, outcome: undefined }))
     set(ours)
     t.strictSame(await wouldUndo(entries, host), [change.kind])
