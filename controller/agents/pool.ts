@@ -1,13 +1,14 @@
 import { hostname, userInfo } from 'node:os'
 import { resolve } from 'node:path'
-import { NodemendError } from '../../protocol/errors.ts'
-import type { RunHeader } from '../../protocol/messages.ts'
-import { toNumber } from '../../protocol/modules/types.ts'
+import { orUndefined } from '#lib/data.ts'
+import { badUsage } from '#lib/errors.ts'
+import { toNumber } from '#protocol/argument-types.ts'
+import type { RunHeader } from '#protocol/messages.ts'
+import type { RunSettings, UserIO } from '../model/options.ts'
 import type { Scope } from '../template/index.ts'
 import type { ConnectHooks } from '../transport/connection.ts'
 import { resolveTarget, type Target } from '../transport/index.ts'
-import { Link, type Pool } from './link.ts'
-import type { Operator, RunSettings } from './options.ts'
+import { AgentClient, type OpenConnections } from './client.ts'
 
 /** What a playbook's keywords say about logging in. */
 export interface Login {
@@ -27,11 +28,11 @@ interface Resolved {
 const MOST_CONNECTIONS = 500
 
 /** A run's connections. */
-export class Fleet {
-  readonly #links = new Map<string, Link>()
+export class ConnectionPool {
+  readonly #clients = new Map<string, AgentClient>()
   readonly #targets = new Map<string, Resolved>()
-  readonly #kept = new Map<object, Set<Link>>()
-  readonly #pool: Pool
+  readonly #kept = new Map<object, Set<AgentClient>>()
+  readonly #connections: OpenConnections
   readonly #run: Omit<RunHeader, 'channel'>
   readonly #settings: RunSettings
   readonly #hooks: ConnectHooks
@@ -41,13 +42,13 @@ export class Fleet {
     this.#settings = settings
     this.#hooks = hooks
     const interrupt = new AbortController().signal
-    this.#pool = { open: new Set(), limit: connectionLimit(settings), deadline: settings.deadline, interrupt }
+    this.#connections = { open: new Set(), limit: connectionLimit(settings), deadline: settings.deadline, interrupt }
   }
 
   /** Passes each Ctrl-C on to the agents. */
-  obey({ interrupt, cut }: Pick<Operator, 'interrupt' | 'cut'>): void {
-    this.#pool.interrupt = interrupt
-    const tell = (cutting: boolean) => () => this.#pool.open.forEach((link) => void link.stop(cutting))
+  forwardInterrupts({ interrupt, cut }: Pick<UserIO, 'interrupt' | 'cut'>): void {
+    this.#connections.interrupt = interrupt
+    const tell = (cutting: boolean) => () => this.#connections.open.forEach((client) => void client.stop(cutting))
     interrupt.addEventListener('abort', tell(false))
     cut?.addEventListener('abort', tell(true))
   }
@@ -69,26 +70,27 @@ export class Fleet {
   }
 
   /** An agent that runs as root also serves the tasks that do not need it. */
-  linkTo(target: Target, asRoot: boolean): Link {
+  clientFor(target: Target, asRoot: boolean): AgentClient {
     const key = (root: boolean) => `${root} ${target.key}`
-    let link = this.#links.get(key(true)) ?? this.#links.get(key(asRoot))
-    if (!link) this.#links.set(key(asRoot), (link = new Link(target, asRoot, this.#run, this.#hooks, this.#pool)))
-    return link
+    const known = this.#clients.get(key(true)) ?? this.#clients.get(key(asRoot))
+    const client = known ?? new AgentClient(target, asRoot, this.#run, this.#hooks, this.#connections)
+    if (!known) this.#clients.set(key(asRoot), client)
+    return client
   }
 
-  /** The link stays open until the keeper lets go. */
-  keep(link: Link, keeper: object): void {
-    this.#kept.set(keeper, (this.#kept.get(keeper) ?? new Set<Link>()).add(link))
-    link.keep(keeper)
+  /** The connection stays open until the keeper releases it. */
+  keep(client: AgentClient, keeper: object): void {
+    this.#kept.set(keeper, (this.#kept.get(keeper) ?? new Set<AgentClient>()).add(client))
+    client.keep(keeper)
   }
 
-  letGo(keeper: object): void {
-    for (const link of this.#kept.get(keeper) ?? []) link.letGo(keeper)
+  release(keeper: object): void {
+    for (const client of this.#kept.get(keeper) ?? []) client.release(keeper)
     this.#kept.delete(keeper)
   }
 
   close(): void {
-    for (const link of this.#links.values()) link.disconnect()
+    for (const client of this.#clients.values()) client.disconnect()
   }
 }
 
@@ -100,7 +102,7 @@ function stillHolds({ login, names, values }: Resolved, scope: Pick<Scope, 'get'
 export function connectionLimit({ extraVars }: RunSettings): number {
   const limit = toNumber(extraVars.nodemend_max_connections ?? MOST_CONNECTIONS)
   if (limit !== undefined && limit >= 0) return limit
-  throw new NodemendError('usage', 'nodemend_max_connections must be a count', { hint: 'Give a number such as 1000.' })
+  throw badUsage('nodemend_max_connections must be a count', 'Give a number such as 1000.')
 }
 
 export function targetOf(host: string, scope: Pick<Scope, 'get'>, settings: RunSettings, login: Login = {}): Target {
@@ -113,24 +115,6 @@ export function targetOf(host: string, scope: Pick<Scope, 'get'>, settings: RunS
   })
 }
 
-/** Works through the items in order, at most `limit` at a time. */
-export async function inParallel<T>(
-  items: readonly T[],
-  limit: number,
-  work: (item: T) => Promise<void>,
-): Promise<void> {
-  const queue = items.values()
-  const worker = async () => {
-    for (const item of queue) await work(item)
-  }
-  const ends = await Promise.allSettled(Array.from({ length: Math.min(Math.max(limit, 1), items.length) }, worker))
-  for (const end of ends) if (end.status === 'rejected') throw end.reason
-}
-
 function operatorName(): string {
-  try {
-    return `${userInfo().username}@${hostname()}`
-  } catch {
-    return hostname()
-  }
+  return orUndefined(() => `${userInfo().username}@${hostname()}`) ?? hostname()
 }

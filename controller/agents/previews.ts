@@ -1,12 +1,11 @@
-import type { TaskReply, TaskRequest } from '../../protocol/messages.ts'
-import type { Notify } from '../../protocol/peer.ts'
-
-/** The controller's files that an agent may fetch, by hash. */
-export type Files = ReadonlyMap<string, Buffer>
+import type { TaskReply, TaskRequest } from '#protocol/messages.ts'
+import type { Notify } from '#protocol/peer.ts'
+import type { Download, Offers } from './transfers.ts'
 
 export interface Sent {
   request: TaskRequest
-  files: Files
+  offers?: Offers
+  download?: Download
 }
 
 interface Overlay {
@@ -17,11 +16,16 @@ interface Overlay {
   ready?: Promise<void>
 }
 
-export const FILE_KINDS = ['write', 'mkdir', 'attributes', 'link', 'remove']
+export const FILE_KINDS = ['write', 'mkdir', 'attributes', 'link', 'remove', 'move']
 
 /** A preview's file changes live in the agent's memory, so a new agent is taken through the same tasks first. */
 export class Previews {
   readonly #overlays = new Map<string | undefined, Overlay>()
+
+  /** A later task may read a large file that an earlier one only planned to fetch. */
+  get tasks(): Sent[] {
+    return [...this.#overlays.values()].flatMap(({ tasks }) => tasks)
+  }
 
   async add(
     agent: object,

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { AbortReply, AbortRequest } from '../protocol/messages.ts'
-import type { Notify } from '../protocol/peer.ts'
-import { isRunning, lockHolder, signalProcess } from '../protocol/pid-lock.ts'
-import { describeTemporary } from '../protocol/temporary.ts'
-import { endProcessGroup } from './host/processes.ts'
-import { lockPath, type LockNote } from './journal/host-lock.ts'
-import { Journal } from './journal/journal.ts'
-import { temporariesOf } from './journal/temporaries.ts'
+import { isRunning, lockHolder, signalProcess } from '#lib/pid-lock.ts'
+import type { AbortReply, AbortRequest } from '#protocol/messages.ts'
+import type { Notify } from '#protocol/peer.ts'
+import { describeTemporary } from '#protocol/temporary.ts'
+import { lockPath, parseLockNote } from '../journal/host-lock.ts'
+import { Journal } from '../journal/journal.ts'
+import { temporariesOf } from '../journal/temporaries.ts'
+import { endProcessGroup } from '../os/processes.ts'
 import type { Session } from './session.ts'
 
 /** For an agent to record how its command ended, and leave. */
@@ -14,13 +14,13 @@ const EXIT_MS = 3000
 
 /** Ends what another run still does on this host, and undoes its temporary changes. */
 export async function abortRun(request: AbortRequest, session: Session, notify: Notify): Promise<AbortReply> {
-  const { statePath } = session.site
+  const { statePath } = session.agent
   const ending = await endProcesses(request, statePath)
   const inPlace = () => temporariesOf(new Journal(statePath, request.target))
   const before = inPlace()
   if (before.length === 0) return ending
   // Whoever takes the lock undoes them.
-  const warnings = ending.busy ? [] : (await session.tenure(request.run, notify)).news?.warnings
+  const warnings = ending.busy ? [] : (await session.lockedRun(request.run, notify)).startupNotices?.warnings
   await session.end()
   const left = inPlace()
   const undone = before.filter(({ id }) => !left.some((entry) => entry.id === id))
@@ -34,8 +34,9 @@ export async function abortRun(request: AbortRequest, session: Session, notify: 
 
 async function endProcesses({ target, controller, grace }: AbortRequest, statePath: string): Promise<AbortReply> {
   const holder = () => {
-    const found = lockHolder<LockNote>(lockPath(statePath))
-    return found?.note.id === target ? found : undefined
+    const found = lockHolder(lockPath(statePath))
+    const note = parseLockNote(found?.note)
+    return found && note.id === target ? { ...found, note } : undefined
   }
   const commands = () => {
     const { processes = [], note } = holder() ?? {}
@@ -66,5 +67,5 @@ async function endProcesses({ target, controller, grace }: AbortRequest, statePa
   const cleared = ended.map(({ pid, program }) => `process ${pid} (${program})`)
   if (!holder()) return { cleared: [...cleared, "the host's lock"], left: [] }
   const uncut = commands().map(({ pid, program }) => `process ${pid} (${program}), which must not be cut short`)
-  return { busy: true, cleared, left: [...uncut, "the host's lock, until the step in hand has finished"] }
+  return { busy: true, cleared, left: [...uncut, "the host's lock, until the running step has finished"] }
 }

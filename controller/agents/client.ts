@@ -1,5 +1,6 @@
-import { sha256 } from '../../protocol/data.ts'
-import { fromErrorData, isError, NodemendError } from '../../protocol/errors.ts'
+import { sha256 } from '#lib/data.ts'
+import { fromErrorData, isError, NodemendError } from '#lib/errors.ts'
+import { pause, unlessAborted } from '#lib/stopping.ts'
 import type {
   AgentMethods,
   ControllerMethods,
@@ -7,18 +8,18 @@ import type {
   RunHeader,
   TaskReply,
   TaskRequest,
-} from '../../protocol/messages.ts'
-import { Peer, type Notify } from '../../protocol/peer.ts'
-import { pause, unlessAborted } from '../../protocol/stopping.ts'
+} from '#protocol/messages.ts'
+import { Peer, type Notify } from '#protocol/peer.ts'
+import type { PlannerArgs, ResultOf, StepSpec } from '#protocol/spec.ts'
 import type { ConnectHooks, Connection } from '../transport/connection.ts'
 import { connect, type Target } from '../transport/index.ts'
-import { Previews, type Files, type Sent } from './previews.ts'
-import { checkedReply } from './replies.ts'
+import { packedBundle } from './bundles.ts'
+import { Previews, type Sent } from './previews.ts'
+import { parseReply } from './replies.ts'
 import { Silence, watchForSilence } from './silence.ts'
 
 /** The pauses before each new try, after a connection that was open has been lost. */
 const RECONNECT_PAUSES_MS = [0, 500, 2000, 5000, 10_000]
-const BODY_PIECE = 3 * 1024 * 1024
 
 type Agent = Peer<AgentMethods, ControllerMethods>
 
@@ -29,42 +30,48 @@ interface Asking {
   despiteStop?: boolean
 }
 
-/** The links of a run that are open, and how many of them may stay so while idle. */
-export interface Pool {
-  open: Set<Link>
+/** The connections of a run that are open, and how many of them may stay so while idle. */
+export interface OpenConnections {
+  open: Set<AgentClient>
   limit: number
   deadline?: number
   interrupt: AbortSignal
 }
 
 /** One connection and the agent behind it, opened on first use and again after a loss. */
-export class Link {
+export class AgentClient {
   readonly target: Target
   readonly asRoot: boolean
   readonly header: RunHeader
-  /** The controller's files that this agent may fetch, by hash, for each request that is out. */
-  readonly #offers = new Set<{ files: Files }>()
+  /** The agent may transfer only the files of these. */
+  readonly #tasksInHand = new Set<Sent>()
   readonly #previews = new Previews()
   readonly #keepers = new Set<object>()
-  readonly #pool: Pool
+  readonly #connections: OpenConnections
   readonly #hooks: ConnectHooks
   #connection: Promise<Connection> | undefined
   #agent: Promise<Agent> | undefined
   #info: Promise<HostInfo> | undefined
-  #lastWords: () => string = () => ''
+  #agentStderr: () => string = () => ''
   #givenUp: NodemendError | undefined
 
-  constructor(target: Target, asRoot: boolean, run: Omit<RunHeader, 'channel'>, hooks: ConnectHooks, pool: Pool) {
+  constructor(
+    target: Target,
+    asRoot: boolean,
+    run: Omit<RunHeader, 'channel'>,
+    hooks: ConnectHooks,
+    connections: OpenConnections,
+  ) {
     this.target = target
     this.asRoot = asRoot
     this.header = { ...run, channel: sha256(target.name).slice(0, 16) }
     this.#hooks = hooks
-    this.#pool = pool
+    this.#connections = connections
   }
 
   connection(): Promise<Connection> {
     const opening = (this.#connection ??= connect(this.target, this.#hooks))
-    this.#pool.open.add(this)
+    this.#connections.open.add(this)
     opening.catch(() => this.#connection === opening && this.disconnect())
     return opening
   }
@@ -80,14 +87,14 @@ export class Link {
     params: AgentMethods[Name][0],
     asking: Asking = {},
   ): Promise<AgentMethods[Name][1]> {
-    return this.#inTime(() => this.#withAgent((agent) => agent.request(method, params, asking.notify), asking))
+    const ask = async (agent: Agent) => parseReply(method, await agent.request(method, params, asking.notify))
+    return this.#inTime(() => this.#withAgent(ask, asking))
   }
 
-  /** The agent may fetch `files` while the task is in hand. */
-  task(request: TaskRequest, files: Files, { notify, reconnect }: Asking): Promise<TaskReply> {
+  task(request: TaskRequest, files: Omit<Sent, 'request'>, { notify, reconnect }: Asking): Promise<TaskReply> {
     return this.#inTime((seconds) => {
       // The agent is told too, so that it does not outlive the check with a command that hangs.
-      const task = { request: seconds ? { ...request, timeout: request.timeout ?? seconds + 1 } : request, files }
+      const task = { request: seconds ? { ...request, timeout: request.timeout ?? seconds + 1 } : request, ...files }
       return this.#withAgent(
         async (agent) => {
           const send = (sent: Sent, tell?: Notify) => this.#send(agent, sent, tell)
@@ -100,45 +107,46 @@ export class Link {
 
   /** An agent that is gone has nothing to stop. */
   async stop(cut: boolean): Promise<void> {
-    const uncut = await this.#agent?.then((agent) => agent.request('stop', { cut })).catch(() => undefined)
-    for (const summary of cut && Array.isArray(uncut) ? uncut : []) {
+    const ask = async (agent: Agent) => parseReply('stop', await agent.request('stop', { cut }))
+    const uncut = await this.#agent?.then(ask).catch(() => undefined)
+    for (const summary of (cut && uncut) || []) {
       const message = `this step must not be cut short, so it is left to finish: ${summary}`
       this.#hooks.emit({ type: 'warning', host: this.target.name, message })
     }
   }
 
   /** A module's result outside any playbook. It runs in check mode, so no lock is taken and nothing is written. */
-  async read(module: string, args: TaskRequest['args'], asRoot = this.asRoot): Promise<TaskReply['result']> {
+  async read<S extends StepSpec>({ name: module }: S, args: PlannerArgs<S>, asRoot = this.asRoot) {
     const step = { key: module, name: module, order: 0, block: module }
     const request = { run: this.header, step, module, args, user: asRoot ? 'root' : undefined }
-    const { result, error } = await this.task({ ...request, mode: 'check' }, new Map(), {})
+    const { result, error } = await this.task({ ...request, mode: 'check' }, {}, {})
     if (error) throw fromErrorData(error)
-    return result
+    return result as ResultOf<S>
   }
 
   keep(keeper: object): void {
     this.#keepers.add(keeper)
   }
 
-  /** The link that has just been used is the one to close: hosts take turns, so it is needed last. */
-  letGo(keeper: object): void {
+  /** The connection that has just been used is the one to close: hosts take turns, so it is needed last. */
+  release(keeper: object): void {
     this.#keepers.delete(keeper)
-    if (this.#keepers.size === 0 && this.#pool.open.size > this.#pool.limit) this.disconnect()
+    if (this.#keepers.size === 0 && this.#connections.open.size > this.#connections.limit) this.disconnect()
   }
 
   disconnect(): void {
     const [agent, connection] = [this.#agent, this.#connection]
     this.#agent = this.#connection = undefined
-    this.#pool.open.delete(this)
+    this.#connections.open.delete(this)
     agent?.then((peer) => peer.close(new NodemendError('unreachable', 'the connection was closed'))).catch(() => {})
     connection?.then((open) => open.close()).catch(() => {})
   }
 
   /** A request may take half of the time that is left, so that a host that hangs leaves the other half to the rest. */
   #inTime<T>(work: (seconds?: number) => Promise<T>): Promise<T> {
-    if (this.#pool.deadline === undefined) return work()
+    if (this.#connections.deadline === undefined) return work()
     if (this.#givenUp) return Promise.reject(this.#givenUp)
-    const seconds = Math.max(1, Math.round((this.#pool.deadline - Date.now()) / 2000))
+    const seconds = Math.max(1, Math.round((this.#connections.deadline - Date.now()) / 2000))
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => {
         this.#givenUp = new NodemendError('unreachable', `no answer in ${seconds} s, half of the time that was left`, {
@@ -155,7 +163,7 @@ export class Link {
 
   /** Asks again over a new connection if this one is lost: the agent answers a step it has done from its journal. */
   async #withAgent<T>(ask: (agent: Agent) => Promise<T>, { reconnect = true, despiteStop }: Asking): Promise<T> {
-    const interrupt = despiteStop ? new AbortController().signal : this.#pool.interrupt
+    const interrupt = despiteStop ? new AbortController().signal : this.#connections.interrupt
     let wasOpen = false
     let silences = 0
     this.keep(ask)
@@ -175,17 +183,16 @@ export class Link {
         }
       }
     } finally {
-      this.letGo(ask)
+      this.release(ask)
     }
   }
 
-  async #send(agent: Agent, { request, files }: Sent, notify?: Notify): Promise<TaskReply> {
-    const offer = { files }
-    this.#offers.add(offer)
+  async #send(agent: Agent, task: Sent, notify?: Notify): Promise<TaskReply> {
+    this.#tasksInHand.add(task)
     try {
-      return checkedReply(await agent.request('task', request, notify))
+      return parseReply('task', await agent.request('task', task.request, notify))
     } finally {
-      this.#offers.delete(offer)
+      this.#tasksInHand.delete(task)
     }
   }
 
@@ -199,20 +206,32 @@ export class Link {
 
   async #start(): Promise<Agent> {
     const channel = await (await this.connection()).startAgent({ asRoot: this.asRoot })
-    this.#lastWords = channel.stderr
-    const agent: Agent = new Peer(channel.output, channel.input, { body: (piece) => this.#piece(piece) })
+    this.#agentStderr = channel.stderr
+    const agent: Agent = new Peer(channel.output, channel.input, {
+      body: (piece) => this.#readPiece(piece),
+      piece: (piece) => this.#writePiece(piece),
+      bundle: ({ name }) => packedBundle(name),
+    })
     watchForSilence(agent, this.target.timeout)
     return agent
   }
 
-  #piece({ sha256: hash, offset }: ControllerMethods['body'][0]): string {
-    const bytes = [...this.#offers].find(({ files }) => files.has(hash))?.files.get(hash)
-    if (!bytes) throw new NodemendError('protocol', 'the agent asked for a file that it was not offered')
-    return bytes.toString('base64', offset, offset + BODY_PIECE)
+  #readPiece({ sha256: hash, offset }: ControllerMethods['body'][0]): string {
+    const find = (tasks: Sent[]) => tasks.find(({ offers }) => offers?.has(hash))?.offers
+    const offers = find([...this.#tasksInHand]) ?? find(this.#previews.tasks)
+    if (!offers) throw new NodemendError('protocol', 'the agent asked for a file that it was not offered')
+    return offers.readPiece(hash, offset).toString('base64')
+  }
+
+  #writePiece({ step, offset, data }: ControllerMethods['piece'][0]): null {
+    const download = [...this.#tasksInHand].find(({ request }) => request.step.key === step)?.download
+    if (!download) throw new NodemendError('protocol', 'the agent sent a file that it was not asked for')
+    download.write(offset, Buffer.from(String(data), 'base64'))
+    return null
   }
 
   #explained(error: NodemendError): NodemendError {
-    const said = this.#lastWords().trim()
+    const said = this.#agentStderr().trim()
     return new NodemendError('unreachable', said ? `${error.message}; the agent said: ${said}` : error.message, {
       hint: error.hint ?? 'Check the host and the network, then resume the run.',
     })

@@ -1,6 +1,6 @@
-import { NodemendError } from '../../protocol/errors.ts'
-import type { AgentMethods, ControllerMethods } from '../../protocol/messages.ts'
-import type { Peer } from '../../protocol/peer.ts'
+import { NodemendError } from '#lib/errors.ts'
+import type { AgentMethods, ControllerMethods } from '#protocol/messages.ts'
+import type { Peer } from '#protocol/peer.ts'
 
 /** An agent takes 90 s without a word for a dead controller. */
 const LONGEST_PING_PAUSE_MS = 15_000
