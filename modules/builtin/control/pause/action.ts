@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { pauseSpec } from '../../../protocol/modules/control.ts'
-import { rememberSecret } from '../../secrets.ts'
-import type { ControlAction } from './context.ts'
+import type { Action } from '#controller/run/executor/action.ts'
+import { rememberSecret } from '#controller/secrets/index.ts'
+import type * as specs from './spec.ts'
 
-export const pause: ControlAction<typeof pauseSpec> = async ({ seconds, minutes, prompt, echo }, context) => {
-  const { ask, signal, progress, job } = context
+export const pause: Action<typeof specs.pause> = async ({ seconds, minutes, prompt, echo }, context) => {
+  const { ask, signal, progress, run } = context
   const duration = seconds ?? (minutes === undefined ? undefined : minutes * 60)
   const started = Date.now()
   const warnings: string[] = []
@@ -13,7 +13,7 @@ export const pause: ControlAction<typeof pauseSpec> = async ({ seconds, minutes,
     if (ask) answer = await ask(`${prompt ?? 'Press Enter to go on'}: `, { hidden: !echo })
     else warnings.push('there is no terminal, so the pause did not wait for an answer')
     if (!echo) rememberSecret(answer)
-  } else if (!job.frame.batch.run.preview) {
+  } else if (!run.preview) {
     progress(prompt ?? `pausing for ${duration} s`)
     await sleep(Math.max(duration, 0) * 1000, undefined, { signal })
   }

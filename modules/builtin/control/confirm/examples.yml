@@ -1,0 +1,3 @@
+- name: Show the plan and ask
+  confirm:
+    prompt: Restart containerd on these nodes?
