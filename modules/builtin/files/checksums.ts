@@ -1,0 +1,15 @@
+import { createHash } from 'node:crypto'
+import type { ActionContext } from '#controller/run/executor/action.ts'
+import { holdsKnownSecret, rememberSecret } from '#controller/secrets/index.ts'
+import type { Body } from '#protocol/messages.ts'
+
+export function offerText(text: string, context: ActionContext): Body {
+  const bytes = Buffer.from(text)
+  if (holdsKnownSecret(text)) rememberChecksums(bytes)
+  return context.offer(bytes)
+}
+
+/** A result shows these checksums, from which a password in a known text could be guessed. */
+export function rememberChecksums(bytes: Buffer): void {
+  rememberSecret(['sha1', 'md5'].map((algorithm) => createHash(algorithm).update(bytes).digest('hex')))
+}

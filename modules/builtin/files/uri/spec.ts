@@ -1,0 +1,34 @@
+import { anything, flag, integer, listOf, number, oneOf, path, text } from '#protocol/argument-types.ts'
+import { defaulted, defineSpec, optional, required } from '#protocol/spec.ts'
+import { httpArguments, ownership } from '../arguments.ts'
+
+export const uri = defineSpec({
+  name: 'uri',
+  about:
+    'Has the host send an HTTP request. GET, HEAD and OPTIONS only read, and a preview skips them unless they have a `dest`. ' +
+    'Any other method is a change that cannot be rolled back.',
+  args: {
+    url: required(text, 'An http or https URL.'),
+    method: defaulted(text, 'GET', 'The method.'),
+    body: optional(anything, 'What to send.'),
+    body_format: defaulted(oneOf('raw', 'json', 'form-urlencoded'), 'raw', 'How to encode a `body` that is no text.'),
+    status_code: defaulted(listOf(integer), [200], 'The statuses that mean success. No answer at all is -1.'),
+    return_content: defaulted(flag, false, 'Register the body of the response.'),
+    follow_redirects: defaulted(oneOf('safe', 'all', 'none'), 'safe', '`safe` follows them for GET and HEAD only.'),
+    timeout: defaulted(number, 30, 'Seconds that the server may stay silent.'),
+    ca_path: optional(path, 'A PEM file on the host with the certificates to trust.'),
+    ...httpArguments,
+    creates: optional(path, 'Send nothing if this path exists.'),
+    removes: optional(path, 'Send nothing unless this path exists.'),
+    dest: optional(path, 'A file or folder on the host to save the answer to a GET in.'),
+    ...ownership,
+  },
+  returns: {
+    status: 'The status. Each header is registered too, as `content_type` is.',
+    content: 'The body, with `return_content`.',
+    json: 'The parsed body, if it is JSON.',
+    url: 'The URL that answered.',
+    redirected: 'Whether that is another than was asked.',
+  },
+  runs: 'request',
+})
