@@ -1,0 +1,3 @@
+export default [
+  { module: ['command', 'shell'], live: 'It needs a running host; test/ansible/cases/system-commands.yml covers it.' },
+]

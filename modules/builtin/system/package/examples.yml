@@ -1,0 +1,3 @@
+- name: Install the tools that kubeadm's preflight looks for
+  package:
+    name: [socat, ethtool]

@@ -1,0 +1,2 @@
+- name: Check that the host can be managed
+  ping:

@@ -1,0 +1,8 @@
+import { defaulted, defineSpec, text } from '#protocol/spec.ts'
+
+export const ping = defineSpec({
+  name: 'ping',
+  about: 'Checks that the host can be reached and runs the agent.',
+  args: { data: defaulted(text, 'pong', 'What to answer.') },
+  returns: { ping: 'The value of `data`.' },
+})

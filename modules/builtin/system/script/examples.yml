@@ -1,0 +1,4 @@
+- name: Prepare the data disk, once
+  script:
+    cmd: prepare-disk.sh /dev/sdb
+    creates: /mnt/data/.prepared

@@ -1,0 +1,24 @@
+import type { Files, Host } from '#agent/api/host.ts'
+import { orUndefined, type Dict } from '#lib/data.ts'
+import type { ArgsOf } from '#protocol/spec.ts'
+import type * as specs from './spec.ts'
+
+/** Gives facts by their names without the `ansible_` prefix. */
+export type Collector = (host: Host, args: ArgsOf<typeof specs.setup>) => Dict | Promise<Dict>
+
+/** A file's trimmed text. What the user may not read, or the kernel declines to show, is simply not a fact. */
+export function readFact(files: Files, path: string): string | undefined {
+  return orUndefined(() => files.readText(path)?.trim())
+}
+
+/** The words of each line, without comments. */
+export function rows(files: Files, path: string): string[][] {
+  const lines = (readFact(files, path) ?? '').split('\n').map((line) => line.replace(/(?:^|\s)[#;].*/, '').trim())
+  return lines.filter(Boolean).map((line) => line.split(/\s+/))
+}
+
+/** The `NAME=value` lines of a file such as os-release. */
+export function settings(files: Files, path: string): Record<string, string | undefined> {
+  const lines = [...(readFact(files, path) ?? '').matchAll(/^(\w+)=["']?(.*?)["']?$/gm)]
+  return Object.fromEntries(lines.map(([, name, value]) => [name, value]))
+}

@@ -1,0 +1,3 @@
+export default [
+  { module: 'wait_for_connection', live: 'It needs a running host; test/ansible/cases/system-waits.yml covers it.' },
+]
