@@ -1,0 +1,5 @@
+import { withSignatures } from '../../certificates/sign-certificates/find-signer.ts'
+import { namesInMapping } from '../mapping.ts'
+import * as specs from './spec.ts'
+
+export const addressesInCertificates = withSignatures(specs.addressesInCertificates, namesInMapping)

@@ -1,0 +1,3 @@
+- name: Restart what still runs with an old address
+  restart_moved_node:
+    mapping: '{{ move.mapping }}'
