@@ -1,21 +1,19 @@
 import type { X509Certificate } from 'node:crypto'
-import type { ChangeOf } from '../../../../protocol/change.ts'
-import type { renewCertificates as spec } from '../../../../protocol/modules/addresses.ts'
-import type { ArgsOf } from '../../../../protocol/modules/spec.ts'
-import type { Signing } from '../../../../protocol/signing.ts'
-import { readKubelet } from '../../../cluster/kubelet.ts'
-import { findEtcd } from '../../../cluster/local-etcd.ts'
-import { certificateFolders, certificatesBelow, etcdFiles, kubeconfigFiles } from '../../../cluster/pki.ts'
-import { withSigner, type Signer } from '../../../cluster/signing.ts'
-import { isControlPlane } from '../../../cluster/static-pods.ts'
-import { editFields } from '../../../formats/address-fields.ts'
-import { certificatesIn, daysLeft, withCertificate } from '../../../formats/certificate.ts'
-import type { Host } from '../../../host/host.ts'
-import type { Plan, Planner } from '../../module.ts'
+import type { Host, Plan, Planner, PlannerArgs } from '#agent/api/plan.ts'
+import { editFields } from '#agent/formats/address-fields.ts'
+import { certificatesIn, daysLeft, withCertificate } from '#agent/formats/certificate.ts'
+import { readKubelet } from '#agent/kubeadm/kubelet.ts'
+import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
+import { certificateFolders, certificatesBelow, etcdFiles, kubeconfigFiles } from '#agent/kubeadm/pki.ts'
+import { withSigner, type Signer } from '#agent/kubeadm/signing.ts'
+import { isControlPlane } from '#agent/kubeadm/static-pods.ts'
+import type { ChangeOf } from '#protocol/change.ts'
+import { expiry } from '../expiry.ts'
+import type * as specs from './spec.ts'
 
-type Args = ArgsOf<typeof spec> & Signing
+type Args = PlannerArgs<typeof specs.renewCertificates>
 
-export const renewCertificates: Planner<Args> = (args, host) =>
+export const renewCertificates: Planner<typeof specs.renewCertificates> = (args, host) =>
   isControlPlane(host) || findEtcd(host)
     ? withSigner(args, host, (signer) => renew(args, host, signer))
     : { result: { skipped: true, files: [], etcd: false, msg: 'This host is not a control plane or an etcd host' } }
@@ -43,8 +41,8 @@ function renew({ within_days, preflight }: Args, host: Host, signer: Signer): Pl
     if (content) changes.push({ kind: 'write', path, content, why: expiry(certificate) })
   }
 
-  const kubelets = host.files.realpath(readKubelet(host).kubeconfig)
-  for (const { path } of kubeconfigFiles(host).filter((file) => file.path !== kubelets)) {
+  const kubeletConfig = host.files.realpath(readKubelet(host).kubeconfig)
+  for (const { path } of kubeconfigFiles(host).filter((file) => file.path !== kubeletConfig)) {
     let why: string | undefined
     const content = editFields(
       host.files.readText(path)!,
@@ -64,8 +62,4 @@ function renew({ within_days, preflight }: Args, host: Host, signer: Signer): Pl
   const files = changes.map(({ path }) => path)
   const etcd = etcdFiles(host, 'cert-file', 'peer-cert-file').some((path) => files.includes(host.files.realpath(path)))
   return preflight ? {} : { changes, warnings, result: { files, left, etcd } }
-}
-
-export function expiry(certificate: X509Certificate): string {
-  return `it ${daysLeft(certificate) < 0 ? 'expired' : 'expires'} on ${new Date(certificate.validTo).toISOString().slice(0, 10)}`
 }

@@ -1,34 +1,29 @@
-import type { NodeAddresses } from '../../../../protocol/address-mapping.ts'
-import type { Change } from '../../../../protocol/change.ts'
-import type { kubeletServingRequest as spec } from '../../../../protocol/modules/addresses.ts'
-import { parseAddress } from '../../../formats/address.ts'
-import { namesOf, readSigningRequest } from '../../../formats/certificate.ts'
-import { nodePath, type KubeObject, type Node } from '../../../formats/kube-objects.ts'
-import type { Host } from '../../../host/host.ts'
-import type { Module } from '../../module.ts'
+import type { Change, Host, Planner, Wait } from '#agent/api/plan.ts'
+import { parseAddress } from '#agent/formats/address.ts'
+import { namesOf } from '#agent/formats/certificate.ts'
+import { nodePath, type KubeObject, type Node } from '#agent/formats/kube-objects.ts'
+import { readSigningRequest } from '#agent/formats/reissue.ts'
+import type * as specs from './spec.ts'
 
 interface SigningRequest extends KubeObject {
   spec: { request: string; signerName?: string; username?: string; usages?: string[] }
   status?: { conditions?: unknown[] }
 }
 
+type NodeWithPort = Node & { status: { daemonEndpoints?: { kubeletEndpoint?: { Port?: number } } } }
+
 const SERVING_USAGES = ['digital signature', 'key encipherment', 'server auth']
 
-export const kubeletServingRequest: Module<typeof spec> = async ({ node, approve }, host) => {
+export const kubeletServingRequest: Planner<typeof specs.kubeletServingRequest> = async ({ node, approve }, host) => {
   const [address] = node.wanted
   if (!node.serving_bootstrap || !address) return {}
-  const registered = await host
-    .api()
-    .get<Node & { status: { daemonEndpoints?: { kubeletEndpoint?: { Port?: number } } } }>(nodePath(node.name))
+  const registered = await host.api().get<NodeWithPort>(nodePath(node.name))
   const port = registered?.status.daemonEndpoints?.kubeletEndpoint?.Port || 10250
-  const isServed = () =>
-    host
-      .network()
-      .servedCertificate(address, port)
-      .then(
-        (served) => namesOf(served).includes(address),
-        () => false,
-      )
+  const isServed = async () => {
+    const network = host.network()
+    const served = await network.servedCertificate(address, port).catch(() => undefined)
+    return served !== undefined && namesOf(served).includes(address)
+  }
   if (await isServed()) return {}
 
   const pending = async () => {
@@ -38,14 +33,12 @@ export const kubeletServingRequest: Module<typeof spec> = async ({ node, approve
     return pendingRequests(host, node, hostNames)
   }
   const hint = `See \`kubectl get csr\`, and \`journalctl -u kubelet\` on ${node.name}.`
-  if (!approve) {
-    const until = async () => (await pending()).length > 0 || (await isServed()) || 'it has made none'
-    return {
-      waits: [
-        { what: `the kubelet of ${node.name} to ask for a certificate for ${address}`, timeout: 120, hint, until },
-      ],
-    }
-  }
+  const waitUntil = (goal: string, until: Wait['until']) => [
+    { what: `the kubelet of ${node.name} to ${goal} a certificate for ${address}`, timeout: 120, hint, until },
+  ]
+  const hasAsked = async () => (await pending()).length > 0 || (await isServed()) || 'it has made none'
+  if (!approve) return { waits: waitUntil('ask for', hasAsked) }
+
   const approval = { type: 'Approved', status: 'True', reason: 'NodeAddressChanged', message: 'Approved by nodemend' }
   const changes = (await pending()).map((path): Change => ({
     kind: 'api-patch',
@@ -53,19 +46,11 @@ export const kubeletServingRequest: Module<typeof spec> = async ({ node, approve
     subresource: 'approval',
     edits: [{ at: ['status', 'conditions'], to: [approval] }],
   }))
-  const until = async () => (await isServed()) || 'it serves another'
-  return {
-    changes,
-    waits: [{ what: `the kubelet of ${node.name} to serve a certificate for ${address}`, timeout: 120, hint, until }],
-  }
+  return { changes, waits: waitUntil('serve', async () => (await isServed()) || 'it serves another') }
 }
 
 /** The paths of the requests that this node has made for nothing but its own names and present addresses. */
-async function pendingRequests(
-  host: Host,
-  { name, wanted, held = [] }: NodeAddresses,
-  hostNames: string[],
-): Promise<string[]> {
+async function pendingRequests(host: Host, { name, wanted, held = [] }: specs.ServingNode, hostNames: string[]) {
   const user = `system:node:${name}`
   const isExpected = ({ spec: { request, signerName, username, usages = [] }, status }: SigningRequest) => {
     const fromNode = username === user && signerName === 'kubernetes.io/kubelet-serving'
