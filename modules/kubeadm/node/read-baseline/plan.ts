@@ -1,11 +1,12 @@
 import { isUtf8 } from 'node:buffer'
-import type { BaselineArgs, BaselineEntries, BaselineEntry } from '../../../../protocol/baseline.ts'
-import { sha256 } from '../../../../protocol/data.ts'
-import { NodemendError } from '../../../../protocol/errors.ts'
-import { KUBELET_DIR, readKubelet } from '../../../cluster/kubelet.ts'
-import { redact } from '../../../formats/redact.ts'
-import type { Files } from '../../../host/host.ts'
-import type { Planner } from '../../module.ts'
+import type { Files } from '#agent/api/host.ts'
+import type { Planner } from '#agent/api/plan.ts'
+import { redact } from '#agent/formats/redact.ts'
+import { KUBELET_DIR, readKubelet } from '#agent/kubeadm/kubelet.ts'
+import { sha256 } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import type { BaselineEntries, BaselineEntry } from '#protocol/baseline.ts'
+import type * as specs from './spec.ts'
 
 const UNITS = ['kubelet', 'containerd', 'crio', 'docker', 'cri-docker', 'cri-dockerd'].map((name) => `${name}.service`)
 const RUNTIME = [
@@ -29,7 +30,7 @@ const RUNTIME_SHOWN = /\.(?:toml|conf)$|\/(?:daemon|policy)\.json$|^\/etc\/(?:de
 const HEADERS = /(\.headers?\].*\n)(?:(?![ \t]*\[).+\n?|\n)+|((?:\bheaders?\b.*?|authorization["']?[ \t]*)=).*/gi
 
 /** Notes the files that make a host a node. The controller keeps the notes and compares them. */
-export const readBaseline: Planner<BaselineArgs> = ({ known }, { files }) => {
+export const readBaseline: Planner<typeof specs.readBaseline> = ({ known }, { files }) => {
   const { flags, manifestsDir } = readKubelet({ files })
   const configuration = [
     manifestsDir,

@@ -1,11 +1,11 @@
-import type * as specs from '../../../../protocol/modules/cluster.ts'
-import { criSocket, nodeName, readKubelet } from '../../../cluster/kubelet.ts'
-import { findStaticPod, flagsOf, isControlPlane, readStaticPods } from '../../../cluster/static-pods.ts'
-import { servesOthers } from '../../../cluster/serving.ts'
-import { rolesOf } from '../../../cluster/topology.ts'
-import type { Module } from '../../module.ts'
+import type { Planner } from '#agent/api/plan.ts'
+import { criSocket, nodeName, readKubelet } from '#agent/kubeadm/kubelet.ts'
+import { servesOthers } from '#agent/kubeadm/serving.ts'
+import { findStaticPod, flagsOf, isControlPlane, readStaticPods } from '#agent/kubeadm/static-pods.ts'
+import { readRoles } from '#agent/kubeadm/topology.ts'
+import type * as specs from './spec.ts'
 
-export const nodeInfo: Module<typeof specs.nodeInfo> = (_args, host) => {
+export const nodeInfo: Planner<typeof specs.nodeInfo> = (_args, host) => {
   const kubelet = readKubelet(host)
   const pods = [...new Set(readStaticPods(host).map(({ name }) => name))]
   const apiServer = findStaticPod(host, 'kube-apiserver')
@@ -14,7 +14,7 @@ export const nodeInfo: Module<typeof specs.nodeInfo> = (_args, host) => {
     joined: host.files.stat(kubelet.kubeconfig) !== undefined,
     control_plane: isControlPlane(host),
     local_etcd: pods.includes('etcd'),
-    roles: rolesOf(host),
+    roles: readRoles(host),
     serves_others: servesOthers(host),
     advertise_address: (apiServer && flagsOf(apiServer)['advertise-address']) ?? null,
     static_pods: pods,

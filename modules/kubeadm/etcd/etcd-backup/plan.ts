@@ -1,12 +1,11 @@
-import type * as specs from '../../../../protocol/modules/cluster.ts'
-import { etcdCopyPaths } from '../../../cluster/etcd-members.ts'
-import { findEtcd } from '../../../cluster/local-etcd.ts'
-import type { Host } from '../../../host/host.ts'
-import type { Module } from '../../module.ts'
+import type { Host, Planner } from '#agent/api/plan.ts'
+import { etcdCopyPaths } from '#agent/kubeadm/etcd-members.ts'
+import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
+import type * as specs from './spec.ts'
 
 const TRIES = 3
 
-export const etcdCopy: Module<typeof specs.etcdCopy> = async (args, host) => {
+export const etcdBackup: Planner<typeof specs.etcdBackup> = async (args, host) => {
   if (!findEtcd(host)) return { result: { skipped: true, msg: 'This host runs no etcd member' } }
   const name = args.name ?? host.runId
   const existing = () => Object.values(etcdCopyPaths(host, name)).find((path) => host.files.stat(path))

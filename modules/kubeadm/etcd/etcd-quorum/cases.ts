@@ -1,0 +1,3 @@
+export default [
+  { module: ['etcd_quorum', 'judge_quorum'], live: 'It needs etcd; test/agent/cluster/quorum.ts covers it.' },
+]

@@ -1,0 +1,1 @@
+export { hostTopology } from '#protocol/reads.ts'

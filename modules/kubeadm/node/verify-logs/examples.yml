@@ -1,0 +1,2 @@
+- name: Verify that `kubectl logs` works through each API server
+  verify_logs:

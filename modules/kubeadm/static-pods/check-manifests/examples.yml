@@ -1,0 +1,2 @@
+- name: Stop if two files define the same static pod
+  check_manifests:

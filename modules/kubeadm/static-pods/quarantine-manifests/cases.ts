@@ -1,0 +1,9 @@
+import { withStrayManifest } from '../../../../test/support/sample-hosts.ts'
+
+export default [
+  {
+    args: {},
+    files: withStrayManifest,
+    changes: ['remove /etc/kubernetes/manifests/etcd.yaml.bak'],
+  },
+]
