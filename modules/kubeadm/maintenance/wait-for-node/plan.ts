@@ -1,23 +1,23 @@
-import { messageOf } from '../../../../protocol/errors.ts'
-import type { KubeletState, NodeState } from '../../../../protocol/node-state.ts'
-import { nodeName, readKubelet } from '../../../cluster/kubelet.ts'
-import { tryLogs } from '../../../cluster/pod-logs.ts'
-import { runningService, unitLog } from '../../../cluster/running-service.ts'
-import { changedSince } from '../../../cluster/stale-credentials.ts'
-import { serviceCommand, unitPaths } from '../../../cluster/units.ts'
-import { isReady, nodePath, readyCondition, type Lease, type Node } from '../../../formats/kube-objects.ts'
-import type { Host } from '../../../host/host.ts'
-import type { Planner } from '../../module.ts'
-
-// The looks of `wait_for_node`, whose action does the waiting.
+// Each planner is one poll. The action does the waiting.
+import type { Host, Planner } from '#agent/api/plan.ts'
+import { isReady, nodePath, readyCondition, type Lease, type Node } from '#agent/formats/kube-objects.ts'
+import { nodeName, readKubelet } from '#agent/kubeadm/kubelet.ts'
+import { tryLogs } from '#agent/kubeadm/pod-logs.ts'
+import { runningService, unitLog } from '#agent/kubeadm/running-service.ts'
+import { changedSince } from '#agent/kubeadm/stale-credentials.ts'
+import { serviceCommand, unitPaths } from '#agent/kubeadm/units.ts'
+import { messageOf } from '#lib/errors.ts'
+import { CORDON_MARK, KEPT_MARK } from '#protocol/temporary.ts'
+import { isCordonedByOperator, KEPT_AT } from '../cordon.ts'
+import type * as specs from './spec.ts'
 
 const LEASES = '/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases'
 
 /** Edits of the last `editsWithin` milliseconds are the run's. A host that is not this node gives no state. */
-export const kubeletState: Planner<{ node: string; editsWithin: number; log?: boolean }> = async (args, host) => {
+export const kubeletState: Planner<typeof specs.kubeletState> = async (args, host) => {
   if (!host.live || nodeName(host) !== args.node) return {}
   const running = await runningService(host, 'kubelet')
-  const state: KubeletState = {
+  const state: specs.KubeletState = {
     now: Date.now(),
     process: running && { pid: running.pid, started: running.started },
     fault: running
@@ -49,7 +49,7 @@ async function runtimeFault(host: Host): Promise<string | undefined> {
   }
 }
 
-export const waitForNode: Planner<{ node: string; boot_id?: string; logs: boolean }> = async (args, host) => {
+export const waitForNode: Planner<typeof specs.waitForNode> = async (args, host) => {
   const [node, lease] = await Promise.all([
     host.api().get<Node>(nodePath(args.node)),
     host.api().get<Lease>(`${LEASES}/${encodeURIComponent(args.node)}`),
@@ -58,7 +58,7 @@ export const waitForNode: Planner<{ node: string; boot_id?: string; logs: boolea
     const logs = !args.logs || (await tryLogs(host, args.node))
     return logs === true ? undefined : `the API server cannot fetch a pod's log from it: ${logs}`
   }
-  const state: NodeState = {
+  const state: specs.NodeState = {
     heartbeat: lease?.spec?.renewTime,
     fault: nodeFault(node, args.boot_id) ?? (await logsFault()),
   }
@@ -71,4 +71,18 @@ function nodeFault(node: Node | undefined, bootId: string | undefined): string |
   if (bootId && node.status?.nodeInfo?.bootID !== bootId) return 'kubelet has not reported since the boot'
   if (isReady(node)) return undefined
   return readyCondition(node)?.message ?? 'kubelet has not reported'
+}
+
+/** Makes this run's cordon outlast its block, or with `keep: false` end with it again. */
+export const keepCordon: Planner<typeof specs.keepCordon> = async ({ node: name, keep }, host) => {
+  const path = nodePath(name)
+  const node = await host.api().get<Node>(path)
+  const { [CORDON_MARK]: mark, [KEPT_MARK]: from } = node?.metadata.annotations ?? {}
+  if (!node?.spec.unschedulable || isCordonedByOperator(node)) return {}
+  const to = keep ? host.runId : undefined
+  if (mark !== host.runId || from === to) return { result: { keptBy: from } }
+  return {
+    changes: [{ kind: 'api-patch', path, edits: [{ at: KEPT_AT, from, to }], bookkeeping: true }],
+    result: { keptBy: to },
+  }
 }

@@ -1,28 +1,20 @@
-import type * as specs from '../../../../protocol/modules/disruption/shared.ts'
-import type { ArgsOf } from '../../../../protocol/modules/spec.ts'
-import { leadsOnlyTo, type ApiRoute } from '../../../../protocol/topology.ts'
-import { endpointsOf, ownAddresses, recordedAddresses, routeTo } from '../../../cluster/api-route.ts'
-import { servesApi } from '../../../cluster/serving.ts'
-import { isControlPlane } from '../../../cluster/static-pods.ts'
-import type { Planner } from '../../module.ts'
-import { refuse } from './refuse.ts'
+import type { Planner } from '#agent/api/plan.ts'
+import { ownAddresses, readEndpoints, recordedAddresses, routeTo } from '#agent/kubeadm/api-route.ts'
+import { servesApi } from '#agent/kubeadm/serving.ts'
+import { isControlPlane } from '#agent/kubeadm/static-pods.ts'
+import { refuse } from '#lib/errors.ts'
+import { listSome } from '#lib/words.ts'
+import { leadsOnlyTo, type ApiRoute } from '#protocol/topology.ts'
+import type * as specs from './spec.ts'
 
-interface Others {
-  /** Where the host's own files leave a doubt, give its `addresses` and judge nothing yet. */
-  ask?: boolean
-  /** What the other hosts said of those addresses. */
-  dependents?: string[]
-  independents?: string[]
-}
-
-export const checkEndpoint: Planner<ArgsOf<typeof specs.checkEndpoint> & Others> = async (args, host) => {
+export const checkEndpoint: Planner<typeof specs.checkEndpoint> = async (args, host) => {
   const { allow_downtime, ask, dependents = [], independents = [] } = args
   if (!servesApi(host)) return { result: { skipped: true, msg: 'This host runs no API server' } }
   // Asking for it here skips the task where the host is only a directory.
   host.network()
   // A VIP that it holds at present is not among these, since that would move.
   const addresses = [...ownAddresses(host), ...recordedAddresses(host)]
-  const routes = await Promise.all(endpointsOf(host).map(({ endpoint }) => routeTo(host, endpoint)))
+  const routes = await Promise.all(readEndpoints(host).map(({ endpoint }) => routeTo(host, endpoint)))
   const endsHere = (route: ApiRoute) =>
     leadsOnlyTo(route, addresses) || route.way === 'unknown' || route.addresses.length === 0
   const passesHere = (route: ApiRoute) => endsHere(route) || route.way === 'local-balancer'
@@ -35,14 +27,10 @@ export const checkEndpoint: Planner<ArgsOf<typeof specs.checkEndpoint> & Others>
   const endpoint = `The API endpoint ${main?.endpoint ?? ''}`.trim()
   const outage =
     dependents.length > 0
-      ? `The API endpoint of ${some(dependents)} leads to this node alone, so there is no API for them while it is away`
+      ? `The API endpoint of ${listSome(dependents)} leads to this node alone, so there is no API for them while it is down`
       : main && leadsOnlyTo(main, addresses)
-        ? `${endpoint} leads to this node alone, so the cluster has no API while it is away`
+        ? `${endpoint} leads to this node alone, so the cluster has no API while it is down`
         : `${endpoint} cannot be followed from this node, and no other control plane of the inventory answered`
   if (allow_downtime) return { warnings: [outage] }
   return refuse(outage, 'Point it at other control planes too, or accept that with `-e allow_downtime=true`.')
-}
-
-function some(names: string[]): string {
-  return names.slice(0, 5).join(', ') + (names.length > 5 ? ` and ${names.length - 5} more` : '')
 }

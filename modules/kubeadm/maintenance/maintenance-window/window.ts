@@ -1,7 +1,7 @@
-import { isDict } from './data.ts'
+import { isDict, orUndefined } from '#lib/data.ts'
 
 /** A weekly span of time. Hours that pass midnight belong to the day on which they start. */
-export interface Window {
+interface Window {
   text: string
   /** 0 is Sunday. */
   days: number[]
@@ -27,7 +27,8 @@ export function parseWindow(value: unknown): Window | undefined {
   const [, fromHour, fromMinute = 0, toHour, toMinute = 0] = HOURS.exec(hours)!
   const from = Number(fromHour) * 60 + Number(fromMinute)
   const to = Number(toHour) * 60 + Number(toMinute)
-  const valid = from < WHOLE_DAY && to <= WHOLE_DAY && from !== to && isZone(zone)
+  const isZone = orUndefined(() => new Intl.DateTimeFormat('en-US', { timeZone: zone })) !== undefined
+  const valid = from < WHOLE_DAY && to <= WHOLE_DAY && from !== to && isZone
   if (!valid || moreHours.length + moreZones.length > 0) return undefined
   return { text, days: days.length > 0 ? days : [...DAYS.keys()], from, to, zone }
 }
@@ -41,14 +42,6 @@ function daysIn(word: string): number[] | undefined {
 
 function dayNumber(name: string): number {
   return DAYS.findIndex((day) => name.length > 1 && day.startsWith(name.toLowerCase()))
-}
-
-function isZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en-US', { timeZone }))
-  } catch {
-    return false
-  }
 }
 
 export function isOpen({ days, from, to, zone }: Window, now: Date): boolean {

@@ -1,55 +1,52 @@
-import type * as specs from '../../../../../protocol/modules/disruption/reboot.ts'
 import { X509Certificate } from 'node:crypto'
 import { join } from 'node:path'
-import { CNI_DIR } from '../../../../cluster/cni.ts'
-import { readCredentials } from '../../../../cluster/credentials.ts'
-import { parseSysctl, sysctlPath } from '../../../../formats/sysctl.ts'
-import type { Files, Host } from '../../../../host/host.ts'
-import type { Module, Plan } from '../../../module.ts'
-import { refuse } from '../refuse.ts'
-import { filesBelow, ISSUED, pkiDirOf, SHARED_KEYS } from '../reset/pki.ts'
-import { whyUnknown, withBootEntry, type BootEntry } from '../../../../cluster/boot-entry.ts'
-import { returningSwap } from '../../../../cluster/swap.ts'
+import type { Files, Host } from '#agent/api/host.ts'
+import type { Plan, Planner } from '#agent/api/plan.ts'
+import { parseSysctl, sysctlPath } from '#agent/formats/sysctl.ts'
+import { whyUnknown, withBootEntry, type BootEntry } from '#agent/kubeadm/boot-entry.ts'
+import { CNI_DIR } from '#agent/kubeadm/cni.ts'
+import { readCredentials } from '#agent/kubeadm/credentials.ts'
+import { returningSwap } from '#agent/kubeadm/swap.ts'
+import { refuse } from '#lib/errors.ts'
+import { filesBelow, ISSUED, KUBECONFIGS, pkiDirOf, SHARED_KEYS } from '../../reset/pki.ts'
+import type * as specs from './spec.ts'
 
 /** What would go wrong, or what cannot be told. */
-type Verdict = string | { unverified: string } | undefined
+type Outcome = string | { unverified: string } | undefined
 
-const CHECKS: Record<string, (host: Host, kernel: string, entry?: BootEntry) => Verdict> = {
+const CHECKS: Record<string, (host: Host, kernel: string, entry?: BootEntry) => Outcome> = {
   boot_entry: bootEntry,
   modules,
   swap: returningSwap,
   sysctls,
   certificates,
 }
-const KUBECONFIGS = ['kubelet', 'admin', 'controller-manager', 'scheduler'].map(
-  (name) => `/etc/kubernetes/${name}.conf`,
-)
 
-export const checkBoot: Module<typeof specs.checkBoot> = ({ kernel, skip }, host) =>
-  withBootEntry(host, (entry) => judge(host, kernel, skip, entry))
+export const checkBoot: Planner<typeof specs.checkBoot> = ({ kernel, skip }, host) =>
+  withBootEntry(host, (entry) => runChecks(host, kernel, skip, entry))
 
-function judge(host: Host, kernel: string, skip: string[], entry: BootEntry | undefined): Plan {
-  const verdicts = Object.entries(CHECKS)
+function runChecks(host: Host, kernel: string, skip: string[], entry: BootEntry | undefined): Plan {
+  const outcomes = Object.entries(CHECKS)
     .filter(([name]) => !skip.includes(name))
-    .map(([name, check]) => ({ name, verdict: check(host, kernel, entry) }))
-  const failed = verdicts.flatMap(({ name, verdict }) => (typeof verdict === 'string' ? { name, verdict } : []))
+    .map(([name, check]) => ({ name, outcome: check(host, kernel, entry) }))
+  const failed = outcomes.flatMap(({ name, outcome }) => (typeof outcome === 'string' ? { name, outcome } : []))
   if (failed.length > 0) {
     refuse(
-      `This host would not come back as it should: ${failed.map(({ verdict }) => verdict).join('; ')}`,
-      `Mend that, or pass over it with \`-e skip_checks=${[...skip, ...failed.map(({ name }) => name)].join(',')}\`.`,
+      `This host would not come back as it should: ${failed.map(({ outcome }) => outcome).join('; ')}`,
+      `Fix that, or skip the check with \`-e skip_checks=${[...skip, ...failed.map(({ name }) => name)].join(',')}\`.`,
     )
   }
-  return { unverified: verdicts.flatMap(({ verdict }) => (typeof verdict === 'object' ? verdict.unverified : [])) }
+  return { unverified: outcomes.flatMap(({ outcome }) => (typeof outcome === 'object' ? outcome.unverified : [])) }
 }
 
-function bootEntry(_host: Host, kernel: string, entry?: BootEntry): Verdict {
+function bootEntry(_host: Host, kernel: string, entry?: BootEntry): Outcome {
   if (entry?.unknown) return whyUnknown(entry)
   if (!entry?.release) return { unverified: `which kernel ${entry?.loader ?? 'the boot loader'} starts` }
   if (entry.release === kernel) return undefined
   return `${entry.loader} starts ${entry.release}, not ${kernel} (\`-e kernel=${entry.release}\` accepts that one)`
 }
 
-function modules({ files }: Host, kernel: string): Verdict {
+function modules({ files }: Host, kernel: string): Outcome {
   const folder = `/lib/modules/${kernel}`
   if (!files.stat(folder)) {
     return files.list('/lib/modules').length > 0 ? `${folder} is missing` : { unverified: `the modules of ${kernel}` }
@@ -65,16 +62,15 @@ function modules({ files }: Host, kernel: string): Verdict {
   const bridged = filesBelow(files, CNI_DIR).some((name) =>
     /"(?:flannel|bridge)"/.test(files.readText(join(CNI_DIR, name))!),
   )
-  return bridged
-    ? 'nothing in /etc/modules-load.d loads br_netfilter'
-    : { unverified: 'whether the CNI needs br_netfilter' }
+  if (bridged) return 'nothing in /etc/modules-load.d loads br_netfilter'
+  return { unverified: 'whether the CNI needs br_netfilter' }
 }
 
 function hasLine(text: string | undefined, firstWord: string): boolean {
   return new RegExp(`^\\s*${firstWord}(?:\\s|$)`, 'm').test(text ?? '')
 }
 
-function sysctls({ files }: Host): Verdict {
+function sysctls({ files }: Host): Outcome {
   const text = `${bootConfig(files, 'sysctl.d')}\n${files.readText('/etc/sysctl.conf') ?? ''}`
   const atBoot = new Map([...parseSysctl(text)].map(([name, value]) => [sysctlPath(name.replace(/^-/, '')), value]))
   const forwarding = atBoot.get(sysctlPath('net.ipv4.conf.all.forwarding')) ?? '0'
@@ -95,7 +91,7 @@ function bootConfig(files: Files, name: string): string {
 }
 
 /** A process lives on with connections made before its certificate expired, but cannot make new ones. */
-function certificates(host: Host): Verdict {
+function certificates(host: Host): Outcome {
   const { files } = host
   const folder = pkiDirOf(host)
   const names = filesBelow(files, folder).filter(

@@ -1,14 +1,13 @@
-import type * as specs from '../../../../../protocol/modules/disruption/reboot.ts'
-import type { Host } from '../../../../host/host.ts'
-import type { Module } from '../../../module.ts'
-import { refuse } from '../refuse.ts'
-import { whyUnknown, withBootEntry, newerKernel } from '../../../../cluster/boot-entry.ts'
-import { runningKernel, unverifiedBoot } from './expected-boot.ts'
+import type { Host, Planner } from '#agent/api/plan.ts'
+import { newerKernel, whyUnknown, withBootEntry } from '#agent/kubeadm/boot-entry.ts'
+import { refuse } from '#lib/errors.ts'
+import { runningKernel, unverifiedBoot } from '../boot-state.ts'
+import type * as specs from './spec.ts'
 
 /** Debian's and Ubuntu's, then SUSE's. */
 const FLAG_FILES = ['/var/run/reboot-required', '/run/reboot-required', '/run/reboot-needed']
 
-export const pendingReboot: Module<typeof specs.pendingReboot> = async (args, host) => {
+export const pendingReboot: Planner<typeof specs.pendingReboot> = async (args, host) => {
   const running = runningKernel(host)
   const entry = await withBootEntry(host, (found) => found)
   const boots = entry?.release
@@ -18,7 +17,7 @@ export const pendingReboot: Module<typeof specs.pendingReboot> = async (args, ho
   if (expected === kernel && running !== kernel && !args.again) {
     refuse(
       `This host was rebooted for ${kernel} and came back on ${running}`,
-      'Mend the default entry of its boot loader, then add `-e again=true`.',
+      'Repair the default entry of its boot loader, then add `-e again=true`.',
     )
   }
   const next = args.kernel ?? boots ?? kernel
@@ -27,7 +26,7 @@ export const pendingReboot: Module<typeof specs.pendingReboot> = async (args, ho
   const cause = next === running ? await rebootFlag(host) : waiting
   const unverified = !cause && expected !== undefined
   const current = `${running} runs, and ${isOpen ? 'is the newest' : 'would boot again'}`
-  const idle = unverified ? 'it was rebooted, and not yet seen to work' : current
+  const idle = unverified ? 'it was rebooted, but has not been verified' : current
   const pinned =
     !cause && kernel !== running ? [`${kernel} is installed, but the default boot entry is ${running}`] : []
   return {

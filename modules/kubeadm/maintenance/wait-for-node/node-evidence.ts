@@ -1,11 +1,11 @@
-import type { KubeletState, NodeState } from '../../../protocol/node-state.ts'
+import type { KubeletState, NodeState } from './spec.ts'
 
 /** As long as kubeadm's unit pauses between restarts, and kubelet between heartbeats. */
 const STAYS_UP_MS = 10_000
-/** A kubelet that is younger than this at the first look has been started by the change. */
+/** A kubelet that is younger than this at the first poll has been started by the change. */
 const JUST_STARTED_MS = 30_000
 
-/** Judges one look after another. A Node stays Ready for most of a minute after its kubelet has died, so that is not enough. */
+/** Follows a node from poll to poll. Ready alone is not enough: it lasts most of a minute after kubelet has died. */
 export class NodeEvidence {
   #pid: number | undefined
   #deaths = 0
@@ -14,7 +14,7 @@ export class NodeEvidence {
   #firstHeartbeat: { value: string | undefined } | undefined
 
   /** What is still wrong, if anything is. Without a state, the node's host is not known. */
-  judgeKubelet(state: KubeletState | undefined): string | undefined {
+  kubeletFault(state: KubeletState | undefined): string | undefined {
     if (!state) return undefined
     const { process, now, fault } = state
     if (process?.pid !== this.#pid) {
@@ -24,12 +24,12 @@ export class NodeEvidence {
       this.#newFrom = process && now - process.started < JUST_STARTED_MS ? process.started : now
     }
     if (fault || !process) return fault
-    // One that has died before our eyes has more to prove.
+    // Each time that kubelet has been seen to die, it must stay up for longer.
     if (now - process.started >= STAYS_UP_MS * (this.#deaths + 1)) return undefined
     return this.#deaths > 0 ? 'kubelet does not stay up' : 'kubelet has only just started'
   }
 
-  judgeNode({ fault, heartbeat }: NodeState): string | undefined {
+  nodeFault({ fault, heartbeat }: NodeState): string | undefined {
     this.#firstHeartbeat ??= { value: heartbeat }
     const isNew = heartbeat !== this.#firstHeartbeat.value || Date.parse(heartbeat ?? '') >= this.#newFrom
     return fault ?? (isNew ? undefined : 'kubelet has not reported since the change')

@@ -1,42 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Change } from '../../../../protocol/change.ts'
-import { NodemendError } from '../../../../protocol/errors.ts'
-import { LOCK_NAME, runOfHolder } from '../../../../protocol/lock-holder.ts'
-import { flagsOf } from '../../../cluster/static-pods.ts'
-import type { Lease, Workload } from '../../../formats/kube-objects.ts'
-import type { Host } from '../../../host/host.ts'
-import type { Planner } from '../../module.ts'
-import { asBookkeeping } from '../../../cluster/notes.ts'
+import type { Change, Host, Planner } from '#agent/api/plan.ts'
+import type { Lease, Workload } from '#agent/formats/kube-objects.ts'
+import { findKured } from '#agent/kubeadm/kured.ts'
+import { asBookkeeping } from '#agent/kubeadm/repair-state.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { within } from '#lib/stopping.ts'
+import { LOCK_NAME, runOfHolder } from '#protocol/lock-holder.ts'
+import type * as specs from './spec.ts'
+import type { HoldRequest, LockRequest } from './spec.ts'
 
-/** `TTL` is in nanoseconds, and 0 means for ever. */
-interface KuredLock {
-  nodeID: string
-  created: string
-  TTL?: number
-}
+export { lockFile } from './plan-file.ts'
 
 /** Someone else's entry in the Lease or in kured's lock. */
 interface Claim {
+  holder: string
   /** Differs after each renewal. */
   record: string
   description: string
   milliseconds: number
   /** By the clock of whoever wrote it. */
   written: number
-}
-
-interface Asking {
-  holder: string
-  /** Seconds after which an API server counts as not answering. */
-  patience?: number
-}
-
-interface Holding extends Asking {
-  seconds: number
-  /** Fails unless the lock is still the holder's. */
-  renewal?: boolean
-  /** Nothing will be written, so a claim that looks expired need not be watched. */
-  preview?: boolean
 }
 
 const LEASE = `/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/${LOCK_NAME}`
@@ -48,9 +31,12 @@ const LOOK_EVERY_MS = 1000
 let seenSince = new Map<string, number>()
 
 /** Takes or renews it. Each write names the value that it replaces, so of two rivals only one succeeds. */
-export const holdLock: Planner<Holding> = async (args, host) => {
+export const holdLock: Planner<typeof specs.holdLock> = async (args, host) => {
   const { holder, seconds } = args
-  const { lease, kured } = await (args.renewal ? stillHeld : onceFree)(args, host)
+  const lock = await (args.recover ? onceAbandoned : args.renewal ? stillHeld : onceFree)(args, host)
+  if (!lock) return { result: { pending: true } }
+  const { lease, kured } = lock
+  seenSince.clear()
   const now = new Date().toISOString()
   // A Lease's times have six decimals.
   const spec = { holderIdentity: holder, leaseDurationSeconds: seconds, renewTime: now.replace('Z', '000Z') }
@@ -65,7 +51,7 @@ export const holdLock: Planner<Holding> = async (args, host) => {
 }
 
 /** With `run`, it frees the lock of that run, whichever process took it. */
-export const releaseLock: Planner<Asking & { run?: string }> = async ({ holder, run, patience }, host) => {
+export const releaseLock: Planner<typeof specs.releaseLock> = async ({ holder, run, patience }, host) => {
   const { lease, kured } = await readLock({ holder, patience }, host)
   const isOurs = (name = '') => (run ? runOfHolder(name) === run : name === holder)
   const changes: Change[] = kured?.locks.some(({ nodeID }) => isOurs(nodeID)) ? [kured.set(undefined)] : []
@@ -75,7 +61,7 @@ export const releaseLock: Planner<Asking & { run?: string }> = async ({ holder, 
   return { changes: asBookkeeping(changes), result: { released: changes.length > 0 } }
 }
 
-async function stillHeld(args: Asking, host: Host) {
+async function stillHeld(args: LockRequest, host: Host) {
   const lock = await readLock(args, host)
   if (lock.rivals[0]) throw locked(lock.rivals[0].description)
   if (lock.lease?.spec?.holderIdentity === args.holder) return lock
@@ -86,7 +72,7 @@ async function stillHeld(args: Asking, host: Host) {
  * Clocks differ between hosts, so a claim has expired only once it has been seen unchanged for its whole duration.
  * One that this host's clock takes for expired too is watched for a shorter time, and within this call.
  */
-async function onceFree(args: Holding, host: Host) {
+async function onceFree(args: HoldRequest, host: Host) {
   let first: Claim[] | undefined
   for (;;) {
     const lock = await readLock(args, host).catch((error: unknown) => {
@@ -94,7 +80,7 @@ async function onceFree(args: Holding, host: Host) {
       seenSince.clear()
       throw first ? locked(first[0]!.description) : error
     })
-    const { rivals } = lock
+    const rivals = lock.rivals.filter(({ holder }) => holder !== args.expired)
     const now = performance.now()
     const watched = (first ??= rivals).map(({ record }) => record)
     seenSince = new Map(rivals.map(({ record }) => [record, seenSince.get(record) ?? now]))
@@ -111,11 +97,37 @@ async function onceFree(args: Holding, host: Host) {
   }
 }
 
-async function readLock({ holder, patience }: Asking, host: Host) {
-  const [lease, kured] = await Promise.all([within(patience, host.api().get<Lease>(LEASE)), findKured(host)])
+/**
+ * A restore brings back the claims of its day, which nobody renews. One that is renewed is a rival that knows no lock
+ * files. Undefined while that cannot be told yet, or while kured has its own lock and the run never had it.
+ */
+async function onceAbandoned(args: HoldRequest, host: Host) {
+  const earlier = seenSince
+  // Nobody can renew while the API is away, so a failed read starts the watch afresh.
+  seenSince = new Map()
+  const lock = await readLock(args, host)
+  const [runs, others] = [true, false].map((isRun) =>
+    lock.rivals.filter(({ holder }) => Boolean(runOfHolder(holder)) === isRun),
+  ) as [Claim[], Claim[]]
+  const now = performance.now()
+  const renewed = earlier.size > 0 ? runs.find(({ record }) => !earlier.has(record)) : undefined
+  const rival = renewed ?? (args.recover === 'unsure' ? others[0] : undefined)
+  if (rival) throw locked(rival.description)
+  seenSince = new Map(runs.map(({ record }) => [record, earlier.get(record) ?? now]))
+  return others.length === 0 && [...seenSince.values()].every((since) => now - since >= WATCH_MS) ? lock : undefined
+}
+
+async function readLock({ holder, patience }: LockRequest, host: Host) {
+  const reading = host.api().get<Lease>(LEASE)
+  const late = new NodemendError('api-unreachable', `The Kubernetes API did not answer within ${patience} s`)
+  const [lease, kured] = await Promise.all([
+    patience ? within(patience, reading, late) : reading,
+    host.api().list<Workload>('/apis/apps/v1/daemonsets').then(findKured),
+  ])
   const rivals = (kured?.locks ?? [])
     .filter(({ nodeID }) => nodeID !== holder)
     .map((lock): Claim => ({
+      holder: lock.nodeID,
       record: JSON.stringify(lock),
       description: `kured's lock is held by ${lock.nodeID}`,
       milliseconds: lock.TTL ? lock.TTL / 1e6 : Infinity,
@@ -124,6 +136,7 @@ async function readLock({ holder, patience }: Asking, host: Host) {
   const { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = lease?.spec ?? {}
   if (holderIdentity && holderIdentity !== holder) {
     rivals.unshift({
+      holder: holderIdentity,
       record: JSON.stringify(lease!.spec),
       description: `${holderIdentity} holds the cluster's lock, the Lease kube-system/${LOCK_NAME}`,
       milliseconds: leaseDurationSeconds * 1000,
@@ -131,47 +144,6 @@ async function readLock({ holder, patience }: Asking, host: Host) {
     })
   }
   return { lease, kured, rivals }
-}
-
-function within<T>(seconds: number | undefined, answer: Promise<T>): Promise<T> {
-  if (!seconds) return answer
-  const silence = sleep(seconds * 1000, undefined, { ref: false }).then(() => {
-    throw new NodemendError('api-unreachable', `The Kubernetes API did not answer within ${seconds} s`)
-  })
-  return Promise.race([answer, silence])
-}
-
-/** kured keeps its lock in an annotation of its DaemonSet. Where it reboots several at once, every place is taken. */
-async function findKured(host: Host) {
-  const all = await host.api().list<Workload>('/apis/apps/v1/daemonsets')
-  const daemonSet = all.find(({ metadata }) => /(?:^|-)kured$/.test(metadata.name))
-  if (!daemonSet) return undefined
-  const { metadata, spec } = daemonSet
-  const flags = flagsOf({ metadata, spec: spec.template.spec })
-  const key = flags['lock-annotation'] ?? 'weave.works/kured-node-lock'
-  const places = Number(flags.concurrency ?? 1)
-  const from = metadata.annotations?.[key]
-  const set = (lock: KuredLock | undefined): Change => ({
-    kind: 'api-patch',
-    path: `/apis/apps/v1/namespaces/${metadata.namespace}/daemonsets/${metadata.name}`,
-    edits: [
-      {
-        at: ['metadata', 'annotations', key],
-        from,
-        to: lock && JSON.stringify(places > 1 ? { maxOwners: places, locks: Array(places).fill(lock) } : lock),
-      },
-    ],
-  })
-  return { locks: from ? kuredLocks(from) : [], set }
-}
-
-function kuredLocks(annotation: string): KuredLock[] {
-  try {
-    const value = JSON.parse(annotation) as KuredLock | { locks: KuredLock[] | null }
-    return 'locks' in value ? (value.locks ?? []) : [value]
-  } catch {
-    return [{ nodeID: annotation, created: '' }]
-  }
 }
 
 function locked(message: string): NodemendError {

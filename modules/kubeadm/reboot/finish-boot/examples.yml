@@ -1,0 +1,2 @@
+- name: Record that the reboot has been verified
+  finish_boot:
