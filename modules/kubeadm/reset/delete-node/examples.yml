@@ -1,0 +1,3 @@
+- name: Delete the Node of a host that has been reset
+  delete_node:
+    node: '{{ reset.name }}'

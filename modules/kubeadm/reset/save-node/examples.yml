@@ -1,0 +1,2 @@
+- name: Save the node's labels, taints, keys and static pods
+  save_node:
