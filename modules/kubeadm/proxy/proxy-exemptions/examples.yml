@@ -1,0 +1,3 @@
+- name: List the destinations that must not go through the proxy
+  proxy_exemptions:
+  register: exempt
