@@ -1,17 +1,38 @@
-import { readdirSync } from 'node:fs'
+// Runs the cases.ts of every module's folder. Its default export is a list of these, which CONTRIBUTING.md explains:
+//   { args, files, changes, result?, warnings?, unverified?, refuses?, raw? }, where args and files may be functions
+//   { live: 'What it needs; test/PATH covers it.' }, for a planner that cannot run against a directory
+// In a folder with several planners, a case names its own with `module`. A `live` one may give a list.
+import { existsSync, readdirSync, statSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import t from 'tap'
-import { MODULES } from '../../agent/modules/index.ts'
-import { isDict } from '../../protocol/data.ts'
+import { isDict } from '#lib/data.ts'
+import { isSpec } from '#protocol/spec.ts'
 import { startAgent } from '../support/agent.ts'
+import { planners } from '../support/modules.ts'
 import { scratch, snapshot } from '../support/tree.ts'
 
-// A case is { module, args, files, changes, result?, warnings?, unverified?, refuses?, raw? }, where args and files may
-// be functions, or { module, live: 'the reason' }. CONTRIBUTING.md explains the fields.
-const folder = new URL('contract/', import.meta.url)
-const groups = await Promise.all(readdirSync(folder).map((name) => import(new URL(name, folder).href)))
-const cases = groups.flatMap((group) => group.default)
+const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
+const folders = readdirSync(join(PROJECT, 'modules'), { recursive: true })
+  .filter((path) => basename(path) === 'cases.ts')
+  .map((path) => join('modules', dirname(path)))
+const cases = (await Promise.all(folders.sort().map(loadCases))).flat()
 const given = (value, ...args) => (typeof value === 'function' ? value(...args) : value)
 const IDLE_REPLY = { result: { changed: false }, warnings: [], unverified: [] }
+
+/** Without `module`, a case is for the folder's only planner, or else for its only module. */
+async function loadCases(folder) {
+  const specs = Object.values(await import(`#${folder}/spec.ts`))
+  const planned = specs.filter(({ name }) => Object.hasOwn(planners, name))
+  const usual = planned.length === 1 ? planned : specs.filter(isSpec)
+  const { default: own } = await import(`#${folder}/cases.ts`)
+  return own.flatMap(({ module = usual.length === 1 ? usual[0].name : undefined, ...rest }) =>
+    [module].flat().map((name) => {
+      if (specs.some((spec) => spec.name === name)) return { ...rest, module: name }
+      throw new Error(`A case in ${folder} needs \`module\`, one of: ${specs.map((spec) => spec.name).join(', ')}`)
+    }),
+  )
+}
 
 /** Leaves out the keys that are not stated. Unlike with t.match, a list or a string must be there in full. */
 function statedPart(actual, stated) {
@@ -28,11 +49,23 @@ function hostWith(t, files, { module, args, raw }) {
   return { root, agent, task: (options) => agent.task(module, given(args, agent), { raw, ...options }) }
 }
 
-t.test('every module has a case, or says why it needs a live host', async (t) => {
+t.test('every planner has a case, or says why it needs a live host', async (t) => {
   t.same(
-    Object.keys(MODULES).filter((name) => !cases.some(({ module }) => module === name)),
+    // node_health is made of the collectors in checks/, which have tests of their own.
+    Object.keys(planners).filter((name) => name !== 'node_health' && !cases.some(({ module }) => module === name)),
     [],
   )
+})
+
+t.test('a case that needs a live host names the test files that cover it', async (t) => {
+  const isFile = (path) => existsSync(join(PROJECT, path)) && statSync(join(PROJECT, path)).isFile()
+  const faults = cases
+    .filter(({ live }) => live)
+    .flatMap(({ module, live }) => {
+      const paths = live.match(/\btest\/[^\s,;]*[^\s,;.]/g) ?? ['no test file']
+      return paths.filter((path) => !isFile(path)).map((path) => `${module} names ${path}`)
+    })
+  t.same(faults, [])
 })
 
 for (const { module, args, raw, files, changes, refuses, ...stated } of cases.filter(({ live }) => !live)) {
