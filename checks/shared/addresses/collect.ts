@@ -1,19 +1,19 @@
-import { CONTROL_PLANE } from '../../protocol/control-plane.ts'
-import type { Mention, Sections, Server } from '../../protocol/health.ts'
-import { balancersOf } from '../cluster/api-route.ts'
-import { findVips } from '../cluster/balancers.ts'
-import type { Kubeconfig } from '../cluster/credentials.ts'
-import { apiServersEtcd } from '../cluster/etcd-access.ts'
-import { readKubelet } from '../cluster/kubelet.ts'
-import { findEtcd, isLocalUrl } from '../cluster/local-etcd.ts'
-import { kubeconfigFiles } from '../cluster/pki.ts'
-import { readStaticPods } from '../cluster/static-pods.ts'
-import { parseObject } from '../cluster/yaml-object.ts'
-import { endpointOf, yamlEditor } from '../formats/address-fields.ts'
-import { addressesIn } from '../formats/address-text.ts'
-import { nodeAddressesIn, parseAddress, splitHostPort } from '../formats/address.ts'
-import type { Host } from '../host/host.ts'
-import type { Visit } from './visit.ts'
+import type { Host } from '#agent/api/host.ts'
+import { endpointOf, yamlEditor } from '#agent/formats/address-fields.ts'
+import { addressesIn } from '#agent/formats/address-text.ts'
+import { nodeAddressesIn, parseAddress, splitHostPort } from '#agent/formats/address.ts'
+import { findApiBalancers } from '#agent/kubeadm/api-route.ts'
+import { findVips } from '#agent/kubeadm/balancers.ts'
+import type { Kubeconfig } from '#agent/kubeadm/credentials.ts'
+import { apiServersEtcd } from '#agent/kubeadm/etcd-access.ts'
+import { readKubelet } from '#agent/kubeadm/kubelet.ts'
+import { findEtcd, isLocalUrl } from '#agent/kubeadm/local-etcd.ts'
+import { kubeconfigFiles } from '#agent/kubeadm/pki.ts'
+import { readStaticPods } from '#agent/kubeadm/static-pods.ts'
+import { parseObject } from '#agent/kubeadm/yaml-object.ts'
+import { CONTROL_PLANE } from '#protocol/control-plane.ts'
+import type { Mention, Server } from '#protocol/health.ts'
+import { defineCollector, EVERY_ROLE, type FactContext } from '../../collector.ts'
 
 /** Where a manifest names its own node. `--initial-cluster` and `--etcd-servers` name others too. */
 const ownFields = yamlEditor(
@@ -22,15 +22,15 @@ const ownFields = yamlEditor(
     /^metadata\.annotations\.kubeadm|Probe\.\w+\.host$/.test(field),
 )
 
-export function held({ host }: Visit): string[] {
-  return host
-    .network()
-    .addresses()
-    .map(({ address }) => parseAddress(address)?.text ?? address)
-}
+/** The addresses of the host's interfaces. */
+export const held = defineCollector({ on: EVERY_ROLE }, ({ host }) => {
+  const addresses = host.network().addresses()
+  return addresses.map(({ address }) => parseAddress(address)?.text ?? address)
+})
 
-export async function addresses(visit: Visit): Promise<Sections['addresses']> {
-  const { host } = visit
+/** `backends` is where each of its balancers leads, and `etcdServers` leaves out those on loopback. */
+export const addresses = defineCollector({ on: EVERY_ROLE }, async (context) => {
+  const { host } = context
   const own = [
     ...readStaticPods(host)
       .filter(({ name }) => CONTROL_PLANE.includes(name))
@@ -44,18 +44,18 @@ export async function addresses(visit: Visit): Promise<Sections['addresses']> {
   })
   const configs = kubeconfigFiles(host).filter(({ personal }) => !personal)
   const dialAll = async (place: string, endpoints: (string | undefined)[]) =>
-    (await Promise.all(endpoints.map((endpoint) => dial(visit, place, endpoint)))).flat()
+    (await Promise.all(endpoints.map((endpoint) => dial(context, place, endpoint)))).flat()
   const members = apiServersEtcd(host.files)?.urls.filter((url) => !isLocalUrl(url)) ?? []
   const [servers, backends, etcdServers] = await Promise.all([
-    Promise.all(configs.map(({ path }) => dial(visit, path, serverIn(host.files.readText(path))))),
+    Promise.all(configs.map(({ path }) => dial(context, path, serverIn(host.files.readText(path))))),
     Promise.all(
-      balancersOf(host).map((each) => dialAll(sourceOf(host, each.sources, each.backends[0]), each.backends)),
+      findApiBalancers(host).map((each) => dialAll(sourceOf(host, each.sources, each.backends[0]), each.backends)),
     ),
     dialAll("kube-apiserver's --etcd-servers", members.map(endpointOf)),
   ])
   const vips = findVips(host).map(({ program, address }) => ({ program, address }))
   return { own, servers: servers.flat(), hostsFile, backends, etcdServers, vips }
-}
+})
 
 function inEtcdUnit(host: Host): Mention[] {
   const etcd = findEtcd(host)
@@ -80,7 +80,7 @@ export function serverIn(kubeconfig: string | undefined): string | undefined {
   return endpointOf(clusterIn(kubeconfig)?.server)
 }
 
-export async function dial({ answers }: Visit, place: string, endpoint: string | undefined): Promise<Server[]> {
+export async function dial({ answers }: FactContext, place: string, endpoint: string | undefined): Promise<Server[]> {
   if (!endpoint) return []
   const { host: address, port = 6443 } = splitHostPort(endpoint)
   return [{ place, address, port: Number(port), answers: await answers(address, Number(port)) }]

@@ -1,14 +1,16 @@
-import { messageOf } from '../../protocol/errors.ts'
-import type { EtcdHealth, Member, Storage } from '../../protocol/health.ts'
-import { apiServersEtcd } from '../cluster/etcd-access.ts'
-import { findEtcd, isLocalUrl } from '../cluster/local-etcd.ts'
-import type { EtcdMember, EtcdReader } from '../host/etcd.ts'
-import { timed, within, type Visit } from './visit.ts'
+import type { EtcdMember, EtcdReader } from '#agent/api/etcd.ts'
+import { apiServersEtcd } from '#agent/kubeadm/etcd-access.ts'
+import { findEtcd, isLocalUrl } from '#agent/kubeadm/local-etcd.ts'
+import { messageOf } from '#lib/errors.ts'
+import { within } from '#lib/stopping.ts'
+import type { Member, Storage } from '#protocol/health.ts'
+import { defineCollector, NODES, timed } from '../../collector.ts'
 
 /** Alarms are asked of one server after another. */
 const ALARM_SECONDS = 6
 
-export async function etcd({ host }: Visit): Promise<EtcdHealth | undefined> {
+/** The host's own member, as its settings name it. A static pod has no `service`, and a silent member no `status`. */
+export const etcd = defineCollector({ on: [...NODES, 'etcd'] }, async ({ host }) => {
   const local = findEtcd(host)
   if (!local) return undefined
   const own = host.etcd()
@@ -25,9 +27,10 @@ export async function etcd({ host }: Visit): Promise<EtcdHealth | undefined> {
   const { flags, peerUrls, dataDir } = local
   const service = local.runs === 'unit' ? local.service : undefined
   return { ...probe, name: flags.name, peerUrls, dataDir, service, status, members, alarms }
-}
+})
 
-export function storage({ host }: Visit): Promise<Storage[]> {
+/** The clusters of etcd that its API server reaches over the network. */
+export const storage = defineCollector({ on: ['control-plane'] }, ({ host }) => {
   const { urls: main = [], others = [] } = apiServersEtcd(host.files) ?? {}
   const hasMember = findEtcd(host) !== undefined
   const view = async (urls: string[]): Promise<Storage> => {
@@ -43,7 +46,7 @@ export function storage({ host }: Visit): Promise<Storage[]> {
   }
   const isOwn = (urls: string[]) => urls === main && hasMember && urls.every(isLocalUrl)
   return Promise.all([main, ...others].filter((urls) => urls.length > 0 && !isOwn(urls)).map(view))
-}
+})
 
 function probed(client: EtcdReader, members: EtcdMember[]): Promise<Member[]> {
   return Promise.all(

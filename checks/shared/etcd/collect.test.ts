@@ -1,9 +1,9 @@
 import t from 'tap'
-import { etcd, storage } from '../../../agent/checks/etcd.ts'
-import { services } from '../../../agent/checks/system.ts'
-import { openEtcd } from '../../../agent/host/etcd.ts'
-import { BALANCER_UNITS, ETCD_HOSTS, kubespray } from '../../support/sample-layouts.ts'
-import { hostWith } from '../cluster/fake-cluster.ts'
+import { openEtcd } from '#agent/clients/etcd.ts'
+import { hostWith } from '../../../test/agent/cluster/fake-cluster.ts'
+import { BALANCER_UNITS, ETCD_HOSTS, kubespray } from '../../../test/support/sample-layouts.ts'
+import { services } from '../services/collect.ts'
+import { etcd, storage } from './collect.ts'
 
 const URLS = Object.values(ETCD_HOSTS).map((address) => `https://${address}:2379`)
 const { cp1, e1 } = kubespray({ members: ETCD_HOSTS })
@@ -24,7 +24,7 @@ const ANSWERS = {
   ],
 }
 
-async function visit(t, files, down) {
+async function context(t, files, down) {
   const host = await hostWith(t, files)
   const ask = async (url) => {
     const { origin, pathname } = new URL(url)
@@ -35,8 +35,8 @@ async function visit(t, files, down) {
 }
 
 t.test('an external etcd is seen through any server that answers', async (t) => {
-  const plane = await visit(t, cp1, [URLS[0]])
-  const [{ members, alarms }] = await storage(plane)
+  const plane = await context(t, cp1, [URLS[0]])
+  const [{ members, alarms }] = await storage.read(plane)
   t.same(
     members.map(({ answers, learner }) => [answers, learner]),
     [
@@ -46,12 +46,12 @@ t.test('an external etcd is seen through any server that answers', async (t) => 
       [undefined, true],
     ],
   )
-  t.same([alarms, await etcd(plane)], [[{ memberId: '2', alarm: 'CORRUPT' }], undefined])
-  t.match(await storage(await visit(t, cp1, URLS)), [{ fault: /31:2379: refused; .*33:2379: refused/ }])
+  t.same([alarms, await etcd.read(plane)], [[{ memberId: '2', alarm: 'CORRUPT' }], undefined])
+  t.match(await storage.read(await context(t, cp1, URLS)), [{ fault: /31:2379: refused; .*33:2379: refused/ }])
 })
 
 t.test('a unit is asked as a static pod is', async (t) => {
-  t.match(await etcd(await visit(t, e1, [])), {
+  t.match(await etcd.read(await context(t, e1, [])), {
     name: 'etcd1',
     service: 'etcd',
     health: /CORRUPT/,
@@ -59,13 +59,13 @@ t.test('a unit is asked as a static pod is', async (t) => {
   })
 })
 
-t.test('only a unit that systemd has is judged', async (t) => {
+t.test('only a unit that systemd has is evaluated', async (t) => {
   const states = { 'etcd.service': 'loaded', 'haproxy.service': 'not-found', 'keepalived.service': 'loaded' }
   const query = async (argv) => ({
     rc: 0,
     stdout: `LoadState=${states[argv.at(-1)]}\nActiveState=inactive\nSubState=dead`,
   })
-  const found = await services({ host: { ...(await hostWith(t, { ...e1, ...BALANCER_UNITS })), query } })
+  const found = await services.read({ host: { ...(await hostWith(t, { ...e1, ...BALANCER_UNITS })), query } })
   t.same(
     found.map(({ name, isEtcd, state }) => [name, isEtcd, state]),
     [

@@ -1,5 +1,5 @@
 import { basename } from 'node:path'
-import { PART } from './check.ts'
+import { PART } from '#controller/doctor/check.ts'
 
 /** What stops working when the certificate or kubeconfig at this path is no good. */
 export function partsUsing(path: string): string[] {

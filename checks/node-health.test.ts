@@ -1,14 +1,15 @@
 import t from 'tap'
-import { modules } from '../../../agent/checks/index.ts'
-import { NodemendError } from '../../../protocol/errors.ts'
-import { CONTROL_PLANE, hostWith } from '../cluster/fake-cluster.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { CONTROL_PLANE, hostWith } from '../test/agent/cluster/fake-cluster.ts'
+import { healthPlanner } from './node-health.ts'
+import { webhooks } from './webhook/collect.ts'
 
 t.test('a reading that crashes or times out has failed, unlike one whose source is down', async (t) => {
   const host = await hostWith(t, CONTROL_PLANE)
   const hasFailed = async (error, { isReady = true } = {}) => {
     const text = async () => isReady || Promise.reject(error)
     const api = () => ({ text, list: () => Promise.reject(error) })
-    const { result } = await modules.node_health({ sections: ['webhooks'] }, { ...host, api })
+    const { result } = await healthPlanner({ webhooks })({ facts: ['webhooks'] }, { ...host, api })
     t.ok(result.missing.webhooks)
     return result.failed.includes('webhooks')
   }

@@ -1,12 +1,31 @@
-import { once } from '../../protocol/data.ts'
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import type { Probe } from '../../protocol/health.ts'
-import type { Node } from '../formats/kube-objects.ts'
-import type { Host } from '../host/host.ts'
-import { statusOf, type KubeReader } from '../host/kube-api.ts'
+// What a collect.ts is written with.
+import type { Host } from '#agent/api/host.ts'
+import type { KubeReader } from '#agent/api/kube-api.ts'
+import { statusOf } from '#agent/clients/kube-api.ts'
+import type { Node } from '#agent/formats/kube-objects.ts'
+import { once } from '#lib/data.ts'
+import { messageOf, NodemendError } from '#lib/errors.ts'
+import { within } from '#lib/stopping.ts'
+import type { NodeHealth, Probe } from '#protocol/health.ts'
 
-/** What the readers of one visit share, so that nothing is asked twice. */
-export interface Visit {
+/** A host's main role, or `none`. It is an `etcd-pod` too if it runs etcd as a static pod. */
+export type HostKind = NodeHealth['role'] | 'etcd-pod'
+
+export const NODES: HostKind[] = ['control-plane', 'worker']
+export const EVERY_ROLE: HostKind[] = [...NODES, 'etcd', 'balancer']
+/** The kubelet of a host of etcd need not belong to any cluster. */
+export const WITH_KUBELET: HostKind[] = [...NODES, 'etcd-pod']
+
+/** Reads one fact on a host. The fact has the name under which a collect.ts exports it, and holds no secret. */
+export interface Collector<Fact = unknown> {
+  on: HostKind[]
+  /** It needs the API, so it has not failed if that is down. */
+  fromApi?: boolean
+  read: (context: FactContext) => Fact
+}
+
+/** What the collectors on a host share, so that nothing is asked twice. */
+export interface FactContext {
   host: Host
   apiProbe: () => Promise<Probe>
   /** Fails at once where the probe has found the API down. */
@@ -16,12 +35,16 @@ export interface Visit {
   answers: (address: string, port: number) => Promise<boolean | undefined>
 }
 
+export function defineCollector<Fact>(where: Omit<Collector, 'read'>, read: Collector<Fact>['read']): Collector<Fact> {
+  return { ...where, read }
+}
+
 export const DIAL_SECONDS = 2
 const PROBE_SECONDS = 4
-/** Nodes are busy now and then, not least with this visit. So a slower answer is timed again, while there is time. */
+/** Nodes are busy now and then, not least with the collectors. So a slower answer is timed again, while there is time. */
 const [QUICK_MS, RETIMING_MS] = [500, 3000]
 
-export function beginVisit(host: Host): Visit {
+export function openFactContext(host: Host): FactContext {
   let hasAnswered = false
   const apiProbe = once(async () => {
     const api = host.api()
@@ -66,12 +89,4 @@ export async function timed(ask: () => Promise<true | string>): Promise<Probe> {
   )
     probe = await attempt()
   return probe
-}
-
-export async function within<T>(seconds: number, work: T | Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout | undefined
-  const late = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new NodemendError('timeout', `no answer in ${seconds} s`)), seconds * 1000)
-  })
-  return Promise.race([work, late]).finally(() => clearTimeout(timer))
 }

@@ -1,18 +1,40 @@
 import { join } from 'node:path'
-import type { Certificate, Sections, Trust } from '../../protocol/health.ts'
-import { readCredentials } from '../cluster/credentials.ts'
-import { apiServersEtcd } from '../cluster/etcd-access.ts'
-import { readKubelet } from '../cluster/kubelet.ts'
-import { findEtcd } from '../cluster/local-etcd.ts'
-import { etcdFiles, fileOfFlag, kubeconfigFiles, pkiDir, privateKeyIn } from '../cluster/pki.ts'
-import { findStaticPod, flagsOf } from '../cluster/static-pods.ts'
-import { keyIdOf, serviceAccountKeys } from '../cluster/tokens.ts'
-import { addressesIn } from '../formats/address-text.ts'
-import { nodeAddressesIn } from '../formats/address.ts'
-import { certificatesIn, namesOf } from '../formats/certificate.ts'
-import { walk } from '../host/files.ts'
-import type { Host } from '../host/host.ts'
-import type { Visit } from './visit.ts'
+import type { Host } from '#agent/api/host.ts'
+import { addressesIn } from '#agent/formats/address-text.ts'
+import { nodeAddressesIn } from '#agent/formats/address.ts'
+import { certificatesIn, namesOf } from '#agent/formats/certificate.ts'
+import { readCredentials } from '#agent/kubeadm/credentials.ts'
+import { apiServersEtcd } from '#agent/kubeadm/etcd-access.ts'
+import { readKubelet } from '#agent/kubeadm/kubelet.ts'
+import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
+import { etcdFiles, fileOfFlag, kubeconfigFiles, pkiDir, privateKeyIn } from '#agent/kubeadm/pki.ts'
+import { findStaticPod, flagsOf } from '#agent/kubeadm/static-pods.ts'
+import { keyIdOf, serviceAccountKeys } from '#agent/kubeadm/tokens.ts'
+import { walk } from '#agent/os/files.ts'
+import { orUndefined } from '#lib/data.ts'
+import { defineCollector, NODES } from '../../collector.ts'
+
+interface Certificate {
+  path: string
+  kind: 'ca' | 'leaf' | 'kubelet-serving'
+  notBefore: number
+  notAfter: number
+  names: string[]
+  /** The component that serves it, and the addresses which that advertises. */
+  served?: { by: string; at: string[] }
+  /** The CA file that should have issued it, if it did not. */
+  notFrom?: string
+  /** The file with its key, if that key does not fit. */
+  wrongKey?: string
+}
+
+/** A file or object that says which keys a CA has. */
+interface Trust {
+  place: string
+  /** ca.crt, etcd/ca.crt or front-proxy-ca.crt. */
+  authority: string
+  keyIds: string[]
+}
 
 /** Each CA, and the leaves that kubeadm has it issue. */
 const ISSUES = {
@@ -21,7 +43,7 @@ const ISSUES = {
   'front-proxy-ca.crt': /\/front-proxy-client\.crt$/,
 }
 
-export function pki({ host }: Visit): Sections['pki'] {
+export const pki = defineCollector({ on: [...NODES, 'etcd'] }, ({ host }) => {
   const { files } = host
   const dir = pkiDir(host)
   const trust = Object.keys(ISSUES).map((name) => trustIn(join(dir, name), name, files.readText(join(dir, name))))
@@ -57,10 +79,10 @@ export function pki({ host }: Visit): Sections['pki'] {
     trust: trust.filter(({ keyIds }) => keyIds.length > 0),
     serviceAccount: findStaticPod(host, 'kube-apiserver') ? serviceAccountKeys(host) : undefined,
   }
-}
+})
 
 /** Where kubeadm did not set etcd up, only flags tell its files. Each leaf goes with the CA that its other side trusts. */
-function etcdPki(host: Host, known: Certificate[]): Omit<Sections['pki'], 'serviceAccount'> {
+function etcdPki(host: Host, known: Certificate[]): { certificates: Certificate[]; trust: Trust[] } {
   const { files } = host
   const file = (flag: string) => etcdFiles(host, flag)[0]
   const client = apiServersEtcd(files)?.client ?? {}
@@ -106,12 +128,8 @@ function trustIn(place: string, authority: string, pem: string | undefined): Tru
 }
 
 function credentialsIn({ files }: Host, path: string) {
-  try {
-    return readCredentials(files, path)
-  } catch {
-    // Any file with the word "clusters" is tried.
-    return {}
-  }
+  // Any file with the word "clusters" is tried.
+  return orUndefined(() => readCredentials(files, path)) ?? {}
 }
 
 /** `ca` is the path of the CA that should have issued it. */

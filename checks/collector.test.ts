@@ -1,5 +1,5 @@
 import t from 'tap'
-import { timed } from '../../../agent/checks/visit.ts'
+import { timed } from './collector.ts'
 
 t.test('a slow answer is timed again until one is quick, or the time is up', async (t) => {
   const millisecondsOf = async (...durations) => {

@@ -1,0 +1,47 @@
+// The step `node_health`. Each fact is read on its own, so that one that fails costs no other.
+import type { Host, Planner } from '#agent/api/plan.ts'
+import { findVips } from '#agent/kubeadm/balancers.ts'
+import { nodeName } from '#agent/kubeadm/kubelet.ts'
+import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
+import { readRoles } from '#agent/kubeadm/topology.ts'
+import { isError, messageWithPlace } from '#lib/errors.ts'
+import { within } from '#lib/stopping.ts'
+import type { FactName, NodeHealth } from '#protocol/health.ts'
+import type { nodeHealth } from '#protocol/reads.ts'
+import { openFactContext, type Collector, type FactContext } from './collector.ts'
+
+const FACT_SECONDS = 7
+
+export function healthPlanner(collectors: Record<FactName, Collector>): Planner<typeof nodeHealth> {
+  return async ({ facts }, host) => {
+    const roles = readRoles(host)
+    const role = mainRole(host, roles)
+    const hasEtcdPod = findEtcd(host)?.runs === 'static-pod'
+    const applies = (fact: FactName) =>
+      collectors[fact].on.some((kind) => kind === role || (kind === 'etcd-pod' && hasEtcdPod))
+    const health: NodeHealth = { name: nodeName(host), role, roles, now: 0, missing: {}, failed: [], notLive: [] }
+    const context = openFactContext(host)
+    const read = async (fact: FactName) => {
+      try {
+        Object.assign(health, { [fact]: await within(FACT_SECONDS, collectors[fact].read(context)) })
+      } catch (error) {
+        const isNotLive = isError(error, 'not-live')
+        health.missing[fact] = isNotLive ? 'it needs a running host, and nodemend_root is set' : messageWithPlace(error)
+        if (isNotLive) health.notLive!.push(fact)
+        else if (!(await isOutOfReach(collectors[fact], error, context))) health.failed!.push(fact)
+      }
+    }
+    await Promise.all(facts.filter(applies).map(read))
+    return { result: { ...health, now: Date.now() } }
+  }
+}
+
+function mainRole(host: Host, roles: NodeHealth['roles']): NodeHealth['role'] {
+  return roles.includes('worker') ? 'worker' : (roles[0] ?? (findVips(host).length > 0 ? 'balancer' : 'none'))
+}
+
+/** What is down or refuses cannot be read, and other checks report it. Any other error is a failure of the reading. */
+async function isOutOfReach({ fromApi }: Collector, error: unknown, { apiProbe }: FactContext): Promise<boolean> {
+  if (isError(error, 'api-error')) return true
+  return Boolean(fromApi) && isError(error, 'api-unreachable', 'timeout') && (await apiProbe()).health !== true
+}
