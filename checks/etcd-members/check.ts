@@ -1,0 +1,211 @@
+import { commonest, defineCheck, PART, plainWord } from '#controller/doctor/check.ts'
+import type { ClusterFacts, Draft, NodeFacts } from '#controller/doctor/check.ts'
+import { etcdLog, runsMember, viewsOf } from '#controller/doctor/etcd.ts'
+import { membersKnownAs } from '#controller/run/aliases.ts'
+import { count } from '#lib/words.ts'
+import { inHex, memberName, voters } from '#protocol/etcd-members.ts'
+import type { EtcdView, Facts, Member } from '#protocol/health.ts'
+import { API_REFUSED, ETCD_TIMEOUT, LEASE_LOST } from '../shared/errors.ts'
+import { corruptionAdvice, isStacked } from './advice.ts'
+
+const NO_SPACE = 'Compact and defragment each member, then run `etcdctl alarm disarm`.'
+const NO_QUORUM = 'Bring back more than half of the members. Until then, remove or reset none.'
+
+export default defineCheck({
+  id: 'etcd-members',
+  finds:
+    "peer URLs that differ from a member's settings, dead or orphaned members, a learner that was never promoted, alarms, a lost quorum, and an API server that reaches no member",
+  after: ['pending-restart'],
+  explains: [
+    { ...API_REFUSED, rank: 4, cause: 'etcd is down, or has no quorum' },
+    { ...LEASE_LOST, rank: 2, cause: 'etcd keeps losing its quorum' },
+    { ...ETCD_TIMEOUT, rank: 1, cause: 'a member is dead or has an old peer URL, or an alarm is raised' },
+  ],
+  repairs: { 'change-node-ip': { fixOrder: 20 } },
+  needs: ['etcd', 'storage'],
+  uses: ['pods', 'cluster', 'services', 'api'],
+  evaluate(node, facts) {
+    const { etcd } = node
+    const own = etcd ? (etcd.status ? ownMember(node, etcd, facts) : [silentMember(node, etcd)]) : []
+    const ofClusters = viewsOf(facts.nodes).flatMap(({ node: witness, view }) => [
+      ...learners(node, witness, view, facts),
+      ...(witness === node ? [...strangers(node, view, facts), ...alarms(view, facts)] : []),
+    ])
+    return [...own, ...ofClusters, ...unreached(node, facts)]
+  },
+})
+
+function silentMember(node: NodeFacts, etcd: Facts['etcd']): Draft {
+  const { name, health, service } = etcd
+  const pod = node.pods?.find((each) => each.name === 'etcd')
+  const unit = node.services?.find(({ isEtcd }) => isEtcd)
+  const runs = pod?.running || unit?.state.startsWith('active')
+  const replacement = isStacked(node)
+    ? ' If its data is lost and the others have quorum, reset-and-rejoin replaces it.'
+    : ''
+  return {
+    subject: 'member',
+    severity: 'error',
+    message: runs ? 'An etcd member runs, but does not answer' : 'An etcd member is down',
+    evidence: [
+      ...(name && name !== node.name ? [`it is the member ${name}`] : []),
+      ...(unit ? [`its unit is ${unit.state}`] : []),
+      ...(health === true ? [] : [health]),
+      ...(pod?.lastWords ? [`its log ends: ${pod.lastWords}`] : []),
+    ],
+    advice: `Its log is in ${etcdLog(etcd)}.${replacement}`,
+    exec: unit && !runs ? { module: 'systemd', args: `name=${plainWord(unit.name)} state=started` } : undefined,
+    breaks: ['etcd', ...(hasOtherServers(node) ? [] : ['kube-apiserver'])],
+    follows: ['etcd', ...(service ? [] : [PART.kubelet])],
+  }
+}
+
+function hasOtherServers({ storage = [] }: NodeFacts): boolean {
+  return storage.some(({ override, members }) => !override && members.length > 0)
+}
+
+function ownMember(node: NodeFacts, etcd: Facts['etcd'], { nodes }: ClusterFacts): Draft[] {
+  const { health, members, peerUrls, service } = etcd
+  const status = etcd.status!
+  const drafts: Draft[] = []
+  // A cluster for events is meant to be another.
+  const apart = viewsOf(nodes).flatMap(({ view, override }) => (override ? view.members.map(({ id }) => id) : []))
+  const ofMain = nodes.flatMap((each) => each.etcd?.status ?? []).filter(({ memberId }) => !apart.includes(memberId))
+  const usualId = commonest(ofMain.map(({ clusterId }) => clusterId))!
+  if (ofMain.includes(status) && status.clusterId !== usualId) {
+    drafts.push({
+      subject: 'cluster id',
+      severity: 'error',
+      message: isStacked(node)
+        ? 'The control planes have separate etcd clusters'
+        : "etcd's hosts form separate clusters",
+      evidence: [`this member is of cluster ${inHex(status.clusterId)}, and another of ${inHex(usualId)}`],
+      symptoms: ['objects come and go, depending on which API server answers'],
+      advice: `Decide whose data counts. ${isStacked(node) ? 'Reset the other control plane, and join it again' : 'Move the data of the other away, and add it as a new member'}.`,
+    })
+  }
+  if (!status.leader) {
+    drafts.push({
+      subject: 'quorum',
+      severity: 'error',
+      message: 'etcd has no quorum',
+      evidence: ['this member knows of no leader', ...(health === true ? [] : [health])],
+      advice: NO_QUORUM,
+      breaks: ['kube-apiserver', PART.storage],
+      followsAnywhere: ['etcd'],
+    })
+  }
+  const listed = members.find(({ id }) => id === status.memberId)?.peerUrls
+  if (listed && peerUrls.length > 0 && String(listed.toSorted()) !== String(peerUrls.toSorted())) {
+    const settings = service ? 'the unit' : 'the manifest'
+    drafts.push({
+      subject: 'peer URL',
+      severity: 'error',
+      message: `etcd's member list has another peer URL than ${settings}`,
+      evidence: [`the list has ${listed.join(', ')}, and ${settings} ${peerUrls.join(', ')}`],
+      symptoms: [isStacked(node) ? 'no other control plane can join' : 'no other member can be added'],
+      repair: { playbook: 'change-node-ip' },
+    })
+  }
+  return drafts
+}
+
+/** Each is told on its own host if that was examined. One that is dead elsewhere is a stranger. */
+function learners(node: NodeFacts, witness: NodeFacts, { members }: EtcdView, facts: ClusterFacts): Draft[] {
+  return members.flatMap((member): Draft | [] => {
+    const owner = ownerOf(member, facts)
+    if (!member.learner || (owner ?? witness) !== node || (!owner && member.health !== true)) return []
+    // A learner refuses an API server's requests, and one that lists it among others keeps trying it.
+    const servers = facts.planes.flatMap(({ storage = [] }) => storage.flatMap(({ urls }) => urls))
+    const isListed = member.clientUrls?.some((url) => servers.includes(url))
+    const breaks = isListed ? [PART.storage] : owner?.api && !hasOtherServers(owner) ? ['kube-apiserver'] : []
+    const id = inHex(member.id)
+    return {
+      subject: `learner ${member.id}`,
+      severity: breaks.length > 0 ? 'error' : 'warning',
+      message: `The etcd member ${memberName(member)} is still a learner`,
+      evidence: [`member ${id} has no vote, which leaves etcd ${count(voters(members).length, 'voter')}`],
+      symptoms: [
+        'a join fails with "too many learner members in cluster"',
+        ...(breaks.length > 0 ? ['API requests fail with "rpc not supported for learner"'] : []),
+      ],
+      advice: `Unless it is joining right now, run \`etcdctl member promote ${id}\` on a voter. If etcd refuses that, or the member is not wanted, run \`etcdctl member remove ${id}\`.`,
+      breaks,
+      follows: owner ? ['etcd'] : [],
+    }
+  })
+}
+
+/** Members that are unhealthy and that no examined host speaks for. */
+function strangers(witness: NodeFacts, view: EtcdView, facts: ClusterFacts): Draft[] {
+  const { members } = view
+  const voting = voters(members)
+  const hasQuorum = voting.filter(({ health, answers }) => health === true || answers).length > voting.length / 2
+  return members.flatMap((member): Draft | [] => {
+    const { id, name, peerUrls, health, answers } = member
+    const isVictim = answers && (view.alarms.length > 0 || !hasQuorum)
+    if (health === true || isVictim || ownerOf(member, facts)) return []
+    // Only kubeadm names members after their nodes.
+    const isOrphan =
+      view === witness.etcd && isStacked(witness) && facts.cluster?.nodes.every((node) => node.name !== name)
+    const lost = facts.lost.find(({ aliases }) => membersKnownAs(aliases, [member]).length > 0)
+    const removal =
+      lost && witness.api && view === witness.etcd
+        ? `run reset-and-rejoin with\n\`--limit ${lost.host} -e rejoin=false -e host_is_gone=true\``
+        : `run \`etcdctl member remove ${inHex(id)}\` on a healthy member`
+    const remedy = answers
+      ? 'Look at its log, and at its way to the other members.'
+      : `Bring it back. If its host is gone for good, ${removal}.`
+    return {
+      subject: id,
+      severity: 'error',
+      message: `The etcd member ${memberName(member)} is ${answers ? 'failing' : 'dead'}${isOrphan ? ', and no Node has its name' : ''}`,
+      evidence: [
+        `member ${inHex(id)} at ${peerUrls.join(', ')}: ${health}`,
+        ...(hasQuorum ? [] : ['etcd has no quorum']),
+      ],
+      symptoms: isStacked(witness) ? ['`kubeadm join` of a control plane fails its etcd check'] : [],
+      advice: hasQuorum ? remedy : NO_QUORUM,
+      breaks: voting.some((each) => each.health === true) ? [] : [PART.storage],
+    }
+  })
+}
+
+function alarms({ alarms: raised, members }: EtcdView, facts: ClusterFacts): Draft[] {
+  return raised.map(({ memberId, alarm }) => {
+    const name = members.find(({ id }) => id === memberId)?.name
+    const advice: Record<string, string> = {
+      NOSPACE: NO_SPACE,
+      CORRUPT: corruptionAdvice(memberId, members, (member) => ownerOf(member, facts)),
+    }
+    return {
+      subject: `${alarm} ${memberId}`,
+      severity: 'error',
+      message: `etcd has raised the alarm ${alarm}`,
+      evidence: [Number(memberId) ? `member ${name ?? inHex(memberId!)} raised it` : 'it names no member'],
+      symptoms: ['every write to the API fails'],
+      advice: Object.hasOwn(advice, alarm) ? advice[alarm] : undefined,
+      breaks: [PART.storage],
+    }
+  })
+}
+
+function unreached({ storage = [] }: NodeFacts, { nodes }: ClusterFacts): Draft[] {
+  const isUp = nodes.some(({ etcd }) => etcd?.health === true)
+  return storage
+    .filter(({ fault }) => fault)
+    .map(({ urls, override, fault }) => ({
+      subject: `servers ${urls.join(',')}`,
+      severity: 'error',
+      message: `The API server reaches no member of etcd${override ? ' at its --etcd-servers-overrides' : ''}`,
+      evidence: [fault!],
+      advice: "Look at etcd's hosts, the way there, and the files of the API server's --etcd-* flags.",
+      breaks: ['kube-apiserver'],
+      follows: ['kube-apiserver'],
+      followsAnywhere: isUp ? [] : ['etcd'],
+    }))
+}
+
+function ownerOf(member: Member, { nodes }: ClusterFacts): NodeFacts | undefined {
+  return nodes.find(({ etcd }) => runsMember(etcd, member))
+}

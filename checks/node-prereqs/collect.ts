@@ -1,0 +1,48 @@
+import type { Host } from '#agent/api/host.ts'
+import { criSocket, readKubelet, runtimeService } from '#agent/kubeadm/kubelet.ts'
+import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
+import { returningSwap, toleratesSwap } from '#agent/kubeadm/swap.ts'
+import { showUnit } from '#agent/os/systemd.ts'
+import { messageOf } from '#lib/errors.ts'
+import { within } from '#lib/stopping.ts'
+import { defineCollector, WITH_KUBELET } from '../collector.ts'
+import { diskOf, stateOf } from '../shared/services/collect.ts'
+import { runtimeDriver } from './runtime-driver.ts'
+
+const RUNTIME_SECONDS = 4
+
+/** What would switch swap on at the next boot. */
+export const swapAtBoot = defineCollector({ on: WITH_KUBELET }, ({ host }) => returningSwap(host))
+
+export const system = defineCollector({ on: WITH_KUBELET }, async ({ host }) => {
+  const { files } = host
+  const runtime = host.containers()
+  const service = runtimeService(criSocket(host), files)
+  const engine = service.includes('docker') ? 'docker' : service
+  const [unit, health, driver] = await Promise.all([
+    showUnit(host, 'kubelet.service'),
+    within(RUNTIME_SECONDS, runtime.sandboxes()).then(() => true as const, messageOf),
+    within(RUNTIME_SECONDS, runtimeDriver(host, engine)).catch(() => undefined),
+  ])
+  const { flags, config, rootDir } = readKubelet(host)
+  const etcd = findEtcd(host)
+  const isOn = (path: string) => files.readText(`/proc/sys/net/${path}`)?.trim() === '1'
+  return {
+    kubelet: stateOf(unit),
+    runtime: { service: health === true ? service : await failing(host, service, engine), health },
+    /** Devices in use, unless kubelet is set to bear them. */
+    swap: toleratesSwap(host) ? [] : (files.readText('/proc/swaps')?.match(/^\/\S+/gm) ?? []),
+    forwarding: isOn('ipv4/ip_forward') || isOn('ipv6/conf/all/forwarding'),
+    /** Absent while br_netfilter is not loaded. */
+    bridgeFiltering: files.stat('/proc/sys/net/bridge') && isOn('bridge/bridge-nf-call-iptables'),
+    cgroupDrivers: { kubelet: flags['cgroup-driver'] ?? config.cgroupDriver ?? 'cgroupfs', runtime: driver },
+    disks: [rootDir, `/var/lib/${engine}`, ...(etcd?.runs === 'static-pod' ? [etcd.dataDir] : [])].flatMap(diskOf),
+  }
+})
+
+/** cri-dockerd fails with Docker too. A restart of Docker ends its containers, so it is named only if it is down. */
+async function failing(host: Host, service: string, engine: string): Promise<string> {
+  if (service === engine) return service
+  const { LoadState, ActiveState } = await showUnit(host, `${engine}.service`)
+  return LoadState !== 'not-found' && /^(?:inactive|failed|activating)$/.test(ActiveState ?? '') ? engine : service
+}
