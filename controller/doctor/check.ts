@@ -1,23 +1,46 @@
-import type { ClusterView, NodeHealth, Section } from '../../protocol/health.ts'
-import type { Finding } from './finding.ts'
+import { unique } from '#lib/data.ts'
+import type { FactName, Facts, NodeHealth } from '#protocol/health.ts'
+import type { Finding } from '../model/finding.ts'
 import type { OwnRuns } from './own-runs.ts'
 
-/** Judges what the hosts have told. It asks them nothing itself. */
+/** Evaluates the facts that the hosts have given. It asks them nothing itself. */
 export interface Check {
+  /** The name of its folder. */
+  id: string
   /** For the reference: completes "It finds". */
   finds: string
-  /** The bundled repairs that it may print, for the reference too. */
-  repairs: string[]
-  /** Where one of these could not be read, the check is listed as not made. */
-  needs: Section[]
+  /** Checks that come earlier. Only the finding of an earlier check can be the cause of another. */
+  after?: string[]
+  /** Checks that come later, since its findings can be the cause of theirs. */
+  before?: string[]
+  explains: Explanation[]
+  /** The bundled playbooks that it may print. `--fix` runs them from the lowest order up, and never a manual one. */
+  repairs?: Record<string, { fixOrder: number } | 'manual'>
+  /** Where one of these facts could not be read, the check is listed as not made. */
+  needs: FactName[]
   /** These only sharpen it. */
-  uses?: Section[]
+  uses?: FactName[]
   /** It is made on a host that has no part in the cluster too. */
   onAnyHost?: boolean
-  judge: (node: Examined, survey: Survey) => Draft[]
+  evaluate: (node: NodeFacts, facts: ClusterFacts) => Draft[]
+  evaluateLostHost?: (host: LostHost, facts: ClusterFacts) => Draft[]
 }
 
-export interface Examined extends NodeHealth {
+/** An error that operators meet, and how a check's fault brings it about. */
+export interface Explanation {
+  /** A typical line. Checks that give the same one explain the same error. */
+  sample: string
+  pattern: RegExp
+  cause: string
+  /** Among the causes of that error, 1 is the likeliest. One without a rank comes last. */
+  rank?: number
+}
+
+export function defineCheck(check: Check): Check {
+  return check
+}
+
+export interface NodeFacts extends NodeHealth {
   /** Its name in the inventory. */
   host: string
   /** The addresses that the inventory gives the node. */
@@ -35,24 +58,27 @@ export interface LostHost {
   silent: boolean
 }
 
-export interface Survey {
+export interface ClusterFacts {
   /** All that answered. */
-  hosts: Examined[]
+  hosts: NodeFacts[]
   /** With the hosts that only run etcd or a balancer. */
-  nodes: Examined[]
-  planes: Examined[]
+  nodes: NodeFacts[]
+  planes: NodeFacts[]
   /** As the first control plane whose API answers sees it. */
-  cluster?: ClusterView
+  cluster?: Facts['cluster']
   lost: LostHost[]
   runs: OwnRuns
 }
 
-export interface Draft extends Pick<Finding, 'severity' | 'message' | 'repair' | 'advice'> {
+export interface Draft extends Pick<
+  Finding,
+  'severity' | 'message' | 'repair' | 'advice' | 'onlyRestarts' | 'pendingRestart'
+> {
   /** Tells it from the check's other findings on the host. It holds nothing that changes while the fault lasts. */
   subject: string
   evidence: string[]
   symptoms?: string[]
-  /** The arguments of a `nodemend exec` that mends it, where no repair does. */
+  /** The arguments of a `nodemend exec` that repairs it, where no repair does. */
   exec?: { module: string; args: string }
   /** The words after `nodemend`, for a command that needs no inventory. */
   command?: string[]
@@ -78,17 +104,17 @@ export const PART = {
   webhooks: 'calls to webhooks',
 } as const
 
-export function isNode({ role }: Examined): boolean {
+export function isNode({ role }: NodeFacts): boolean {
   return role === 'control-plane' || role === 'worker'
 }
 
 /** The node's Node object. */
-export function registered({ name }: Examined, { cluster }: Survey): ClusterView['nodes'][number] | undefined {
+export function registered({ name }: NodeFacts, { cluster }: ClusterFacts) {
   return cluster?.nodes.find((node) => node.name === name)
 }
 
 /** What the cluster as a whole suffers from is told once, on the control plane that has seen it. */
-export function clusterSeenBy(node: Examined, { cluster }: Survey): ClusterView | undefined {
+export function clusterSeenBy(node: NodeFacts, { cluster }: ClusterFacts): Facts['cluster'] | undefined {
   return node.cluster === cluster ? cluster : undefined
 }
 
@@ -104,6 +130,4 @@ export function plainWord(text: string): string {
   throw new Error(`${JSON.stringify(text)} is not a name or an address`)
 }
 
-export function unique<T>(items: T[]): T[] {
-  return [...new Set(items)]
-}
+export type HostFinding = Draft & Pick<Finding, 'key' | 'check' | 'host' | 'causedBy'>

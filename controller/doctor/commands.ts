@@ -1,7 +1,7 @@
 // The commands that doctor prints. Each runs as it stands.
-import { shellQuote } from '../../protocol/data.ts'
-import type { Finding, Repair } from './finding.ts'
-import type { Judged } from './judge.ts'
+import { shellQuote } from '#lib/data.ts'
+import type { Finding, Repair } from '../model/finding.ts'
+import type { HostFinding } from './check.ts'
 
 /** How doctor itself was called. */
 export interface Invocation {
@@ -10,20 +10,20 @@ export interface Invocation {
   limit?: string
 }
 
-export function withCommands(judged: Judged[], invocation: Invocation): Finding[] {
-  const remedyOf = ({ repair, exec }: Judged) => JSON.stringify([repair?.playbook, repair?.vars, exec])
-  // Hosts that need the same remedy get one command.
+export function withCommands(found: HostFinding[], invocation: Invocation): Finding[] {
+  const repairKey = ({ repair, exec }: HostFinding) => JSON.stringify([repair?.playbook, repair?.vars, exec])
+  // Hosts that need the same repair get one command.
   const hostsByRemedy = new Map<string, Set<string>>()
-  for (const each of judged)
-    hostsByRemedy.set(remedyOf(each), (hostsByRemedy.get(remedyOf(each)) ?? new Set<string>()).add(each.host))
-  return judged.map((each) => {
-    const { key, check, severity, host, message, evidence, symptoms = [], advice, causedBy, exec } = each
-    const hosts = [...hostsByRemedy.get(remedyOf(each))!]
+  for (const each of found)
+    hostsByRemedy.set(repairKey(each), (hostsByRemedy.get(repairKey(each)) ?? new Set<string>()).add(each.host))
+  return found.map((each) => {
+    const { subject, exec, command, breaks, follows, followsAnywhere, check, ...finding } = each
+    const hosts = [...hostsByRemedy.get(repairKey(each))!]
     const repair = each.repair?.hosts ? { ...each.repair, hosts } : each.repair
     const task = exec && ['exec', hosts.join(','), ...invocation.flags, '-b', '-m', exec.module, '-a', exec.args]
-    const words = repair ? runWords(repair, invocation) : (task ?? each.command)
+    const words = repair ? runWords(repair, invocation) : (task ?? command)
     const fix = words && ['nodemend', ...words].map(shellQuote).join(' ')
-    return { check, severity, host, message, evidence, symptoms, fix, repair, advice, key, causedBy }
+    return { check, symptoms: [], ...finding, fix, repair }
   })
 }
 

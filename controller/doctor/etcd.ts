@@ -1,5 +1,5 @@
 // What the hosts have seen of etcd, put together.
-import type { EtcdHealth, EtcdView, Member, NodeHealth } from '../../protocol/health.ts'
+import type { EtcdView, Facts, Member, NodeHealth } from '#protocol/health.ts'
 
 type Witness = Pick<NodeHealth, 'etcd' | 'storage'>
 
@@ -17,17 +17,20 @@ export function viewsOf<T extends Witness>(nodes: T[]): { node: T; view: EtcdVie
 
 /** By its id or its URLs, since a member may be silent. */
 export function runsMember(
-  own: Pick<EtcdHealth, 'status' | 'peerUrls'> | undefined,
+  own: Pick<Facts['etcd'], 'status' | 'peerUrls'> | undefined,
   { id, peerUrls }: Pick<Member, 'id' | 'peerUrls'>,
 ): boolean {
   return own?.status?.memberId === id || Boolean(own?.peerUrls.some((url) => peerUrls.includes(url)))
 }
 
-export function etcdLog({ service }: EtcdHealth): string {
+export function etcdLog({ service }: Facts['etcd']): string {
   return service ? `\`journalctl -u ${service}\`` : '/var/log/pods/kube-system_etcd-*'
 }
 
-/** As etcdctl writes ids. */
-export function hex(id: string): string {
-  return BigInt(id).toString(16)
+export function isLoopback(address: string): boolean {
+  return address.startsWith('127.') || address === '::1'
+}
+
+export function hostIn(url: string): string {
+  return /\/\/(?:\[(.*)\]|([^:/]*))/.exec(url)?.slice(1).find(Boolean) ?? url
 }

@@ -1,24 +1,23 @@
-import { NodemendError, type ErrorData } from '../../protocol/errors.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
-import type { Recap } from '../events.ts'
+import { unique } from '#lib/data.ts'
+import { badUsage, isLostHost, type ErrorData } from '#lib/errors.ts'
+import { didYouMean } from '#lib/suggest.ts'
 import { requireHosts } from '../inventory/index.ts'
-import { isLostHost } from '../run/perform.ts'
+import type { Certificate } from '../model/drift.ts'
+import type { Recap } from '../model/events.ts'
+import type { Finding, Scope, Unchecked } from '../model/finding.ts'
+import { aliasesOf } from '../run/aliases.ts'
+import { emptyRecap } from '../run/executor/state.ts'
+import { hostScope } from '../run/executor/variables.ts'
 import { rememberSecretsOf } from '../run/masking.ts'
 import type { Reading } from '../run/read-hosts.ts'
-import { emptyRecap } from '../run/state.ts'
-import { hostScope } from '../run/variables.ts'
-import { mask } from '../secrets.ts'
-import { aliasesOf } from '../topology/aliases.ts'
-import { unique } from './check.ts'
-import { CHECKS } from './checks/index.ts'
-import { CHECK_IDS, type CheckId, type Finding, type Scope, type Unchecked } from './finding.ts'
-import { judge } from './judge.ts'
+import { mask } from '../secrets/index.ts'
+import type { Check } from './check.ts'
+import { collectFacts, wordsOf } from './collect-facts.ts'
+import { evaluate } from './evaluate.ts'
 import { ownRuns } from './own-runs.ts'
-import { examine, wordsOf } from './survey.ts'
+import { loadChecks } from './registry.ts'
 
-export { CHECK_IDS, isProblem, type CheckId, type Finding, type Unchecked } from './finding.ts'
-
-export interface Examination extends Reading {
+export interface DoctorOptions extends Reading {
   /** Ids of checks. */
   only?: string[]
   skip?: string[]
@@ -31,7 +30,7 @@ export interface Diagnosis {
   unchecked: Unchecked[]
   scope: Scope
   /** Times are in ISO 8601. */
-  certificates: { host: string; path: string; notBefore: string; notAfter: string }[]
+  certificates: Certificate[]
   /** `ok` counts the checks that were made in full, and `skipped` the others. */
   hosts: Record<string, Recap>
   /** Why a host could not be examined. */
@@ -41,21 +40,22 @@ export interface Diagnosis {
 const SILENCER = 'nodemend_doctor_skip'
 
 /** Stores no run. The operator hears only of the connections: their progress, warnings and questions. */
-export async function diagnose(given: Examination): Promise<Diagnosis> {
+export async function diagnose(given: DoctorOptions): Promise<Diagnosis> {
   const { settings } = given
   rememberSecretsOf(settings)
-  const checks = checksByHost(given)
+  const [all, checks] = [await loadChecks(), await checksByHost(given)]
   const chosen = unique([...checks.values()].flat())
   const runs = ownRuns(new Date())
-  const sections = unique(chosen.map((id) => CHECKS[id]).flatMap(({ needs, uses = [] }) => [...needs, ...uses]))
-  const { nodes, errors } = await examine(given, [...checks.keys()], sections)
+  const facts = unique(all.flatMap(({ id, needs, uses = [] }) => (chosen.includes(id) ? [...needs, ...uses] : [])))
+  const { nodes, errors } = await collectFacts(given, [...checks.keys()], facts)
 
   const flags = given.flags ?? settings.inventory.flatMap((source) => ['-i', source])
   const lost = errors
     .filter(({ error }) => isLostHost(error))
     .map(({ host, error }) => ({ host, aliases: aliasesOf(given, host), silent: error.code === 'unreachable' }))
   const invocation = { flags, limit: settings.limit }
-  const { findings, unchecked } = judge(nodes, (host) => checks.get(host)!, invocation, { lost, runs })
+  const applies = ({ id }: Check, host: string) => checks.get(host)!.includes(id)
+  const { findings, unchecked } = evaluate(all, nodes, applies, invocation, { lost, runs })
   const scope = {
     checks: chosen,
     // A host with only a VIP has no role but its main one.
@@ -81,22 +81,23 @@ export async function diagnose(given: Examination): Promise<Diagnosis> {
 }
 
 /** The hosts to examine, each with its checks. Invalid input throws here, before any is contacted. */
-export function checksByHost(given: Omit<Examination, 'operator'>): Map<string, CheckId[]> {
+export async function checksByHost(given: Omit<DoctorOptions, 'io'>): Promise<Map<string, string[]>> {
   const { inventory, settings, only = [], skip = [] } = given
-  requireIds([...only, ...skip], 'There is no check named')
-  const chosen = CHECK_IDS.filter((id) => (only.length === 0 || only.includes(id)) && !skip.includes(id))
-  if (chosen.length === 0) throw new NodemendError('usage', 'No check is left to make.', { hint: 'Skip fewer.' })
+  const known = (await loadChecks()).map(({ id }) => id)
+  requireIds([...only, ...skip], known, 'There is no check named')
+  const chosen = known.filter((id) => (only.length === 0 || only.includes(id)) && !skip.includes(id))
+  if (chosen.length === 0) throw badUsage('No check is left to make.', 'Skip fewer.')
   return new Map(
     requireHosts(inventory, settings.limit ?? 'all').map((host) => {
       const silenced = wordsOf(hostScope(given, host).get(SILENCER))
-      requireIds(silenced, `${SILENCER} of ${host} names no check with`)
+      requireIds(silenced, known, `${SILENCER} of ${host} names no check with`)
       return [host, chosen.filter((id) => !silenced.includes(id))]
     }),
   )
 }
 
-function requireIds(ids: string[], complaint: string): void {
-  const unknown = ids.find((id) => !Object.hasOwn(CHECKS, id))
+function requireIds(ids: string[], known: string[], complaint: string): void {
+  const unknown = ids.find((id) => !known.includes(id))
   if (unknown === undefined) return
-  throw new NodemendError('usage', `${complaint} \`${unknown}\`.`, { hint: didYouMean(unknown, [...CHECK_IDS]) })
+  throw badUsage(`${complaint} \`${unknown}\`.`, didYouMean(unknown, known))
 }

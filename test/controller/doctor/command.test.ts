@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { splitShellWords } from '../../../protocol/shell-words.ts'
+import { splitShellWords } from '#lib/shell-words.ts'
 import { nodemend } from '../../support/cli.ts'
 import { sampleCluster, writeFiles, writeSampleCluster } from '../../support/sample-cluster.ts'
 import { scratch, snapshot } from '../../support/tree.ts'
@@ -23,7 +23,7 @@ function cluster(t, options, vars = '') {
   return { cwd, root: cp1, doctor }
 }
 
-t.test('it finds, changes nothing, stores its run, and its command mends', async (t) => {
+t.test('it finds, changes nothing, stores its run, and its command repairs', async (t) => {
   const { cwd, root, doctor } = cluster(t, { env: { https_proxy: 'http://me:canary@proxy.example:3128' } })
   copyFileSync(root + MANIFEST, `${root + MANIFEST}.bak`)
   const before = snapshot(root)
@@ -66,7 +66,7 @@ t.test('it says what it checked, and a check that crashes makes it and drift inc
   writeFiles(root, { '/var/lib/nodemend/pending.json': '{"format":1,"ru' })
   t.match(await doctor([]), {
     status: 1,
-    stdout: /pending.json is damaged.*✗ Incomplete/s,
+    stdout: /pending.json:1: stored state is damaged.*✗ Incomplete/s,
     stderr: /incomplete: left-behind crashed or timed out on cp1/,
   })
   t.match(await nodemend(['drift', '-i', 'my hosts.ini'], { cwd }), { status: 1, stdout: /is incomplete/ })

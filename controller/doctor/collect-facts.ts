@@ -1,23 +1,24 @@
-import { NodemendError, type ErrorData } from '../../protocol/errors.ts'
-import type { NodeHealth, Section } from '../../protocol/health.ts'
+import { NodemendError, type ErrorData } from '#lib/errors.ts'
+import type { FactName } from '#protocol/health.ts'
+import * as reads from '#protocol/reads.ts'
+import { hostScope } from '../run/executor/variables.ts'
 import { readHosts, type Reading } from '../run/read-hosts.ts'
-import { hostScope } from '../run/variables.ts'
-import type { Examined } from './check.ts'
+import type { NodeFacts } from './check.ts'
 
 /** Asks each host once, and changes nothing there. */
-export async function examine(
+export async function collectFacts(
   given: Reading,
   hosts: string[],
-  sections: Section[],
-): Promise<{ nodes: Examined[]; errors: { host: string; error: ErrorData }[] }> {
+  facts: FactName[],
+): Promise<{ nodes: NodeFacts[]; errors: { host: string; error: ErrorData }[] }> {
   const wanted = new Map(
     hosts.map((host) => {
       const scope = hostScope({ inventory: given.inventory, settings: given.settings }, host)
       return [host, [scope.get('node_ip') ?? [scope.get('ip'), scope.get('ip6')]].flat().flatMap(wordsOf)]
     }),
   )
-  const { answers, errors } = await readHosts('doctor', given, hosts, async (link, host): Promise<Examined> => {
-    const health = (await link.read('node_health', { sections })) as unknown as NodeHealth
+  const { answers, errors } = await readHosts('doctor', given, hosts, async (client, host): Promise<NodeFacts> => {
+    const health = await client.read(reads.nodeHealth, { facts })
     return {
       ...health,
       missing: { ...health.missing },
