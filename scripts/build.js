@@ -1,54 +1,48 @@
-// Bundles the agent and the controller into dist/. Each is a small start.ts, which runs main.ts from compiled code.
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs'
+// Builds the agent and the controller into dist/. Each begins with a small file that runs the rest from compiled code.
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
+import { buildAgent } from './build-agent.js'
+import './registries.js'
 
-const AGENT_LIMIT = 480_000
 const project = fileURLToPath(new URL('..', import.meta.url))
 const dist = join(project, 'dist')
+const OPTIONS = {
+  absWorkingDir: project,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  // Code from a cache cannot use import().
+  supported: { 'dynamic-import': false },
+  write: false,
+}
 
-const [agentStart, agent, controllerStart, controller] = await Promise.all([
-  // One line, so that the first comment in the file is the agent's.
-  bundle('agent/start.ts', { minify: true, supported: { 'template-literal': false } }),
-  bundle('agent/main.ts', { minify: true, ...asFunction('require') }),
-  bundle('controller/cli/start.ts', { logOverride: { 'empty-import-meta': 'silent' } }),
-  bundle('controller/cli/main.ts', {
+const [agent, start, controller] = await Promise.all([
+  buildAgent(OPTIONS),
+  bundle('bin/start-nodemend.ts', { logOverride: { 'empty-import-meta': 'silent' } }),
+  bundle('bin/nodemend.ts', {
     // Packages that few commands use, and ssh2's optional addons, without which it uses Node's own ciphers.
-    external: ['fastify', 'handlebars', 'light-my-request', 'pino', 'cpu-features', '*.node'],
+    external: ['fastify', 'handlebars', 'pino', 'cpu-features', '*.node'],
     define: { 'import.meta.url': '__url' },
-    ...asFunction("require, __filename, __dirname, __url = require('node:url').pathToFileURL(__filename).href"),
+    banner: {
+      js: "(function (require, __filename, __dirname, __url = require('node:url').pathToFileURL(__filename).href) { return (() => {",
+    },
+    footer: { js: '})() })' },
   }),
 ])
 
-// A cut-off copy of it does not compile.
-const forHosts = `${agentStart}//${agent.trimEnd().replaceAll('\n', '\n//')}`
-const size = Buffer.byteLength(forHosts)
-if (size > AGENT_LIMIT) throw new Error(`The agent bundle is ${size} bytes; the limit is ${AGENT_LIMIT}.`)
-
 mkdirSync(dist, { recursive: true })
-swapIn('agent.cjs', forHosts)
+for (const [name, content] of agent) swapIn(name, content)
 swapIn('controller.cjs', controller)
-swapIn('nodemend.cjs', controllerStart, 0o755)
-
-async function bundle(entry, options) {
-  const { outputFiles } = await build({
-    absWorkingDir: project,
-    entryPoints: [entry],
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
-    format: 'cjs',
-    // Code from a cache cannot use import().
-    supported: { 'dynamic-import': false },
-    write: false,
-    ...options,
-  })
-  return outputFiles[0].text
+swapIn('nodemend.cjs', start, 0o755)
+for (const name of readdirSync(dist)) {
+  if (name.endsWith('.bundle') && !agent.some(([current]) => current === name)) rmSync(join(dist, name))
 }
 
-function asFunction(parameters) {
-  return { banner: { js: `(function (${parameters}) { return (() => {` }, footer: { js: '})() })' } }
+async function bundle(entry, options) {
+  return (await build({ ...OPTIONS, entryPoints: [entry], ...options })).outputFiles[0].text
 }
 
 /** In one step, so that a command that starts during a build finds a whole file. */

@@ -1,6 +1,7 @@
-import { NodemendError } from '../protocol/errors.ts'
-import { readyMarker } from '../protocol/messages.ts'
-import { serve } from './serve.ts'
+import { serve } from '#agent/rpc/serve.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { readyMarker } from '#protocol/messages.ts'
+import { findPlanner } from './planners.ts'
 
 /** The controller pings far more often. Silence means a link that died without a word, and the lock must not stay. */
 const SILENCE_LIMIT_MS = 90_000
@@ -14,8 +15,14 @@ if (!nonce || !stateDir) {
 // Every task reads all of it, and a plain object is much faster to read.
 process.env = { ...process.env }
 
-const { controller, done } = serve(process.stdin, process.stdout, { stateDir, root })
+const { controller, done } = serve(process.stdin, process.stdout, { stateDir, root }, findPlanner)
 process.stdout.write(readyMarker(nonce))
+
+/** For start-agent.ts, which loads the bundles. */
+export async function fetchBundle(name: string): Promise<string> {
+  const [packed, { gunzipSync }] = await Promise.all([controller.request('bundle', { name }), import('node:zlib')])
+  return gunzipSync(Buffer.from(packed, 'base64')).toString()
+}
 
 const leave = () => controller.close(new NodemendError('unreachable', 'the controller is gone'))
 process.on('SIGHUP', leave).on('SIGTERM', leave)

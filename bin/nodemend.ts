@@ -1,5 +1,5 @@
 import { CommanderError } from 'commander'
-import { buildProgram } from './program.ts'
+import { buildProgram } from '#controller/cli/program.ts'
 
 const OUTPUTS = [process.stdout, process.stderr]
 
@@ -10,10 +10,12 @@ async function main(): Promise<void> {
   for (const stream of OUTPUTS) stream.on('error', () => {})
 
   try {
-    await buildProgram().parseAsync()
+    await buildProgram()
+      .hook('preAction', async () => void (await import('./register.ts')))
+      .parseAsync()
   } catch (error) {
     if (!(error instanceof CommanderError && error.exitCode === 0)) {
-      const { reportFatal } = await import('./fatal.ts')
+      const { reportFatal } = await import('#controller/cli/fatal.ts')
       process.exitCode = reportFatal(error, process.argv.includes('--json'))
     }
   }

@@ -1,0 +1,15 @@
+// Gives the controller its modules and checks.
+import { registerChecks } from '#controller/doctor/registry.ts'
+import { registerModules } from '#controller/playbook/modules.ts'
+import { registerActions, type LoadAction } from '#controller/run/executor/actions.ts'
+import { isSpec } from '#protocol/spec.ts'
+import { MODULE_FOLDERS } from './generated/modules.ts'
+
+const modules = MODULE_FOLDERS.flatMap(({ specs, actions, ...about }) =>
+  Object.entries<unknown>(specs).flatMap(([name, spec]) =>
+    isSpec(spec) ? [{ spec, action: (actions as Partial<Record<string, LoadAction>>)[name], ...about }] : [],
+  ),
+)
+registerModules(modules)
+registerActions(modules)
+registerChecks(async () => (await import('./generated/checks.ts')).CHECKS)
