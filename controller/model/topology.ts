@@ -1,6 +1,6 @@
 // What `nodemend topology --json` prints. docs/topology.md describes it.
-import type { ErrorData } from '../../protocol/errors.ts'
-import type { HostTopology } from '../../protocol/topology.ts'
+import type { ErrorData } from '#lib/errors.ts'
+import type { HostTopology } from '#protocol/topology.ts'
 
 export const FORMAT = 1
 

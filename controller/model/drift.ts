@@ -1,10 +1,11 @@
-import type { ChangeReport } from '../../protocol/change.ts'
+import type { ChangeReport } from '#protocol/change.ts'
+import type { Finding } from './finding.ts'
 
 /** Worst first. A check's status is the kind of its worst issue. */
 export const KINDS = ['failed', 'unreachable', 'drift', 'finding', 'unknown'] as const
 
 export type Kind = (typeof KINDS)[number]
-/** `partial` is a check that found nothing amiss, but had no baseline, or a playbook that only prints. */
+/** `partial` is a check that found nothing wrong, but had no baseline, or a playbook that only prints. */
 export const STATUSES = [...KINDS, 'partial', 'in-sync'] as const
 
 export type Status = (typeof STATUSES)[number]
@@ -22,9 +23,11 @@ export interface Issue {
   detail?: string
   hint?: string
   changes?: ChangeReport[]
+  /** What doctor found. It is neither stored nor sent. */
+  finding?: Finding
   /** Of a drift: the files that differ. */
   paths?: string[]
-  /** Differs when an issue that stands has changed enough to be news again. */
+  /** Differs when an issue that stands has changed enough to be announced again. */
   digest?: string
   /** It kept its check, or the whole host, from being looked at. What was known before then still stands. */
   blinding?: boolean
@@ -52,8 +55,8 @@ export interface Gap {
   hosts: string[]
 }
 
-/** What one look at the hosts has found. */
-export interface Survey {
+/** What one scan of the hosts has found. */
+export interface DriftScan {
   /** What was looked for, and on which hosts. */
   checks: { name: string; hosts: string[] }[]
   issues: Issue[]
@@ -65,8 +68,8 @@ export interface Survey {
   tags?: string[]
 }
 
-/** A survey in the light of the one before. */
-export interface Verdict extends Omit<Survey, 'partial' | 'tags'> {
+/** A scan in the light of the one before. */
+export interface DriftReport extends Omit<DriftScan, 'partial' | 'tags'> {
   watch: string
   title: string
   run: string

@@ -1,6 +1,5 @@
-import type { Dict } from '../../protocol/data.ts'
-import type { Ask, Emit } from '../events.ts'
-import type { LoginDefaults } from '../transport/connection.ts'
+import type { Dict } from '#lib/data.ts'
+import type { Ask, Emit } from './events.ts'
 
 /** How a run was asked for. Stored with the run, less its secrets, so that `resume` and `rollback` can repeat it. */
 export interface RunSettings {
@@ -22,7 +21,7 @@ export interface RunSettings {
 }
 
 /** The run's side of the terminal. */
-export interface Operator {
+export interface UserIO {
   emit: Emit
   ask?: Ask
   /** --yes */
@@ -35,4 +34,18 @@ export interface Operator {
   interrupt: AbortSignal
   /** The second: the command in hand is signalled. */
   cut?: AbortSignal
+}
+
+/** What the command line and ansible.cfg say. A host's own variables outrank it. */
+export interface LoginDefaults {
+  user?: string
+  password?: string
+  becomePassword?: string
+  privateKey?: string
+  /** local, ssh (ssh2) or openssh. */
+  connection?: string
+  /** Seconds to wait for a connection. */
+  timeout?: number
+  /** Host keys are pinned by inventory name within this: the inventory's absolute path. */
+  pinScope: string
 }

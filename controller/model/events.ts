@@ -1,8 +1,8 @@
-import type { ChangeReport } from '../protocol/change.ts'
-import type { ErrorData, Place } from '../protocol/errors.ts'
-import type { TaskResult } from '../protocol/messages.ts'
-import type { Finding, Scope } from './doctor/finding.ts'
-import type { Verdict } from './drift/model.ts'
+import type { ErrorData, Place } from '#lib/errors.ts'
+import type { ChangeReport } from '#protocol/change.ts'
+import type { TaskResult } from '#protocol/messages.ts'
+import type { DriftReport } from './drift.ts'
+import type { Finding, Scope } from './finding.ts'
 
 /** All that a run has to say. `--json` prints these as they are. Secrets are masked before any reader sees one. */
 export type RunEvent =
@@ -25,7 +25,7 @@ export type RunEvent =
   /** What doctor checked, and what it took each host for. */
   | ({ type: 'examined' } & Scope)
   /** What a drift check has come to. */
-  | ({ type: 'drift' } & Verdict)
+  | ({ type: 'drift' } & DriftReport)
   /** A host's baseline was recorded. `accepted` tells how it differs from the one before. */
   | { type: 'baseline'; host: string; size: number; accepted: string[] }
   /** What `abort` has come to. */
@@ -35,6 +35,14 @@ export type RunEvent =
   /** A fault outside any task. */
   | { type: 'error'; host?: string; error: ErrorData }
   | Summary
+
+export type EventOf<Type> = Extract<RunEvent, { type: Type }>
+
+/** A reader of a run's events. */
+export interface Report {
+  emit: Emit
+  close?: () => void
+}
 
 /** Of use only while the run goes on, and so not kept. */
 export const FLEETING: RunEvent['type'][] = ['progress', 'output', 'debug']
@@ -63,7 +71,8 @@ export interface Summary {
   type: 'summary'
   run: string
   hosts: Record<string, Recap>
-  unverified: { host: string; what: string }[]
+  /** `check` and `why` are the parts of `what`, for a check that doctor could not make. */
+  unverified: { host: string; what: string; check?: string; why?: string }[]
   /** What is still in place, and would not be had all gone well. */
   left?: Leftover[]
   /** The tags of `--tags` that no task has. */
@@ -87,3 +96,7 @@ export type Emit = (event: RunEvent) => void
 
 /** Questions for the operator, one at a time. There is none without a terminal. */
 export type Ask = (question: string, options?: { hidden?: boolean }) => Promise<string>
+
+export function hostsIn(items: { host: string }[]): string[] {
+  return [...new Set(items.map(({ host }) => host))]
+}

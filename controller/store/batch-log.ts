@@ -1,5 +1,6 @@
-import type { Dict } from '../../protocol/data.ts'
-import { LogWriter, readLog } from '../../protocol/stored.ts'
+import * as z from 'zod/mini'
+import { LogWriter, readLog } from '#lib/stored.ts'
+import { dict, parserFor, text, texts } from '../model/shapes.ts'
 import { runPath } from './history.ts'
 
 // How a run took its hosts: in which batches, and behind which gates, drains and waits. A rollback does the same.
@@ -7,37 +8,44 @@ import { runPath } from './history.ts'
 const FORMAT = 1
 
 /** A step's `order` tells which batch it was in. A resume starts the same batch again, with a later order. */
-export interface BatchStart {
-  id: string
+const batchStart = z.object({
+  id: text,
   /** The play's place in the playbook. */
-  play: number
-  name: string
-  hosts: string[]
-  order: number
-}
+  play: z.number(),
+  name: text,
+  hosts: texts,
+  order: z.number(),
+})
 
 /** A task that guarded the changes around it. */
-export interface Guard {
-  module: string
-  name: string
-  host: string
-  args: Dict
-  order: number
+const guard = z.object({
+  module: text,
+  name: text,
+  host: text,
+  args: dict,
+  order: z.number(),
   /** Before the changes, or else after them. */
-  before: boolean
-  keywords: { become?: boolean; becomeUser?: string; remoteUser?: string; connection?: string; delegateTo?: string }
-}
+  before: z.boolean(),
+  keywords: z.partial(
+    z.object({ become: z.boolean(), becomeUser: text, remoteUser: text, connection: text, delegateTo: text }),
+  ),
+})
 
-export type BatchLine =
-  | { batch: BatchStart }
-  | { guard: Guard }
-  /** The `throttle` of a task that changed something. */
-  | { throttle: number }
-  /** A step that the host's journal must have. */
-  | { changed: { host: string; key: string } }
-  /** Written by a rollback, which has begun on a batch and then seen it through its waits. */
-  | { undoing: string }
-  | { undone: string }
+const batchLine = z.union([
+  z.strictObject({ batch: batchStart }),
+  z.strictObject({ guard }),
+  // The `throttle` of a task that changed something.
+  z.strictObject({ throttle: z.number() }),
+  // A step that the host's journal must have.
+  z.strictObject({ changed: z.object({ host: text, key: text }) }),
+  // Written by a rollback, which has begun on a batch and then seen it through its waits.
+  z.strictObject({ undoing: text }),
+  z.strictObject({ undone: text }),
+])
+
+export type BatchStart = z.infer<typeof batchStart>
+export type Guard = z.infer<typeof guard>
+type BatchLine = z.infer<typeof batchLine>
 
 export class BatchLog {
   readonly #path: string | undefined
@@ -71,7 +79,7 @@ export class BatchLog {
 }
 
 export function readBatchLog(runId: string): BatchLine[] {
-  return readLog<BatchLine>(batchLogPath(runId), FORMAT) ?? []
+  return readLog(batchLogPath(runId), FORMAT, parserFor(batchLine)) ?? []
 }
 
 function batchLogPath(runId: string): string {

@@ -1,52 +1,29 @@
 import { randomBytes } from 'node:crypto'
 import { rmSync } from 'node:fs'
-import { isDict } from '../../protocol/data.ts'
-import { NodemendError, toErrorData, type ErrorData } from '../../protocol/errors.ts'
-import { lockHolder, takeLock, type PidLock } from '../../protocol/pid-lock.ts'
-import { damaged, listIfThere, LogWriter, readLog, readStored, writeStored } from '../../protocol/stored.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
-import { isProblem } from '../doctor/finding.ts'
-import type { Status } from '../drift/model.ts'
-import { FLEETING, type Recap, type RunEvent } from '../events.ts'
+import { orUndefined } from '#lib/data.ts'
+import { NodemendError, toErrorData, type ErrorData } from '#lib/errors.ts'
+import { lockHolder, takeLock, type PidLock } from '#lib/pid-lock.ts'
+import { listIfThere, LogWriter, readLog, readStored, writeStored } from '#lib/stored.ts'
+import { didYouMean } from '#lib/suggest.ts'
+import { WholeFloat } from '../files/float.ts'
 import { Verbatim } from '../files/verbatim.ts'
-import { statePath } from '../paths.ts'
-import { mask } from '../secrets.ts'
-import { WholeFloat } from '../template/values.ts'
-import type { RunSettings } from './options.ts'
+import { FLEETING, type RunEvent } from '../model/events.ts'
+import { isProblem } from '../model/finding.ts'
+import { statePath } from '../model/paths.ts'
+import { mask } from '../secrets/index.ts'
+import { parseEvent, parseRunRecord, type RunRecord } from './run-record.ts'
 
 const FORMAT = 1
-/** Ended runs that are kept. Those that changed nothing count apart, so that they push out no way back. */
+/** Ended runs that are kept. Those that changed nothing have their own limit, so they never evict a run that can be rolled back. */
 const RETENTION = { changed: 500, unchanged: 500, drift: 10_000 }
 /** Ends the id of a drift check, so that thousands of them are told from other runs without being read. */
 const DRIFT_MARK = '-drift'
 /** Pruning reads every record, so it waits until there is this much to prune. */
 const PRUNE_SLACK = 50
 
-/** What the controller keeps of a run, in runs/ID/run.json. Its events and its checkpoint lie beside it. */
-export interface RunRecord {
-  id: string
-  command: string
-  playbook: { name: string; path: string; digest: string }
-  /** The hosts and the task of an `exec`. */
-  adHoc?: string
-  settings: RunSettings
-  /** Extra variables that held a secret and were not stored. `resume` needs them again. */
-  withheld: string[]
-  hosts: string[]
-  started: string
-  ended?: string
-  status: 'running' | 'broken-off' | 'ok' | 'failed'
-  changed: boolean
-  recap?: Record<string, Recap>
-  /** Of a drift check. */
-  verdict?: Status
-  /** How many problems doctor found. */
-  findings?: number
-  rollbackOf?: string
-  rolledBackBy?: string
-}
+export type { RunRecord }
 
-export type NewRun = Pick<RunRecord, 'command' | 'playbook' | 'adHoc' | 'settings' | 'hosts' | 'rollbackOf'>
+type NewRun = Pick<RunRecord, 'command' | 'playbook' | 'adHoc' | 'settings' | 'hosts' | 'rollbackOf'>
 
 /** A run's record while this process is the one that works on it. */
 export class OpenRun {
@@ -70,13 +47,9 @@ export class OpenRun {
   constructor(record: RunRecord) {
     const attempt = takeLock(runPath(record.id, 'lock'), null)
     if ('holder' in attempt) {
-      throw new NodemendError(
-        'locked',
-        `run ${record.id} is going on, in process ${attempt.holder.processes[0]?.pid}`,
-        {
-          hint: `Wait for it to end, or stop it with \`nodemend abort ${record.id}\`.`,
-        },
-      )
+      const message = `run ${record.id} is going on, in process ${attempt.holder.processes[0]?.pid}`
+      const hint = `Wait for it to end, or stop it with \`nodemend abort ${record.id}\`.`
+      throw new NodemendError('locked', message, { hint })
     }
     this.#lock = attempt.lock
     this.#events = new LogWriter(runPath(record.id, 'events.jsonl'), FORMAT)
@@ -150,22 +123,23 @@ export function findRun(
 }
 
 export function readEvents(id: string): RunEvent[] {
-  return readLog<RunEvent>(runPath(id, 'events.jsonl'), FORMAT) ?? []
+  return readLog(runPath(id, 'events.jsonl'), FORMAT, parseEvent) ?? []
 }
 
 /** A rollback is never `last` for another: run twice, the second must change nothing. */
-function countsAsLast({ changed, rollbackOf, settings, status }: RunRecord, purpose: string): boolean {
+function countsAsLast({ changed, playbook, rollbackOf, settings, status }: RunRecord, purpose: string): boolean {
   if (purpose === 'show') return true
   if (purpose === 'abort') return !settings.check
   if (settings.check || rollbackOf) return false
-  return purpose === 'resume' || changed || status === 'broken-off'
+  // An `exec` to look at a failed host cannot be resumed, and must not hide the run that can.
+  if (purpose === 'resume') return Boolean(playbook.path)
+  return changed || status === 'broken-off'
 }
 
-function readRun(id: string): RunRecord | undefined {
-  const path = runPath(id, 'run.json')
-  const record = readStored<RunRecord>(path, FORMAT)
-  if (record && !(record.id === id && [record.settings, record.playbook].every(isDict) && Array.isArray(record.hosts)))
-    throw damaged(path)
+export function readRun(id: string): RunRecord | undefined {
+  const record = readStored(runPath(id, 'run.json'), FORMAT, (value) =>
+    value.id === id ? parseRunRecord(value) : undefined,
+  )
   return record?.status === 'running' && !lockHolder(runPath(id, 'lock')) ? { ...record, status: 'broken-off' } : record
 }
 
@@ -199,13 +173,9 @@ function prune(): void {
   for (const { id } of expired) rmSync(runPath(id), { recursive: true, force: true })
 }
 
-/** A record that is damaged or newer is not ours to judge, and must not fail the run that has just ended. */
+/** A record that is damaged or newer must not fail the run that has just ended. */
 export function readableRun(id: string): RunRecord | undefined {
-  try {
-    return readRun(id)
-  } catch {
-    return undefined
-  }
+  return orUndefined(() => readRun(id))
 }
 
 /** Undefined for what JSON cannot keep, such as a vault value. */

@@ -1,7 +1,9 @@
-import type { Dict } from '../../protocol/data.ts'
-import { LogWriter, readLog } from '../../protocol/stored.ts'
-import type { ActionReply } from '../actions/action.ts'
-import { mask, maskData } from '../secrets.ts'
+import * as z from 'zod/mini'
+import type { Dict } from '#lib/data.ts'
+import { LogWriter, readLog } from '#lib/stored.ts'
+import type { ActionReply } from '../model/action-reply.ts'
+import { changeReports, dict, errorData, optionalFlag, optionalText, parserFor, text, texts } from '../model/shapes.ts'
+import { mask, maskData } from '../secrets/index.ts'
 import { runPath } from './history.ts'
 import { MaskLog } from './mask-log.ts'
 
@@ -10,35 +12,44 @@ import { MaskLog } from './mask-log.ts'
 
 const FORMAT = 1
 
-export interface Recorded {
-  key: string
-  reply: ActionReply
+const reply: z.ZodMiniType<ActionReply> = z.partial(
+  z.object({ result: dict, changes: changeReports, error: errorData, unverified: texts }),
+)
+
+const recordedStep = z.object({
+  key: text,
+  reply,
   /** The host that did the work. */
-  on?: string
+  on: optionalText,
   /** The result held a secret and is stored masked, so it has to be asked for again. */
-  withheld?: boolean
+  withheld: optionalFlag,
   /** It holds something until this block ends, such as a cordon or a lock. */
-  holds?: string
-}
+  holds: optionalText,
+})
 
 /** A host whose journal may have something of the run, and how to reach that journal again. */
-export interface Touched {
-  host: string
-  asRoot: boolean
+const touchedHost = z.object({
+  host: text,
+  asRoot: z.boolean(),
   /** Connection variables that came from the playbook, not from the inventory. */
-  vars: Dict
-  remoteUser?: string
-  connection?: string
-}
+  vars: dict,
+  remoteUser: optionalText,
+  connection: optionalText,
+})
 
-type Line =
-  | Recorded
-  | { touched: Touched }
-  | { ended: string }
-  /** Steps that failed for good, or only ran because of that. They run afresh, under new keys. */
-  | { spent: string[] }
-  /** Steps whose commands the playbook judged to have changed nothing. */
-  | { unchanged: string[] }
+const checkpointLine = z.union([
+  recordedStep,
+  z.strictObject({ touched: touchedHost }),
+  z.strictObject({ ended: text }),
+  // Steps that failed for good, or only ran because of that. They run afresh, under new keys.
+  z.strictObject({ spent: texts }),
+  // Steps whose commands changed nothing, according to `changed_when`.
+  z.strictObject({ unchanged: texts }),
+])
+
+export type Recorded = z.infer<typeof recordedStep>
+export type Touched = z.infer<typeof touchedHost>
+type Line = z.infer<typeof checkpointLine>
 
 export class Checkpoint {
   readonly touched = new Map<string, Touched>()
@@ -55,7 +66,7 @@ export class Checkpoint {
   /** Without an id nothing is stored, as in a check. */
   constructor(runId?: string) {
     this.#path = runId && runPath(runId, 'checkpoint.jsonl')
-    for (const line of (this.#path && readLog<Line>(this.#path, FORMAT)) || []) this.#take(line)
+    for (const line of (this.#path && readLog(this.#path, FORMAT, parserFor(checkpointLine))) || []) this.#take(line)
     this.masks = runId === undefined ? undefined : new MaskLog(runId, this.touched.size > 0)
   }
 
@@ -79,7 +90,8 @@ export class Checkpoint {
   record(entry: Recorded, { needed, hidden }: { needed: boolean; hidden: boolean }): void {
     this.#recent?.set(entry.key, { ...entry, holds: undefined })
     if (!this.#path) return
-    const { result = {}, changes = [], error, unverified } = entry.reply
+    const { changes = [], error, unverified } = entry.reply
+    const result: Dict = entry.reply.result ?? {}
     const { changed, failed, skipped, rc } = result
     const safe = hidden ? { changed, failed, skipped, rc } : maskData(result)
     const reports = changes.map((change) => ({ ...change, diff: undefined }))
@@ -100,11 +112,11 @@ export class Checkpoint {
     this.#note({ ended: block })
   }
 
-  spend(keys: string[]): void {
+  expire(keys: string[]): void {
     if (keys.length > 0) this.#write({ spent: keys })
   }
 
-  judgeUnchanged(keys: string[]): void {
+  markUnchanged(keys: string[]): void {
     this.#note({ unchanged: keys })
   }
 

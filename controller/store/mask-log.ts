@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs'
-import type { ChangeReport } from '../../protocol/change.ts'
-import { LogWriter, readLog } from '../../protocol/stored.ts'
-import { maskText, metSecrets, secretSpans, type Span } from '../secrets.ts'
+import * as z from 'zod/mini'
+import { LogWriter, readLog } from '#lib/stored.ts'
+import type { ChangeReport } from '#protocol/change.ts'
+import { parserFor } from '../model/shapes.ts'
+import { isHiddenFile } from '../secrets/hidden-files.ts'
+import { maskText, metSecrets, secretSpans } from '../secrets/index.ts'
 import { runPath } from './history.ts'
-import { isHiddenFile } from './task-secrets.ts'
 
 // A rollback may have no way to learn a run's secrets, so the run notes where they stood in each file that it changed.
 // It notes only positions: neither the text nor a hash of it.
@@ -14,14 +16,15 @@ const FILE = 'masks.jsonl'
 const MOST_HELD = 64 * 1024 * 1024
 
 /** A version of a file. A rollback refuses a file that has changed since, so the length tells which one it has. */
-export interface Version {
-  host: string
-  label: string
-  length: number
-  spans: Span[]
-}
+const version = z.object({
+  host: z.string(),
+  label: z.string(),
+  length: z.number(),
+  spans: z.array(z.tuple([z.number(), z.number()])),
+})
+const maskLine = z.union([version, z.strictObject({ secrets: z.boolean() })])
 
-type Line = Version | { secrets: boolean }
+type Version = z.infer<typeof version>
 
 export class MaskLog {
   readonly #path: string
@@ -30,7 +33,7 @@ export class MaskLog {
   /** By text, which hosts mostly share. */
   readonly #held = new Map<string, Pick<Version, 'host' | 'label'>[]>()
   #heldCharacters = 0
-  #log: LogWriter<Line> | undefined
+  #log: LogWriter<z.infer<typeof maskLine>> | undefined
   #secrets: boolean | undefined
 
   constructor(runId: string, isResumed: boolean) {
@@ -67,7 +70,7 @@ export class MaskLog {
 
 /** Undefined for a run that kept none. */
 export function readMaskLog(runId: string): { secrets: boolean; versions: Version[] } | undefined {
-  const lines = readLog<Line>(runPath(runId, FILE), FORMAT)
+  const lines = readLog(runPath(runId, FILE), FORMAT, parserFor(maskLine))
   if (!lines?.length) return undefined
   return {
     secrets: lines.some((line) => 'secrets' in line && line.secrets),
