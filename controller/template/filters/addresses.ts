@@ -1,9 +1,10 @@
-import { didYouMean } from '../../../protocol/suggest.ts'
-import { takes, type Builtin, type Builtins } from '../call.ts'
-import { failed } from '../limits.ts'
-import { exactInteger } from '../operators.ts'
-import { toText } from '../text.ts'
-import { asInteger, defined, isList, truthy } from '../values.ts'
+import { didYouMean } from '#lib/suggest.ts'
+import { takes } from '../values/call.ts'
+import { failed } from '../values/limits.ts'
+import { exactInteger } from '../values/operators.ts'
+import { toText } from '../values/text.ts'
+import { asInteger, isList, truthy } from '../values/types.ts'
+import { defined, type Builtin, type Builtins } from '../values/values.ts'
 import { firstOf, formatIp, isWithin, lastOf, parseIp, sizeOf, type Ip } from './ip.ts'
 
 const PRIVATE = [

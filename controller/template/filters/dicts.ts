@@ -1,9 +1,11 @@
-import { entriesOf, member, memberAtPath, toKey, valueAt } from '../access.ts'
-import { oneOf, takes, takesMany, type Builtins } from '../call.ts'
-import { contains, equals } from '../compare.ts'
-import { checkNesting, failed } from '../limits.ts'
-import { toText } from '../text.ts'
-import { Undefined, asMapping, defined, isList, isMapping, itemsOf, truthy, tuple, wrongType } from '../values.ts'
+import { member, memberAtPath, toKey } from '../values/access.ts'
+import { oneOf, takes, takesMany } from '../values/call.ts'
+import { contains, equals } from '../values/compare.ts'
+import { entriesOf, valueAt } from '../values/lazy.ts'
+import { checkNesting, failed } from '../values/limits.ts'
+import { toText } from '../values/text.ts'
+import { asMapping, isList, isMapping, itemsOf, truthy, wrongType } from '../values/types.ts'
+import { defined, tuple, Undefined, type Builtins } from '../values/values.ts'
 import { sortBy, sortKey } from './lists.ts'
 
 type ListMerge = (low: unknown[], high: unknown[]) => unknown[]

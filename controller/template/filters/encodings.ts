@@ -1,14 +1,15 @@
 import { isUtf8 } from 'node:buffer'
 import { createHash, getHashes } from 'node:crypto'
-import { NodemendError } from '../../../protocol/errors.ts'
+import { NodemendError } from '#lib/errors.ts'
 import { parseYaml } from '../../files/yaml.ts'
-import { maskText, rememberSecret } from '../../secrets.ts'
-import { pairsOf } from '../access.ts'
-import { oneOf, takes, takesMany, type Builtin, type Builtins } from '../call.ts'
-import { finish, readData } from '../lazy.ts'
-import { failed } from '../limits.ts'
-import { repeat, toText } from '../text.ts'
-import { asInteger, asString, isList, isMapping, itemsOf, truthy } from '../values.ts'
+import { maskText, rememberSecret } from '../../secrets/index.ts'
+import { pairsOf } from '../values/access.ts'
+import { oneOf, takes, takesMany } from '../values/call.ts'
+import { finish, readData } from '../values/lazy.ts'
+import { failed, Mismatch } from '../values/limits.ts'
+import { repeat, toText } from '../values/text.ts'
+import { asInteger, asString, isList, isMapping, itemsOf, truthy } from '../values/types.ts'
+import type { Builtin, Builtins } from '../values/values.ts'
 import { escapeAll, readJson, writeJson } from './json.ts'
 import { onText } from './strings.ts'
 import { writeYaml } from './yaml.ts'
@@ -68,13 +69,8 @@ function toJson(defaultIndent: unknown, defaultSort: boolean): Builtin {
       const width = indentOf(args, named, defaultIndent)
       const indent = width === null ? undefined : typeof width === 'string' ? width : repeat(' ', asInteger(width))
       const [afterItem = indent === undefined ? ', ' : ',', afterKey = ': '] = itemsOf(separators ?? []).map(asString)
-      return writeJson(finish(args[0]), {
-        indent,
-        sortKeys: truthy(sortKeys),
-        asciiOnly: truthy(asciiOnly),
-        afterItem,
-        afterKey,
-      })
+      const style = { indent, sortKeys: truthy(sortKeys), asciiOnly: truthy(asciiOnly), afterItem, afterKey }
+      return writeJson(finish(args[0]), style)
     },
   )
 }
@@ -96,7 +92,7 @@ function toYaml(defaultIndent: number, defaultFlow: boolean | null): Builtin {
 }
 
 function indentOf(args: readonly unknown[], named: unknown, fallback: unknown): unknown {
-  if (args.length > 2) throw failed('Expected names for the arguments after the indent.')
+  if (args.length > 2) throw new Mismatch('names for the arguments after the indent')
   return named === undefined ? (args[1] ?? fallback) : named
 }
 
@@ -136,7 +132,7 @@ function digest(data: string | Buffer, algorithm: string): string {
 
 function toUuid(text: string, namespace: unknown = ANSIBLE_UUID_NAMESPACE): string {
   const prefix = Buffer.from(asString(namespace).replaceAll('-', ''), 'hex')
-  if (prefix.length !== 16) throw failed('Expected a UUID as the namespace.')
+  if (prefix.length !== 16) throw new Mismatch('a UUID as the namespace')
   const hex = digest(Buffer.concat([prefix, Buffer.from(text)]), 'sha1')
   const variant = ((parseInt(hex[16]!, 16) & 3) | 8).toString(16)
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-5${hex.slice(13, 16)}-${variant}${hex.slice(17, 20)}-${hex.slice(20, 32)}`
@@ -149,19 +145,10 @@ function percentEncode(text: string): string {
 function splitUrl(url: string): Record<string, unknown> {
   const [, scheme = '', netloc = '', path, query = '', fragment = ''] =
     /^(?:([a-z][a-z\d+.-]*):)?(?:\/\/([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?$/is.exec(url)!
-  const [, username = null, password = null, bracketed, host, port] =
+  const [, username = null, password = null, bracketed, host, digits] =
     /^(?:([^:]*)(?::(.*))?@)?(?:\[(.*)\]|([^:]*))(?::(.*))?$/s.exec(netloc)!
-  if (port && !/^\d+$/.test(port)) throw failed('The port of the URL is not a number.')
+  if (digits && !/^\d+$/.test(digits)) throw failed('The port of the URL is not a number.')
   const hostname = (bracketed ?? host)?.toLowerCase() || null
-  return {
-    fragment,
-    hostname,
-    netloc,
-    password,
-    path,
-    port: port ? Number(port) : null,
-    query,
-    scheme: scheme.toLowerCase(),
-    username,
-  }
+  const port = digits ? Number(digits) : null
+  return { fragment, hostname, netloc, password, path, port, query, scheme: scheme.toLowerCase(), username }
 }

@@ -1,7 +1,9 @@
-import { takes, type Builtins } from '../call.ts'
-import { failed } from '../limits.ts'
-import { repr, toText } from '../text.ts'
-import { Undefined, defined, isNumber, lengthOf, truthy, typeName } from '../values.ts'
+import { toFlag } from '#protocol/argument-types.ts'
+import { takes } from '../values/call.ts'
+import { failed, Mismatch } from '../values/limits.ts'
+import { repr, toText } from '../values/text.ts'
+import { isNumber, lengthOf, truthy, typeName } from '../values/types.ts'
+import { defined, Undefined, type Builtins } from '../values/values.ts'
 
 const withDefault = takes('value default_value? boolean?', (value, fallback = '', ifFalse = false) =>
   value instanceof Undefined || (truthy(ifFalse) && !truthy(value)) ? fallback : value,
@@ -34,13 +36,11 @@ export const generalFilters: Builtins = {
 
 /** A boolean as Ansible's options take it, or undefined. */
 export function parseBoolean(value: unknown): boolean | undefined {
-  const word = isNumber(value) ? String(Number(value)) : typeof value === 'string' ? value.trim() : ''
-  if (/^(?:y|yes|on|1|true|t)$/i.test(word)) return true
-  return /^(?:n|no|off|0|false|f)$/i.test(word) ? false : undefined
+  return isNumber(value) ? toFlag(Number(value)) : typeof value === 'string' ? toFlag(value) : undefined
 }
 
 export function toBoolean(value: unknown): boolean {
   const answer = parseBoolean(defined(value))
-  if (answer === undefined) throw failed(`Expected true or false, but got ${repr(value)}.`)
+  if (answer === undefined) throw new Mismatch(`true or false, but got ${repr(value)}`)
   return answer
 }

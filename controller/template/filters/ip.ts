@@ -1,4 +1,6 @@
-import { isIPv4, isIPv6 } from 'node:net'
+// The arithmetic of networks, for the address filters.
+import { isIPv4 } from 'node:net'
+import { ipToNumber, numberToIp } from '#lib/ip.ts'
 
 /** An address with the length of its network's prefix. */
 export interface Ip {
@@ -19,12 +21,7 @@ export function parseIp(input: unknown): Ip | undefined {
 }
 
 export function formatIp({ bits }: Ip, value: bigint): string {
-  if (bits === 32) return [24n, 16n, 8n, 0n].map((shift) => (value >> shift) & 255n).join('.')
-  const groups = value
-    .toString(16)
-    .padStart(32, '0')
-    .replace(/(.{4})(?!$)/g, '$1:')
-  return new URL(`http://[${groups}]`).hostname.slice(1, -1)
+  return numberToIp(value, bits)
 }
 
 export function sizeOf({ bits, prefix }: Ip): bigint {
@@ -44,22 +41,14 @@ export function isWithin(ip: Ip, network: Ip): boolean {
 }
 
 function parseAddress(text: string): Pick<Ip, 'bits' | 'value'> | undefined {
-  if (isIPv4(text))
-    return { bits: 32, value: text.split('.').reduce((value, byte) => (value << 8n) + BigInt(byte), 0n) }
-  if (/^\d+$/.test(text) && BigInt(text) < 1n << 128n)
-    return { bits: BigInt(text) < 1n << 32n ? 32 : 128, value: BigInt(text) }
-  if (!isIPv6(text) || text.includes('%')) return undefined
-  const [head = [], tail = []] = new URL(`http://[${text}]`).hostname
-    .slice(1, -1)
-    .split('::')
-    .map((half) => half.split(':').filter(Boolean))
-  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill('0'), ...tail]
-  return { bits: 128, value: groups.reduce((value, group) => (value << 16n) + BigInt(`0x${group}`), 0n) }
+  const value = /^\d+$/.test(text) ? BigInt(text) : ipToNumber(text)
+  if (value === undefined || value >= 1n << 128n) return undefined
+  return { bits: text.includes(':') || value >= 1n << 32n ? 128 : 32, value }
 }
 
 /** `24` or `255.255.255.0`; anything else gives NaN. */
 function parsePrefix(text: string): number {
   if (/^\d+$/.test(text)) return Number(text)
-  const mask = isIPv4(text) ? parseAddress(text)!.value.toString(2).padStart(32, '0') : ''
+  const mask = isIPv4(text) ? ipToNumber(text)!.toString(2).padStart(32, '0') : ''
   return /^(1*)0*$/.exec(mask || 'no mask')?.[1]?.length ?? NaN
 }

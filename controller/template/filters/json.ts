@@ -1,7 +1,8 @@
-import { isDict } from '../../../protocol/data.ts'
-import { failed } from '../limits.ts'
-import { hexOf, join, repeat, toText } from '../text.ts'
-import { float, isNumber } from '../values.ts'
+import { isDict } from '#lib/data.ts'
+import { float } from '../../files/float.ts'
+import { failed } from '../values/limits.ts'
+import { hexOf, join, repeat, toText } from '../values/text.ts'
+import { isNumber } from '../values/types.ts'
 
 export interface JsonStyle {
   indent: string | undefined
@@ -17,21 +18,12 @@ export function writeJson(value: unknown, style: JsonStyle, depth = 0): string {
     return style.asciiOnly ? escapeAll(JSON.stringify(value), /[\x7f-\uffff]/g) : JSON.stringify(value)
   if (typeof value !== 'boolean' && isNumber(value))
     return toText(value).replace('inf', 'Infinity').replace('nan', 'NaN')
-  if (Array.isArray(value))
-    return enclose(
-      '[]',
-      value.map((item) => writeJson(item, style, depth + 1)),
-      style,
-      depth,
-    )
+  const inner = (item: unknown) => writeJson(item, style, depth + 1)
+  if (Array.isArray(value)) return enclose('[]', value.map(inner), style, depth)
   if (!isDict(value)) return JSON.stringify(value ?? null)
   const keys = style.sortKeys ? Object.keys(value).sort() : Object.keys(value)
-  return enclose(
-    '{}',
-    keys.map((key) => writeJson(key, style) + style.afterKey + writeJson(value[key], style, depth + 1)),
-    style,
-    depth,
-  )
+  const pairs = keys.map((key) => inner(key) + style.afterKey + inner(value[key]))
+  return enclose('{}', pairs, style, depth)
 }
 
 export function escapeAll(json: string, characters: RegExp): string {

@@ -1,11 +1,12 @@
-import { memberAtPath } from '../access.ts'
-import { takes, takesMany, type Builtin, type Builtins } from '../call.ts'
-import { compare, equals, identityOf } from '../compare.ts'
-import { checkItems, checkNesting, failed } from '../limits.ts'
-import { operate } from '../operators.ts'
-import { reverse } from '../string-methods.ts'
-import { join, toText } from '../text.ts'
-import { Group, Undefined, asInteger, defined, isList, itemsOf, truthy, tuple } from '../values.ts'
+import { memberAtPath } from '../values/access.ts'
+import { takes, takesMany } from '../values/call.ts'
+import { compare, equals, identityOf } from '../values/compare.ts'
+import { checkItems, checkNesting, Mismatch } from '../values/limits.ts'
+import { operate } from '../values/operators.ts'
+import { reverse } from '../values/string-methods.ts'
+import { join, toText } from '../values/text.ts'
+import { asInteger, isList, itemsOf, truthy } from '../values/types.ts'
+import { defined, Group, tuple, Undefined, type Builtin, type Builtins } from '../values/values.ts'
 
 type Items = readonly unknown[]
 
@@ -142,7 +143,7 @@ function columns(items: Items, count: unknown, filler: unknown = null): unknown[
 }
 
 function positive(count: unknown): number {
-  if (asInteger(count) < 1) throw failed('Expected a count of at least 1.')
+  if (asInteger(count) < 1) throw new Mismatch('a count of at least 1')
   return checkItems(asInteger(count))
 }
 

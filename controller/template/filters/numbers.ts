@@ -1,10 +1,13 @@
-import { createHash, randomInt } from 'node:crypto'
-import { oneOf, takes, type Builtins } from '../call.ts'
-import { toFixed } from '../format.ts'
-import { failed } from '../limits.ts'
-import { exactInteger } from '../operators.ts'
-import { toText } from '../text.ts'
-import { asInteger, asNumber, float, isFloat, isNumber, itemsOf, truthy } from '../values.ts'
+import { randomInt } from 'node:crypto'
+import { sha256 } from '#lib/data.ts'
+import { float } from '../../files/float.ts'
+import { oneOf, takes } from '../values/call.ts'
+import { toFixed } from '../values/format.ts'
+import { failed } from '../values/limits.ts'
+import { exactInteger } from '../values/operators.ts'
+import { toText } from '../values/text.ts'
+import { asInteger, asNumber, isFloat, isNumber, itemsOf, truthy } from '../values/types.ts'
+import type { Builtins } from '../values/values.ts'
 
 const UNITS = 'BKMGTPEZY'
 const BASE_OF_PREFIX: Record<string, number> = { '0b': 2, '0o': 8, '0x': 16 }
@@ -67,10 +70,8 @@ function round(value: unknown, precision: unknown = 0, method: unknown = 'common
   const [number, places] = [asNumber(value), asInteger(precision)]
   const direction = oneOf({ common: undefined, ceil: Math.ceil, floor: Math.floor }, method, 'method of `round`')
   if (direction) return float(direction(number * 10 ** places) / 10 ** places)
-  return likeInput(
-    value,
-    places < 0 ? Number(toFixed(number / 10 ** -places, 0)) * 10 ** -places : Number(toFixed(number, places)),
-  )
+  const scale = 10 ** Math.max(-places, 0)
+  return likeInput(value, Number(toFixed(number / scale, Math.max(places, 0))) * scale)
 }
 
 /** Picks integers below a bound: the same ones for the same seed. */
@@ -78,12 +79,8 @@ function randomSource(seed: unknown): (bound: number) => number {
   let turn = 0
   return (bound) => {
     if (!Number.isFinite(bound) || bound < 1) throw failed('There is nothing to pick from.')
-    return seed === null
-      ? randomInt(bound)
-      : createHash('sha256')
-          .update(`${turn++} ${toText(seed)}`)
-          .digest()
-          .readUIntBE(0, 6) % bound
+    if (seed === null) return randomInt(bound)
+    return parseInt(sha256(`${turn++} ${toText(seed)}`).slice(0, 12), 16) % bound
   }
 }
 
@@ -114,10 +111,7 @@ function humanToBytes(value: unknown, defaultUnit: unknown = null, inBits: unkno
 }
 
 function powerOf(size: number, base: number): number {
-  return Math.max(
-    Array.from(UNITS).findLastIndex((_, power) => size >= base ** power),
-    0,
-  )
+  return Array.from(UNITS).findLastIndex((_, power) => power === 0 || size >= base ** power)
 }
 
 function unitPower(unit: string): number {

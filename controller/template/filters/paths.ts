@@ -1,8 +1,9 @@
 import { realpathSync } from 'node:fs'
 import { posix } from 'node:path'
-import { takes, type Builtin, type Builtins } from '../call.ts'
-import { expandHome, statOf } from '../search-path.ts'
-import { asString, isList, tuple } from '../values.ts'
+import { expandHome, statIfThere } from '../../files/disk.ts'
+import { takes } from '../values/call.ts'
+import { asString, isList } from '../values/types.ts'
+import { tuple, type Builtin, type Builtins } from '../values/values.ts'
 
 export const pathFilters: Builtins = {
   basename: onPath((path) => path.slice(path.lastIndexOf('/') + 1)),
@@ -10,7 +11,7 @@ export const pathFilters: Builtins = {
   expanduser: onPath(expandHome),
   normpath: onPath((path) => posix.normalize(path).replace(/(?<=.)\/$/, '')),
   path_join: takes('paths', (paths) => (isList(paths) ? paths : [paths]).map(asString).reduce(joinTwo, '')),
-  realpath: onPath((path) => (statOf(path) ? realpathSync(path) : posix.resolve(path))),
+  realpath: onPath((path) => (statIfThere(path) ? realpathSync(path) : posix.resolve(path))),
   relpath: takes('path start?', (path, start = '.') => posix.relative(asString(start), asString(path)) || '.'),
   splitext: onPath((path) => {
     const extension = /[^/.][^/]*(\.[^/.]*)$/.exec(path)?.[1] ?? ''

@@ -1,8 +1,9 @@
-import { compilePythonRegex, expandPythonReplacement } from '../../../protocol/python-regex.ts'
-import { oneOf, takesMany, type Builtins } from '../call.ts'
-import { checkCharacters, failed, spend } from '../limits.ts'
-import { toText } from '../text.ts'
-import { asInteger, asString, truthy, tuple } from '../values.ts'
+import { compilePythonRegex, expandPythonReplacement } from '#lib/python-regex.ts'
+import { oneOf, takesMany } from '../values/call.ts'
+import { checkCharacters, failed, spend } from '../values/limits.ts'
+import { toText } from '../values/text.ts'
+import { asInteger, asString, truthy } from '../values/types.ts'
+import { tuple, type Builtins } from '../values/values.ts'
 import { onText } from './strings.ts'
 
 const MOST_CACHED = 1000

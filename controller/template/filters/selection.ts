@@ -1,18 +1,21 @@
-import { memberAtPath } from '../access.ts'
-import { binder, type Builtin, type Builtins, type Call } from '../call.ts'
-import { failed } from '../limits.ts'
-import { apply } from '../registry.ts'
-import { Undefined, asString, itemsOf, truthy } from '../values.ts'
+// The filters that apply another filter or a test to each item.
+import { memberAtPath } from '../values/access.ts'
+import { binder } from '../values/call.ts'
+import { failed } from '../values/limits.ts'
+import { asString, itemsOf, truthy } from '../values/types.ts'
+import { Undefined, type Builtin, type Builtins, type Call } from '../values/values.ts'
 
-export const selectionFilters: Builtins = {
-  map,
-  select: selector(true, false),
-  reject: selector(false, false),
-  selectattr: selector(true, true),
-  rejectattr: selector(false, true),
-}
+type Apply = (kind: 'filter' | 'test', call: Call) => unknown
 
-function map(call: Call): unknown[] {
+export const selectionFilters = (apply: Apply): Builtins => ({
+  map: (call) => map(apply, call),
+  select: selector(apply, true, false),
+  reject: selector(apply, false, false),
+  selectattr: selector(apply, true, true),
+  rejectattr: selector(apply, false, true),
+})
+
+function map(apply: Apply, call: Call): unknown[] {
   const [source, filter, ...args] = call.args
   if (filter !== undefined)
     return itemsOrNone(source).map((item) =>
@@ -25,7 +28,7 @@ function map(call: Call): unknown[] {
   })
 }
 
-function selector(keep: boolean, byAttribute: boolean): Builtin {
+function selector(apply: Apply, keep: boolean, byAttribute: boolean): Builtin {
   return (call) => {
     const [source, ...rest] = call.args
     const path = byAttribute ? rest.shift() : null
@@ -33,10 +36,8 @@ function selector(keep: boolean, byAttribute: boolean): Builtin {
     const [test, ...args] = rest
     return itemsOrNone(source).filter((item) => {
       const value = memberAtPath(item, path)
-      return (
-        keep ===
-        truthy(test === undefined ? value : apply('test', { ...call, name: asString(test), args: [value, ...args] }))
-      )
+      if (test === undefined) return truthy(value) === keep
+      return truthy(apply('test', { ...call, name: asString(test), args: [value, ...args] })) === keep
     })
   }
 }

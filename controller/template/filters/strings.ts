@@ -1,10 +1,11 @@
-import { shellQuote } from '../../../protocol/data.ts'
-import { oneOf, takes, type Builtin, type Builtins } from '../call.ts'
-import { percentFormat } from '../format.ts'
-import { failed } from '../limits.ts'
-import { capitalize, center, replace, splitLines, stringMethods, strip } from '../string-methods.ts'
-import { join, repeat, toText } from '../text.ts'
-import { asInteger, asString, truthy, tuple } from '../values.ts'
+import { shellQuote } from '#lib/data.ts'
+import { oneOf, takes } from '../values/call.ts'
+import { percentFormat } from '../values/format.ts'
+import { failed } from '../values/limits.ts'
+import { capitalize, center, replace, splitLines, stringMethods, strip } from '../values/string-methods.ts'
+import { join, repeat, toText } from '../values/text.ts'
+import { asInteger, asString, truthy } from '../values/types.ts'
+import { tuple, type Builtin, type Builtins } from '../values/values.ts'
 
 const HTML_ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&#34;', "'": '&#39;' }
 const COMMENT_STYLES = {
@@ -58,19 +59,12 @@ export function onText(signature: string, run: (text: string, ...args: unknown[]
 function indent(text: unknown, width: unknown = 4, first: unknown = false, blank: unknown = false): string {
   const margin = typeof width === 'string' ? width : repeat(' ', asInteger(width))
   const isIndented = (line: string, index: number) => (index === 0 ? truthy(first) : line !== '' || truthy(blank))
-  return join(
-    splitLines(`${asString(text)}\n`).map((line, index) => (isIndented(line, index) ? margin + line : line)),
-    '\n',
-  )
+  const lines = splitLines(`${asString(text)}\n`).map((line, index) => (isIndented(line, index) ? margin + line : line))
+  return join(lines, '\n')
 }
 
-function truncate(
-  text: string,
-  length: unknown = 255,
-  killWords: unknown = false,
-  end: unknown = '...',
-  leeway: unknown = 5,
-): string {
+function truncate(text: string, ...args: unknown[]): string {
+  const [length = 255, killWords = false, end = '...', leeway = 5] = args
   const room = asInteger(length) - asString(end).length
   if (room < 0) throw failed('`truncate` needs a length that has room for its ending.')
   if (text.length <= asInteger(length) + asInteger(leeway)) return text
@@ -94,19 +88,11 @@ function wrap(paragraph: string, width: number, breakLong: boolean): string[] {
   return line.trim() || lines.length === 0 ? [...lines, line.trimEnd()] : lines
 }
 
-function comment(text: string, style: unknown = 'plain', ...options: unknown[]): string {
-  const defaults = oneOf<readonly [string, string, string]>(COMMENT_STYLES, style, 'style of `comment`')
-  const decoration = toText(options[0] ?? defaults[1])
+function comment(text: string, style: unknown = 'plain', mark?: unknown, ...options: unknown[]): string {
+  const [first, middle, last] = oneOf<readonly [string, string, string]>(COMMENT_STYLES, style, 'style of `comment`')
+  const decoration = toText(mark ?? middle)
   const bare = decoration.trimEnd()
-  const [
-    ,
-    beginning = defaults[0],
-    end = defaults[2],
-    prefix = bare,
-    postfix = bare,
-    prefixCount = 1,
-    postfixCount = 1,
-  ] = options
+  const [beginning = first, end = last, prefix = bare, postfix = bare, prefixCount = 1, postfixCount = 1] = options
   return [
     beginning ? `${toText(beginning)}\n` : '',
     prefix ? repeat(prefix === '\n' ? prefix : `${toText(prefix)}\n`, asInteger(prefixCount)) : '',

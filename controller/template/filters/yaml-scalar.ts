@@ -1,5 +1,5 @@
 import { typePlainScalar } from '../../files/yaml-scalar.ts'
-import { hexOf, toText } from '../text.ts'
+import { hexEscape, toText } from '../values/text.ts'
 
 const UNPRINTABLE = /[^\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/u
 const NOT_PLAIN = /^(?:[ #,[\]{}&*!|>'"%@`]|[-?:](?: |$)|---|\.\.\.)|:(?: |$)| #| $|\n/
@@ -42,7 +42,5 @@ export function scalarText(value: unknown, inFlow: boolean): string {
 function escape(character: string): string {
   if (ESCAPES[character]) return `\\${ESCAPES[character]}`
   if (!UNPRINTABLE.test(character)) return character
-  const code = character.codePointAt(0)!
-  const [letter, width] = code < 0x100 ? ['x', 2] : code < 0x10000 ? ['u', 4] : ['U', 8]
-  return `\\${letter}${hexOf(code, width).toUpperCase()}`
+  return hexEscape(character).replace(/[a-f]/g, (digit) => digit.toUpperCase())
 }

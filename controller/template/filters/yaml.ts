@@ -1,5 +1,5 @@
-import { isDict } from '../../../protocol/data.ts'
-import { checkCharacters } from '../limits.ts'
+import { isCollection } from '#lib/data.ts'
+import { checkCharacters } from '../values/limits.ts'
 import { scalarText } from './yaml-scalar.ts'
 
 export interface YamlStyle {
@@ -93,10 +93,6 @@ class Writer {
     if (this.#lines.push(this.#line) % 1000 === 0) checkCharacters(this.#size)
     this.#line = ' '.repeat(indent)
   }
-}
-
-function isCollection(value: unknown): value is object {
-  return Array.isArray(value) || isDict(value)
 }
 
 function keyText(key: string, inFlow: boolean): string {

@@ -2,9 +2,9 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import t from 'tap'
-import { loadYamlFile } from '../../../controller/files/yaml.ts'
-import { Scope, evaluate, isTrue, render, toText } from '../../../controller/template/index.ts'
-import { isError } from '../../../protocol/errors.ts'
+import { loadYamlFile } from '#controller/files/yaml.ts'
+import { evaluate, isTrue, render, Scope, toText } from '#controller/template/index.ts'
+import { isError } from '#lib/errors.ts'
 
 const fixtures = fileURLToPath(new URL('fixtures', import.meta.url))
 const read = (name) => readFileSync(join(fixtures, name), 'utf8')

@@ -2,24 +2,24 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import t from 'tap'
-import { Verbatim } from '../../../controller/files/verbatim.ts'
-import { parseYaml } from '../../../controller/files/yaml.ts'
-import { maskText, rememberSecret } from '../../../controller/secrets.ts'
+import { Verbatim } from '#controller/files/verbatim.ts'
+import { parseYaml } from '#controller/files/yaml.ts'
+import { maskText, rememberSecret } from '#controller/secrets/index.ts'
+import { builtinNames } from '#controller/template/builtins/registry.ts'
 import {
-  LazyMapping,
-  Scope,
   checkExpression,
   checkTemplates,
   evaluate,
   hasTemplate,
   isTrue,
+  LazyMapping,
   lookup,
   render,
   renderFile,
+  Scope,
   toText,
-} from '../../../controller/template/index.ts'
-import { tableFor } from '../../../controller/template/registry.ts'
-import { isError } from '../../../protocol/errors.ts'
+} from '#controller/template/index.ts'
+import { isError } from '#lib/errors.ts'
 
 const written = (values) => ({ values, templated: true })
 const data = (values) => ({ values, templated: false })
@@ -185,6 +185,9 @@ t.test('errors say what to do', async (t) => {
   t.throws(() => render('{{ kube_verison }}', scope), { code: 'undefined-variable', hint: /`kube_version`/ })
   t.throws(() => render('{{ node.adress }}', scope), { code: 'undefined-variable', hint: /`address`/ })
   t.throws(() => render('{{ 1 | basename }}', scope), { message: /filter `basename` expected a string/ })
+  t.throws(() => render('{{ [1] | map("basename") }}', scope), { message: /^The filter `basename` expected a/ })
+  t.throws(() => render('{{ 1 | ahhs }}', scope), { hint: /`hash`/ }, 'swapped letters count as one slip')
+  t.throws(() => evaluate(String.raw`'\x4z'`, scope), { message: /`\\x` is not a complete escape/ })
 
   const place = { file: 'site.yml', line: 7 }
   for (const [value, hint] of [
@@ -228,7 +231,7 @@ t.test('the manual lists every filter, test and lookup, and no others', async (t
   for (const [heading, kind] of Object.entries({ Filters: 'filter', Tests: 'test', Lookups: 'lookup' })) {
     const rows = manual.split(`## ${heading}`)[1].split('\n## ')[0].match(/^\|.*/gm)
     const listed = rows.flatMap((row) => row.split('|')[kind === 'lookup' ? 1 : 2].match(/(?<=`)[^` ,]+(?=`)/g) ?? [])
-    t.same(listed.sort(), [...tableFor(kind).keys()].sort(), heading)
+    t.same(listed.sort(), builtinNames(kind).sort(), heading)
   }
 })
 

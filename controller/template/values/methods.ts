@@ -1,0 +1,92 @@
+// The methods of lists and dicts.
+import { didYouMean } from '#lib/suggest.ts'
+import { asChangeableDict, pairsOf, toKey } from './access.ts'
+import { takes } from './call.ts'
+import { compare, equals } from './compare.ts'
+import { entriesOf, setKey, valueAt } from './lazy.ts'
+import { checkItems, failed } from './limits.ts'
+import { stringMethods } from './string-methods.ts'
+import { asInteger, asMapping, isList, isMapping, itemsOf, keysOf, truthy, typeName } from './types.ts'
+import { Tuple, tuple, type Builtin, type Builtins } from './values.ts'
+
+const CHANGING = /^(?:append|clear|extend|insert|pop|remove|reverse|setdefault|sort|update)$/
+
+const listMethods: Builtins = {
+  append: changesList('item', (list, item) => list.push(item)),
+  clear: changesList('', (list) => list.splice(0)),
+  copy: takes('self', (list) => [...itemsOf(list)]),
+  count: takes('self item', (list, item) => itemsOf(list).filter((other) => equals(other, item)).length),
+  extend: changesList('items', (list, items) => {
+    const added = [...itemsOf(items)]
+    checkItems(list.length + added.length)
+    for (const item of added) list.push(item)
+  }),
+  index: takes('self item', indexOf),
+  insert: changesList('index item', (list, index, item) => list.splice(asInteger(index), 0, item)),
+  pop: takes('self index?', (list, index = -1) => {
+    if (asChangeableList(list).at(asInteger(index)) === undefined)
+      throw failed('The list has no item to pop at that index.')
+    return asChangeableList(list).splice(asInteger(index), 1)[0]
+  }),
+  remove: changesList('item', (list, item) => list.splice(indexOf(list, item), 1)),
+  reverse: changesList('', (list) => list.reverse()),
+  sort: changesList('reverse?', (list, reverse = false) =>
+    list.sort((a, b) => (truthy(reverse) ? compare(b, a) : compare(a, b))),
+  ),
+}
+
+const dictMethods: Builtins = {
+  copy: takes('self', (dict) => Object.fromEntries(entriesOf(dict))),
+  get: takes('self key default?', (dict, key, fallback = null) => {
+    const value = valueAt(asMapping(dict), toKey(key))
+    return value === undefined ? fallback : value
+  }),
+  items: takes('self', (dict) => entriesOf(dict).map(tuple)),
+  keys: takes('self', (dict) => [...keysOf(asMapping(dict))]),
+  pop: takes('self key default?', (dict, key, fallback) => {
+    const value = valueAt(asChangeableDict(dict), toKey(key))
+    if (value === undefined && fallback === undefined) throw failed(`The dict has no key \`${toKey(key)}\` to pop.`)
+    delete asChangeableDict(dict)[toKey(key)]
+    return value === undefined ? fallback : value
+  }),
+  setdefault: takes('self key default?', (dict, key, fallback = null) => {
+    if (valueAt(asMapping(dict), toKey(key)) === undefined) setKey(asChangeableDict(dict), toKey(key), fallback)
+    return valueAt(asMapping(dict), toKey(key))
+  }),
+  update: ({ args: [dict, ...others], named }) => {
+    for (const [key, value] of [...others.flatMap(pairsOf), ...named]) setKey(asChangeableDict(dict), key, value)
+    return null
+  },
+  values: takes('self', (dict) => entriesOf(dict).map(([, value]) => value)),
+}
+
+export function changesItsTarget(method: string): boolean {
+  return CHANGING.test(method)
+}
+
+/** Undefined when the value may hold a macro of that name instead. */
+export function methodOf(target: unknown, name: string): Builtin | undefined {
+  if (typeof target !== 'string' && !isList(target) && !isMapping(target)) return undefined
+  const methods = typeof target === 'string' ? stringMethods : isList(target) ? listMethods : dictMethods
+  if (Object.hasOwn(methods, name)) return methods[name]
+  if (isMapping(target) && valueAt(target, name) !== undefined) return undefined
+  throw failed(`A ${typeName(target)} has no method \`${name}\`.`, didYouMean(name, Object.keys(methods)))
+}
+
+function indexOf(list: unknown, item: unknown): number {
+  const index = itemsOf(list).findIndex((other) => equals(other, item))
+  if (index < 0) throw failed('The item is not in the list.')
+  return index
+}
+
+function changesList(signature: string, change: (list: unknown[], ...args: unknown[]) => unknown): Builtin {
+  return takes(`self ${signature}`, (list, ...args) => {
+    change(asChangeableList(list), ...args)
+    return null
+  })
+}
+
+function asChangeableList(value: unknown): unknown[] {
+  if (!isList(value) || value instanceof Tuple) throw failed('A tuple cannot be changed.', 'Convert it with `| list`.')
+  return value
+}
