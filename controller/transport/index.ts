@@ -1,16 +1,18 @@
-import { packagePath } from '../paths.ts'
-import type { ConnectHooks, Connection } from './connection.ts'
-import { resolveEndpoint } from './endpoint.ts'
-import { execute } from './exec.ts'
-import { localShell } from './local.ts'
+// Connects to a host through ssh2, OpenSSH or a local shell.
+import { packagePath } from '../model/paths.ts'
+import { startAgent } from './bootstrap/start-agent.ts'
+import { resolveEndpoint } from './config/endpoint.ts'
+import type { Target } from './config/target.ts'
+import type { Connection } from './connection.ts'
+import type { ConnectHooks } from './host-keys/trust.ts'
 import { connectOpenSsh } from './openssh.ts'
-import type { Shell } from './shell.ts'
-import { startAgent } from './start-agent.ts'
-import type { Target } from './target.ts'
+import { execute } from './shell/exec.ts'
+import { localShell } from './shell/local.ts'
+import type { Shell } from './shell/shell.ts'
 
-export { fetchRuntime, PLATFORMS } from './bun.ts'
-export { agentStatus, uninstallAgent, type AgentStatus, type Uninstalled } from './installation.ts'
-export { resolveTarget, type Target } from './target.ts'
+export { fetchRuntime, PLATFORMS } from './bootstrap/bun.ts'
+export { agentStatus, uninstallAgent, type AgentStatus, type Uninstalled } from './bootstrap/installation.ts'
+export { resolveTarget, type Target } from './config/target.ts'
 
 export async function connect(
   target: Target,
@@ -18,10 +20,10 @@ export async function connect(
   bundle = packagePath('dist/agent.cjs'),
 ): Promise<Connection> {
   const shell = await openShell(target, hooks)
-  const link = { shell, target, emit: hooks.emit }
+  const remote = { shell, target, emit: hooks.emit }
   return {
-    exec: (command, options) => execute(link, command, options),
-    startAgent: ({ asRoot }) => startAgent(link, bundle, asRoot),
+    exec: (command, options) => execute(remote, command, options),
+    startAgent: ({ asRoot }) => startAgent(remote, bundle, asRoot),
     get provisional() {
       return shell.trust?.provisional
     },
@@ -33,7 +35,7 @@ async function openShell(target: Target, hooks: ConnectHooks): Promise<Shell> {
   if (target.connection === 'local') return localShell()
   const endpoint = resolveEndpoint(target)
   if (target.connection === 'openssh') return connectOpenSsh(endpoint, hooks)
-  const { connectSsh2, NeedsOpenSsh } = await import('./ssh2.ts')
+  const { connectSsh2, NeedsOpenSsh } = await import('./ssh2/connect.ts')
   try {
     return await connectSsh2(endpoint, hooks)
   } catch (error) {

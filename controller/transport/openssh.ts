@@ -3,16 +3,16 @@ import { once } from 'node:events'
 import { mkdtempSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { NodemendError } from '../../protocol/errors.ts'
-import type { ConnectHooks } from './connection.ts'
-import { describeEndpoint, type Endpoint } from './endpoint.ts'
-import { hostKeysOf, passwordWithheld, type Trust } from './host-keys.ts'
-import { typeOf, type HostKey } from './known-hosts.ts'
-import { expandHome, readIfPresent } from './local-files.ts'
-import { processShell } from './local.ts'
-import { Dropped, paced } from './pacing.ts'
-import { excerpt, ignore, type Shell } from './shell.ts'
-import { optionWords, quoteOption } from './ssh-options.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { expandHome } from '../files/disk.ts'
+import { describeEndpoint, type Endpoint } from './config/endpoint.ts'
+import { readIfPresent } from './config/local-files.ts'
+import { optionWords, quoteOption } from './config/ssh-options.ts'
+import { typeOf, type HostKey } from './host-keys/known-hosts.ts'
+import { loadHostKeys, passwordWithheld, type ConnectHooks, type Trust } from './host-keys/trust.ts'
+import { processShell } from './shell/local.ts'
+import { excerpt, ignore, type Shell } from './shell/shell.ts'
+import { Dropped, paced } from './ssh2/pacing.ts'
 
 /** The agent needs a plain pipe, whatever ssh_config says for people. */
 const PLAIN = [
@@ -46,7 +46,7 @@ export async function connectOpenSsh(endpoint: Endpoint, hooks: ConnectHooks): P
       hint: 'Use ansible_ssh_private_key_file, or ssh-agent.',
     })
   }
-  const keys = hostKeysOf(endpoint, hooks)
+  const keys = loadHostKeys(endpoint, hooks)
   const folder = mkdtempSync(join(tmpdir(), 'nodemend-'))
   const vouched = join(folder, 'known_hosts')
   const control = `ControlPath=${quoteOption(join(folder, 'socket'))}`
@@ -75,7 +75,7 @@ export async function connectOpenSsh(endpoint: Endpoint, hooks: ConnectHooks): P
     },
   }
 
-  /** ssh verifies strictly. A key that it refuses is fetched without logging in, and judged as for ssh2. */
+  /** ssh verifies strictly. A key that it refuses is fetched without logging in, and checked as for ssh2. */
   async function logIn(): Promise<Trust | undefined> {
     const log = await startMaster(keys.pinned, true)
     if (log !== undefined) {
@@ -143,7 +143,7 @@ export async function connectOpenSsh(endpoint: Endpoint, hooks: ConnectHooks): P
   }
 
   function keyRefused(): NodemendError {
-    const said = complaintIn(readIfPresent(join(folder, 'log')) ?? '')
+    const said = lastErrorIn(readIfPresent(join(folder, 'log')) ?? '')
     return new NodemendError('host-key', `ssh refused the host key of ${target.name}: ${said}`, {
       hint: 'Connect with ssh itself to see why.',
     })
@@ -168,7 +168,7 @@ function sshCommand({ target, timeout }: Endpoint, options: string[], flags: str
 }
 
 function explain(endpoint: Endpoint, status: number | null, log: string): NodemendError {
-  const said = complaintIn(log) || 'no answer in time'
+  const said = lastErrorIn(log) || 'no answer in time'
   if (status === 127) {
     return new NodemendError('unreachable', `This host needs OpenSSH's client: ${said}`, {
       hint: 'Install it, or set ansible_ssh_executable.',
@@ -190,6 +190,6 @@ function explain(endpoint: Endpoint, status: number | null, log: string): Nodeme
   })
 }
 
-function complaintIn(log: string): string {
+function lastErrorIn(log: string): string {
   return excerpt(log.replace(/^(debug\d:|OpenSSH_).*$/gm, ''))
 }

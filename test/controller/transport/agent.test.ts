@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync
 import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import t from 'tap'
-import { agentStatus, fetchRuntime, uninstallAgent } from '../../../controller/transport/index.ts'
-import { takeLock } from '../../../protocol/pid-lock.ts'
+import { agentStatus, fetchRuntime, uninstallAgent } from '#controller/transport/index.ts'
+import { takeLock } from '#lib/pid-lock.ts'
 import { file, folder, greet, open, serve, STAND_IN, variablesFor } from './support.ts'
 
 /** A runtime small enough to upload in no time. */

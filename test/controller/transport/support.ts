@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
-import { connect, resolveTarget } from '../../../controller/transport/index.ts'
+import { connect, resolveTarget } from '#controller/transport/index.ts'
 import { makeKey, startSshServer } from '../../support/ssh-server.ts'
 
 export const STAND_IN = fileURLToPath(new URL('fixtures/agent.cjs', import.meta.url))

@@ -1,6 +1,6 @@
 import type { Algorithms } from 'ssh2'
-import type { Endpoint } from './endpoint.ts'
-import { matchesPatterns } from './ssh-options.ts'
+import type { Endpoint } from '../config/endpoint.ts'
+import { matchesPatterns } from '../config/ssh-options.ts'
 
 /** ssh2's sound algorithms, cheapest first. Those after `|` are used only when a setting names them. */
 const CHOICES = {

@@ -1,13 +1,13 @@
 import ssh2, { type Algorithms, type AnyAuthMethod, type Client } from 'ssh2'
-import { errnoOf, NodemendError } from '../../protocol/errors.ts'
-import type { Ask } from '../events.ts'
+import { errnoOf, NodemendError } from '#lib/errors.ts'
+import type { Ask } from '../../model/events.ts'
+import { describeEndpoint, type Endpoint } from '../config/endpoint.ts'
+import { hostKeyOf, type HostKey } from '../host-keys/known-hosts.ts'
+import { passwordWithheld, type Trust } from '../host-keys/trust.ts'
+import { excerpt, ignore } from '../shell/shell.ts'
 import { agentSocket, credentials } from './credentials.ts'
-import { dial, type Line } from './dial.ts'
-import { describeEndpoint, type Endpoint } from './endpoint.ts'
-import { passwordWithheld, type Trust } from './host-keys.ts'
-import { hostKeyOf, type HostKey } from './known-hosts.ts'
+import { dial, type Dialed } from './dial.ts'
 import { Dropped } from './pacing.ts'
-import { excerpt, ignore } from './shell.ts'
 
 export interface Handshake {
   endpoint: Endpoint
@@ -31,7 +31,7 @@ export function handshake({ endpoint, bastion, algorithms, recognize, ask }: Han
   const client = new ssh2.Client()
   const notes: string[] = []
   let methods: string[] | null = null
-  let line: Line | undefined
+  let dialed: Dialed | undefined
   let shown: { key: HostKey; trust: Trust } | undefined
   let timer: NodeJS.Timeout | undefined
   let settled = false
@@ -40,7 +40,7 @@ export function handshake({ endpoint, bastion, algorithms, recognize, ask }: Han
     const logins = credentials({
       endpoint,
       notes,
-      ask: ask && !endpoint.isOn('batchmode', false) ? askAtLeisure : undefined,
+      ask: ask && !endpoint.isOn('batchmode', false) ? askWithoutTimeout : undefined,
       maySendSecrets: () => !shown?.trust.provisional,
       accepts: (method) => methods?.includes(method) ?? true,
     })
@@ -54,11 +54,11 @@ export function handshake({ endpoint, bastion, algorithms, recognize, ask }: Han
     })
     dial(endpoint, bastion).then(start).catch(fail)
 
-    function start(dialled: Line): void {
-      line = dialled
+    function start(opened: Dialed): void {
+      dialed = opened
       if (settled) return hangUp()
       client.connect({
-        sock: line.socket,
+        sock: dialed.socket,
         username: endpoint.user,
         algorithms,
         agent: agentSocket(endpoint),
@@ -72,7 +72,6 @@ export function handshake({ endpoint, bastion, algorithms, recognize, ask }: Han
           logins.next().then(({ value }) => settled || next((value ?? false) as AnyAuthMethod), fail)
         },
       })
-      ignoreOtherHostKeys(client)
     }
 
     // Synchronous on purpose: ssh2 takes a promise for a yes.
@@ -102,7 +101,7 @@ export function handshake({ endpoint, bastion, algorithms, recognize, ask }: Han
       timer = setTimeout(() => fail(new Error(`no answer within ${endpoint.timeout} s`)), endpoint.timeout * 1000)
     }
 
-    async function askAtLeisure(...question: Parameters<Ask>): Promise<string> {
+    async function askWithoutTimeout(...question: Parameters<Ask>): Promise<string> {
       clearTimeout(timer)
       return ask!(...question).finally(startTimer)
     }
@@ -119,13 +118,13 @@ export function handshake({ endpoint, bastion, algorithms, recognize, ask }: Han
   }
 
   function hangUp(): void {
-    line?.socket.on('error', ignore).destroy()
+    dialed?.socket.on('error', ignore).destroy()
   }
 
   function explain(error: Error & { level?: string }): NodemendError {
     const where = describeEndpoint(endpoint) + (endpoint.jump ? ` behind ${endpoint.jump.address}` : '')
-    const complaint = line?.complaint?.()
-    const cause = complaint ? `ProxyCommand said: ${complaint}` : excerpt(error.message) || String(errnoOf(error))
+    const problem = dialed?.problem?.()
+    const cause = problem ? `ProxyCommand said: ${problem}` : excerpt(error.message) || String(errnoOf(error))
     if (error.level === 'client-authentication' || /authentication failures/i.test(error.message)) {
       if (shown?.trust.provisional && endpoint.target.password) return passwordWithheld(endpoint.target.name)
       const tried = notes.length > 0 ? `Tried: ${notes.join(', ')}.` : 'There was no key or password to offer.'
@@ -137,27 +136,11 @@ export function handshake({ endpoint, bastion, algorithms, recognize, ask }: Han
       })
     }
     const hungUp = /before handshake|was closed|ECONNRESET|EPIPE/.test(error.message)
-    if (!shown && hungUp && (!complaint || /closed|reset/i.test(complaint))) return new Dropped(endpoint, cause)
+    if (!shown && hungUp && (!problem || /closed|reset/i.test(problem))) return new Dropped(endpoint, cause)
     return new NodemendError('unreachable', `Cannot connect to ${where}: ${cause}`, {
       hint: /no matching/.test(cause)
         ? 'Use `--transport openssh`, which knows more algorithms.'
         : 'Check ansible_host, ansible_port and that sshd runs. ansible_timeout allows more time.',
     })
-  }
-}
-
-interface Innards {
-  _protocol?: { _handlers?: { GLOBAL_REQUEST?: unknown }; requestFailure: () => void }
-}
-
-/**
- * After a login sshd lists all its host keys, and ssh2 would have it sign with each, for an event that nothing here
- * reads. There is no setting against that. Every other global request is refused, as ssh2 does.
- */
-function ignoreOtherHostKeys(client: Client): void {
-  const { _protocol: protocol } = client as Innards
-  if (!protocol?._handlers) return
-  protocol._handlers.GLOBAL_REQUEST = (_: unknown, _name: string, wantsReply: boolean) => {
-    if (wantsReply) protocol.requestFailure()
   }
 }

@@ -1,12 +1,12 @@
-import { shellQuote } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
-import { finish } from './exec.ts'
-import { abortOnError, inTime, sh } from './script.ts'
-import { excerpt, type Link } from './shell.ts'
+import { shellQuote } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { finish } from '../shell/exec.ts'
+import { abortOnError, sh, withTimeout } from '../shell/script.ts'
+import { excerpt, type HostShell } from '../shell/shell.ts'
 import { IS_OUR_FOLDER, parseReport, startInState } from './state-folder.ts'
 
 /** What a host without the agent has to offer. */
-export interface Survey {
+export interface HostProbe {
   folder: string
   /** In Node's words: linux-x64, linux-arm64-musl, darwin-arm64. */
   platform: string
@@ -21,7 +21,7 @@ export interface Survey {
 }
 
 /** Defines `kind FILE`, which prints node or bun if the file is a runtime that works here. */
-export const KIND_OF_RUNTIME = sh`
+export const RUNTIME_KIND = sh`
   kind() {
     version=$("$1" --version </dev/null) && case $version in
       v[2-9][0-9].*) echo node;;
@@ -74,15 +74,18 @@ const ARCHITECTURES = new Map([
 ])
 
 /** Makes the state folder, and adopts a runtime that is already on the host. */
-export async function survey(link: Link, asRoot: boolean, runtimeId: string | undefined): Promise<Survey> {
-  const { target } = link
+export async function probeHost(remote: HostShell, asRoot: boolean, runtimeId: string | undefined): Promise<HostProbe> {
+  const { target } = remote
   const mayBeThisMachine = target.connection === 'local' || target.root !== undefined
   const script = sh`
     found=; wanted=${shellQuote(runtimeId ?? '*')}; own=${shellQuote(mayBeThisMachine ? process.execPath : '')}
-    ${KIND_OF_RUNTIME}; ${PREPARE_FOLDER}; ${FIND_RUNTIME}; ${DESCRIBE_HOST}`
-  const { channel, stderr } = await startInState(link, asRoot, script)
+    ${RUNTIME_KIND}; ${PREPARE_FOLDER}; ${FIND_RUNTIME}; ${DESCRIBE_HOST}`
+  const { channel, stderr } = await startInState(remote, asRoot, script)
   channel.stdin.end()
-  const { rc, stdout } = await abortOnError(channel, inTime(target, 'The host was not surveyed', finish(channel)))
+  const { rc, stdout } = await abortOnError(
+    channel,
+    withTimeout(target, 'The probe of the host did not end', finish(channel)),
+  )
   if (rc !== 0) {
     throw new NodemendError('agent-start', `The agent’s folder cannot be used: ${excerpt(stderr())}`, {
       hint: stderr().startsWith('nodemend_root') ? 'Correct nodemend_root, or mount the disk.' : MOVE_STATE,

@@ -1,7 +1,8 @@
-import { shellQuote } from '../../protocol/data.ts'
-import { IS_ROOT, sh, startScript, type Started } from './script.ts'
-import type { Link } from './shell.ts'
-import type { Target } from './target.ts'
+// Shell code that finds the agent's folder on a host.
+import { shellQuote } from '#lib/data.ts'
+import type { Target } from '../config/target.ts'
+import { IS_ROOT, sh, startScript, type Started } from '../shell/script.ts'
+import type { HostShell } from '../shell/shell.ts'
 
 /** Variables that would slow the runtime down, or load code into it. */
 const RUNTIME_VARIABLES = `NODE_OPTIONS NODE_PATH NODE_EXTRA_CA_CERTS NODE_DEBUG NODE_V8_COVERAGE NODE_USE_ENV_PROXY
@@ -28,10 +29,10 @@ export const IS_OUR_FOLDER = sh`
     [ -z "$(ls -A "$dir" | grep -vxE "lost.found|agent|runtime|lock|notes|etcd|backups|runs|pending.json")" ]; }`
 
 /** Starts a script as the agent's user, with `$state` as the agent sees its folder and `$dir` as the host does. */
-export function startInState(link: Link, asRoot: boolean, script: string): Promise<Started> {
-  const { target } = link
+export function startInState(remote: HostShell, asRoot: boolean, script: string): Promise<Started> {
+  const { target } = remote
   const full = `unset ${RUNTIME_VARIABLES}; ${locateState(target, asRoot)}; ${script}`
-  return startScript(link, full, { user: asRoot ? 'root' : undefined, unlessOwnerOf: target.root })
+  return startScript(remote, full, { user: asRoot ? 'root' : undefined, unlessOwnerOf: target.root })
 }
 
 export function locateState({ root, stateFolder }: Target, asRoot: boolean): string {

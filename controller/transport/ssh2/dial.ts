@@ -2,17 +2,17 @@ import { spawn } from 'node:child_process'
 import { connect } from 'node:net'
 import { Duplex } from 'node:stream'
 import type { Client } from 'ssh2'
-import type { Endpoint } from './endpoint.ts'
-import { excerpt, ignore, tailOf } from './shell.ts'
+import type { Endpoint } from '../config/endpoint.ts'
+import { excerpt, ignore, tailOf } from '../shell/shell.ts'
 
 /** A stream of bytes to an SSH server. */
-export interface Line {
+export interface Dialed {
   socket: Duplex
   /** What a ProxyCommand wrote to stderr. */
-  complaint?: () => string
+  problem?: () => string
 }
 
-export async function dial(endpoint: Endpoint, bastion: Client | undefined): Promise<Line> {
+export async function dial(endpoint: Endpoint, bastion: Client | undefined): Promise<Dialed> {
   const { address: host, port, proxyCommand } = endpoint
   if (proxyCommand) return startProxy(proxyCommand.command)
   if (bastion) {
@@ -24,7 +24,7 @@ export async function dial(endpoint: Endpoint, bastion: Client | undefined): Pro
   return { socket: connect({ host, port, family, localAddress: endpoint.word('bindaddress'), noDelay: true }) }
 }
 
-function startProxy(command: string): Line {
+function startProxy(command: string): Dialed {
   // The proxy keeps the terminal for its own questions, but has to outlive a first Ctrl-C.
   const child = spawn('/bin/sh', ['-c', `trap '' INT; exec ${command}`])
   const stderr = tailOf(child.stderr)
@@ -43,5 +43,5 @@ function startProxy(command: string): Line {
   child.on('error', (error) => socket.destroy(error)).on('close', () => socket.destroy())
   // A ControlPersist master may hold stderr open for good.
   child.on('exit', () => setTimeout(() => socket.destroy(), 200).unref())
-  return { socket, complaint: () => excerpt(stderr()) }
+  return { socket, problem: () => excerpt(stderr()) }
 }

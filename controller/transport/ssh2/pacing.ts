@@ -1,12 +1,13 @@
+// Limits the logins that are under way at once. OpenSSH's are paced here too.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { isError, NodemendError } from '../../protocol/errors.ts'
-import { describeEndpoint, type Endpoint } from './endpoint.ts'
-import { oncePerKey } from './once.ts'
-import { Slots } from './slots.ts'
+import pLimit from 'p-limit'
+import { oncePerKey } from '#lib/data.ts'
+import { isError, NodemendError } from '#lib/errors.ts'
+import { describeEndpoint, type Endpoint } from '../config/endpoint.ts'
 
 /** sshd's default MaxStartups begins to drop at 10 connections that have not logged in. */
-const slotsAt = oncePerKey(() => new Slots(8))
-const slotsInAll = new Slots(64)
+const slotsAt = oncePerKey(() => pLimit(8))
+const slotsInAll = pLimit(64)
 const FEWEST_SLOTS = 2
 const LONGEST_PAUSE_MS = 1000
 const RETRIES_WHEN_DROPPED = 8
@@ -27,10 +28,10 @@ export async function paced<T>(endpoint: Endpoint, handshake: () => Promise<T>):
   let drops = 0
   for (;;) {
     try {
-      return await gate.run(() => slotsInAll.run(handshake))
+      return await gate(() => slotsInAll(handshake))
     } catch (error) {
       if (error instanceof Dropped && ++drops <= RETRIES_WHEN_DROPPED) {
-        gate.limit = Math.max(FEWEST_SLOTS, gate.limit - 1)
+        gate.concurrency = Math.max(FEWEST_SLOTS, gate.concurrency - 1)
         await sleep(Math.min(50 * 2 ** drops, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2))
       } else if (isError(error, 'unreachable') && --attempts > 0) await sleep(LONGEST_PAUSE_MS)
       else throw error

@@ -1,6 +1,6 @@
 import { homedir, hostname } from 'node:os'
-import { NodemendError } from '../../protocol/errors.ts'
-import { expandHome } from './local-files.ts'
+import { invalidInventory } from '#lib/errors.ts'
+import { expandHome } from '../../files/disk.ts'
 import { firstWord, localUser, settingsFor } from './ssh-config.ts'
 import { OPENSSH_ONLY, optionWords, quoteOption, type SshOption } from './ssh-options.ts'
 import type { Target } from './target.ts'
@@ -93,9 +93,7 @@ function bastionOf(target: Target, chain: string, depth: number): Target {
   const host = bracketed ?? plain
   if (!host || Number(port) > 65535 || depth === LONGEST_CHAIN) {
     const fault = depth === LONGEST_CHAIN ? 'goes in a circle' : 'is not [user@]host[:port]'
-    throw new NodemendError('invalid-inventory', `ProxyJump ${hop} ${fault}.`, {
-      hint: 'Correct it, and give the bastion itself `ProxyJump none`.',
-    })
+    throw invalidInventory(`ProxyJump ${hop} ${fault}.`, 'Correct it, and give the bastion itself `ProxyJump none`.')
   }
   const options = target.options.filter(([keyword]) => keyword === 'configfile')
   const own = { user: user && quoteOption(user), port, proxyjump: hops.join(',') }

@@ -1,9 +1,9 @@
 import { PassThrough, type Readable, type Writable } from 'node:stream'
 import { stripVTControlCharacters } from 'node:util'
-import { NodemendError } from '../../protocol/errors.ts'
-import type { Emit } from '../events.ts'
-import type { Trust } from './host-keys.ts'
-import type { Target } from './target.ts'
+import { NodemendError } from '#lib/errors.ts'
+import type { Emit } from '../../model/events.ts'
+import type { Target } from '../config/target.ts'
+import type { Trust } from '../host-keys/trust.ts'
 
 /** What each transport provides: commands in the login shell of a host. */
 export interface Shell {
@@ -21,7 +21,8 @@ export interface Channel {
   abort: () => void
 }
 
-export interface Link {
+/** A shell, with the host that it is on and where its events go. */
+export interface HostShell {
   shell: Shell
   target: Target
   emit: Emit
@@ -55,3 +56,13 @@ export function connectionLost(): NodemendError {
 }
 
 export function ignore(): void {}
+
+export interface ExecOptions {
+  user?: string
+  /** No sudo if the login user owns this folder. */
+  unlessOwnerOf?: string
+  /** In /bin/sh whatever the login shell is, and without what its rc files print. `user` implies it. */
+  posix?: boolean
+}
+
+export type Exec = (command: string, options?: ExecOptions) => Promise<{ rc: number; stdout: string; stderr: string }>

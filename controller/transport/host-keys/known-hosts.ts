@@ -1,7 +1,7 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto'
-import { lineAppender, readIfPresent } from './local-files.ts'
-import { oncePerKey } from './once.ts'
-import { matchesPatterns } from './ssh-options.ts'
+import { oncePerKey } from '#lib/data.ts'
+import { lineAppender, readIfPresent } from '../config/local-files.ts'
+import { matchesPatterns } from '../config/ssh-options.ts'
 
 /** `TYPE BASE64` */
 export type HostKey = string

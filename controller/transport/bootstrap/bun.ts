@@ -1,3 +1,4 @@
+// Fetches Bun, the runtime for hosts that have no Node.
 import { execFile } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
@@ -5,11 +6,12 @@ import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:f
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { gunzip } from 'node:zlib'
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
-import type { Emit } from '../events.ts'
-import { cachePath } from '../paths.ts'
-import { excerpt } from './shell.ts'
+import { messageOf, NodemendError } from '#lib/errors.ts'
+import { didYouMean } from '#lib/suggest.ts'
+import { readTar } from '#lib/tar.ts'
+import type { Emit } from '../../model/events.ts'
+import { cachePath } from '../../model/paths.ts'
+import { excerpt } from '../shell/shell.ts'
 
 const VERSION = '1.4.5'
 
@@ -35,8 +37,8 @@ const PACKAGES: Record<string, { name: string; sha512: string }> = {
 
 export const PLATFORMS = Object.keys(PACKAGES)
 
+const PROGRAM = 'package/bin/bun'
 const DOWNLOAD_TIMEOUT_MS = 600_000
-const TAR_BLOCK = 512
 const downloads = new Map<string, Promise<void>>()
 
 /** The path of Bun for a platform in the controller's cache, after fetching it if need be. `host` is who waits for it. */
@@ -69,7 +71,9 @@ async function download(platform: string, path: string): Promise<void> {
     if (createHash('sha512').update(archive).digest('base64') !== sha512) {
       throw new Error('the registry sent a package that does not match the pinned checksum')
     }
-    await writeFile(join(folder, 'bun'), extract(await promisify(gunzip)(archive), 'package/bin/bun'), { mode: 0o755 })
+    const program = readTar(await promisify(gunzip)(archive)).find((entry) => entry.name === PROGRAM)
+    if (!program) throw new Error(`the package has no ${PROGRAM}`)
+    await writeFile(join(folder, 'bun'), program.content, { mode: 0o755 })
     await rename(join(folder, 'bun'), path)
   } catch (error) {
     throw new NodemendError('agent-start', `Cannot fetch ${spec}: ${excerpt(messageOf(error))}`, {
@@ -78,15 +82,4 @@ async function download(platform: string, path: string): Promise<void> {
   } finally {
     if (folder) await rm(folder, { recursive: true, force: true })
   }
-}
-
-function extract(tar: Buffer, wanted: string): Buffer {
-  const field = (start: number, length: number) => tar.toString('latin1', start, start + length).split('\0')[0]!
-  for (let header = 0; header < tar.length;) {
-    const start = header + TAR_BLOCK
-    const size = parseInt(field(header + 124, 12), 8)
-    if (field(header, 100) === wanted) return tar.subarray(start, start + size)
-    header = start + Math.ceil(size / TAR_BLOCK) * TAR_BLOCK
-  }
-  throw new Error(`the package has no ${wanted}`)
 }

@@ -1,10 +1,10 @@
 import { isIP } from 'node:net'
 import { posix } from 'node:path'
-import { sha256 } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
-import { rememberSecret } from '../secrets.ts'
-import type { LoginDefaults } from './connection.ts'
+import { sha256 } from '#lib/data.ts'
+import { invalidInventory, NodemendError } from '#lib/errors.ts'
+import { didYouMean } from '#lib/suggest.ts'
+import type { LoginDefaults } from '../../model/options.ts'
+import { rememberSecret } from '../../secrets/index.ts'
 import { parseSshArguments, quoteOption, splitWords, type SshOption } from './ssh-options.ts'
 
 /** How to reach a host, as its variables say. ssh_config is applied when connecting. */
@@ -135,7 +135,7 @@ function readerOf(host: string, get: (variable: string) => unknown) {
         return convert(value)
       } catch (error) {
         if (!(error instanceof NodemendError)) throw error
-        throw new NodemendError('invalid-inventory', `${name} of ${host}: ${error.message}`, { hint: error.hint })
+        throw invalidInventory(`${name} of ${host}: ${error.message}`, error.hint)
       }
     }
     return undefined
@@ -155,14 +155,14 @@ function readerOf(host: string, get: (variable: string) => unknown) {
 
 function scalarOf(value: unknown): string {
   if (typeof value?.valueOf() !== 'object') return String(value)
-  throw invalid('it is a list or a mapping, where text is needed.', 'Quote the value.')
+  throw invalidInventory('it is a list or a mapping, where text is needed.', 'Quote the value.')
 }
 
 function connectionOf(name: string): Target['connection'] {
   const connection = CONNECTIONS.get(name.replace(/^ansible\.(builtin|legacy)\./, ''))
   if (connection) return connection
   const known = ['ssh', 'openssh', 'local']
-  throw invalid(`the connection \`${name}\` is none of ${known.join(', ')}.`, didYouMean(name, known))
+  throw invalidInventory(`the connection \`${name}\` is none of ${known.join(', ')}.`, didYouMean(name, known))
 }
 
 /** Hosts and users end up in ProxyCommand's shell and in ssh's arguments. */
@@ -207,9 +207,5 @@ function matching(value: string, pattern: RegExp, what: string): string {
 }
 
 function expected(value: string, what: string): NodemendError {
-  return invalid(`${JSON.stringify(value)} is not ${what}.`, 'Correct it in the inventory.')
-}
-
-function invalid(message: string, hint?: string): NodemendError {
-  return new NodemendError('invalid-inventory', message, { hint })
+  return invalidInventory(`${JSON.stringify(value)} is not ${what}.`, 'Correct it in the inventory.')
 }

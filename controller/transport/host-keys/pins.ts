@@ -1,9 +1,8 @@
-import { isDict, sha256, type Dict } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
-import { statePath } from '../paths.ts'
+import { isDict, oncePerKey, parseJson, sha256, type Dict } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { statePath } from '../../model/paths.ts'
+import { lineAppender, readIfPresent } from '../config/local-files.ts'
 import type { HostKey } from './known-hosts.ts'
-import { lineAppender, readIfPresent } from './local-files.ts'
-import { oncePerKey } from './once.ts'
 
 const FORMAT = 1
 
@@ -32,10 +31,6 @@ export const readPins = oncePerKey((scope) => {
 
 /** A line that a crash cut short holds nothing. */
 function parseLine(line: string): Dict {
-  try {
-    const record: unknown = JSON.parse(line)
-    return isDict(record) ? record : {}
-  } catch {
-    return {}
-  }
+  const record = parseJson(line)
+  return isDict(record) ? record : {}
 }

@@ -1,18 +1,18 @@
-import { NodemendError } from '../../protocol/errors.ts'
+import pLimit from 'p-limit'
+import { NodemendError } from '#lib/errors.ts'
+import { finish } from '../shell/exec.ts'
+import { abortOnError, sh, withTimeout } from '../shell/script.ts'
+import { excerpt, type Channel, type HostShell } from '../shell/shell.ts'
 import { fetchRuntime, PLATFORMS } from './bun.ts'
-import { finish } from './exec.ts'
 import { ownNodeFits } from './own-node.ts'
 import { runtimePayload, type Payload } from './payload.ts'
-import { abortOnError, inTime, sh } from './script.ts'
-import { excerpt, type Channel, type Link } from './shell.ts'
-import { Slots } from './slots.ts'
+import { MOVE_STATE, probeHost, RUNTIME_KIND, type HostProbe } from './probe.ts'
 import { startInState } from './state-folder.ts'
-import { KIND_OF_RUNTIME, MOVE_STATE, survey, type Survey } from './survey.ts'
 
 interface Destination {
-  link: Link
+  remote: HostShell
   asRoot: boolean
-  host: Survey
+  host: HostProbe
 }
 
 const PIECE = 256 * 1024
@@ -20,13 +20,18 @@ const PROGRESS_STEP = 4 * PIECE
 const DOES_NOT_RUN = 78
 const OWN_RUNTIME = 'Install Node 20+ on the host, or set nodemend_runtime to a Node or Bun executable built for it.'
 
-/** Each upload holds a few megabytes of buffers, and they all share one line. */
-const runtimeUploads = new Slots(16)
+/** Each upload holds a few megabytes of buffers, and they all share one network link. */
+const runtimeUploads = pLimit(16)
 
 /** Puts the agent and a runtime for it on the host. `chosen` is nodemend_runtime. Gives what it found there. */
-export async function install(link: Link, asRoot: boolean, agent: Payload, chosen?: Payload): Promise<Survey> {
-  const host = await survey(link, asRoot, chosen?.id)
-  const destination = { link, asRoot, host }
+export async function install(
+  remote: HostShell,
+  asRoot: boolean,
+  agent: Payload,
+  chosen?: Payload,
+): Promise<HostProbe> {
+  const host = await probeHost(remote, asRoot, chosen?.id)
+  const destination = { remote, asRoot, host }
   if (!host.hasRuntime) await installRuntime(destination, chosen)
   await upload(destination, 'agent', agent, `name=${agent.id}.cjs`)
   return host
@@ -39,28 +44,28 @@ export function oldCpuError(): NodemendError {
 }
 
 async function installRuntime(destination: Destination, chosen: Payload | undefined): Promise<void> {
-  const { host, link } = destination
+  const { host, remote } = destination
   if (!host.allowsPrograms) {
     const message = `No program can run from ${host.folder}: ${host.mount} is mounted noexec, or a policy forbids it.`
     throw new NodemendError('agent-start', message, { hint: MOVE_STATE })
   }
-  let complaint: string | undefined
+  let problem: string | undefined
   let hasCrashed = false
-  for await (const runtime of chosen ? [chosen] : runtimesFor(host, link)) {
-    const naming = `${KIND_OF_RUNTIME}; chmod 700 "$new"; name=$(kind "$new")-${runtime.id} || exit ${DOES_NOT_RUN}`
-    const failure = await runtimeUploads.run(() => upload(destination, 'runtime', runtime, naming))
+  for await (const runtime of chosen ? [chosen] : runtimesFor(host, remote)) {
+    const naming = `${RUNTIME_KIND}; chmod 700 "$new"; name=$(kind "$new")-${runtime.id} || exit ${DOES_NOT_RUN}`
+    const failure = await runtimeUploads(() => upload(destination, 'runtime', runtime, naming))
     if (failure === undefined) return
     hasCrashed = /crashed|illegal instruction/i.test(failure)
-    complaint = `${runtime.path} does not run on this ${host.platform} host: ${failure}`
-    link.emit({ type: 'debug', host: link.target.name, message: complaint })
+    problem = `${runtime.path} does not run on this ${host.platform} host: ${failure}`
+    remote.emit({ type: 'debug', host: remote.target.name, message: problem })
   }
   if (host.hasOldCpu && (!chosen || hasCrashed)) throw oldCpuError()
-  throw new NodemendError('agent-start', complaint ?? `There is no runtime for ${host.platform}.`, {
+  throw new NodemendError('agent-start', problem ?? `There is no runtime for ${host.platform}.`, {
     hint: OWN_RUNTIME,
   })
 }
 
-async function* runtimesFor(host: Survey, { emit, target }: Link): AsyncGenerator<Payload> {
+async function* runtimesFor(host: HostProbe, { emit, target }: HostShell): AsyncGenerator<Payload> {
   if (ownNodeFits(host)) yield runtimePayload(process.execPath)
   if (PLATFORMS.includes(host.platform) && !host.hasOldCpu)
     yield runtimePayload(await fetchRuntime(host.platform, emit, target.name))
@@ -71,7 +76,7 @@ async function* runtimesFor(host: Survey, { emit, target }: Link): AsyncGenerato
  * `$name`. If it finds that the file does not run, this gives the reason.
  */
 async function upload(destination: Destination, kind: 'agent' | 'runtime', payload: Payload, naming: string) {
-  const { link, asRoot, host } = destination
+  const { remote, asRoot, host } = destination
   if (host.freeBytes < payload.size) {
     const message = `${host.mount} has ${megabytes(host.freeBytes)} free, and the ${kind} needs ${megabytes(payload.size)}.`
     throw new NodemendError('agent-start', message, { hint: `Free some space. Or: ${MOVE_STATE}` })
@@ -85,15 +90,21 @@ async function upload(destination: Destination, kind: 'agent' | 'runtime', paylo
     case $sum in *${sha256}*) ;; *) echo "its SHA-256 is ${'${sum:-unknown without sha256sum}'}" >&2; exit 1;; esac
     ${naming}
     mv -f "$new" "$name" || exit
-    for old in ${kind === 'agent' ? '*.cjs *.cache' : 'node-* bun-*'}; do [ "$old" = "$name" ] || rm -f "./$old"; done
+    for old in ${kind === 'agent' ? '*.cjs *.bundle *.cache' : 'node-* bun-*'}; do [ "$old" = "$name" ] || rm -f "./$old"; done
     find . -name '.new-*' -mmin +60 -exec rm -f {} +
     exit 0`
-  const { channel, stderr } = await startInState(link, asRoot, script)
+  const { channel, stderr } = await startInState(remote, asRoot, script)
   const outcome = finish(channel)
   const report = (done: number) =>
-    link.emit({ type: 'progress', host: link.target.name, text: `uploading the ${kind}`, done, total: bytes.length })
-  await abortOnError(channel, send(link, channel, bytes, outcome, report))
-  const { rc } = await abortOnError(channel, inTime(link.target, `The ${kind} was not stored`, outcome))
+    remote.emit({
+      type: 'progress',
+      host: remote.target.name,
+      text: `uploading the ${kind}`,
+      done,
+      total: bytes.length,
+    })
+  await abortOnError(channel, send(remote, channel, bytes, outcome, report))
+  const { rc } = await abortOnError(channel, withTimeout(remote.target, `The ${kind} was not stored`, outcome))
   if (rc === 0) return undefined
   if (rc === DOES_NOT_RUN) return excerpt(stderr()) || 'it crashed'
   throw new NodemendError('agent-start', `The ${kind} could not be stored in ${host.folder}: ${excerpt(stderr())}`, {
@@ -103,7 +114,7 @@ async function upload(destination: Destination, kind: 'agent' | 'runtime', paylo
 
 /** Stops early if the other end does, as on a full disk. */
 async function send(
-  link: Link,
+  remote: HostShell,
   { stdin }: Channel,
   bytes: Buffer,
   end: Promise<unknown>,
@@ -113,7 +124,7 @@ async function send(
   for (let done = 0; done < bytes.length; done += PIECE) {
     if (done % PROGRESS_STEP === 0) report(done)
     const written = new Promise((resolve) => stdin.write(bytes.subarray(done, done + PIECE), resolve))
-    if (await inTime(link.target, 'The upload did not advance', Promise.race([written, ended]))) return
+    if (await withTimeout(remote.target, 'The upload did not advance', Promise.race([written, ended]))) return
   }
   stdin.end()
   report(bytes.length)

@@ -1,5 +1,6 @@
-import { NodemendError } from '../../protocol/errors.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
+import { invalidInventory } from '#lib/errors.ts'
+import { compileGlob } from '#lib/glob.ts'
+import { didYouMean } from '#lib/suggest.ts'
 
 /** A lower-case keyword of ssh_config, and the rest of its line. `configfile` stands for `-F`. */
 export type SshOption = [keyword: string, value: string]
@@ -73,7 +74,7 @@ const SWITCHES: Record<string, SshOption[]> = {
   x: [],
 }
 
-/** Reads ssh's command line. `anyOption` lets through keywords that only OpenSSH itself can judge. */
+/** Reads ssh's command line. `anyOption` lets through keywords that only OpenSSH itself can check. */
 export function parseSshArguments(line: string, anyOption: boolean): SshOption[] {
   const options: SshOption[] = []
   const rest = splitWords(line)
@@ -86,14 +87,17 @@ export function parseSshArguments(line: string, anyOption: boolean): SshOption[]
     }
     const keyword = FLAGS_WITH_VALUE[flag]
     if (!keyword && flag !== 'o') {
-      throw invalid(`the ssh argument \`${word}\` cannot be honoured.`, 'Remove it, or write it as `-o Keyword=value`.')
+      throw invalidInventory(
+        `the ssh argument \`${word}\` cannot be honoured.`,
+        'Remove it, or write it as `-o Keyword=value`.',
+      )
     }
     const value = attached || rest.shift()
-    if (!value) throw invalid(`\`-${flag}\` needs a value.`, 'Add the value, or remove the flag.')
+    if (!value) throw invalidInventory(`\`-${flag}\` needs a value.`, 'Add the value, or remove the flag.')
     const option = keyword ? checked([keyword, flag === 'J' ? value : quoteOption(value)]) : parseOption(value)
     if (!keyword && !anyOption && !KEYWORDS.has(option[0])) {
       const hint = `${didYouMean(option[0], KNOWN)} \`--transport openssh\` hands any option to OpenSSH.`
-      throw invalid(`the ssh option \`${value.split(/[\s=]/)[0]}\` cannot be honoured.`, hint)
+      throw invalidInventory(`the ssh option \`${value.split(/[\s=]/)[0]}\` cannot be honoured.`, hint)
     }
     options.push(option)
   }
@@ -104,12 +108,12 @@ export function parseSshArguments(line: string, anyOption: boolean): SshOption[]
 export function parseOption(line: string): SshOption {
   const [, keyword, value] = /^(\w+)(?:\s*=\s*|\s+)(\S.*)$/.exec(line.trim()) ?? []
   if (keyword && value) return checked([keyword.toLowerCase(), value])
-  throw invalid(`the ssh option \`${line.trim()}\` has no value.`, 'Write it as Keyword=value.')
+  throw invalidInventory(`the ssh option \`${line.trim()}\` has no value.`, 'Write it as Keyword=value.')
 }
 
 function checked([keyword, value]: SshOption): SshOption {
   if (!Object.hasOwn(VALUES, keyword) || VALUES[keyword]!.test(optionWords(value)[0] ?? '')) return [keyword, value]
-  throw invalid(`\`${value}\` is not a value of the ssh option ${keyword}.`, 'See `man ssh_config`.')
+  throw invalidInventory(`\`${value}\` is not a value of the ssh option ${keyword}.`, 'See `man ssh_config`.')
 }
 
 export function quoteOption(value: string): string {
@@ -127,7 +131,7 @@ export function optionWords(value: string): string[] {
 export function splitWords(line: string): string[] {
   const piece = /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)|[^\s'"\\]/gs
   const word = new RegExp(`(?:${piece.source})+`, 'gs')
-  if (line.replace(word, '').trim()) throw invalid('a quote is not closed.', 'Close the quote.')
+  if (line.replace(word, '').trim()) throw invalidInventory('a quote is not closed.', 'Close the quote.')
   return (line.match(word) ?? []).map((text) =>
     text.replace(
       piece,
@@ -139,16 +143,10 @@ export function splitWords(line: string): string[] {
 
 /** OpenSSH's pattern lists: `*` and `?`, and a match of a `!` pattern rules the name out. */
 export function matchesPatterns(name: string, patterns: string[]): boolean {
-  const matches = (pattern: string) => (/[*?]/.test(pattern) ? globToRegExp(pattern).test(name) : pattern === name)
+  const matches = (pattern: string) => (/[*?]/.test(pattern) ? compilePattern(pattern).test(name) : pattern === name)
   if (patterns.some((pattern) => pattern.startsWith('!') && matches(pattern.slice(1)))) return false
   return patterns.some(matches)
 }
 
-function globToRegExp(pattern: string): RegExp {
-  const literal = pattern.replace(/[\\^$.+()[\]{}|]/g, '\\$&')
-  return new RegExp(`^${literal.replace(/\*+/g, '.*').replaceAll('?', '.')}$`)
-}
-
-function invalid(message: string, hint: string): NodemendError {
-  return new NodemendError('invalid-inventory', message, { hint })
-}
+/** OpenSSH has no character sets, so the brackets of `[host]:port` stand for themselves. */
+const compilePattern = (pattern: string) => compileGlob(pattern.replaceAll('[', '[[]'))

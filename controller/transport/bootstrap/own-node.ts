@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs'
-import type { Survey } from './survey.ts'
+import type { HostProbe } from './probe.ts'
 
 /** What Node's official builds need. One that needs more fails its trial on the host, and Bun takes its place. */
 const GLIBC_FLOOR = '2.28'
 
 /** Whether a copy of the Node that runs the controller can be expected to run on a host. */
-export function ownNodeFits({ platform, glibc }: Survey): boolean {
+export function ownNodeFits({ platform, glibc }: HostProbe): boolean {
   if (!isSelfContained() || platform.replace('-musl', '') !== `${process.platform}-${process.arch}`) return false
   if (process.platform !== 'linux') return true
   if (!usesGlibc()) return platform.endsWith('-musl')

@@ -3,10 +3,9 @@ import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { promisify } from 'node:util'
 import { gzip } from 'node:zlib'
-import { sha256 } from '../../protocol/data.ts'
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import { expandHome } from './local-files.ts'
-import { oncePerKey } from './once.ts'
+import { oncePerKey, sha256 } from '#lib/data.ts'
+import { messageOf, NodemendError } from '#lib/errors.ts'
+import { expandHome } from '../../files/disk.ts'
 
 /** A file to put on hosts. It is compressed once, and only if some host lacks it. */
 export interface Payload {

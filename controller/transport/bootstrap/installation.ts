@@ -1,10 +1,10 @@
-import { shellQuote } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
-import type { Connection } from './connection.ts'
-import { sh } from './script.ts'
-import { excerpt } from './shell.ts'
+// `nodemend agent status` and `nodemend agent uninstall`.
+import { shellQuote } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import type { Target } from '../config/target.ts'
+import { sh } from '../shell/script.ts'
+import { excerpt, type Exec } from '../shell/shell.ts'
 import { IS_OUR_FOLDER, locateState, parseReport } from './state-folder.ts'
-import type { Target } from './target.ts'
 
 export interface AgentStatus {
   folder: string
@@ -49,8 +49,10 @@ const INSPECT = sh`
   done
   exit 0`
 
+type Executing = { exec: Exec }
+
 /** Reads only, and needs neither the agent nor a runtime. */
-export async function agentStatus(connection: Connection, target: Target, asRoot: boolean): Promise<AgentStatus> {
+export async function agentStatus(connection: Executing, target: Target, asRoot: boolean): Promise<AgentStatus> {
   const report = await runInState(connection, target, asRoot, INSPECT)
   return {
     folder: report('folder')[0] ?? '',
@@ -65,7 +67,7 @@ export async function agentStatus(connection: Connection, target: Target, asRoot
 }
 
 /** Spares etcd copies, backups, the repairs' notes (a reset node's keys are there) and what an unfinished run needs. */
-export async function uninstallAgent(connection: Connection, target: Target, asRoot: boolean): Promise<Uninstalled> {
+export async function uninstallAgent(connection: Executing, target: Target, asRoot: boolean): Promise<Uninstalled> {
   const report = await runInState(connection, target, asRoot, INSPECT)
   const folder = report('folder')[0] ?? ''
   const [holder] = report('holder')
@@ -113,7 +115,7 @@ function refuseMounts(report: Report, paths: string[]): void {
   })
 }
 
-async function runInState(connection: Connection, target: Target, asRoot: boolean, script: string): Promise<Report> {
+async function runInState(connection: Executing, target: Target, asRoot: boolean, script: string): Promise<Report> {
   const options = { user: asRoot ? 'root' : undefined, unlessOwnerOf: target.root, posix: true }
   const { rc, stdout, stderr } = await connection.exec(`${locateState(target, asRoot)}; ${script}`, options)
   if (rc === 0) return parseReport(stdout)

@@ -1,14 +1,13 @@
 import { constants } from 'node:os'
 import type { Client, ClientChannel } from 'ssh2'
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
+import { messageOf, NodemendError } from '#lib/errors.ts'
+import type { Endpoint } from '../config/endpoint.ts'
+import { typeOf, type HostKey } from '../host-keys/known-hosts.ts'
+import { loadHostKeys, type ConnectHooks, type Trust } from '../host-keys/trust.ts'
+import { excerpt, ignore, outputOf, type Channel, type Shell } from '../shell/shell.ts'
 import { algorithmsFor } from './algorithms.ts'
-import type { ConnectHooks } from './connection.ts'
-import type { Endpoint } from './endpoint.ts'
 import { handshake, type Session } from './handshake.ts'
-import { hostKeysOf, type Trust } from './host-keys.ts'
-import { typeOf, type HostKey } from './known-hosts.ts'
 import { paced } from './pacing.ts'
-import { excerpt, ignore, outputOf, type Channel, type Shell } from './shell.ts'
 
 /** Its message names what ssh2 cannot do. */
 export class NeedsOpenSsh extends Error {}
@@ -61,10 +60,10 @@ function shareBastion(endpoint: Endpoint, hooks: ConnectHooks) {
   return { session: shared.session, release }
 }
 
-/** A server shows one of its keys. If that is a stranger, its keys of other types get their turn before a verdict. */
+/** A server shows one of its keys. If that is unknown, its keys of other types are tried before it is refused. */
 async function logIn(endpoint: Endpoint, bastion: Client | undefined, hooks: ConnectHooks): Promise<Session> {
-  const keys = hostKeysOf(endpoint, hooks)
-  const strangers: HostKey[] = []
+  const keys = loadHostKeys(endpoint, hooks)
+  const unknownKeys: HostKey[] = []
   let wantedTypes = keys.pinned ? [typeOf(keys.pinned)] : []
   let admitted: { key: HostKey; trust: Trust } | undefined
   const recognize = (key: HostKey) => (key === admitted?.key ? admitted.trust : keys.recognize(key))
@@ -79,13 +78,13 @@ async function logIn(endpoint: Endpoint, bastion: Client | undefined, hooks: Con
       })
     }
     if (keys.hasAuthority()) throw new NeedsOpenSsh('@cert-authority')
-    const isRepeat = strangers.some((key) => typeOf(key) === typeOf(outcome))
-    strangers.push(outcome)
-    const seenTypes = strangers.map(typeOf)
+    const isRepeat = unknownKeys.some((key) => typeOf(key) === typeOf(outcome))
+    unknownKeys.push(outcome)
+    const seenTypes = unknownKeys.map(typeOf)
     wantedTypes = isRepeat ? [] : keys.candidates().map(typeOf)
     wantedTypes = wantedTypes.filter((type) => !seenTypes.includes(type))
     if (wantedTypes.length > 0) continue
-    admitted = { key: strangers[0]!, trust: await keys.admit(strangers[0]!) }
+    admitted = { key: unknownKeys[0]!, trust: await keys.admit(unknownKeys[0]!) }
     wantedTypes = [typeOf(admitted.key)]
   }
 }

@@ -1,10 +1,10 @@
 import ssh2, { type AnyAuthMethod, type ParsedKey, type Prompt } from 'ssh2'
-import type { Ask } from '../events.ts'
-import { rememberSecret } from '../secrets.ts'
-import type { Endpoint } from './endpoint.ts'
-import { readIfPresent } from './local-files.ts'
-import { oncePerKey } from './once.ts'
-import { excerpt } from './shell.ts'
+import { oncePerKey } from '#lib/data.ts'
+import type { Ask } from '../../model/events.ts'
+import { rememberSecret } from '../../secrets/index.ts'
+import type { Endpoint } from '../config/endpoint.ts'
+import { readIfPresent } from '../config/local-files.ts'
+import { excerpt } from '../shell/shell.ts'
 
 const DEFAULT_KEYS = ['~/.ssh/id_ed25519', '~/.ssh/id_ecdsa', '~/.ssh/id_rsa']
 const PASSPHRASE_TRIES = 3
@@ -26,7 +26,7 @@ interface Identity {
   unlocked?: Promise<ParsedKey | undefined>
 }
 
-/** The ways to log in, best first: sshd hangs up after a few failures, and questions to the operator come last. */
+/** The ways to log in, best first: sshd hangs up after a few failures, and questions to the user come last. */
 export async function* credentials(login: Login): AsyncGenerator<AnyAuthMethod, void> {
   const { endpoint, notes } = login
   const { user: username, target } = endpoint
@@ -143,7 +143,7 @@ async function* agentKeys({ endpoint, notes, accepts }: Login, files: string[]):
   if (!socket) return
   const held = await listAgentKeys(socket)
   if (held instanceof Error) return void notes.push(`ssh-agent (${held.message})`)
-  const wanted = files.flatMap((file) => [file, `${file}.pub`]).map(publicPartOf)
+  const wanted = files.flatMap((file) => [file, `${file}.pub`]).map(readPublicPart)
   const isWanted = (key: ParsedKey) => wanted.some((bytes) => bytes?.includes(key.getPublicSSH()))
   const others = endpoint.isOn('identitiesonly', false) ? [] : held.filter((key) => !isWanted(key))
   for (const key of [...held.filter(isWanted), ...others]) {
@@ -156,7 +156,7 @@ async function* agentKeys({ endpoint, notes, accepts }: Login, files: string[]):
 }
 
 /** Bytes that contain the file's public key. OpenSSH's format keeps that in the clear, even in an encrypted file. */
-function publicPartOf(file: string): Buffer | undefined {
+function readPublicPart(file: string): Buffer | undefined {
   const identity = readIdentity(file)
   if (!(identity?.key instanceof Error)) return identity?.key.getPublicSSH()
   return Buffer.from(identity.text.replace(/-----.*-----/g, ''), 'base64')

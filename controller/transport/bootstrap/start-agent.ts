@@ -1,10 +1,10 @@
-import { NodemendError } from '../../protocol/errors.ts'
-import { readyMarker } from '../../protocol/messages.ts'
-import type { AgentChannel } from './connection.ts'
+import type { Readable, Writable } from 'node:stream'
+import { NodemendError } from '#lib/errors.ts'
+import { readyMarker } from '#protocol/messages.ts'
+import { abortOnError, IS_ROOT, newNonce, readUntil, sh, withTimeout } from '../shell/script.ts'
+import { connectionLost, excerpt, type HostShell } from '../shell/shell.ts'
 import { install, oldCpuError } from './install.ts'
 import { agentPayload, runtimePayload } from './payload.ts'
-import { abortOnError, inTime, IS_ROOT, newNonce, readUntil, sh } from './script.ts'
-import { connectionLost, excerpt, type Link } from './shell.ts'
 import { startInState } from './state-folder.ts'
 
 const NOT_INSTALLED = 79
@@ -13,20 +13,21 @@ const KILLED = 128
 /** A second one makes up for another controller that pruned the first. */
 const MOST_INSTALLS = 2
 
-/** Tries the agent that the host should have, and installs only if that fails. So a damaged copy is mended too. */
-export async function startAgent(link: Link, bundle: string, asRoot: boolean): Promise<AgentChannel> {
-  const { target } = link
+/** Tries the agent that the host should have, and installs only if that fails. So a damaged copy is repaired too. */
+export async function startAgent(remote: HostShell, bundle: string, asRoot: boolean): Promise<AgentChannel> {
+  const { target } = remote
   const agent = agentPayload(bundle)
   const runtime = target.runtime === undefined ? undefined : runtimePayload(target.runtime)
   let hasOldCpu = false
   for (let installs = 0; ; installs++) {
     const nonce = newNonce()
-    const { channel, stderr } = await startInState(link, asRoot, launchScript(agent.id, runtime?.id, nonce))
-    const inStep = <T>(step: Promise<T>) => abortOnError(channel, inTime(target, 'The agent did not start', step))
-    const printed = await inStep(readUntil(channel.stdout, readyMarker(nonce)))
+    const { channel, stderr } = await startInState(remote, asRoot, launchScript(agent.id, runtime?.id, nonce))
+    const awaitStep = <T>(step: Promise<T>) =>
+      abortOnError(channel, withTimeout(target, 'The agent did not start', step))
+    const printed = await awaitStep(readUntil(channel.stdout, readyMarker(nonce)))
     if (printed === undefined) return { input: channel.stdin, output: channel.stdout, stderr }
 
-    const status = await inStep(channel.exit)
+    const status = await awaitStep(channel.exit)
     if (status === undefined) throw connectionLost()
     if (installs >= (status === NOT_INSTALLED ? MOST_INSTALLS : 1)) {
       if (hasOldCpu && status >= KILLED) throw oldCpuError()
@@ -37,7 +38,7 @@ export async function startAgent(link: Link, bundle: string, asRoot: boolean): P
         hint: 'Run `nodemend agent uninstall` and try again, or set nodemend_runtime to a Node 20+ that fits the host.',
       })
     }
-    hasOldCpu = (await install(link, asRoot, agent, runtime)).hasOldCpu
+    hasOldCpu = (await install(remote, asRoot, agent, runtime)).hasOldCpu
   }
 }
 
@@ -54,4 +55,12 @@ function launchScript(agentId: string, runtimeId: string | undefined, nonce: str
       esac
     done
     exit ${NOT_INSTALLED}`
+}
+
+export interface AgentChannel {
+  input: Writable
+  /** Ends when the agent or the connection does. */
+  output: Readable
+  /** The end of what the agent wrote to stderr, to explain a crash. */
+  stderr: () => string
 }

@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { userInfo } from 'node:os'
 import { join, resolve } from 'node:path'
-import { NodemendError, type Place } from '../../protocol/errors.ts'
-import { expandHome, readIfPresent } from './local-files.ts'
-import { oncePerKey } from './once.ts'
+import { oncePerKey, orUndefined } from '#lib/data.ts'
+import { NodemendError, type Place } from '#lib/errors.ts'
+import { expandHome } from '../../files/disk.ts'
+import { readIfPresent } from './local-files.ts'
 import { matchesPatterns, optionWords, parseOption, type SshOption } from './ssh-options.ts'
 
 /** Every value of each keyword, in the order of precedence. */
@@ -17,7 +18,7 @@ interface Block {
 
 const DEEPEST_INCLUDE = 16
 
-/** What `ssh -G` works out, without a process for each host. A `match` setting holds a Match that only ssh can judge. */
+/** What `ssh -G` works out, without a process for each host. A `match` setting holds a Match that only ssh can evaluate. */
 export function settingsFor(alias: string, options: SshOption[]): Settings {
   const settings: Settings = new Map()
   const add = ([keyword, value]: SshOption) => settings.set(keyword, [...(settings.get(keyword) ?? []), value])
@@ -80,12 +81,9 @@ export function firstWord(settings: Settings, keyword: string): string | undefin
 let currentUser: string | undefined
 
 export function localUser(): string {
-  try {
-    return (currentUser ??= userInfo().username)
-  } catch {
-    // A container may run as a user without an entry in passwd.
-    return process.env.USER ?? 'root'
-  }
+  currentUser ??= orUndefined(() => userInfo().username)
+  // A container may run as a user without an entry in passwd.
+  return currentUser ?? process.env.USER ?? 'root'
 }
 
 const readBlocks = oncePerKey((file): Block[] => {

@@ -1,20 +1,19 @@
 import type { Readable } from 'node:stream'
-import { NodemendError } from '../../protocol/errors.ts'
-import type { ExecOptions } from './connection.ts'
-import { abortOnError, inTime, startScript } from './script.ts'
-import { connectionLost, ignore, type Channel, type Link } from './shell.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { abortOnError, startScript, withTimeout } from './script.ts'
+import { connectionLost, ignore, type Channel, type ExecOptions, type HostShell } from './shell.ts'
 
 const MOST_OUTPUT_MIB = 16
 
-export async function execute(link: Link, command: string, options: ExecOptions = {}) {
+export async function execute(remote: HostShell, command: string, options: ExecOptions = {}) {
   if (options.user === undefined && !options.posix) {
-    const channel = await inTime(link.target, 'sshd did not start a command', link.shell.open(command))
+    const channel = await withTimeout(remote.target, 'sshd did not start a command', remote.shell.open(command))
     channel.stdin.end()
     return finish(channel, collect(channel.stderr))
   }
   let allStderr!: Promise<string>
   const onOpen = (channel: Channel) => void (allStderr = collect(channel.stderr)).catch(ignore)
-  const { channel, marker } = await startScript(link, command, { ...options, onOpen })
+  const { channel, marker } = await startScript(remote, command, { ...options, onOpen })
   channel.stdin.end()
   const result = await finish(channel, allStderr)
   return { ...result, stderr: result.stderr.split(marker).at(-1)! }

@@ -1,9 +1,9 @@
-import { NodemendError } from '../../protocol/errors.ts'
-import { passwordWithheld } from './host-keys.ts'
-import type { Channel, Link } from './shell.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { passwordWithheld } from '../host-keys/trust.ts'
+import type { Channel, HostShell } from './shell.ts'
 
 /** Sends the password once, when sudo asks. A second prompt means that it was wrong. */
-export function answerSudo({ shell, target }: Link, channel: Channel, prompt: string) {
+export function answerSudo({ shell, target }: HostShell, channel: Channel, prompt: string) {
   let answered = false
   let seen = ''
   let refuse: (error: NodemendError) => void
@@ -25,10 +25,8 @@ export function answerSudo({ shell, target }: Link, channel: Channel, prompt: st
 
 export function explainSudo(said: string, user: string): NodemendError {
   if (/must have a tty/.test(said)) {
-    return sudoError(
-      'sudo demands a terminal (requiretty).',
-      'Add `Defaults:USER !requiretty` to sudoers for this user.',
-    )
+    const hint = 'Add `Defaults:USER !requiretty` to sudoers for this user.'
+    return sudoError('sudo demands a terminal (requiretty).', hint)
   }
   if (/password is required|authentication is required/.test(said)) {
     return sudoError('sudo needs a password.', 'Pass -K, or set ansible_become_password.')

@@ -1,22 +1,20 @@
-import { shellQuote } from '../../protocol/data.ts'
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import type { ConnectHooks, Connection } from './connection.ts'
-import { describeEndpoint, type Endpoint } from './endpoint.ts'
+import { shellQuote } from '#lib/data.ts'
+import { messageOf, NodemendError } from '#lib/errors.ts'
+import type { Ask, Emit } from '../../model/events.ts'
+import { describeEndpoint, type Endpoint } from '../config/endpoint.ts'
 import { fingerprint, isEntryFor, knownName, readKnownHosts, typeOf, type HostKey } from './known-hosts.ts'
 import { readPins } from './pins.ts'
 
 export interface Trust {
-  provisional?: Connection['provisional']
+  provisional?: { knownAs: (address: string) => boolean; pin: () => void }
   /** To be called once the host has proved that it holds the key. */
   proved: () => void
 }
 
-export type HostKeys = ReturnType<typeof hostKeysOf>
-
 const warned = new WeakSet<ConnectHooks['emit']>()
 
 /** Which keys an endpoint may show. Both SSH transports ask here. */
-export function hostKeysOf(endpoint: Endpoint, { emit, ask }: ConnectHooks) {
+export function loadHostKeys(endpoint: Endpoint, { emit, ask }: ConnectHooks) {
   const { target, port } = endpoint
   const userFiles = endpoint.paths('userknownhostsfile', ['~/.ssh/known_hosts', '~/.ssh/known_hosts2'])
   const globalFiles = endpoint.paths('globalknownhostsfile', ['/etc/ssh/ssh_known_hosts', '/etc/ssh/ssh_known_hosts2'])
@@ -53,7 +51,7 @@ export function hostKeysOf(endpoint: Endpoint, { emit, ask }: ConnectHooks) {
     hasAuthority: () => files.some((file) => file.authorities.some((entry) => isEntryFor(entry, name))),
   }
 
-  /** Trust that needs nobody's word. */
+  /** Trusts a key that known_hosts or a pin already has, without a question. */
   function recognize(key: HostKey): Trust | undefined {
     const revoked = files.map((file) => file.revoked.get(key)).find(Boolean)
     if (revoked) {
@@ -107,7 +105,7 @@ export function hostKeysOf(endpoint: Endpoint, { emit, ask }: ConnectHooks) {
   function refuseIfChanged(shown: string): void {
     const [entry] = entriesFor([name])
     if (!entry && !pinned) return
-    const remedies = [
+    const steps = [
       entry && `run \`ssh-keygen -f ${shellQuote(entry.file)} -R ${shellQuote(name)}\``,
       pinned && `delete the lines of ${target.name} from ${pins.file}`,
     ]
@@ -115,7 +113,7 @@ export function hostKeysOf(endpoint: Endpoint, { emit, ask }: ConnectHooks) {
       place: entry && { file: entry.file, line: entry.line },
       hint:
         'Another machine may hold this address, or intercept it. If the host has moved, set previous_ip to its old ' +
-        `address. If it was reinstalled, ${remedies.filter(Boolean).join(' and ')}.`,
+        `address. If it was reinstalled, ${steps.filter(Boolean).join(' and ')}.`,
     })
   }
 
@@ -140,4 +138,9 @@ export function passwordWithheld(name: string): NodemendError {
   return new NodemendError('host-key', message, {
     hint: 'No password is sent to a host that is not yet verified. Set previous_ip to its old address.',
   })
+}
+
+export interface ConnectHooks {
+  emit: Emit
+  ask?: Ask
 }

@@ -1,11 +1,12 @@
+// Starts a POSIX script through any login shell, and through sudo.
 import { randomBytes } from 'node:crypto'
 import type { Readable } from 'node:stream'
-import { shellQuote } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
-import type { ExecOptions } from './connection.ts'
-import { connectionLost, excerpt, tailOf, type Channel, type Link } from './shell.ts'
+import { shellQuote } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { within } from '#lib/stopping.ts'
+import type { Target } from '../config/target.ts'
+import { connectionLost, excerpt, tailOf, type Channel, type ExecOptions, type HostShell } from './shell.ts'
 import { answerSudo, explainSudo } from './sudo.ts'
-import type { Target } from './target.ts'
 
 /** A script that is past the login shell and sudo. Its stdout continues with its own first byte. */
 export interface Started {
@@ -38,18 +39,18 @@ export function newNonce(): string {
   return randomBytes(8).toString('hex')
 }
 
-export async function startScript(link: Link, script: string, options: ScriptOptions): Promise<Started> {
-  const { shell, target } = link
+export async function startScript(remote: HostShell, script: string, options: ScriptOptions): Promise<Started> {
+  const { shell, target } = remote
   const nonce = newNonce()
   const marker = `nodemend-begin-${nonce}\n`
   // sudo shows %% as %, so a mere echo of the command line is never taken for the prompt.
   const prompt = `nodemend-sudo-${nonce}-%:`
   const announced = `echo ${marker.trim()} >&2; echo ${marker.trim()}; ${script}`
   const opening = shell.open(commandFor(target, announced, prompt.replace('%', '%%'), options))
-  const channel = await inTime(target, 'sshd did not start a command', opening)
+  const channel = await withTimeout(target, 'sshd did not start a command', opening)
   options.onOpen?.(channel)
   const tail = tailOf(channel.stderr)
-  const sudo = answerSudo(link, channel, prompt)
+  const sudo = answerSudo(remote, channel, prompt)
 
   async function begin(): Promise<void> {
     const noise = await readUntil(channel.stdout, marker)
@@ -60,10 +61,8 @@ export async function startScript(link: Link, script: string, options: ScriptOpt
   }
 
   const waitingFor = options.user ? 'The login shell or sudo' : 'The login shell'
-  await abortOnError(
-    channel,
-    inTime(target, `${waitingFor} did not start the command`, Promise.race([begin(), sudo.refusal]).finally(sudo.stop)),
-  )
+  const started = Promise.race([begin(), sudo.refusal]).finally(sudo.stop)
+  await abortOnError(channel, withTimeout(target, `${waitingFor} did not start the command`, started))
   return { channel, marker, stderr: after(marker, tail) }
 }
 
@@ -116,14 +115,10 @@ export async function readUntil(stream: Readable, marker: string): Promise<strin
 }
 
 /** sudo may wait for DNS or a directory server, so these steps get more time than a connection does. */
-export function inTime<T>(target: Target, complaint: string, step: Promise<T>): Promise<T> {
+export function withTimeout<T>(target: Target, problem: string, step: Promise<T>): Promise<T> {
   const seconds = target.timeout * 4
   const hint = 'Look for an rc file that waits, a slow sudo or an overloaded host. ansible_timeout allows more time.'
-  return new Promise((resolve, reject) => {
-    const expire = () => reject(new NodemendError('unreachable', `${complaint} within ${seconds} s.`, { hint }))
-    const timer = setTimeout(expire, seconds * 1000)
-    step.then(resolve, reject).finally(() => clearTimeout(timer))
-  })
+  return within(seconds, step, new NodemendError('unreachable', `${problem} within ${seconds} s.`, { hint }))
 }
 
 export async function abortOnError<T>(channel: Channel, step: Promise<T>): Promise<T> {

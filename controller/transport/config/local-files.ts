@@ -1,11 +1,7 @@
+// Reads and extends the user's ssh_config, keys and known_hosts.
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { dirname } from 'node:path'
-import { errnoOf, messageOf, NodemendError } from '../../protocol/errors.ts'
-
-export function expandHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, () => homedir())
-}
+import { errnoOf, messageOf, NodemendError } from '#lib/errors.ts'
 
 export function readIfPresent(path: string): string | undefined {
   try {
