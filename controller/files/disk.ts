@@ -1,7 +1,9 @@
+// Reads the controller's own files, with errors that name the path and the next step.
 import { spawnSync } from 'node:child_process'
 import { accessSync, closeSync, constants, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { resolve } from 'node:path'
-import { errnoOf, messageOf, NodemendError, type ErrorCode } from '../../protocol/errors.ts'
+import { errnoOf, messageOf, NodemendError, type ErrorCode } from '#lib/errors.ts'
 
 export const MIB = 1024 * 1024
 
@@ -31,13 +33,30 @@ export function readUpTo(path: string, limit: number): Buffer {
   })
 }
 
-export function kindOf(path: string): 'directory' | 'file' | undefined {
+/** Shorter at the file's end. */
+export function readRange(path: string, offset: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length)
+  const filled = withFile(path, (fd) => readSync(fd, bytes, 0, length, offset))
+  return bytes.subarray(0, filled)
+}
+
+export function statIfThere(path: string): ReturnType<typeof statSync> {
   try {
-    return statSync(path).isDirectory() ? 'directory' : 'file'
+    return path.includes('\0') ? undefined : statSync(path, { throwIfNoEntry: false })
   } catch (error) {
-    if (['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(errnoOf(error) ?? '')) return undefined
+    if (errnoOf(error) === 'ENOTDIR' || errnoOf(error) === 'ENAMETOOLONG') return undefined
     throw unreadable(path, error)
   }
+}
+
+/** A pipe such as `<(command)` counts as a file here. */
+export function kindOf(path: string): 'directory' | 'file' | undefined {
+  const stats = statIfThere(path)
+  return stats && (stats.isDirectory() ? 'directory' : 'file')
+}
+
+export function isFile(path: string): boolean {
+  return statIfThere(path)?.isFile() ?? false
 }
 
 export function listDirectory(path: string): string[] {
@@ -92,4 +111,8 @@ function withFile<T>(path: string, use: (fd: number) => T): T {
 function unreadable(path: string, error: unknown): NodemendError {
   const [problem, hint] = PROBLEMS[errnoOf(error) ?? ''] ?? [`cannot be read (${messageOf(error)})`, 'Check the path.']
   return new NodemendError('unreadable-file', `${path} ${problem}.`, { hint, place: { file: path } })
+}
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=\/|$)/, () => process.env.HOME ?? homedir())
 }

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { NodemendError } from '../../protocol/errors.ts'
+import { NodemendError } from '#lib/errors.ts'
 
 /** UTF-8 or UTF-16, without the byte order mark. Line endings stay as they are. */
 export function decodeText(bytes: Buffer, file: string, isComment?: (line: string) => boolean): string {

@@ -1,4 +1,4 @@
-import { NodemendError } from '../../protocol/errors.ts'
+import { NodemendError } from '#lib/errors.ts'
 import { decodeEscapes } from './escapes.ts'
 
 const JINJA_BLOCKS = [

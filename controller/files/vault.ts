@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { createDecipheriv, createHmac, pbkdf2Sync, timingSafeEqual } from 'node:crypto'
-import { isDict } from '../../protocol/data.ts'
-import { isError, NodemendError, type Place } from '../../protocol/errors.ts'
+import { isDict } from '#lib/data.ts'
+import { NodemendError, tolerating, type Place } from '#lib/errors.ts'
 import { noteUnreadSecret, rememberSecret } from '../secrets/known.ts'
 import { isProgram, MIB, readUpTo, runProgram } from './disk.ts'
 import { decodeText } from './encoding.ts'
@@ -31,12 +31,8 @@ export class VaultValue extends Verbatim {
   /** So that it is masked before any task has read it. */
   openIfPossible(): void {
     if (passwords.size === 0 || tried.has(this.#envelope)) return
-    try {
-      tried.set(this.#envelope, this.text)
-    } catch (error) {
-      if (!isError(error, 'vault')) throw error
-      tried.set(this.#envelope, undefined)
-    }
+    const text = tolerating('vault', () => this.text)
+    tried.set(this.#envelope, text)
   }
 }
 

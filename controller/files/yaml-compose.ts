@@ -1,8 +1,9 @@
+// Builds a document's values from js-yaml's events, with Ansible's tags, merge keys and places.
 import { EVENT_ID, getScalarValue, SCALAR_STYLE, type ScalarEvent } from 'js-yaml'
-import { isDict, type Dict } from '../../protocol/data.ts'
-import { NodemendError, type Place } from '../../protocol/errors.ts'
+import { isDict, type Dict } from '#lib/data.ts'
+import { NodemendError, type Place } from '#lib/errors.ts'
+import { float } from './float.ts'
 import { VaultValue } from './vault.ts'
-import { float } from '../template/values.ts'
 import { Verbatim } from './verbatim.ts'
 import { DEEPEST_NESTING, QUOTE_TEMPLATE_HINT, type EventStream } from './yaml-events.ts'
 import { entryOf, recordOrigin, type Entry } from './yaml-places.ts'

@@ -1,5 +1,5 @@
 import { parseEvents, YAMLException, type Event } from 'js-yaml'
-import { NodemendError, type Place } from '../../protocol/errors.ts'
+import { NodemendError, type Place } from '#lib/errors.ts'
 
 export const DEEPEST_NESTING = 100
 
@@ -18,7 +18,8 @@ export interface EventStream {
 
 /**
  * Ansible lets a bracket or a quote continue at any indentation, as in a `]` below its key; js-yaml does not. Leading
- * spaces mean nothing there, so each line that it objects to is moved to the right.
+ * spaces mean nothing there, so each line that it objects to is moved to the right. js-yaml has no setting for
+ * this and no error codes, so its reason is compared as text; the tests notice a version that words it otherwise.
  */
 export function readEvents(text: string, file: string): EventStream {
   const lines = text.split(/\r\n?|\n/)

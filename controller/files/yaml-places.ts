@@ -1,4 +1,4 @@
-import type { Place } from '../../protocol/errors.ts'
+import type { Place } from '#lib/errors.ts'
 
 /** Where and how one pair of a mapping, or one item of a list, was written. */
 export interface Entry {

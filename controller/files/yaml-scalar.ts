@@ -1,4 +1,4 @@
-import { float, type WholeFloat } from '../template/values.ts'
+import { float, type WholeFloat } from './float.ts'
 
 const NULL = /^(?:|~|null|Null|NULL)$/
 const TRUE = /^(?:yes|Yes|YES|true|True|TRUE|on|On|ON)$/

@@ -1,3 +1,4 @@
+import { parseJson } from '#lib/data.ts'
 import { readSource, type Source } from './text.ts'
 import { rememberVaultValues } from './vault.ts'
 import { composeDocument } from './yaml-compose.ts'
@@ -21,11 +22,5 @@ export function parseYaml(text: string, file: string): unknown {
 }
 
 function isJson(text: string): boolean {
-  if (!/^\s*[[{]/.test(text)) return false
-  try {
-    JSON.parse(text)
-    return true
-  } catch {
-    return false
-  }
+  return /^\s*[[{]/.test(text) && parseJson(text) !== undefined
 }

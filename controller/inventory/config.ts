@@ -1,10 +1,10 @@
+// Reads ansible.cfg.
 import { statSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
-import type { Place } from '../../protocol/errors.ts'
-import { kindOf } from '../files/disk.ts'
+import { invalidInventory, type Place } from '#lib/errors.ts'
+import { toFlag } from '#protocol/argument-types.ts'
+import { expandHome, kindOf } from '../files/disk.ts'
 import { readSource } from '../files/text.ts'
-import { invalidInventory } from './errors.ts'
 import { isIniComment } from './ini-source.ts'
 
 const DEFAULT_ROLES_PATH = ['~/.ansible/roles', '/usr/share/ansible/roles', '/etc/ansible/roles']
@@ -68,9 +68,8 @@ function parseConfig(file: string): Map<string, Setting> {
   const settings = new Map<string, Setting>()
   let section: string | undefined
   let open: { setting: Setting; indent: number } | undefined
-  for (const [index, raw] of readSource(file, isIniComment)
-    .text.split(/\r\n?|\n/)
-    .entries()) {
+  const lines = readSource(file, isIniComment).text.split(/\r\n?|\n/)
+  for (const [index, raw] of lines.entries()) {
     const line = raw.replace(/\s;.*/, '').trim()
     if (line === '' || isIniComment(line)) continue
     const place = { file, line: index + 1 }
@@ -107,8 +106,8 @@ function toCount({ name, text, place }: Setting): number {
 }
 
 function toBoolean({ name, text, place }: Setting): boolean {
-  if (/^(?:y|yes|on|1|true|t)$/i.test(text)) return true
-  if (/^(?:n|no|off|0|false|f)$/i.test(text)) return false
+  const flag = toFlag(text)
+  if (flag !== undefined) return flag
   throw invalidInventory(`${name} is neither true nor false.`, 'Write one of them, and any comment after `;`.', place)
 }
 
@@ -119,9 +118,8 @@ function refuseMerging({ name, text, place }: Setting): void {
 }
 
 function expand(path: string): string {
-  return path
-    .replace(/\$(?:(\w+)|\{(\w+)\})/g, (whole, bare?: string, braced?: string) => process.env[bare ?? braced!] ?? whole)
-    .replace(/^~(?=\/|$)/, () => process.env.HOME ?? homedir())
+  const variable = (whole: string, bare?: string, braced?: string) => process.env[bare ?? braced!] ?? whole
+  return expandHome(path.replace(/\$(?:(\w+)|\{(\w+)\})/g, variable))
 }
 
 function unquote(text: string): string {

@@ -1,8 +1,8 @@
-import { isDict, type Dict } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
+import { isDict, type Dict } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
 import { parseKeyValues } from '../files/key-value.ts'
+import { rememberNamedSecrets } from '../files/written-secrets.ts'
 import { loadYamlFile, parseYaml } from '../files/yaml.ts'
-import { rememberNamedSecrets } from '../secrets.ts'
 
 /** Every `-e`, later ones winning. The values of `key=value` are always text. */
 export function parseExtraVars(values: string[]): Dict {

@@ -1,5 +1,5 @@
 import { isIPv6 } from 'node:net'
-import { invalidInventory } from './errors.ts'
+import { invalidInventory } from '#lib/errors.ts'
 
 const MOST_HOSTS_IN_A_RANGE = 100_000
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'

@@ -1,7 +1,7 @@
-import { join } from 'node:path'
-import type { Dict } from '../../protocol/data.ts'
-import { isError, NodemendError } from '../../protocol/errors.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
+import { dirname, join } from 'node:path'
+import type { Dict } from '#lib/data.ts'
+import { NodemendError, tolerating } from '#lib/errors.ts'
+import { didYouMean } from '#lib/suggest.ts'
 import { expandHostEntry } from './host-names.ts'
 import { literalNameOf, selectHosts, splitPattern } from './patterns.ts'
 import { readInventorySource } from './sources.ts'
@@ -14,9 +14,14 @@ export function loadInventory(sources: string[], { playbookDir }: { playbookDir?
   const tree = new Tree()
   const directories = sources.flatMap((source) => readInventorySource(tree, source) ?? [])
   tree.source = { vars: {}, isFromVault: false }
-  for (const group of tree.groups.values()) tree.settleGroup(group)
-  for (const host of tree.hosts.values()) tree.settleHost(host)
+  for (const group of tree.groups.values()) tree.ensureParent(group)
+  for (const host of tree.hosts.values()) tree.updateUngrouped(host)
   return new Inventory(sources, tree, playbookDir === undefined ? directories : [...directories, playbookDir])
+}
+
+/** With the group_vars and host_vars beside the playbook, if it is a file. */
+export function loadInventoryFor(playbook: { path: string } | undefined, sources: string[]): Inventory {
+  return loadInventory(sources, { playbookDir: playbook?.path ? dirname(playbook.path) : undefined })
 }
 
 /** Like `select`, for a pattern from the command line. A mistyped name is refused too: `!cp01` would spare nobody. */
@@ -39,11 +44,11 @@ export function requireHosts(inventory: Inventory, pattern: string | string[]): 
   throw new NodemendError('no-hosts', `No host matches \`${[pattern].flat().join(',')}\`.`, { hint })
 }
 
-export type { Inventory }
-
-class Inventory {
+export class Inventory {
   readonly sources: string[]
   readonly tree: Tree
+  /** The groups of its sources, without those that a run adds. */
+  readonly declaredGroups: string[]
   readonly #groupFolders: VarsFolder[]
   readonly #hostFolders: VarsFolder[]
   readonly #members = new Map<string, string[]>()
@@ -55,6 +60,7 @@ class Inventory {
   constructor(sources: string[], tree: Tree, directories: string[]) {
     this.sources = sources
     this.tree = tree
+    this.declaredGroups = [...tree.groups.keys()]
     this.#groupFolders = directories.map((directory) => openVarsFolder(tree, join(directory, 'group_vars')))
     this.#hostFolders = directories.map((directory) => openVarsFolder(tree, join(directory, 'host_vars')))
     for (const name of tree.groups.keys()) readAhead(this.#groupFolders, name)
@@ -97,15 +103,13 @@ class Inventory {
     return cached(this.#vars, name, () => {
       const host = this.#find(name)
       const groups = this.#groupsAbove(host).sort(byPrecedence)
+      const groupNames = groups.map((group) => group.name)
       const fromFolders = (folders: VarsFolder[], names: string[]) =>
         folders.flatMap((folder) => names.flatMap(folder)).flatMap((vars) => Object.entries(vars))
       return Object.fromEntries([
         ...[this.tree.all, ...groups].flatMap((group) => [...group.vars]),
         ...fromFolders(this.#groupFolders, ['all']),
-        ...fromFolders(
-          this.#groupFolders,
-          groups.map((group) => group.name),
-        ),
+        ...fromFolders(this.#groupFolders, groupNames),
         ...(host?.vars ?? []),
         ...fromFolders(this.#hostFolders, [host?.name ?? name]),
       ])
@@ -130,7 +134,7 @@ class Inventory {
       this.tree.setVars(host, port === undefined ? vars : { ansible_port: port, ...vars })
       for (const group of groups) this.addToGroup(hostName, group)
       this.#hostNames = undefined
-      this.#settle(host)
+      this.#hostChanged(host)
     }
   }
 
@@ -142,16 +146,16 @@ class Inventory {
     for (const parent of parents.map((parentName) => this.tree.group(parentName))) {
       if (group.parents.has(parent)) continue
       this.tree.addChild(parent, group)
-      this.tree.settleGroup(parent)
+      this.tree.ensureParent(parent)
       this.#vars.clear()
     }
-    this.tree.settleGroup(group)
+    this.tree.ensureParent(group)
     this.tree.join(host, group)
-    this.#settle(host)
+    this.#hostChanged(host)
   }
 
-  #settle(host: Host): void {
-    if (host !== this.#implicitLocalhost) this.tree.settleHost(host)
+  #hostChanged(host: Host): void {
+    if (host !== this.#implicitLocalhost) this.tree.updateUngrouped(host)
     this.#members.clear()
     for (const name of [host.name, ...LOCALHOST]) this.#vars.delete(name)
   }
@@ -171,11 +175,7 @@ class Inventory {
 
 /** A broken file is refused before the run starts. A vault may belong to hosts that the run leaves alone. */
 function readAhead(folders: VarsFolder[], name: string): void {
-  try {
-    for (const folder of folders) folder(name)
-  } catch (error) {
-    if (!isError(error, 'vault')) throw error
-  }
+  tolerating('vault', () => folders.forEach((folder) => folder(name)))
 }
 
 function byPrecedence(a: Group, b: Group): number {

@@ -1,8 +1,8 @@
-import type { Place } from '../../protocol/errors.ts'
-import { splitShellWords } from '../../protocol/shell-words.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
+import { invalidInventory, type Place } from '#lib/errors.ts'
+import { splitShellWords } from '#lib/shell-words.ts'
+import { didYouMean } from '#lib/suggest.ts'
 import { rememberVaultValues } from '../files/vault.ts'
-import { at, invalidInventory } from './errors.ts'
+import { withPlace } from './errors.ts'
 import { expandHostEntry } from './host-names.ts'
 import { typeIniValue } from './python-literal.ts'
 import type { Group, Tree } from './tree.ts'
@@ -29,7 +29,7 @@ export function readIniSource(tree: Tree, text: string, file: string): void {
     if (line.length > LONGEST_LINE) {
       throw invalidInventory(`This line is past the limit of ${LONGEST_LINE} characters.`, 'Use group_vars.', place)
     }
-    at(place, () => {
+    withPlace(place, () => {
       if (SECTION.test(line) || /^\[.*\]$/.test(line)) section = openSection(tree, line, awaited, place)
       else if (section.kind === 'hosts') readHosts(tree, section.group, line)
       else if (section.kind === 'vars') readGroupVariable(tree, section.group, line)

@@ -1,9 +1,9 @@
-import { isDict, type Dict } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
+import { isDict, mapValues, type Dict } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { didYouMean } from '#lib/suggest.ts'
 import { VaultValue } from '../files/vault.ts'
 import { Verbatim } from '../files/verbatim.ts'
-import { isSecretName, MASK, maskData } from '../secrets.ts'
+import { isSecretName, MASK, maskData } from '../secrets/index.ts'
 import type { Inventory } from './index.ts'
 import type { Group } from './tree.ts'
 
@@ -12,18 +12,13 @@ const UNLISTED = ['inventory_file', 'inventory_dir']
 /** The JSON of `ansible-inventory --list`, without secrets. */
 export function listInventory(inventory: Inventory): Dict {
   const { tree } = inventory
+  const shown = (name: string, value: unknown) => (tree.vaultNames.has(name) ? MASK : show(value, isSecretName(name)))
   // Every file is read before anything is masked, since each may bring more secrets.
   const hostvars = inventory
     .hostsOf('all')
     .map((host) => [host, Object.entries(inventory.varsOf(host)).filter(([name]) => !UNLISTED.includes(name))] as const)
     .filter(([, vars]) => vars.length > 0)
-    .map(([host, vars]) => {
-      const shown = vars.map(([name, value]) => [
-        name,
-        tree.vaultNames.has(name) ? MASK : show(value, isSecretName(name)),
-      ])
-      return [host, Object.fromEntries(shown)]
-    })
+    .map(([host, vars]) => [host, Object.fromEntries(vars.map(([name, value]) => [name, shown(name, value)]))])
   const groups = [...tree.groups.values()].flatMap((group) => {
     const members = { hosts: listedHosts(group), children: [...group.children].map((child) => child.name) }
     const filled = Object.entries(members).filter(([, names]) => names.length > 0)
@@ -47,10 +42,7 @@ export function graphInventory(inventory: Inventory, name = 'all'): string {
 function show(value: unknown, isSecret: boolean): unknown {
   if (value instanceof VaultValue) return MASK
   if (Array.isArray(value)) return value.map((item) => show(item, isSecret))
-  if (isDict(value))
-    return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, show(item, isSecret || isSecretName(key))]),
-    )
+  if (isDict(value)) return mapValues(value, (item, key) => show(item, isSecret || isSecretName(key)))
   if (isSecret && value !== null && value !== '' && typeof value !== 'boolean') return MASK
   return value instanceof Verbatim ? { __ansible_unsafe: maskData(value.text) } : maskData(value?.valueOf() ?? value)
 }

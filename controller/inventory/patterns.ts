@@ -1,6 +1,6 @@
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import { compileGlob } from '../../protocol/glob.ts'
-import { compilePythonRegex } from '../../protocol/python-regex.ts'
+import { messageOf, NodemendError } from '#lib/errors.ts'
+import { compileGlob } from '#lib/glob.ts'
+import { compilePythonRegex } from '#lib/python-regex.ts'
 import { readTextFile } from '../files/text.ts'
 import { parseAddress } from './host-names.ts'
 

@@ -1,5 +1,5 @@
 import { decodeEscapes } from '../files/escapes.ts'
-import { float, type WholeFloat } from '../template/values.ts'
+import { float, type WholeFloat } from '../files/float.ts'
 
 const DEEPEST_NESTING = 100
 const TOKEN =

@@ -1,13 +1,13 @@
-import { isDict, type Dict } from '../../protocol/data.ts'
+import { isDict, type Dict } from '#lib/data.ts'
+import { invalidInventory } from '#lib/errors.ts'
 import { runProgram } from '../files/disk.ts'
 import { decodeText } from '../files/encoding.ts'
 import { parseYaml } from '../files/yaml.ts'
-import { invalidInventory } from './errors.ts'
 import type { Host, Tree } from './tree.ts'
 
 /** A dynamic inventory: `--list` gives the groups, and `--host NAME` the variables if `_meta` does not. */
 export function readScriptSource(tree: Tree, path: string): void {
-  const { _meta: meta, ...groups } = ask(path, ['--list'])
+  const { _meta: meta, ...groups } = runScript(path, ['--list'])
   const hosts = new Set<Host>()
   for (const [name, value] of Object.entries(groups)) {
     const group = tree.group(name)
@@ -22,12 +22,12 @@ export function readScriptSource(tree: Tree, path: string): void {
   }
   const hostvars = meta ? new Map(Object.entries(objectOf(objectOf(meta, '_meta').hostvars, '_meta.hostvars'))) : null
   for (const host of hosts) {
-    const vars = hostvars ? hostvars.get(host.name) : ask(path, ['--host', host.name])
+    const vars = hostvars ? hostvars.get(host.name) : runScript(path, ['--host', host.name])
     tree.setVars(host, objectOf(vars, `_meta.hostvars.${host.name}`))
   }
 }
 
-function ask(path: string, args: string[]): Dict {
+function runScript(path: string, args: string[]): Dict {
   const name = `the output of ${path} ${args.join(' ')}`
   return objectOf(parseYaml(decodeText(runProgram(path, args, 'invalid-inventory'), name), name), args.join(' '))
 }

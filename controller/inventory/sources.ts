@@ -1,9 +1,10 @@
+// Tells what each `-i` names, and hands it to its reader.
 import { dirname, extname, join, resolve } from 'node:path'
-import { NodemendError } from '../../protocol/errors.ts'
+import { invalidInventory, NodemendError } from '#lib/errors.ts'
 import { isProgram, kindOf, listDirectory } from '../files/disk.ts'
 import { readSource } from '../files/text.ts'
 import { parseYamlSource } from '../files/yaml.ts'
-import { at, invalidInventory } from './errors.ts'
+import { withPlace } from './errors.ts'
 import { expandHostEntry } from './host-names.ts'
 import { isIniComment, readIniSource } from './ini-source.ts'
 import { readScriptSource } from './script-source.ts'
@@ -34,7 +35,7 @@ export function readInventorySource(tree: Tree, source: string): string | undefi
 }
 
 function readPath(tree: Tree, path: string): void {
-  if (kindOf(path) !== 'directory') return at({ file: path }, () => readFile(tree, path))
+  if (kindOf(path) !== 'directory') return withPlace({ file: path }, () => readFile(tree, path))
   for (const name of listDirectory(path)) if (!NOT_A_SOURCE.test(name)) readPath(tree, join(path, name))
 }
 

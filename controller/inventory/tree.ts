@@ -1,6 +1,6 @@
-import type { Dict } from '../../protocol/data.ts'
-import { rememberNamedSecrets } from '../secrets.ts'
-import { invalidInventory } from './errors.ts'
+import type { Dict } from '#lib/data.ts'
+import { invalidInventory } from '#lib/errors.ts'
+import { rememberNamedSecrets } from '../files/written-secrets.ts'
 
 export interface Host {
   name: string
@@ -95,12 +95,12 @@ export class Tree {
   }
 
   /** A group without a parent belongs to `all`. */
-  settleGroup(group: Group): void {
+  ensureParent(group: Group): void {
     if (group !== this.all && group.parents.size === 0) this.addChild(this.all, group)
   }
 
   /** `ungrouped` holds exactly the hosts that have no other group. */
-  settleHost(host: Host): void {
+  updateUngrouped(host: Host): void {
     if ([...host.groups].every((group) => group === this.all || group === this.ungrouped)) {
       this.join(host, this.ungrouped)
     } else {

@@ -1,9 +1,9 @@
 import { extname, join } from 'node:path'
-import { isDict, type Dict } from '../../protocol/data.ts'
+import { isDict, oncePerKey, type Dict } from '#lib/data.ts'
+import { invalidInventory } from '#lib/errors.ts'
 import { kindOf, listDirectory } from '../files/disk.ts'
 import { readSource } from '../files/text.ts'
 import { parseYamlSource } from '../files/yaml.ts'
-import { invalidInventory } from './errors.ts'
 import type { Tree } from './tree.ts'
 
 export const YAML_EXTENSIONS = ['.yml', '.yaml', '.json']
@@ -14,23 +14,19 @@ export type VarsFolder = (name: string) => Dict[]
 /** Lists a group_vars or host_vars folder once, and reads each file at most once. */
 export function openVarsFolder(tree: Tree, path: string): VarsFolder {
   const entries = new Set(kindOf(path) === 'directory' ? listDirectory(path) : [])
-  const loaded = new Map<string, Dict[]>()
-  return (name) => {
+  return oncePerKey((name) => {
     // As in Ansible, the first spelling that exists hides the others.
     const entry = ['', ...YAML_EXTENSIONS].map((extension) => name + extension).find((file) => entries.has(file))
-    if (entry === undefined) return []
-    const layers = loaded.get(entry) ?? filesAt(join(path, entry)).map((file) => readVars(tree, file))
-    loaded.set(entry, layers)
-    return layers
-  }
+    return entry === undefined ? [] : listVarsFiles(join(path, entry)).map((file) => readVars(tree, file))
+  })
 }
 
-function filesAt(path: string): string[] {
+function listVarsFiles(path: string): string[] {
   if (kindOf(path) !== 'directory') return [path]
   return listDirectory(path).flatMap((name) => {
     const child = join(path, name)
     if (name.startsWith('.') || name.endsWith('~')) return []
-    if (extname(name) === '') return filesAt(child)
+    if (extname(name) === '') return listVarsFiles(child)
     return YAML_EXTENSIONS.includes(extname(name)) && kindOf(child) !== 'directory' ? [child] : []
   })
 }
@@ -40,9 +36,8 @@ function readVars(tree: Tree, file: string): Dict {
   const vars = parseYamlSource(source, file) ?? {}
   if (Array.isArray(vars) && vars.length === 0) return {}
   if (!isDict(vars)) {
-    throw invalidInventory('A variables file must be a YAML mapping.', 'Write `name: value`, not `name=value`.', {
-      file,
-    })
+    const hint = 'Write `name: value`, not `name=value`.'
+    throw invalidInventory('A variables file must be a YAML mapping.', hint, { file })
   }
   tree.noteSecrets(vars, source.isFromVault)
   return vars

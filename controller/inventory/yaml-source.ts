@@ -1,8 +1,9 @@
-import { isDict, type Dict } from '../../protocol/data.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
+import { isDict, type Dict } from '#lib/data.ts'
+import { invalidInventory } from '#lib/errors.ts'
+import { didYouMean } from '#lib/suggest.ts'
 import { NO_BREAK_SPACE_HINT } from '../files/yaml-events.ts'
 import { keyTextOf, placeOf } from '../files/yaml.ts'
-import { at, invalidInventory } from './errors.ts'
+import { withPlace } from './errors.ts'
 import { expandHostEntry } from './host-names.ts'
 import type { Group, Tree } from './tree.ts'
 
@@ -17,7 +18,7 @@ export function readYamlSource(tree: Tree, document: unknown, file: string): voi
     const hint = 'Save its result with `ansible-inventory --list --yaml`, and use that file.'
     throw invalidInventory('Inventory plugins are not supported.', hint, placeOf(document, 'plugin'))
   }
-  for (const key of Object.keys(document)) at(placeOf(document, key), () => readGroup(tree, document, key))
+  for (const key of Object.keys(document)) withPlace(placeOf(document, key), () => readGroup(tree, document, key))
 }
 
 function readGroup(tree: Tree, groups: Dict, key: string): Group {
@@ -26,11 +27,8 @@ function readGroup(tree: Tree, groups: Dict, key: string): Group {
   for (const section of Object.keys(body)) {
     if (!SECTIONS.includes(section)) {
       const hint = `${didYouMean(section, SECTIONS)} A group holds only hosts, vars and children.`
-      throw invalidInventory(
-        `\`${section}\` is not a key of the group \`${group.name}\`.`,
-        hint,
-        placeOf(body, section),
-      )
+      const message = `\`${section}\` is not a key of the group \`${group.name}\`.`
+      throw invalidInventory(message, hint, placeOf(body, section))
     }
     const value = body[section]
     const isOneName = typeof value === 'string' && section !== 'vars'
@@ -38,7 +36,7 @@ function readGroup(tree: Tree, groups: Dict, key: string): Group {
       ? { [value]: null }
       : mappingAt(body, section, 'Write each entry as `name:`, without a dash.')
     for (const name of Object.keys(entries)) {
-      at(placeOf(entries, name) ?? placeOf(body, section), () => {
+      withPlace(placeOf(entries, name) ?? placeOf(body, section), () => {
         if (section === 'hosts') readHosts(tree, group, entries, name)
         else if (section === 'vars') tree.setVars(group, { [name]: entries[name] })
         else tree.addChild(group, readGroup(tree, entries, name))

@@ -1,5 +1,5 @@
 import { escape } from 'node:querystring'
-import { isDict, shellQuote } from '../../protocol/data.ts'
+import { isDict, shellQuote } from '#lib/data.ts'
 import { PIECE, TextSet, type Span } from './text-set.ts'
 
 /** The other lines of a secret file are its punctuation and keywords, such as `else` and `spec:`. */

@@ -1,4 +1,4 @@
-import { isDict, type Dict } from '../../protocol/data.ts'
+import { isDict, type Dict } from '#lib/data.ts'
 import { isKnownSecret, isScalar, knownSpans } from './known.ts'
 import { isSecretName } from './names.ts'
 import { shapedSpans } from './shapes.ts'

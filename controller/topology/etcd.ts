@@ -1,15 +1,15 @@
-import { hostIn, isLoopback } from '../doctor/addresses.ts'
-import { unique } from '../doctor/check.ts'
-import { hex, runsMember, viewsOf } from '../doctor/etcd.ts'
+import { unique } from '#lib/data.ts'
+import { inHex } from '#protocol/etcd-members.ts'
+import { hostIn, isLoopback, runsMember, viewsOf } from '../doctor/etcd.ts'
+import type { EtcdCluster, EtcdMember } from '../model/topology.ts'
 import type { Answer } from './answer.ts'
-import type { EtcdCluster, EtcdMember } from './model.ts'
 
 export function etcdClusters(answers: Answer[]): EtcdCluster[] {
   const listed = viewsOf(answers).map(({ view, override }) => {
     const members = view.members.map((member): EtcdMember => {
       const { id, name, peerUrls, clientUrls = [], learner, health } = member
       const owner = answers.find(({ etcd }) => runsMember(etcd, member)) ?? holderOf(peerUrls, answers)
-      return { name: name || undefined, host: owner?.host, peerUrls, clientUrls, id: hex(id), learner, health }
+      return { name: name || undefined, host: owner?.host, peerUrls, clientUrls, id: inHex(id), learner, health }
     })
     return clusterOf(members, 'etcd', override, answers)
   })

@@ -1,24 +1,20 @@
-import { NodemendError } from '../../protocol/errors.ts'
-import type { ClusterView } from '../../protocol/health.ts'
-import type { ApiRoute, HostTopology } from '../../protocol/topology.ts'
-import { unique } from '../doctor/check.ts'
+import { unique } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import type { Facts } from '#protocol/health.ts'
+import type { ApiRoute, HostTopology } from '#protocol/topology.ts'
 import { requireHosts } from '../inventory/index.ts'
+import { FORMAT, type Topology } from '../model/topology.ts'
 import { rememberSecretsOf } from '../run/masking.ts'
 import { readHosts, type Reading } from '../run/read-hosts.ts'
-import { mask } from '../secrets.ts'
+import { mask } from '../secrets/index.ts'
 import { askHost, type Answer } from './answer.ts'
 import { etcdClusters } from './etcd.ts'
-import { FORMAT, type Topology } from './model.ts'
 
 export async function readTopology(given: Reading): Promise<Topology> {
   const { inventory, settings, signal } = given
   rememberSecretsOf(settings)
-  const { answers, errors } = await readHosts(
-    'topology',
-    given,
-    requireHosts(inventory, settings.limit ?? 'all'),
-    askHost,
-  )
+  const hosts = requireHosts(inventory, settings.limit ?? 'all')
+  const { answers, errors } = await readHosts('topology', given, hosts, askHost)
   if (signal?.aborted) throw new NodemendError('interrupted', 'the reading was interrupted')
   return mask({ ...assemble(answers, requireHosts(inventory, 'all').length), errors })
 }
@@ -55,7 +51,7 @@ export function assemble(answers: Answer[], hostsInInventory: number): Omit<Topo
   }
 }
 
-function withNode(topology: HostTopology, nodes: ClusterView['nodes'] = []): HostTopology {
+function withNode(topology: HostTopology, nodes: Facts['cluster']['nodes'] = []): HostTopology {
   const node = nodes.find(({ name }) => name === topology.name)
   const added = (node?.installers ?? []).filter(({ name }) => !topology.installers.some((each) => each.name === name))
   // kubelet's flag says `external`, and only the Node says whose.

@@ -1,15 +1,9 @@
 import t from 'tap'
-import { addVaultPassword, VaultValue } from '../../controller/files/vault.ts'
-import { loadInventory } from '../../controller/inventory/index.ts'
-import { hostScope } from '../../controller/run/variables.ts'
-import {
-  mask,
-  MASK,
-  maskText,
-  rememberNamedSecrets,
-  rememberReportedSecrets,
-  rememberSecret,
-} from '../../controller/secrets.ts'
+import { addVaultPassword, VaultValue } from '#controller/files/vault.ts'
+import { rememberNamedSecrets } from '#controller/files/written-secrets.ts'
+import { loadInventory } from '#controller/inventory/index.ts'
+import { hostScope } from '#controller/run/executor/variables.ts'
+import { mask, MASK, maskText, rememberReportedSecrets, rememberSecret } from '#controller/secrets/index.ts'
 import { encrypt } from './files/scratch.ts'
 import './secrets/outputs.ts'
 

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs'
 import t from 'tap'
-import { parseExtraVars } from '../../../controller/inventory/extra-vars.ts'
-import { loadInventory } from '../../../controller/inventory/index.ts'
-import { graphInventory, listInventory } from '../../../controller/inventory/listing.ts'
-import { isError } from '../../../protocol/errors.ts'
+import { parseExtraVars } from '#controller/inventory/extra-vars.ts'
+import { loadInventory } from '#controller/inventory/index.ts'
+import { graphInventory, listInventory } from '#controller/inventory/listing.ts'
+import { isError } from '#lib/errors.ts'
 import { enterDirectoryWith } from '../files/scratch.ts'
 import { CASES } from './cases.ts'
 

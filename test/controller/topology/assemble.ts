@@ -1,9 +1,9 @@
 import t from 'tap'
-import { discover } from '../../../agent/cluster/topology.ts'
-import { renderLine } from '../../../controller/report/text.ts'
-import { topologyLines } from '../../../controller/report/topology.ts'
-import { askHost } from '../../../controller/topology/answer.ts'
-import { assemble } from '../../../controller/topology/index.ts'
+import { discover } from '#agent/kubeadm/topology.ts'
+import { renderLine } from '#controller/report/text.ts'
+import { topologyLines } from '#controller/report/topology.ts'
+import { askHost } from '#controller/topology/answer.ts'
+import { assemble } from '#controller/topology/index.ts'
 import { hostWith } from '../../agent/cluster/fake-cluster.ts'
 import { behindVip, PLANES, VIP } from '../../support/sample-layouts.ts'
 
@@ -60,7 +60,7 @@ t.test('with etcd and the API down, the files speak', async (t) => {
 
 t.test('an answer of the wrong shape is an error of its host', async (t) => {
   const ask = (topology, health) =>
-    askHost({ read: async (module) => (module === 'node_health' ? health : { topology }) }, 'w1')
+    askHost({ read: async ({ name }) => (name === 'node_health' ? health : { topology }) }, 'w1')
   t.same((await ask(cp1.topology, { missing: {} })).topology, cp1.topology)
   await t.rejects(ask({ ...w1.topology, routes: 'none' }, { missing: {} }), { code: 'protocol' })
   await t.rejects(ask(w1.topology, { missing: {}, etcd: { members: [{ id: 'x' }] } }), { code: 'protocol' })

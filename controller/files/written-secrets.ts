@@ -1,8 +1,8 @@
-import { isDict } from '../../protocol/data.ts'
-import { VaultValue } from '../files/vault.ts'
-import { Verbatim } from '../files/verbatim.ts'
-import { forEachEntry, noteUnreadSecret, rememberSecret } from './known.ts'
-import { isSecretName } from './names.ts'
+import { isCollection } from '#lib/data.ts'
+import { forEachEntry, noteUnreadSecret, rememberSecret } from '../secrets/known.ts'
+import { isSecretName } from '../secrets/names.ts'
+import { VaultValue } from './vault.ts'
+import { Verbatim } from './verbatim.ts'
 
 /** A secret that takes work to read: a vault value, or a template under a secret's name. */
 export type UnreadSecret = VaultValue | string
@@ -17,7 +17,7 @@ export function rememberNamedSecrets(value: unknown, isSecret = false): UnreadSe
     noteUnreadSecret()
     return [value]
   }
-  if (isSecret && !isContainer(value)) rememberSecret(value instanceof Verbatim ? value.text : value)
+  if (isSecret && !isCollection(value)) rememberSecret(value instanceof Verbatim ? value.text : value)
   const unread: UnreadSecret[] = []
   forEachEntry(value, (name, item) => {
     for (const secret of isSecret || isSecretName(name) ? rememberNamedSecrets(item, true) : searchOnce(item))
@@ -30,8 +30,4 @@ function searchOnce(value: unknown): UnreadSecret[] {
   if (typeof value !== 'object' || value === null) return []
   if (!searched.has(value)) searched.set(value, rememberNamedSecrets(value))
   return searched.get(value)!
-}
-
-function isContainer(value: unknown): boolean {
-  return Array.isArray(value) || isDict(value)
 }
