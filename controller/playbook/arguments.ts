@@ -1,27 +1,13 @@
-import { isDict, type Dict } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
-import { argName, parseArg, requireArgs, type Spec } from '../../protocol/modules/spec.ts'
-import { mode, text } from '../../protocol/modules/types.ts'
+import { isDict, type Dict } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { argName, mode, parseArg, requireArgs, text, type Spec } from '#protocol/spec.ts'
 import { parseKeyValues } from '../files/key-value.ts'
 import { Verbatim } from '../files/verbatim.ts'
-import {
-  asAnything,
-  asConditions,
-  asText,
-  at,
-  Fields,
-  isDeferred,
-  isTemplate,
-  wrongShape,
-  type Field,
-} from './fields.ts'
+import { at, Fields, isDeferred, isTemplate, wrongShape, type Field } from './fields.ts'
+import { asAnything, asConditions, asText } from './readers.ts'
 
 /** A command line may hold any `word=`, so only these are taken out of one. */
 const COMMAND_OPTIONS = ['creates', 'removes', 'chdir', 'executable', 'stdin', 'stdin_add_newline', 'strip_empty_ends']
-const COMMAND_MODULES = ['command', 'shell', 'raw', 'script']
-
-/** Arguments that hold bare expressions, as `when` does. */
-const EXPRESSIONS: Record<string, string> = { assert: 'that', debug: 'var' }
 
 export interface Arguments {
   /** By their proper names. */
@@ -37,11 +23,8 @@ export function readArguments(spec: Spec, sources: Field[], call: Field): Argume
     for (const field of split(spec, source, args)) {
       const name = at(field.keyPlace, () => argName(spec, field.key))
       if (names.has(name)) {
-        throw badArgument(
-          `${spec.name} is given \`${name}\` twice, once as \`${field.key}\``,
-          field,
-          'Keep one of them.',
-        )
+        const message = `${spec.name} is given \`${name}\` twice, once as \`${field.key}\``
+        throw badArgument(message, field, 'Keep one of them.')
       }
       names.add(name)
       args.given.set(name, field)
@@ -75,7 +58,7 @@ function split(spec: Spec, source: Field, args: Arguments): Field[] {
   const field = (key: string, value: unknown): Field => ({ key, value, keyPlace: place, place })
   const freeForm = source.key === 'args' ? undefined : spec.freeForm
   if (freeForm && source.value instanceof Verbatim) return [field(freeForm, source.value)]
-  const options = freeForm && COMMAND_MODULES.includes(spec.name) ? { freeForm: COMMAND_OPTIONS } : {}
+  const options = freeForm && spec.runs === 'command' ? { freeForm: COMMAND_OPTIONS } : {}
   const { values, rest } = at(place, () => parseKeyValues(asText(source), options))
   const fields = Object.entries(values).map(([key, value]) => field(key, value))
   if (!rest) return fields
@@ -90,7 +73,7 @@ function split(spec: Spec, source: Field, args: Arguments): Field[] {
 
 export function checkValue(spec: Spec, name: string, field: Field): void {
   if (field.value === null) return
-  if (EXPRESSIONS[spec.name] === name) asConditions(field)
+  if (spec.expression === name) asConditions(field)
   else asAnything(field)
   if (!Object.hasOwn(spec.args, name) || isDeferred(field.value)) return
   if (spec.args[name]!.type === mode) refuseDecimalMode(field)

@@ -1,21 +1,13 @@
-import { isDict } from '../../protocol/data.ts'
-import { SPEC_GROUPS, SPECS } from '../../protocol/modules/index.ts'
-import type { Spec } from '../../protocol/modules/spec.ts'
-import { didYouMean, nearest } from '../../protocol/suggest.ts'
-import { asLiteral, Fields, invalid, wrongShape, type Field } from './fields.ts'
-import { INCLUSION_SPECS } from './inclusion-specs.ts'
+import { isDict } from '#lib/data.ts'
+import { didYouMean, nearest } from '#lib/suggest.ts'
+import type { Spec } from '#protocol/spec.ts'
+import { Fields, invalid, wrongShape, type Field } from './fields.ts'
 import { KEYWORDS, refuseUnsupported } from './keywords.ts'
+import { SPECS } from './modules.ts'
+import { asLiteral } from './readers.ts'
 
 /** The collections in which Ansible keeps the modules that nodemend has. */
 export const COLLECTIONS = ['ansible.builtin', 'ansible.legacy', 'ansible.posix', 'community.general']
-
-export const CALLABLE_GROUPS: Record<string, Spec[]> = { ...SPEC_GROUPS, 'Includes and imports': INCLUSION_SPECS }
-
-/** Every name that a task can call. */
-export const CALLABLE: ReadonlyMap<string, Spec> = new Map([
-  ...SPECS,
-  ...INCLUSION_SPECS.map((spec) => [spec.name, spec] as const),
-])
 
 export interface Call {
   spec: Spec
@@ -38,7 +30,7 @@ export function takeCall(fields: Fields): Call {
 }
 
 export function findSpec(name: string): Spec | undefined {
-  return CALLABLE.get(shortName(name))
+  return SPECS.get(shortName(name))
 }
 
 export function shortName(name: string): string {
@@ -49,7 +41,7 @@ export function shortName(name: string): string {
 export function specNamed({ key, keyPlace }: Field): Spec {
   const spec = findSpec(key)
   if (spec) return spec
-  const hint = `${didYouMean(key.split('.').at(-1)!, CALLABLE.keys())} \`nodemend modules\` lists them all.`
+  const hint = `${didYouMean(key.split('.').at(-1)!, SPECS.keys())} \`nodemend modules\` lists them all.`
   throw invalid(`There is no module \`${key}\``, keyPlace, hint)
 }
 
@@ -85,19 +77,16 @@ function unpackAction(action: Field): Field {
 function noModule(fields: Fields): Error {
   const unknown = fields.left.filter(({ key }) => !KEYWORDS.task.includes(key))
   if (fields.has('hosts')) {
-    return invalid(
-      'This is a play, where a task should be',
-      fields.place,
-      'Bring plays in with `import_playbook`, at the top level.',
-    )
+    const hint = 'Bring plays in with `import_playbook`, at the top level.'
+    return invalid('This is a play, where a task should be', fields.place, hint)
   }
   const [stray] = unknown
   if (!stray) return invalid('This task names no module', fields.place, 'Add one; `nodemend modules` lists them.')
   if (['rescue', 'always'].includes(stray.key))
     return invalid(`\`${stray.key}\` has no \`block\``, stray.keyPlace, 'Indent it as far as its `block`.')
-  const known = [...CALLABLE.keys(), 'block', ...(unknown.length > 1 ? KEYWORDS.task : [])]
+  const known = [...SPECS.keys(), 'block', ...(unknown.length > 1 ? KEYWORDS.task : [])]
   const match = nearest(stray.key.split('.').at(-1)!, known)!
-  const what = CALLABLE.has(match) ? 'module' : 'keyword'
+  const what = SPECS.has(match) ? 'module' : 'keyword'
   const more = what === 'module' ? ' `nodemend modules` lists them all.' : ''
   return invalid(`There is no ${what} \`${stray.key}\``, stray.keyPlace, `Did you mean \`${match}\`?${more}`)
 }
@@ -109,9 +98,6 @@ function secondModule(first: Field, second: Field): Error {
 }
 
 function misplacedArgument(module: string, { key, keyPlace }: Field): Error {
-  return invalid(
-    `\`${key}\` is an argument of ${module}, not a task keyword`,
-    keyPlace,
-    `Indent it under \`${module}:\`.`,
-  )
+  const hint = `Indent it under \`${module}:\`.`
+  return invalid(`\`${key}\` is an argument of ${module}, not a task keyword`, keyPlace, hint)
 }

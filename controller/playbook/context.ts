@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import type { Dict } from '../../protocol/data.ts'
-import { messageOf, type Place } from '../../protocol/errors.ts'
+import type { Dict } from '#lib/data.ts'
+import { messageOf, type Place } from '#lib/errors.ts'
+import { rememberNamedSecrets } from '../files/written-secrets.ts'
 import { loadYamlFile } from '../files/yaml.ts'
-import { rememberNamedSecrets } from '../secrets.ts'
 import { readSecretsAhead, render, Scope, toText } from '../template/index.ts'
-import { asText, invalid, type Field } from './fields.ts'
-import type { Include, Keywords, Role, Task } from './model.ts'
+import { invalid, type Field } from './fields.ts'
+import type { Block, Keywords, Play, PlayItem, Role } from './model.ts'
+import { asText } from './readers.ts'
 
 const DEEPEST_NESTING = 200
 const MOST_TASKS = 50_000
@@ -28,14 +29,13 @@ export interface Context {
   /** Those of them since the last include. To meet one again is a cycle, whereas an include may recurse. */
   imports: string[]
   inHandlers: boolean
+  /** Passed in, since a task brings in roles and files, and those hold tasks. */
+  loadTaskFile: (file: string, from: Place, context: Context) => PlayItem[]
 }
 
 /** What the tasks and roles of a play, or of an include, add to it. */
-export interface PlayParts {
-  dir: string
-  vars: Dict
+export interface PlayParts extends Pick<Play, 'dir' | 'vars' | 'spec' | 'declared' | 'handlers'> {
   roles: Role[]
-  handlers: (Task | Include)[]
   /** The roles whose handlers it has. */
   handlersFrom: Set<string>
   notified: Field[]
@@ -81,7 +81,7 @@ export class Sources {
 }
 
 export function newPlayParts(dir: string): PlayParts {
-  return { dir, vars: {}, roles: [], handlers: [], handlersFrom: new Set(), notified: [], answers: [] }
+  return { dir, vars: {}, declared: [], roles: [], handlers: [], handlersFrom: new Set(), notified: [], answers: [] }
 }
 
 /** The context inside a file that is imported from `place`. */
@@ -98,11 +98,16 @@ export function enter(context: Context, file: string, place: Place): Context {
   return { ...context, files: [...files, file], imports: [...imports, file] }
 }
 
+/** A block that only holds the tasks of an import or a role together. */
+export function groupOf(block: PlayItem[], name: string, place: Place, { keywords }: Context): Block {
+  return { type: 'block', name, place, keywords, block, rescue: [], always: [] }
+}
+
 /** The folders in which a relative file name is looked up, nearest first. */
 export function searchFolders({ files, keywords, play }: Context): string[] {
   const roles = keywords.roles.toReversed().flatMap(({ dir }) => [`${dir}/tasks`, dir])
   const [nearest, ...outer] = files.toReversed().map(dirname)
-  return [...new Set([nearest!, ...roles, ...outer, play.dir, `${play.dir}/tasks`])]
+  return [...new Set([nearest!, ...roles, ...outer, play.dir, `${play.dir}/tasks`, play.spec?.original ?? play.dir])]
 }
 
 /** The target of an import. It is needed at load, so a template in it sees no host. */

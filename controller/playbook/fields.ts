@@ -1,13 +1,10 @@
-import { isDict, type Dict } from '../../protocol/data.ts'
-import { NodemendError, type Place } from '../../protocol/errors.ts'
-import { toFlag, toNumber } from '../../protocol/modules/types.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
+import { isDict } from '#lib/data.ts'
+import { NodemendError, type Place } from '#lib/errors.ts'
+import { didYouMean } from '#lib/suggest.ts'
 import { Verbatim } from '../files/verbatim.ts'
 import { placeOf, sourceTextOf, valuePlaceOf } from '../files/yaml.ts'
-import { maskData } from '../secrets.ts'
-import { checkExpression, checkTemplates, hasTemplate } from '../template/index.ts'
-
-// Readers of a playbook's values. Each gives the value back if it has the right shape, and else says where it is.
+import { maskData } from '../secrets/index.ts'
+import { hasTemplate } from '../template/index.ts'
 
 /** A value with its origin. A list item has the key of its list. */
 export interface Field {
@@ -96,66 +93,6 @@ export function oneOrMore(field: Field): Field[] {
   return Array.isArray(field.value) ? itemsOf(field) : [field]
 }
 
-export function asAnything({ value, place }: Field): unknown {
-  checkTemplates(value, place)
-  return value
-}
-
-export function asText(field: Field): string {
-  const plain: unknown = field.value instanceof Verbatim ? field.value.text : field.value?.valueOf()
-  if (typeof plain === 'object' || plain === undefined) throw wrongShape(field, 'text')
-  asAnything(field)
-  return typeof plain === 'string' ? plain : (field.written ?? String(field.value))
-}
-
-export function asLiteral(field: Field): string {
-  const text = asText(field)
-  if (hasTemplate(text)) throw invalid(`\`${field.key}\` cannot be a template`, field.place, 'Write its value out.')
-  return text
-}
-
-export function asLiteralFlag(field: Field): boolean {
-  const flag = toFlag(field.value)
-  if (flag === undefined) throw wrongShape(field, 'true or false')
-  return flag
-}
-
-export function asFlag(field: Field): unknown {
-  return isTemplate(field) ? asAnything(field) : asLiteralFlag(field)
-}
-
-export function asNumber(field: Field): unknown {
-  if (isTemplate(field)) return asAnything(field)
-  const number = toNumber(field.value)
-  if (number === undefined || number < 0) throw wrongShape(field, 'a number, 0 or more')
-  return number
-}
-
-export function asVariableName(field: Field): string {
-  return checkVariableName(asLiteral(field), field.place)
-}
-
-export function asVariables(field: Field): Dict {
-  for (const variable of new Fields(field).left) {
-    checkVariableName(variable.key, variable.keyPlace)
-    asAnything(variable)
-  }
-  return field.value as Dict
-}
-
-export function asConditions(field: Field): { condition: unknown; place: Place }[] {
-  return oneOrMore(field).map((item) => {
-    const { value, place } = item
-    if (isDict(value)) {
-      throw invalid('YAML reads this condition as a mapping', place, 'Put the whole condition in quotes.')
-    }
-    if (Array.isArray(value) || value === null) throw wrongShape(item, 'an expression or a list of expressions')
-    if (isTemplate(item)) checkTemplates(value, place)
-    else if (typeof value === 'string') checkExpression(value, place)
-    return { condition: value, place }
-  })
-}
-
 export function isTemplate({ value }: Field): boolean {
   return typeof value === 'string' && hasTemplate(value)
 }
@@ -164,12 +101,6 @@ export function wrongShape(field: Field, wanted: string, what = `\`${field.key}\
   const { value, place } = field
   const hint = wanted === 'a list' && isDict(value) ? 'Start each entry with `- `.' : undefined
   return invalid(`${what} must be ${wanted}, not ${describe(value)}`, place, hint)
-}
-
-function checkVariableName(name: string, place: Place): string {
-  if (/^[A-Za-z_]\w*$/.test(name)) return name
-  const hint = 'Use letters, digits and underscores, and do not start with a digit.'
-  throw invalid(`\`${name}\` cannot be the name of a variable`, place, hint)
 }
 
 function describe(value: unknown): string {

@@ -1,15 +1,16 @@
-import { readdirSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, dirname, resolve } from 'node:path'
-import type { Place } from '../../protocol/errors.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
+import { basename, dirname, join, resolve } from 'node:path'
+import { orUndefined } from '#lib/data.ts'
+import type { Place } from '#lib/errors.ts'
+import { didYouMean } from '#lib/suggest.ts'
 import { kindOf } from '../files/disk.ts'
 import { invalid } from './fields.ts'
 
 /** The first of the folders that holds `name`. `what` is for the error: "task file", "role". */
 export function findIn(folders: string[], name: string, what: string, place: Place): string {
   const kind = what === 'role' ? 'directory' : 'file'
-  const paths = [...new Set(folders.map((folder) => resolve(folder, name.replace(/^~(?=\/)/, homedir()))))]
+  const paths = pathsIn(folders, name)
   const found = paths.find((path) => kindOf(path) === kind)
   if (found) return found
   const parents = paths.map((path) => dirname(path))
@@ -18,10 +19,20 @@ export function findIn(folders: string[], name: string, what: string, place: Pla
   throw invalid(`There is no ${what} \`${name}\``, place, hint.filter(Boolean).join(' '))
 }
 
+/** A task's source file or folder, in `folder` below each directory of the search path, or else in the directory itself. */
+export function findSource(searchPath: readonly string[], folder: string, name: string, place: Place): string {
+  const folders = sourceFolders(searchPath, folder)
+  return pathsIn(folders, name).find(existsSync) ?? findIn(folders, name, 'source file', place)
+}
+
+export function sourceFolders(searchPath: readonly string[], folder: string): string[] {
+  return searchPath.flatMap((dir) => [join(dir, folder), dir])
+}
+
+function pathsIn(folders: string[], name: string): string[] {
+  return [...new Set(folders.map((folder) => resolve(folder, name.replace(/^~(?=\/)/, homedir()))))]
+}
+
 function namesIn(folder: string, kind: 'file' | 'directory'): string[] {
-  try {
-    return readdirSync(folder).filter((name) => kindOf(resolve(folder, name)) === kind)
-  } catch {
-    return []
-  }
+  return orUndefined(() => readdirSync(folder).filter((name) => kindOf(resolve(folder, name)) === kind)) ?? []
 }

@@ -1,5 +1,4 @@
-import { defineSpec, optional, required, type Spec } from '../../protocol/modules/spec.ts'
-import { flag, mapping, text } from '../../protocol/modules/types.ts'
+import { defineSpec, flag, mapping, optional, required, text, type Spec } from '#protocol/spec.ts'
 
 const file = required(text, 'The task file, relative to the file or role that names it.')
 const apply = optional(mapping, 'Keywords, such as `tags` or `become`, for the tasks that are brought in.')
@@ -12,6 +11,9 @@ const roleArgs = {
   allow_duplicates: optional(flag, 'Set to false to skip the role where it has run with the same parameters.'),
   public: optional(flag, "Whether the play's other tasks see its variables. True for an import, else false."),
 }
+
+/** What the result of any include is reported as. */
+export const INCLUDE: Spec = { name: 'include', about: '', args: {}, sets: 'file', drift: 'nothing' }
 
 /** Written like modules, but carried out by the loader. */
 export const INCLUSION_SPECS: Spec[] = [

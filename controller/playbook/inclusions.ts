@@ -1,14 +1,15 @@
 import { hasTemplate } from '../template/index.ts'
 import { readArguments } from './arguments.ts'
 import { refuseStrayKeys, type Call } from './call.ts'
-import { importTarget, searchFolders, type Context } from './context.ts'
-import { asLiteralFlag, asText, asVariables, Fields, invalid, type Field } from './fields.ts'
+import { groupOf, importTarget, searchFolders, type Context } from './context.ts'
+import { Fields, invalid, type Field } from './fields.ts'
 import { findIn } from './find-file.ts'
+import { readListen } from './handlers.ts'
 import { KEYWORDS, readKeywords } from './keywords.ts'
 import { readLoop } from './loop.ts'
 import type { Block, Include } from './model.ts'
+import { asLiteralFlag, asText, asVariables } from './readers.ts'
 import { findRole, loadRole, ROLE_PARTS, type RoleUse } from './roles.ts'
-import { groupOf, loadTaskFile, readListen } from './tasks.ts'
 
 /** Joins a role's name and its `tasks_from` and the like, any of which may be a template, into one target. */
 const SEPARATOR = ' › '
@@ -39,7 +40,7 @@ function loadImport(fields: Fields, given: Given, context: Context): Block {
   let block: Block
   if (file) {
     const path = findIn(searchFolders(context), importTarget(file, inner), 'task file', file.place)
-    block = groupOf(loadTaskFile(path, file.place, inner), name, fields.place, inner)
+    block = groupOf(context.loadTaskFile(path, file.place, inner), name, fields.place, inner)
   } else {
     const texts = targetFields(given).map((field) => importTarget(field, inner))
     const loaded = loadRole(roleUse(texts, given), inner)
@@ -91,7 +92,8 @@ function loadTarget(target: string, given: Given, context: Context): Loaded {
   const inner: Context = { ...context, play }
   const file = given.get('file')
   if (file) {
-    const nodes = loadTaskFile(findIn(searchFolders(context), target, 'task file', file.place), file.place, inner)
+    const path = findIn(searchFolders(context), target, 'task file', file.place)
+    const nodes = context.loadTaskFile(path, file.place, inner)
     return { nodes, handlers: play.handlers }
   }
   const { nodes, role } = loadRole(roleUse(target.split(SEPARATOR), given), inner)

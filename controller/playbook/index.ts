@@ -1,27 +1,31 @@
 import { readdirSync } from 'node:fs'
-import { parse, resolve } from 'node:path'
-import { NodemendError } from '../../protocol/errors.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
+import { basename, parse, resolve } from 'node:path'
+import { parseJson } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { didYouMean } from '#lib/suggest.ts'
 import { kindOf } from '../files/disk.ts'
-import { bundledPlaybooks } from './bundled.ts'
+import { bundledPlaybooks, findByFlatPath } from './bundled.ts'
+import { specNamed } from './call.ts'
 import { newPlayParts, Sources, type Context, type LoadOptions } from './context.ts'
+import { Fields } from './fields.ts'
 import { NO_KEYWORDS } from './keywords.ts'
 import type { Playbook } from './model.ts'
 import { loadPlay, loadPlays } from './plays.ts'
-import { Fields } from './fields.ts'
-import { specNamed } from './call.ts'
+import { loadTaskFile } from './tasks.ts'
 
 export { bundledPlaybooks } from './bundled.ts'
 export { isSelected } from './tags.ts'
 
 const COMMAND_LINE = { file: 'the command line' }
 
-/** Loads and validates a playbook. A file wins over a bundled playbook of the same name. */
+/** Loads and validates a playbook. A file wins over a bundled playbook of the same name. A folder means its main.yml. */
 export function loadPlaybook(pathOrName: string, options: LoadOptions = {}): Playbook {
   const path = locate(pathOrName)
   const context = topContext(options, [])
   const plays = loadPlays(path, { file: path }, context)
-  return { name: parse(path).name, path, plays, digest: context.sources.digest }
+  const { dir, name } = parse(path)
+  const goesByFolder = name === 'main' && plays.some(({ spec, place }) => spec && place.file === path)
+  return { name: goesByFolder ? basename(dir) : name, path, plays, digest: context.sources.digest }
 }
 
 /** The one task of `nodemend exec`. `args` is `key=value` pairs, a command line, or a JSON object. */
@@ -44,7 +48,8 @@ export function adHocPlaybook(
 
 function topContext(options: LoadOptions, files: string[]): Context {
   const play = newPlayParts(process.cwd())
-  return { sources: new Sources(options), play, keywords: NO_KEYWORDS, files, imports: [], inHandlers: false }
+  const sources = new Sources(options)
+  return { sources, play, keywords: NO_KEYWORDS, files, imports: [], inHandlers: false, loadTaskFile }
 }
 
 function locate(pathOrName: string): string {
@@ -52,7 +57,9 @@ function locate(pathOrName: string): string {
   if (kind === 'file') return resolve(pathOrName)
   const bundled = bundledPlaybooks()
   const match = bundled.find(({ name }) => name === pathOrName)
-  if (match) return match.path
+  const main = resolve(pathOrName, 'main.yml')
+  const found = match?.path ?? findByFlatPath(pathOrName) ?? (kindOf(main) === 'file' ? main : undefined)
+  if (found) return found
   const { dir, base } = parse(pathOrName)
   const files =
     kindOf(dir || '.') === 'directory' ? readdirSync(dir || '.').filter((file) => /\.ya?ml$/.test(file)) : []
@@ -64,10 +71,6 @@ function locate(pathOrName: string): string {
 }
 
 function jsonObject(text: string): unknown {
-  try {
-    return text.trimStart().startsWith('{') ? JSON.parse(text) : undefined
-  } catch {
-    // A shell group or a template also starts with a brace.
-    return undefined
-  }
+  // A shell group or a template also starts with a brace.
+  return text.trimStart().startsWith('{') ? parseJson(text) : undefined
 }

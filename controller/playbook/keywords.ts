@@ -1,21 +1,8 @@
-import { isDict } from '../../protocol/data.ts'
-import {
-  asAnything,
-  asConditions,
-  asFlag,
-  asLiteral,
-  asNumber,
-  asText,
-  asVariables,
-  invalid,
-  isTemplate,
-  oneOrMore,
-  wrongShape,
-  type Field,
-  type Fields,
-} from './fields.ts'
+import { isDict } from '#lib/data.ts'
 import type { Context } from './context.ts'
+import { invalid, isTemplate, oneOrMore, wrongShape, type Field, type Fields } from './fields.ts'
 import type { Keywords } from './model.ts'
+import { asAnything, asConditions, asFlag, asLiteral, asNumber, asText, asVariables } from './readers.ts'
 
 /** The keywords of which the innermost setting wins. */
 const SETTINGS = {
@@ -89,6 +76,7 @@ export const KEYWORDS = {
     'order',
     'max_fail_percentage',
     'force_handlers',
+    'validate_argspec',
     'gather_facts',
     ...GATHER_OPTIONS,
     ...INHERITED.filter((key) => !['when', 'notify', 'delegate_to', 'delegate_facts'].includes(key)),

@@ -1,6 +1,7 @@
-import { asAnything, asFlag, asNumber, asVariableName, Fields, invalid, isTemplate, wrongShape } from './fields.ts'
+import { Fields, invalid, isTemplate, wrongShape } from './fields.ts'
 import { LOOP_CONTROLS, LOOP_FORMS } from './keywords.ts'
 import type { Loop } from './model.ts'
+import { asAnything, asFlag, asNumber, asVariableName } from './readers.ts'
 
 export function readLoop(fields: Fields): Loop | undefined {
   const [form, second] = LOOP_FORMS.flatMap((key) => fields.take(key) ?? [])

@@ -1,6 +1,6 @@
-import type { Dict } from '../../protocol/data.ts'
-import type { Place } from '../../protocol/errors.ts'
-import type { Spec } from '../../protocol/modules/spec.ts'
+import type { Dict } from '#lib/data.ts'
+import type { Place } from '#lib/errors.ts'
+import type { ArgType, Spec } from '#protocol/spec.ts'
 
 // A playbook after loading: validated, with imports and roles expanded and inherited keywords folded into each task.
 // A value typed `unknown` may still be a template.
@@ -26,15 +26,39 @@ export interface Play {
   /** The defaults and vars of all its roles, which every task of the play sees. */
   roleDefaults: Dict
   roleVars: Dict
+  spec?: PlaySpec
+  /** Where the play and its roles declare variables. */
+  declared: Declaration[]
   serial?: unknown
   maxFailPercentage?: unknown
   forceHandlers?: unknown
   /** Fact gathering (as a `setup` task), pre_tasks, roles and tasks, post_tasks. Handlers run after each. */
-  sections: Node[][]
+  sections: PlayItem[][]
   handlers: (Task | Include)[]
 }
 
-export type Node = Task | Block | Include
+/** What `validate_argspec` names. It holds for that play and the later ones of its file. */
+export interface PlaySpec {
+  variables: Variable[]
+  /** The folder of the bundled playbook that this is, or is a copy of. */
+  original?: string
+}
+
+export interface Declaration {
+  variables: Variable[]
+  keywords: Keywords
+}
+
+export interface Variable {
+  name: string
+  type: ArgType<unknown>
+  isPath: boolean
+  fallback?: unknown
+  required: boolean
+  about: string
+}
+
+export type PlayItem = Task | Block | Include
 
 /** What a play, role, block or import hands down. The innermost setting wins, unless it says otherwise. */
 export interface Keywords {
@@ -113,9 +137,9 @@ export interface Block extends Named {
   type: 'block'
   /** Written as `block:`, not made of a role or an import. Only these end temporary changes. */
   written?: boolean
-  block: Node[]
-  rescue: Node[]
-  always: Node[]
+  block: PlayItem[]
+  rescue: PlayItem[]
+  always: PlayItem[]
   /**
    * Set on the tasks of a role that runs once in a play. A host passes over the block, uncounted, if it has run (not
    * skipped) a task of an earlier block with the same value. Tags and conditions decide which of them that is.
@@ -133,7 +157,7 @@ export interface Include extends Named {
   /** Written as preview_tasks. */
   isPreview?: boolean
   /** Loads and validates the rendered target; the same target gives the same objects. */
-  load: (target: string) => { nodes: Node[]; handlers: (Task | Include)[]; exported?: Role }
+  load: (target: string) => { nodes: PlayItem[]; handlers: (Task | Include)[]; exported?: Role }
 }
 
 /** Whether the playbook can see more of the task's result than its status. */
@@ -142,7 +166,7 @@ export function readsResult({ register, retry, changedWhen, failedWhen }: Task):
 }
 
 /** The tasks and includes among these nodes, at any depth of blocks. */
-export function leavesOf(nodes: Node[]): (Task | Include)[] {
+export function leavesOf(nodes: PlayItem[]): (Task | Include)[] {
   return nodes.flatMap((node) =>
     node.type === 'block' ? leavesOf([...node.block, ...node.rescue, ...node.always]) : [node],
   )

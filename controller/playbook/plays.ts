@@ -1,43 +1,37 @@
-import { dirname, join } from 'node:path'
-import { isDict, type Dict } from '../../protocol/data.ts'
-import type { Place } from '../../protocol/errors.ts'
-import { setup } from '../../protocol/modules/system/host.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
+import { dirname, join, resolve } from 'node:path'
+import { isDict, type Dict } from '#lib/data.ts'
+import type { Place } from '#lib/errors.ts'
+import { didYouMean } from '#lib/suggest.ts'
 import { hasTemplate } from '../template/index.ts'
+import { declareForPlay, defaultsOf } from './argument-specs.ts'
 import { checkValue } from './arguments.ts'
+import { findByFlatPath } from './bundled.ts'
 import { findSpec, shortName } from './call.ts'
 import { enter, importTarget, newPlayParts, type Context, type PlayParts } from './context.ts'
-import {
-  asAnything,
-  asFlag,
-  asNumber,
-  asText,
-  asVariables,
-  Fields,
-  invalid,
-  isDeferred,
-  isTemplate,
-  itemsOf,
-  oneOrMore,
-  wrongShape,
-  type Field,
-} from './fields.ts'
+import { Fields, invalid, isDeferred, isTemplate, itemsOf, oneOrMore, wrongShape, type Field } from './fields.ts'
 import { findIn } from './find-file.ts'
+import { asHandlers } from './handlers.ts'
 import { GATHER_OPTIONS, KEYWORDS, readKeywords } from './keywords.ts'
-import type { Play, Task } from './model.ts'
+import type { Play, PlaySpec, Task } from './model.ts'
+import { specWith } from './modules.ts'
+import { asAnything, asFlag, asNumber, asText, asVariables } from './readers.ts'
 import { loadRoleEntry } from './roles.ts'
-import { asHandlers, loadTasks } from './tasks.ts'
+import { loadTasks } from './tasks.ts'
 
 /** The plays of a file and of those it imports. `importVars` are the `vars` of the imports that led here. */
 export function loadPlays(file: string, from: Place, outer: Context, importVars: Dict = {}): Play[] {
   const context = enter(outer, file, from)
   const entries = itemsOf(context.sources.read(file), 'A playbook')
   if (entries.length === 0) throw invalid('This playbook has no plays', { file }, 'Start one with `- hosts: all`.')
+  let spec: PlaySpec | undefined
   return entries.flatMap((entry) => {
     const fields = new Fields(entry, 'A play')
     const imported = fields.left.find(({ key }) => shortName(key) === 'import_playbook')
-    const inner = { ...context, play: newPlayParts(dirname(file)) }
-    return imported ? importPlaybook(fields, imported, inner, importVars) : loadPlay(fields, inner, importVars)
+    const inner = { ...context, play: { ...newPlayParts(dirname(file)), spec } }
+    if (imported) return importPlaybook(fields, imported, inner, importVars)
+    const play = loadPlay(fields, inner, importVars)
+    spec = play.spec
+    return play
   })
 }
 
@@ -48,7 +42,9 @@ function importPlaybook(fields: Fields, target: Field, context: Context, importV
   context.play.vars = { ...fields.read('vars', asVariables), ...importVars }
   const keywords = readKeywords(fields, KEYWORDS.importPlaybook, context)
   fields.refuseRest('import_playbook', KEYWORDS.importPlaybook)
-  const file = findIn([context.play.dir], importTarget(target, context), 'playbook', target.place)
+  const { dir } = context.play
+  const name = importTarget(target, context)
+  const file = findByFlatPath(resolve(dir, name)) ?? findIn([dir], name, 'playbook', target.place)
   return loadPlays(file, target.place, { ...context, keywords }, context.play.vars)
 }
 
@@ -65,7 +61,7 @@ export function loadPlay(fields: Fields, outer: Context, importVars: Dict): Play
     throw invalid('`hosts` is empty', hosts.place, 'Name a group, or `all`.')
 
   const tasksOf = (key: string) => loadTasks(fields.take(key), context)
-  const sections = [gatherFacts(fields, context), tasksOf('pre_tasks')]
+  const sections = [[...gatherFacts(fields, context), ...declareForPlay(fields, context)], tasksOf('pre_tasks')]
   const roleNodes = itemsOf(fields.take('roles')).flatMap((entry) => {
     const { role, nodes } = loadRoleEntry(entry, context)
     parts.roles.push(role)
@@ -82,8 +78,10 @@ export function loadPlay(fields: Fields, outer: Context, importVars: Dict): Play
     hosts: Array.isArray(hosts.value) ? patterns : patterns[0],
     vars: parts.vars,
     varsFiles: fields.read('vars_files', oneOrMore)?.map((entry) => asVarsFile(entry, context)) ?? [],
-    roleDefaults: Object.assign({}, ...parts.roles.map(({ defaults }) => defaults)),
+    roleDefaults: Object.assign(defaultsOf(parts.spec?.variables), ...parts.roles.map(({ defaults }) => defaults)),
     roleVars: Object.assign({}, ...parts.roles.map(({ vars }) => vars)),
+    spec: parts.spec,
+    declared: parts.declared,
     serial: fields.read('serial', asSerial),
     maxFailPercentage: fields.read('max_fail_percentage', (field) => asNumber(withoutPercent(field))),
     forceHandlers: fields.read('force_handlers', asFlag),
@@ -106,6 +104,7 @@ function refuseMistypedKeys(fields: Fields): void {
 }
 
 function gatherFacts(fields: Fields, { keywords: inherited }: Context): Task[] {
+  const setup = specWith('gathersFacts')
   const wanted = fields.read('gather_facts', asFlag) ?? true
   const args = Object.fromEntries(
     GATHER_OPTIONS.flatMap((key) => fields.take(key) ?? []).map((field) => {

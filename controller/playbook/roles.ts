@@ -1,14 +1,17 @@
 import { readdirSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { isDict, type Dict } from '../../protocol/data.ts'
-import type { Place } from '../../protocol/errors.ts'
+import { isDict, type Dict } from '#lib/data.ts'
+import type { Place } from '#lib/errors.ts'
 import { kindOf } from '../files/disk.ts'
-import { enter, importTarget, type Context } from './context.ts'
-import { asAnything, asLiteralFlag, asVariables, Fields, invalid, itemsOf, type Field } from './fields.ts'
+import { declare, defaultsOf, readSpec } from './argument-specs.ts'
+import { BUNDLED, isBundled } from './bundled.ts'
+import { enter, groupOf, importTarget, type Context } from './context.ts'
+import { Fields, invalid, itemsOf, type Field } from './fields.ts'
 import { findIn } from './find-file.ts'
+import { asHandlers } from './handlers.ts'
 import { KEYWORDS, readKeywords } from './keywords.ts'
-import type { Node, Role } from './model.ts'
-import { asHandlers, groupOf, loadTaskFile } from './tasks.ts'
+import type { PlayItem, Role } from './model.ts'
+import { asAnything, asLiteralFlag, asVariables } from './readers.ts'
 
 export const ROLE_PARTS = ['tasks', 'vars', 'defaults', 'handlers'] as const
 type Part = (typeof ROLE_PARTS)[number]
@@ -30,7 +33,7 @@ export interface RoleUse {
 interface LoadedRole {
   role: Role
   /** A block for each dependency, then one for the role. */
-  nodes: Node[]
+  nodes: PlayItem[]
 }
 
 /** An entry of a play's `roles` or a role's `dependencies`. Keys that are no keywords are parameters. */
@@ -57,7 +60,11 @@ export function loadRole(use: RoleUse, outer: Context): LoadedRole {
   const context = { ...outer, keywords: { ...outer.keywords, roles: [...outer.keywords.roles, role] } }
 
   const meta = readMeta(dir, use, context)
-  role.defaults = Object.assign({}, ...meta.dependencies.map((loaded) => loaded.role.defaults), own.defaults)
+  const specs = findWithEnding(join(dir, 'meta/argument_specs'))
+  const entries = ['main', use.from.tasks?.replace(/\.ya?ml$/, '') ?? 'main']
+  const [main = [], variables = []] = entries.map((entry) => (specs ? readSpec(specs, entry, context) : undefined))
+  const inherited = meta.dependencies.map((loaded) => loaded.role.defaults)
+  role.defaults = Object.assign({}, ...inherited, defaultsOf([...main, ...variables]), own.defaults)
   role.vars = Object.assign({}, ...meta.dependencies.map((loaded) => loaded.role.vars), own.vars)
 
   const identity = JSON.stringify([dir, use.from, use.settings])
@@ -65,31 +72,29 @@ export function loadRole(use: RoleUse, outer: Context): LoadedRole {
   if (handlers && !context.play.handlersFrom.has(identity)) {
     context.play.handlersFrom.add(identity)
     const inner = { ...context, inHandlers: true }
-    context.play.handlers.push(...asHandlers(loadTaskFile(handlers, use.place, inner), inner))
+    context.play.handlers.push(...asHandlers(context.loadTaskFile(handlers, use.place, inner), inner))
   }
 
   const tasks = findPart(dir, 'tasks', use)
-  const block = groupOf(tasks ? loadTaskFile(tasks, use.place, context) : [], role.name, use.place, context)
+  const block = groupOf(tasks ? context.loadTaskFile(tasks, use.place, context) : [], role.name, use.place, context)
+  block.block.unshift(...declare(variables, use.place, context))
   if (!(use.allowDuplicates ?? meta.allowDuplicates)) block.once = identity
   return { role, nodes: [...meta.dependencies.flatMap(({ nodes }) => nodes), block] }
 }
 
 export function findRole(name: string, place: Place, { play, keywords, sources }: Context): string {
   const siblings = keywords.roles.slice(-1).map(({ dir }) => dirname(dir))
-  return findIn(
-    [join(play.dir, 'roles'), ...(sources.options.rolesPath ?? []), ...siblings, play.dir],
-    name,
-    'role',
-    place,
-  )
+  const bundled = join(BUNDLED, 'roles')
+  const ofCopy = play.spec?.original ? [join(play.dir, '../roles')] : []
+  const folders = [join(play.dir, 'roles'), ...(sources.options.rolesPath ?? []), ...ofCopy, ...siblings, play.dir]
+  if (name.includes('/') || !kindOf(join(bundled, name))) return findIn(folders, name, 'role', place)
+  // A folder that merely has the name, such as hooks/, must not stand in for a role's checks as an empty role.
+  const isRole = (folder: string) => [...ROLE_PARTS, 'meta'].some((part) => kindOf(join(folder, name, part)))
+  const isBundledRun = isBundled(place.file) && play.spec?.original === play.dir
+  return findIn([...(isBundledRun ? [] : folders.filter(isRole)), bundled], name, 'role', place)
 }
 
 function readMeta(dir: string, use: RoleUse, context: Context) {
-  const specs = findWithEnding(join(dir, 'meta/argument_specs'))
-  if (specs) {
-    const hint = "Remove the file, and check the role's arguments with `assert`."
-    throw invalid("A role's argument specification is not supported", { file: specs }, hint)
-  }
   const file = findWithEnding(join(dir, 'meta/main'))
   const content = file === undefined ? undefined : context.sources.read(file)
   if (!file || !content?.value) return { dependencies: [], allowDuplicates: false }

@@ -1,4 +1,4 @@
-import { leavesOf, type Node, type Playbook } from './model.ts'
+import { leavesOf, type Playbook, type PlayItem } from './model.ts'
 
 const SPECIAL_TAGS = ['all', 'always', 'never', 'tagged', 'untagged']
 
@@ -15,7 +15,7 @@ export function isSelected(tags: string[], only: string[], skip: string[]): bool
 }
 
 /** The tags in the playbook's own files and in `included`. */
-export function tagsOf({ plays }: Playbook, included: Node[]): string[] {
+export function tagsOf({ plays }: Playbook, included: PlayItem[]): string[] {
   const nodes = leavesOf([...plays.flatMap(({ sections }) => sections.flat()), ...included])
   return [...new Set(nodes.flatMap(({ keywords }) => keywords.tags))]
 }

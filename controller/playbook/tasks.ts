@@ -1,51 +1,23 @@
+import type { Place } from '#lib/errors.ts'
 import { readArguments, valuesOf } from './arguments.ts'
 import { refuseStrayKeys, takeCall, type Call } from './call.ts'
-import { enter, type Context } from './context.ts'
-import {
-  asConditions,
-  asLiteral,
-  asNumber,
-  asText,
-  asVariableName,
-  Fields,
-  invalid,
-  itemsOf,
-  oneOrMore,
-  type Field,
-} from './fields.ts'
+import { enter, groupOf, type Context } from './context.ts'
+import { Fields, invalid, itemsOf, type Field } from './fields.ts'
+import { readListen } from './handlers.ts'
 import { INCLUSION_SPECS } from './inclusion-specs.ts'
 import { loadInclusion } from './inclusions.ts'
 import { KEYWORDS, readKeywords } from './keywords.ts'
 import { readLoop } from './loop.ts'
-import type { Block, Include, Node, Task } from './model.ts'
-import type { Place } from '../../protocol/errors.ts'
+import type { Block, PlayItem, Task } from './model.ts'
+import { asConditions, asNumber, asText, asVariableName } from './readers.ts'
 
-export function loadTasks(list: Field | undefined, context: Context): Node[] {
+export function loadTasks(list: Field | undefined, context: Context): PlayItem[] {
   return itemsOf(list).map((item) => loadNode(item, context))
 }
 
-export function loadTaskFile(file: string, from: Place, context: Context): Node[] {
+export function loadTaskFile(file: string, from: Place, context: Context): PlayItem[] {
   const inner = enter(context, file, from)
   return itemsOf(context.sources.read(file), 'A task file').map((item) => loadNode(item, inner))
-}
-
-/** Blocks and imports among handlers only hand keywords down: each task in them is a handler of its own. */
-export function asHandlers(nodes: Node[], context: Context): (Task | Include)[] {
-  return nodes.flatMap((node) => {
-    if (node.type !== 'block') {
-      const role = node.keywords.roles.at(-1)
-      context.play.answers.push(node.name, ...node.listen, ...(role ? [`${role.name} : ${node.name}`] : []))
-      return node
-    }
-    if (node.rescue.length + node.always.length === 0) return asHandlers(node.block, context)
-    const hint = 'Move the block to a file, and let the handler be an `include_tasks` of that.'
-    throw invalid('A block of handlers cannot have `rescue` or `always`', node.place, hint)
-  })
-}
-
-/** A block that only holds the tasks of an import or a role together. */
-export function groupOf(block: Node[], name: string, place: Place, { keywords }: Context): Block {
-  return { type: 'block', name, place, keywords, block, rescue: [], always: [] }
 }
 
 /** A task of a module, from the keywords that are left beside its call. */
@@ -73,15 +45,7 @@ function loadTask(fields: Fields, call: Call, context: Context): Task {
   return { type: 'task', place, keywords, spec, args: valuesOf(spec, args), argsTemplate: args.template, ...settings }
 }
 
-export function readListen(fields: Fields, { inHandlers }: Context): string[] {
-  const field = fields.take('listen')
-  if (field && !inHandlers) {
-    throw invalid('Only a handler can `listen`', field.keyPlace, 'Move the task to `handlers`, or use `notify`.')
-  }
-  return field ? oneOrMore(field).map(asLiteral) : []
-}
-
-function loadNode(item: Field, context: Context): Node {
+function loadNode(item: Field, context: Context): PlayItem {
   context.sources.countNode(item.place)
   const fields = new Fields(item, 'A task')
   if (fields.has('block')) return loadBlock(fields, context)

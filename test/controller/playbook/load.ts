@@ -1,7 +1,8 @@
+import '#bin/register.ts'
 import { writeFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import t from 'tap'
-import { adHocPlaybook, bundledPlaybooks, isSelected, loadPlaybook } from '../../../controller/playbook/index.ts'
+import { adHocPlaybook, bundledPlaybooks, isSelected, loadPlaybook } from '#controller/playbook/index.ts'
 import { scratch } from '../../support/tree.ts'
 
 const write = (files) => scratch(t, files)
@@ -258,9 +259,9 @@ t.test('tags', async (t) => {
 })
 
 t.test('bundled playbooks', async (t) => {
-  const dir = write({ 'mend.yml': '# Mends it.\n#\n#   -e a=b\n- hosts: all\n# Not help.\n', 'notes.txt': '' })
+  const dir = write({ 'mend/main.yml': '# Mends it.\n#\n#   -e a=b\n- hosts: all\n# Not help.\n', 'notes.txt': '' })
   t.same(bundledPlaybooks(dir), [
-    { name: 'mend', path: join(dir, 'mend.yml'), summary: 'Mends it.', help: 'Mends it.\n\n  -e a=b' },
+    { name: 'mend', path: join(dir, 'mend/main.yml'), summary: 'Mends it.', help: 'Mends it.\n\n  -e a=b' },
   ])
   for (const { name, summary } of bundledPlaybooks()) t.ok(loadPlaybook(name).plays.length > 0 && summary, name)
 })
