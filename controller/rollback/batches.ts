@@ -1,4 +1,8 @@
-import { readBatchLog, type BatchStart, type Guard } from '../batch-log.ts'
+import { NodemendError } from '#lib/errors.ts'
+import type { GuardUse } from '#protocol/spec.ts'
+import { traitsOf } from '../playbook/modules.ts'
+import { readBatchLog, type BatchStart, type Guard } from '../store/batch-log.ts'
+import { runPath } from '../store/history.ts'
 
 export interface PastBatch extends Omit<BatchStart, 'order'> {
   guards: Guard[]
@@ -43,9 +47,10 @@ export function readPastRun(runId: string): PastRun {
     else if ('undone' in line) unverified.delete(line.undone)
     else {
       const { guard } = line
+      if (!traitsOf(guard.module).guard) throw unknownGuard(runId, guard)
       if (beginsAnotherNode(guard, current)) {
         const { id, play, name, hosts, guards } = current
-        const gates = guards.filter(({ before, module }) => before && module !== 'drain')
+        const gates = guards.filter((each) => each.before && !useOf(each).drainsUntil)
         enter({ id: `${id} ${String(guard.args.node)}`, play, name, hosts, order: guard.order }, gates)
       }
       starts.at(-1)!.batch.guards.push(guard)
@@ -54,10 +59,26 @@ export function readPastRun(runId: string): PastRun {
   return { batches: [...batches.values()], batchOf: (order) => lastStartBy(order, starts).batch, changed, unverified }
 }
 
+function unknownGuard(runId: string, { module }: Guard): NodemendError {
+  const message = `this nodemend cannot repeat \`${module}\`, which guarded the run's changes`
+  return new NodemendError('newer-format', message, {
+    place: { file: runPath(runId, 'batches.jsonl') },
+    hint: 'Roll it back with the nodemend that made the run, or a later one.',
+  })
+}
+
+/** What the guard's module says of it. The log does not hold that, so a guard of an earlier release has it too. */
+export function useOf({ module, args }: Guard): GuardUse {
+  return traitsOf(module).guard?.(args) ?? {}
+}
+
 /** One host may take the nodes in turn, in a loop. Their drains must not come to be made at once. */
-function beginsAnotherNode({ module, host, args, order }: Guard, { guards }: PastBatch): boolean {
+function beginsAnotherNode(guard: Guard, { guards }: PastBatch): boolean {
+  const { module, host, args, order } = guard
   const isEarlier = (other: Guard) => other.module === module && other.host === host && other.order < order
-  return module === 'drain' && guards.some((other) => isEarlier(other) && other.args.node !== args.node)
+  return (
+    useOf(guard).drainsUntil !== undefined && guards.some((other) => isEarlier(other) && other.args.node !== args.node)
+  )
 }
 
 function lastStartBy<Start extends { order: number }>(order: number, starts: Start[]): Start {

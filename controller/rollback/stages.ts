@@ -1,22 +1,22 @@
-import type { ChangeReport } from '../../../protocol/change.ts'
-import type { Settling, UndoPlan, UndoStep } from '../../../protocol/messages.ts'
-import { groupBy } from '../../report/text.ts'
-import type { Link } from '../link.ts'
-import type { PastBatch, PastRun } from './batches.ts'
+import { groupBy } from '#lib/data.ts'
+import type { ChangeReport } from '#protocol/change.ts'
+import type { Settling, UndoPlan, UndoStep } from '#protocol/messages.ts'
+import type { AgentClient } from '../agents/client.ts'
+import { useOf, type PastBatch, type PastRun } from './batches.ts'
 
 // The order of a rollback, worked out from the hosts' plans and the run's batches.
 
 const RESTARTS = 'Restart what the run restarted, and wait for it'
 
 /** A host's journal, and what it would take to undo. */
-export interface Subject {
+export interface HostJournal {
   host: string
-  link: Link
+  client: AgentClient
   plan: UndoPlan
 }
 
 /** One task undone on one host, or the restarts and waits that follow. */
-export type Move = { subject: Subject; name: string; changes: ChangeReport[] } & (
+export type UndoAction = { journal: HostJournal; name: string; changes: ChangeReport[] } & (
   { keys: string[] } | { settling: Settling }
 )
 
@@ -25,20 +25,20 @@ export interface Stage {
   batch: PastBatch
   /** The hosts that are worked on. None if only the batch's waits are left. */
   hosts: string[]
-  rounds: Move[][]
+  rounds: UndoAction[][]
 }
 
 /** A host's share of a batch. */
 interface Share extends Pick<UndoPlan, 'steps' | 'replays'> {
-  subject: Subject
+  journal: HostJournal
 }
 
 /**
  * The batches from the last to the first. A restart may depend on what an earlier play wrote, so such restarts wait until
  * all is restored, and then come in the run's own order.
  */
-export function stagesOf(subjects: Subject[], past: PastRun): Stage[] {
-  const sharesByBatch = shareOut(subjects, past)
+export function stagesOf(hostJournals: HostJournal[], past: PastRun): Stage[] {
+  const sharesByBatch = shareOut(hostJournals, past)
   const [restores, restarts]: [Stage[], Stage[]] = [[], []]
   let firstPlay: number | undefined
   let touchedCluster = false
@@ -49,7 +49,7 @@ export function stagesOf(subjects: Subject[], past: PastRun): Stage[] {
       const steps = shares.flatMap((share) => share.steps)
       const later = steps.length === 0 || touchedCluster || (firstPlay ?? batch.play) < batch.play
       // A drained node has to work again before it gets pods, so it is restarted now in any case.
-      const now = !later || batch.guards.some(({ module }) => module === 'drain')
+      const now = !later || batch.guards.some((guard) => useOf(guard).drainsUntil)
       const due = shares.filter(({ replays }) => replays.length > 0).map((share) => ({ ...share, steps: [] }))
       if (later && due.length > 0) restarts.push(stageOf(batch, due, false))
       if (steps.length === 0) continue
@@ -61,14 +61,14 @@ export function stagesOf(subjects: Subject[], past: PastRun): Stage[] {
   return [...restores.reverse(), ...restarts]
 }
 
-function shareOut(subjects: Subject[], { batchOf }: PastRun): Map<PastBatch, Share[]> {
+function shareOut(hostJournals: HostJournal[], { batchOf }: PastRun): Map<PastBatch, Share[]> {
   const shares = new Map<PastBatch, Share[]>()
-  for (const subject of subjects) {
+  for (const journal of hostJournals) {
     const own = new Map<PastBatch, Share>()
     for (const list of ['steps', 'replays'] as const) {
-      for (const step of subject.plan[list]) {
+      for (const step of journal.plan[list]) {
         const batch = batchOf(step.order)
-        if (!own.has(batch)) own.set(batch, { subject, steps: [], replays: [] })
+        if (!own.has(batch)) own.set(batch, { journal, steps: [], replays: [] })
         own.get(batch)![list].push(step)
       }
     }
@@ -90,41 +90,41 @@ function inGroupsOf(width: number, shares: Share[]): Share[][] {
 /** A control plane is alone in its round, and settles before another is touched. */
 function stageOf(batch: PastBatch, given: Share[], again: boolean): Stage {
   const shares = given.filter(({ steps, replays }) => steps.length + replays.length > 0)
-  const isPlane = ({ subject }: { subject: Subject }) => subject.plan.controlPlane
-  const unsettled = new Map<Subject, string[]>(shares.map(({ subject }) => [subject, []]))
-  const settle = (subject: Subject, replays: UndoStep[] = []): Move => {
+  const isPlane = ({ journal }: { journal: HostJournal }) => journal.plan.controlPlane
+  const unsettled = new Map<HostJournal, string[]>(shares.map(({ journal }) => [journal, []]))
+  const settle = (journal: HostJournal, replays: UndoStep[] = []): UndoAction => {
     const changes = new Map(replays.flatMap((step) => step.changes).map((change) => [change.summary, change]))
-    const settling = { keys: unsettled.get(subject)!.splice(0), replay: replays.map(({ key }) => key), again }
-    return { subject, name: RESTARTS, changes: [...changes.values()], settling }
+    const settling = { keys: unsettled.get(journal)!.splice(0), replay: replays.map(({ key }) => key), again }
+    return { journal, name: RESTARTS, changes: [...changes.values()], settling }
   }
   const tasks = shares.flatMap(tasksOf).sort((a, b) => b.order - a.order)
-  const rounds: Move[][] = []
-  let busy: Subject | undefined
+  const rounds: UndoAction[][] = []
+  let busy: HostJournal | undefined
   for (const now of groupBy(tasks, ({ order }) => String(order))) {
     const others = now.filter((task) => !isPlane(task))
     for (const round of [...(others.length > 0 ? [others] : []), ...now.filter(isPlane).map((task) => [task])]) {
-      const plane = round.find(isPlane)?.subject
+      const plane = round.find(isPlane)?.journal
       if (plane && busy && busy !== plane) rounds.push([settle(busy)])
       busy = plane ?? busy
       rounds.push(round)
-      for (const { subject, keys } of round) unsettled.get(subject)!.push(...keys)
+      for (const { journal, keys } of round) unsettled.get(journal)!.push(...keys)
     }
   }
   // Its own restart may be what it needs in order to settle, and no other control plane has been touched since.
-  const planes = shares.filter(isPlane).sort((a, b) => Number(b.subject === busy) - Number(a.subject === busy))
-  for (const { subject, replays } of planes)
-    if (subject === busy || replays.length > 0) rounds.push([settle(subject, replays)])
-  const workers = shares.filter((share) => !isPlane(share)).map(({ subject, replays }) => settle(subject, replays))
+  const planes = shares.filter(isPlane).sort((a, b) => Number(b.journal === busy) - Number(a.journal === busy))
+  for (const { journal, replays } of planes)
+    if (journal === busy || replays.length > 0) rounds.push([settle(journal, replays)])
+  const workers = shares.filter((share) => !isPlane(share)).map(({ journal, replays }) => settle(journal, replays))
   return {
     batch,
-    hosts: shares.map(({ subject }) => subject.host),
+    hosts: shares.map(({ journal }) => journal.host),
     rounds: workers.length > 0 ? [...rounds, workers] : rounds,
   }
 }
 
-function tasksOf({ subject, steps }: Share) {
+function tasksOf({ journal, steps }: Share) {
   return groupBy(steps, ({ order }) => String(order)).map((own) => ({
-    subject,
+    journal,
     order: own[0]!.order,
     name: `Undo: ${own[0]!.name}`,
     keys: own.map(({ key }) => key),

@@ -1,25 +1,23 @@
-import type { ChangeReport } from '../../../protocol/change.ts'
-import { NodemendError } from '../../../protocol/errors.ts'
-import { SPECS } from '../../../protocol/modules/index.ts'
-import { didYouMean } from '../../../protocol/suggest.ts'
-import { Verbatim } from '../../files/verbatim.ts'
-import { NO_KEYWORDS } from '../../playbook/keywords.ts'
-import type { Play, Task } from '../../playbook/model.ts'
-import { groupBy } from '../../report/text.ts'
-import { toText } from '../../template/index.ts'
-import type { Guard } from '../batch-log.ts'
-import { openHoldings } from '../holdings.ts'
-import type { RunSettings } from '../options.ts'
-import { newBatch } from '../plays.ts'
-import { hostState, isStopping, isWell, type Frame, type Run } from '../state.ts'
-import { runTask } from '../tasks.ts'
+import { groupBy } from '#lib/data.ts'
+import { badUsage } from '#lib/errors.ts'
+import { didYouMean } from '#lib/suggest.ts'
+import { Verbatim } from '../files/verbatim.ts'
+import type { RunSettings } from '../model/options.ts'
+import { NO_KEYWORDS } from '../playbook/keywords.ts'
+import type { Play, Task } from '../playbook/model.ts'
+import { SPECS } from '../playbook/modules.ts'
+import { withTopBlock } from '../run/executor/block-cleanup.ts'
+import { hostState, isActive, isStopping, type BlockContext, type Run } from '../run/executor/state.ts'
+import { newBatch } from '../run/strategy/new-run.ts'
+import { runTask } from '../run/strategy/tasks.ts'
+import type { Guard } from '../store/batch-log.ts'
+import { toText } from '../template/index.ts'
+import { useOf } from './batches.ts'
 import type { Stage } from './stages.ts'
 
 const WITHOUT = 'nodemend_rollback_without'
 /** A variable that holds the guard, so that its name and arguments stay text. */
 const GUARD = 'nodemend_guard'
-/** These concern the whole batch, whichever of its hosts ran them. */
-const FOR_ALL = ['cluster_lock', 'maintenance_window']
 const PLACE = { file: 'the run that is rolled back' }
 const PLAY: Play = {
   name: 'rollback',
@@ -30,6 +28,7 @@ const PLAY: Play = {
   varsFiles: [],
   roleDefaults: {},
   roleVars: {},
+  declared: [],
   sections: [],
   handlers: [],
 }
@@ -40,9 +39,7 @@ export function leftOutBy({ extraVars }: RunSettings): string[] {
   const known = [...SPECS.values()].filter(({ guard }) => guard).map(({ name }) => name)
   const unknown = names.find((name) => !known.includes(name))
   if (unknown === undefined) return names
-  throw new NodemendError('usage', `${WITHOUT} names ${unknown}, which no rollback repeats`, {
-    hint: didYouMean(unknown, known),
-  })
+  throw badUsage(`${WITHOUT} names ${unknown}, which no rollback repeats`, didYouMean(unknown, known))
 }
 
 /** Does `work` behind the gates and drains of the stage's batch, and then its waits. Gives whether all went well. */
@@ -50,57 +47,40 @@ export async function behindGuards(stage: Stage, run: Run, work: () => Promise<b
   const guards = guardsOf(stage, leftOutBy(run.settings))
   if (guards.length === 0) return work()
   const hosts = [...new Set(guards.map(({ host }) => host))].map((name) => hostState(run, name))
-  const { holdings, release } = openHoldings(run, PLACE, hosts)
-  const frame: Frame = { batch: newBatch(run, PLAY, hosts, hosts), rescuable: false, vars: [], roles: [], holdings }
   const [gates, waits] = [guards.filter(({ before }) => before), guards.filter(({ before }) => !before)]
-  try {
-    if (!(await runGuards(gates, frame))) return false
+  return withTopBlock(newBatch(run, PLAY, hosts, hosts), PLACE, async (block) => {
+    if (!(await runGuards(gates, block))) return false
     const worked = await work()
     if (run.preview) return worked
     for (const name of [...stage.hosts, ...hosts.map((host) => host.name)]) hostState(run, name).restored = Date.now()
-    // After a failure, this is the one that keeps a broken node cordoned.
-    return (await runGuards(worked ? waits : waits.filter(({ module }) => module === 'wait_for_node'), frame)) && worked
-  } finally {
-    await release()
-  }
+    return (await runGuards(worked ? waits : waits.filter((wait) => useOf(wait).afterFailure), block)) && worked
+  })
 }
 
 function guardsOf({ batch, hosts, rounds }: Stage, leftOut: string[]): Guard[] {
   const [members, worked] = [new Set(batch.hosts), new Set(hosts)]
   // Work that was delegated may have been for any of them.
   const isForAll = hosts.length === 0 || hosts.some((host) => !members.has(host))
-  const own = batch.guards.filter(({ host, module }) => isForAll || worked.has(host) || FOR_ALL.includes(module))
+  const own = batch.guards.filter((guard) => isForAll || worked.has(guard.host) || useOf(guard).forBatch)
   // The run may have broken off before it came to its wait.
-  const awaited = new Set(own.flatMap(({ module, args }) => (module === 'wait_for_node' ? [args.node] : [])))
-  const implied = own
-    .filter(({ module, args }) => module === 'drain' && !awaited.has(args.node))
-    .map((drain) => ({
-      ...drain,
-      module: 'wait_for_node',
-      name: 'Wait for the node',
-      args: { node: drain.args.node },
-      before: false,
-    }))
-  const changes = rounds.flat().flatMap((move) => move.changes)
-  const kept = [...own, ...implied].filter(
-    (guard) => !leftOut.includes(guard.module) && !awaitsWhatIsUndone(guard, changes),
-  )
+  const implied = own.flatMap((drain) => {
+    const [module, { node }] = [useOf(drain).drainsUntil?.name, drain.args]
+    if (!module || own.some((wait) => wait.module === module && wait.args.node === node)) return []
+    return { ...drain, module, name: 'Wait for the node', args: { node }, before: false }
+  })
+  const changes = rounds.flat().flatMap((action) => action.changes)
+  const kept = [...own, ...implied].filter((guard) => {
+    const { cancelledBy } = useOf(guard)
+    return !leftOut.includes(guard.module) && !(cancelledBy && changes.some(cancelledBy))
+  })
   return groupBy(kept, ({ module, host, args, keywords }) =>
     JSON.stringify([module, host, args, keywords.delegateTo]),
   ).map(([first]) => first!)
 }
 
-/** A file that the run made, or the port of a service that it started, is not going to come. */
-function awaitsWhatIsUndone({ module, args: { path, port } }: Guard, changes: ChangeReport[]): boolean {
-  if (module !== 'wait_for') return false
-  return changes.some(({ kind, summary }) =>
-    port ? kind === 'unit' && summary.startsWith('stop ') : summary === `remove ${String(path)}`,
-  )
-}
-
 /** Each task on its hosts at once, as in the run. */
-async function runGuards(guards: Guard[], frame: Frame): Promise<boolean> {
-  const { run } = frame.batch
+async function runGuards(guards: Guard[], block: BlockContext): Promise<boolean> {
+  const { run } = block
   const turns = new Map<string, number>()
   const tasks = groupBy(guards, ({ module, name, keywords, host }) => {
     const task = JSON.stringify([module, name, keywords])
@@ -127,9 +107,9 @@ async function runGuards(guards: Guard[], frame: Frame): Promise<boolean> {
       argsTemplate: `{{ ${GUARD}.args }}`,
       listen: [],
     }
-    await runTask(task, hosts, frame)
+    await runTask(task, hosts, block)
     if (isStopping(run)) return false
-    if (hosts.every(isWell)) continue
+    if (hosts.every(isActive)) continue
     run.emit({
       type: 'warning',
       message: `If this step cannot pass, add \`-e ${WITHOUT}=${module}\` to roll back without it.`,

@@ -1,13 +1,11 @@
-import type { ChangeReport } from '../../../protocol/change.ts'
-import { toErrorData, type ErrorData } from '../../../protocol/errors.ts'
-import type { Outcome } from '../../events.ts'
-import { inParallel } from '../fleet.ts'
-import { isLostHost } from '../perform.ts'
-import { checkedReports } from '../replies.ts'
-import { count, hostState, type Run } from '../state.ts'
+import { isLostHost, toErrorData, type ErrorData } from '#lib/errors.ts'
+import { inParallel } from '#lib/parallel.ts'
+import type { ChangeReport } from '#protocol/change.ts'
+import type { Outcome } from '../model/events.ts'
+import { count, hostState, type Run } from '../run/executor/state.ts'
 
 /** Does one task of a rollback on its hosts at once, and reports it. Gives whether all succeeded. */
-export async function together<Item extends { host: string }>(
+export async function runOnHosts<Item extends { host: string }>(
   name: string,
   items: Item[],
   run: Run,
@@ -17,12 +15,10 @@ export async function together<Item extends { host: string }>(
   run.emit({ type: 'task', name, hosts: items.map(({ host }) => host) })
   await inParallel(items, run.settings.forks, async (item) => {
     const started = Date.now()
-    const outcome = await work(item)
-      .then(checkedReports)
-      .then(
-        (changes) => outcomeOf(item.host, name, changes),
-        (error: unknown) => outcomeOf(item.host, name, [], toErrorData(error)),
-      )
+    const outcome = await work(item).then(
+      (changes) => outcomeOf(item.host, name, changes),
+      (error: unknown) => outcomeOf(item.host, name, [], toErrorData(error)),
+    )
     const host = hostState(run, item.host)
     count(host, outcome.status, outcome.status === 'changed' && 'ok')
     host.unreachable ||= outcome.status === 'unreachable'

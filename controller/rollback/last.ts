@@ -1,8 +1,7 @@
-import { isError } from '../../../protocol/errors.ts'
-import type { Emit, RunEvent } from '../../events.ts'
-import { findRun, readEvents, type RunRecord } from '../history.ts'
-
-const COMMANDS = ['command', 'shell', 'raw', 'script']
+import { isError } from '#lib/errors.ts'
+import type { Emit, RunEvent } from '../model/events.ts'
+import { traitsOf } from '../playbook/modules.ts'
+import { findRun, readEvents, type RunRecord } from '../store/history.ts'
 
 /** If every run holds nothing but commands, it is the latest, whose rollback then says why it cannot be done. */
 export function lastToRollBack(emit: Emit): RunRecord {
@@ -12,7 +11,7 @@ export function lastToRollBack(emit: Emit): RunRecord {
     for (const { id, adHoc, playbook } of passed)
       emit({
         type: 'warning',
-        message: `passing over run ${id} (${adHoc ?? playbook.name}), which holds nothing but commands`,
+        message: `skipping run ${id} (${adHoc ?? playbook.name}), which ran only commands`,
       })
     return found
   } catch (error) {
@@ -26,17 +25,19 @@ function holdsOnlyCommands({ id, command, status }: RunRecord): boolean {
   const events = readEvents(id)
   const tasks = events.filter((event) => event.type === 'task')
   // The one task of `exec` is named after its module.
-  if (command === 'exec' && tasks.length === 1) return COMMANDS.includes(tasks[0]!.name)
+  if (command === 'exec' && tasks.length === 1) return isCommand(tasks[0]!.name)
   // Hosts may have made changes that the controller never heard of.
   if (status === 'running' || !events.some(({ type }) => type === 'summary') || events.some(isUnanswered)) return false
-  const changing = events.filter(
-    (event) =>
-      (event.type === 'result' || event.type === 'item') &&
-      (event.changes.length > 0 || (event.result.changed && event.result.censored)),
-  )
-  return changing.length > 0 && changing.every((event) => 'module' in event && COMMANDS.includes(event.module))
+  const changing = events
+    .filter((event) => event.type === 'result' || event.type === 'item')
+    .filter(({ changes, result }) => changes.length > 0 || (result.changed && result.censored))
+  return changing.length > 0 && changing.every(({ module }) => isCommand(module))
 }
 
 function isUnanswered(event: RunEvent): boolean {
-  return event.type === 'result' && event.status === 'unreachable' && !COMMANDS.includes(event.module)
+  return event.type === 'result' && event.status === 'unreachable' && !isCommand(event.module)
+}
+
+function isCommand(module: string): boolean {
+  return traitsOf(module).runs === 'command'
 }
