@@ -1,24 +1,21 @@
-import { randomUUID } from 'node:crypto'
-import { toErrorData } from '../../protocol/errors.ts'
-import type { AbortRequest } from '../../protocol/messages.ts'
-import { isRunning, lockHolder, signalProcess } from '../../protocol/pid-lock.ts'
-import { pause } from '../../protocol/stopping.ts'
-import type { Emit, Leftover } from '../events.ts'
-import type { Inventory } from '../inventory/index.ts'
-import { mask } from '../secrets.ts'
-import { Checkpoint } from './checkpoint.ts'
-import { Fleet, inParallel } from './fleet.ts'
-import { runPath, type RunRecord } from './history.ts'
-import { readsAsRoot } from './keywords.ts'
-import type { Link } from './link.ts'
+import { isLostHost, toErrorData } from '#lib/errors.ts'
+import { inParallel } from '#lib/parallel.ts'
+import { isRunning, lockHolder, signalProcess } from '#lib/pid-lock.ts'
+import { pause } from '#lib/stopping.ts'
+import type { AbortRequest } from '#protocol/messages.ts'
+import type { AgentClient } from '../agents/client.ts'
+import { releaseLockFiles } from '../agents/lock-file.ts'
+import type { Leftover } from '../model/events.ts'
+import type { UserIO } from '../model/options.ts'
+import { specWith } from '../playbook/modules.ts'
+import { Checkpoint } from '../store/checkpoint.ts'
+import { runPath, type RunRecord } from '../store/history.ts'
+import { clientForJournal } from './executor/route.ts'
+import { emptyRecap, type RunInput } from './executor/state.ts'
+import { hostScope } from './executor/variables.ts'
 import { rememberSecretsOf } from './masking.ts'
-import type { Operator, RunSettings } from './options.ts'
-import { isLostHost } from './perform.ts'
-import { exitStatus } from './proceedings.ts'
-import { checkedAbortReply } from './replies.ts'
-import { linkToJournal } from './route.ts'
-import { emptyRecap } from './state.ts'
-import { hostScope } from './variables.ts'
+import { openAgents } from './read-hosts.ts'
+import { exitStatus } from './session.ts'
 
 /** In which a command in hand may finish. */
 const GRACE_SECONDS = 5
@@ -26,14 +23,8 @@ const GRACE_SECONDS = 5
 const CLEAN_UP_SECONDS = 15
 const API_PATIENCE_SECONDS = 3
 
-interface Given {
-  inventory: Inventory
-  settings: RunSettings
-  operator: Operator
-}
-
 /** Presses Ctrl-C for the process that works on the run, and again if that is not enough. False if there is none. */
-export async function stopController(id: string, { emit, interrupt }: Operator): Promise<boolean> {
+export async function stopController(id: string, { emit, interrupt }: UserIO): Promise<boolean> {
   const controller = lockHolder(runPath(id, 'lock'))?.processes[0]
   if (!controller) return false
   for (const seconds of [GRACE_SECONDS, CLEAN_UP_SECONDS]) {
@@ -51,19 +42,16 @@ export async function stopController(id: string, { emit, interrupt }: Operator):
 /** Clears the hosts of what a run has left there. Without its record, every host of the inventory is asked. */
 export async function clearHosts(
   { id, record, stopped }: { id: string; record: RunRecord | undefined; stopped: boolean },
-  given: Given,
+  given: RunInput,
 ): Promise<number> {
-  const { settings, operator } = given
+  const { settings, io } = given
   rememberSecretsOf(settings)
-  const emit: Emit = (event) => operator.emit(mask(event))
-  const fleet = new Fleet({ id: randomUUID(), playbook: 'abort' }, settings, { emit, ask: operator.ask })
-  fleet.obey(operator)
-  const links = record
-    ? [...new Checkpoint(id).touched.values()].map((touched) => linkToJournal({ ...given, fleet }, touched))
-    : given.inventory.hostNames.map((host) => {
-        const scope = hostScope(given, host)
-        return fleet.linkTo(fleet.targetOf(host, scope), readsAsRoot(scope))
-      })
+  const { emit, pool, clientIn } = openAgents('abort', given)
+  pool.forwardInterrupts(io)
+  const clientOf = (host: string) => clientIn(host, hostScope(given, host))
+  const clients = record
+    ? [...new Checkpoint(id).touched.values()].map((touched) => clientForJournal({ ...given, pool }, touched))
+    : given.inventory.hostNames.map(clientOf)
   const controller: AbortRequest['controller'] = !record
     ? 'elsewhere'
     : lockHolder(runPath(id, 'lock'))
@@ -73,19 +61,19 @@ export async function clearHosts(
   const left: Leftover[] =
     controller === 'running' ? [{ host: 'localhost', what: 'the run itself, which is still stopping' }] : []
   const recap = emptyRecap()
-  const answered: Link[] = []
+  const answered: AgentClient[] = []
   let busy = controller === 'running'
-  await inParallel(links, settings.forks, async (link) => {
-    const host = link.target.name
+  await inParallel(clients, settings.forks, async (client) => {
+    const host = client.target.name
     try {
-      const request = { run: link.header, target: id, controller, grace: GRACE_SECONDS }
-      const reply = checkedAbortReply(await link.request('abort', request))
+      const request = { run: client.header, target: id, controller, grace: GRACE_SECONDS }
+      const reply = await client.request('abort', request)
       cleared.push(...reply.cleared.map((what) => ({ host, what })))
       left.push(...reply.left.map((what) => ({ host, what })))
       for (const message of reply.warnings ?? []) emit({ type: 'warning', host, message })
       recap.failed += reply.left.length
       busy ||= Boolean(reply.busy)
-      answered.push(link)
+      answered.push(client)
     } catch (thrown) {
       const error = toErrorData(thrown)
       recap[isLostHost(error) ? 'unreachable' : 'failed']++
@@ -94,28 +82,36 @@ export async function clearHosts(
     }
   })
   // While a step goes on, the lock is what keeps others from disrupting the cluster too.
-  if (!busy) cleared.push(...(await releaseClusterLock(id, answered)))
-  fleet.close()
+  if (!busy) {
+    const lease = await releaseClusterLock(id, answered)
+    const files = await releaseLockFiles(id, answered, (host) =>
+      given.inventory.hostNames.includes(host) ? clientOf(host) : undefined,
+    )
+    cleared.push(
+      ...(lease.length > 0 ? lease : files.slice(0, 1).map((host) => ({ host, what: "the cluster's lock" }))),
+    )
+  }
+  pool.close()
   emit({ type: 'aborted', run: id, stopped, cleared, left })
   return busy ? 1 : exitStatus([recap])
 }
 
 /** Where no API server answers, the lock runs out by itself. */
-async function releaseClusterLock(run: string, links: Link[]): Promise<Leftover[]> {
-  const module = 'release_lock'
+async function releaseClusterLock(run: string, clients: AgentClient[]): Promise<Leftover[]> {
+  const module = specWith('unlock').unlock!.name
   const step = { key: module, name: module, order: 0, block: module }
-  for (const link of links) {
-    if (!(await link.info().catch(() => undefined))?.controlPlane) continue
+  for (const client of clients) {
+    if (!(await client.info().catch(() => undefined))?.controlPlane) continue
     const request = {
-      run: link.header,
+      run: client.header,
       step,
       module,
       args: { run, patience: API_PATIENCE_SECONDS },
-      user: link.asRoot ? 'root' : undefined,
+      user: client.asRoot ? 'root' : undefined,
     }
-    const reply = await link.task({ ...request, mode: 'peek' }, new Map(), {}).catch(() => undefined)
+    const reply = await client.task({ ...request, mode: 'unjournaled', unqueued: true }, {}, {}).catch(() => undefined)
     if (reply && !reply.error)
-      return reply.result.released ? [{ host: link.target.name, what: "the cluster's lock" }] : []
+      return reply.result.released ? [{ host: client.target.name, what: "the cluster's lock" }] : []
   }
   return []
 }

@@ -1,13 +1,13 @@
-import type { ChangeReport } from '../../protocol/change.ts'
-import type { RunEvent } from '../events.ts'
-import { MASK, maskSpans, maskText, metUnreadSecrets, type Span } from '../secrets.ts'
-import { readableRun, readEvents } from './history.ts'
-import { leniently } from './keywords.ts'
-import { readMaskLog } from './mask-log.ts'
+import type { ChangeReport } from '#protocol/change.ts'
+import type { RunEvent } from '../model/events.ts'
+import type { RunSettings } from '../model/options.ts'
+import { MASK, maskSpans, maskText, metUnreadSecrets, type Span } from '../secrets/index.ts'
+import { readableRun, readEvents } from '../store/history.ts'
+import { readMaskLog } from '../store/mask-log.ts'
+import { leniently } from './executor/keywords.ts'
+import { withoutDiff } from './executor/task-secrets.ts'
 import { MaskedPhrases } from './masked-phrases.ts'
-import type { RunSettings } from './options.ts'
 import { provesToHaveNoSecrets } from './secrets-ahead.ts'
-import { withoutDiff } from './task-secrets.ts'
 
 /** Hides in a rollback's events what the run that it undoes has hidden. The hosts' journals have it all in clear. */
 export class InheritedMasks {
@@ -60,7 +60,7 @@ export class InheritedMasks {
         this.#asTheRunSaw(outcome.delegate ?? outcome.host, diff.label, text),
       )
       if (before !== undefined && after !== undefined) return { ...change, diff: { ...diff, before, after } }
-      return withoutDiff(change, 'it may hold a secret of the run, and nothing tells where')
+      return withoutDiff(change, 'it may hold a secret of the run, at a place that is not known')
     })
     return { ...outcome, changes }
   }

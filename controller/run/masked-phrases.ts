@@ -1,7 +1,8 @@
-import type { ChangeReport } from '../../protocol/change.ts'
-import { MASK, maskText, rememberSecret } from '../secrets.ts'
-
-const WITH_PATHS = ['write', 'mkdir', 'attributes', 'link', 'remove', 'unmount']
+// A stored run has its secrets only as masks in the text that it showed, so this has to compare text with text.
+// It decides nothing about the course of a rollback: all that it does is hide more.
+import type { ChangeReport } from '#protocol/change.ts'
+import { FILE_KINDS } from '../agents/previews.ts'
+import { MASK, maskText, rememberSecret } from '../secrets/index.ts'
 
 /** A run's task names, paths and commands as it showed them. Where one comes back in clear, it tells what was masked. */
 export class MaskedPhrases {
@@ -16,7 +17,7 @@ export class MaskedPhrases {
 
   addChange({ kind, summary }: Pick<ChangeReport, 'kind' | 'summary'>): void {
     // An undo has another verb, and the same path.
-    const path = WITH_PATHS.includes(kind) ? / [/*].*/s.exec(summary)?.[0] : undefined
+    const path = FILE_KINDS.includes(kind) || kind === 'unmount' ? / [/*].*/s.exec(summary)?.[0] : undefined
     this.#add(path ?? (kind === 'command' ? `: ${summary}` : ` ${summary}`))
   }
 

@@ -1,8 +1,9 @@
-import type { RunEvent } from '../events.ts'
-import { mask, rememberNamedSecrets, rememberSecret } from '../secrets.ts'
-import type { RunRecord } from './history.ts'
+import { rememberNamedSecrets } from '../files/written-secrets.ts'
+import type { RunEvent } from '../model/events.ts'
+import type { RunSettings } from '../model/options.ts'
+import { mask, rememberSecret } from '../secrets/index.ts'
+import type { RunRecord } from '../store/history.ts'
 import { InheritedMasks } from './inherited-masks.ts'
-import type { RunSettings } from './options.ts'
 
 /** Readers go by these, which must survive a password such as `result` or `worker`. */
 const STRUCTURE = ['type', 'status', 'run', 'host', 'hosts']

@@ -1,57 +1,64 @@
-import { isError, NodemendError, toErrorData, type ErrorData } from '../../protocol/errors.ts'
-import { didYouMean } from '../../protocol/suggest.ts'
-import { requireHosts, type Inventory } from '../inventory/index.ts'
-import { leavesOf, type Node, type Play, type Playbook } from '../playbook/model.ts'
+import { badUsage, isError, NodemendError, toErrorData, tolerating, type ErrorData } from '#lib/errors.ts'
+import { didYouMean } from '#lib/suggest.ts'
+import type { AgentClient } from '../agents/client.ts'
+import { connectionLimit, targetOf } from '../agents/pool.ts'
+import { requireHosts } from '../inventory/index.ts'
+import { leavesOf, type Play, type Playbook, type PlayItem } from '../playbook/model.ts'
 import { strayTags, tagsOf } from '../playbook/tags.ts'
+import { BatchLog } from '../store/batch-log.ts'
+import { Checkpoint } from '../store/checkpoint.ts'
+import { OpenRun, type RunRecord } from '../store/history.ts'
 import { hasTemplate } from '../template/index.ts'
-import { describeAdHoc } from './ad-hoc.ts'
-import { BatchLog } from './batch-log.ts'
-import { Checkpoint } from './checkpoint.ts'
-import { connectionLimit, targetOf } from './fleet.ts'
-import { OpenRun, type RunRecord } from './history.ts'
-import { leftBehind } from './holdings.ts'
-import { includedNodes } from './includes.ts'
-import { leniently } from './keywords.ts'
-import type { Link } from './link.ts'
-import { newRun } from './new-run.ts'
-import type { Operator, RunSettings } from './options.ts'
-import { hostsOfPlay, runPlays } from './plays.ts'
+import { leftBehind } from './executor/block-cleanup.ts'
+import { leniently } from './executor/keywords.ts'
+import { clientForJournal } from './executor/route.ts'
+import type { Run, RunInput } from './executor/state.ts'
+import { hostScope } from './executor/variables.ts'
+import { announceFreshRun, obstacleToFreshRun } from './fresh-run.ts'
 import { rememberSecretsOf } from './masking.ts'
-import { Proceedings } from './proceedings.ts'
-import { linkToJournal } from './route.ts'
 import { rememberSecretsAhead } from './secrets-ahead.ts'
-import type { Run } from './state.ts'
-import { hostScope } from './variables.ts'
+import { RunSession } from './session.ts'
+import { includedNodes } from './strategy/includes.ts'
+import { newRun } from './strategy/new-run.ts'
+import { hostsOfPlay, runPlays } from './strategy/plays.ts'
+import { checkVariables, requireVariables } from './variable-check.ts'
 
-interface Given {
+interface Given extends RunInput {
   playbook: Playbook
-  inventory: Inventory
-  settings: RunSettings
-  operator: Operator
   commandWithout?: (hosts: string[]) => string
 }
 
 /** Gives the exit status. Invalid input throws before any host is contacted. */
-export function runPlaybook(given: Given & { command: string }): Promise<number> {
+export function runPlaybook(
+  given: Given & { command: string; describe?: (playbook: Playbook) => string | undefined },
+): Promise<number> {
   const { playbook, settings, command } = given
   rememberSecretsOf(settings)
   const hosts = validate(given)
   const { name, path, digest } = playbook
-  const adHoc = command === 'exec' ? describeAdHoc(playbook) : undefined
+  const adHoc = given.describe?.(playbook)
   return carryOut(given, OpenRun.create({ command, playbook: { name, path, digest }, adHoc, settings, hosts }))
 }
 
 export function resumeRun(record: RunRecord, given: Given): Promise<number> {
   rememberSecretsOf(given.settings)
   refuseResume(record, given)
-  validate(given)
+  const hosts = validate(given)
   const stored = new OpenRun(record)
-  stored.update({ status: 'running', ended: undefined })
-  return carryOut(given, stored)
+  const { name, path, digest } = given.playbook
+  if (digest === record.playbook.digest) {
+    stored.update({ status: 'running', ended: undefined })
+    return carryOut(given, stored)
+  }
+  const fresh = OpenRun.create({ command: 'run', playbook: { name, path, digest }, settings: given.settings, hosts })
+  if (!given.settings.check) stored.update({ continuedBy: fresh.record.id })
+  stored.close()
+  announceFreshRun(record, fresh.record.id, given.io)
+  return carryOut(given, fresh)
 }
 
 /** For each play, its hosts as far as they are known before the run. */
-export function targetsOf(given: Omit<Given, 'operator'>): string[][] {
+export function targetsOf(given: Omit<Given, 'io'>): string[][] {
   if (given.settings.limit !== undefined) requireHosts(given.inventory, given.settings.limit)
   return given.playbook.plays.map((play) => {
     try {
@@ -65,40 +72,30 @@ export function targetsOf(given: Omit<Given, 'operator'>): string[][] {
 }
 
 async function carryOut(given: Given, stored: OpenRun): Promise<number> {
-  const { playbook, settings, operator } = given
+  const { playbook, settings, io } = given
   const { id } = stored.record
   const checkpoint = new Checkpoint(settings.check ? undefined : id)
-  if (playbook.plays.flatMap(nodesOf).some((node) => node.type === 'task' && node.spec.name === 'confirm'))
+  if (playbook.plays.flatMap(nodesOf).some((node) => node.type === 'task' && node.spec.confirms))
     checkpoint.keepRecent()
   const batches = new BatchLog(settings.check ? undefined : id)
-  const proceedings = new Proceedings(stored, settings, operator)
-  const { emit, fleet, noteChange: onChange } = proceedings
-  const run = newRun({
-    ...given,
-    id,
-    started: Date.parse(stored.record.started),
-    emit,
-    fleet,
-    checkpoint,
-    batches,
-    elevated: elevatedHosts(given),
-    onChange,
-  })
+  const session = new RunSession(stored, settings, io)
+  const started = Date.parse(stored.record.started)
+  const run = newRun({ ...given, ...session.parts, started, checkpoint, batches, elevated: elevatedHosts(given) })
 
   let error: ErrorData | undefined
   try {
     await runPlays(run)
-    if (operator.interrupt.aborted && !run.fatal) throw new NodemendError('interrupted', 'the run was interrupted')
+    if (io.interrupt.aborted && !run.fatal) throw new NodemendError('interrupted', 'the run was interrupted')
     error = run.fatal && toErrorData(run.fatal)
   } catch (thrown) {
     error = toErrorData(thrown)
-    emit({ type: 'error', error })
+    run.emit({ type: 'error', error })
   }
   // A host that was lost in the middle may have changes that the controller never heard of.
   const lostMidway = [...run.used.values()].some((host) => run.hosts.get(host)?.unreachable)
-  const brokenOff = operator.interrupt.aborted || error?.code === 'in-doubt' || lostMidway
-  const finished = await proceedings.finishHosts(linksToFinish(run), brokenOff)
-  spendFailures(run)
+  const brokenOff = io.interrupt.aborted || error?.code === 'in-doubt' || lostMidway
+  const finished = await session.finishHosts(clientsToFinish(run), brokenOff)
+  expireFailedSteps(run)
   checkpoint.close()
   batches.close()
 
@@ -108,7 +105,7 @@ async function carryOut(given: Given, stored: OpenRun): Promise<number> {
   const resume = unfinished && !settings.check && stored.record.command === 'run' ? `nodemend resume ${id}` : undefined
   const strays = settings.tags.length > 0 ? strayTags(settings.tags, tagsOf(playbook, includedNodes(run))) : []
   const withoutUnreachable = commandWithoutUnreachable(run, given)
-  return proceedings.close({
+  return session.close({
     hosts,
     unverified: run.unverified,
     left: leftBehind(run, finished),
@@ -135,34 +132,28 @@ export function validate(given: Given): string[] {
   connectionLimit(settings)
   rememberSecretsAhead(given)
   const hosts = [...new Set(targetsOf(given).flat())]
-  for (const host of hosts) {
-    try {
-      targetOf(host, hostScope(given, host), settings)
-    } catch (error) {
-      // A play may set what the inventory's templates lack.
-      if (!isError(error, 'undefined-variable')) throw error
-    }
-  }
+  checkVariables(given, hosts)
+  requireVariables(given, hosts)
+  // A play may set what the inventory's templates lack.
+  for (const host of hosts) tolerating('undefined-variable', () => targetOf(host, hostScope(given, host), settings))
   const names = playbook.plays
     .flatMap(nodesOf)
     .filter(({ type }) => type !== 'block')
     .flatMap(({ name, keywords }) => [name, `${keywords.roles.at(-1)?.name} : ${name}`])
-  if (settings.startAtTask !== undefined && !names.includes(settings.startAtTask) && !names.some(hasTemplate)) {
-    throw new NodemendError('usage', `No task is named \`${settings.startAtTask}\``, {
-      hint: didYouMean(settings.startAtTask, names),
-    })
-  }
+  if (settings.startAtTask !== undefined && !names.includes(settings.startAtTask) && !names.some(hasTemplate))
+    throw badUsage(`No task is named \`${settings.startAtTask}\``, didYouMean(settings.startAtTask, names))
   return hosts
 }
 
-function refuseResume({ id, settings, playbook, rolledBackBy, rollbackOf, withheld }: RunRecord, given: Given): void {
-  const refuse = (why: string, hint: string) =>
-    new NodemendError('usage', `Run ${id} cannot be resumed: ${why}`, { hint })
+function refuseResume(record: RunRecord, given: Given): void {
+  const { id, settings, playbook, rolledBackBy, rollbackOf, continuedBy, withheld } = record
+  const refuse = (why: string, hint: string) => badUsage(`Run ${id} cannot be resumed: ${why}`, hint)
   if (rollbackOf) throw refuse('it is a rollback', `Run \`nodemend rollback ${rollbackOf}\` again.`)
   if (settings.check) throw refuse('it was only a check', 'Run the playbook again.')
   if (rolledBackBy) throw refuse('it has been rolled back', 'Run the playbook again.')
-  if (playbook.digest !== given.playbook.digest)
-    throw refuse(`${playbook.path} has been edited since`, 'Run the playbook again; what is done is not done twice.')
+  if (continuedBy) throw refuse(`run ${continuedBy} has taken over`, `Run \`nodemend resume ${continuedBy}\`.`)
+  const obstacle = playbook.digest === given.playbook.digest ? undefined : obstacleToFreshRun(record, given)
+  if (obstacle) throw refuse(...obstacle)
   const lacking = withheld.filter((name) => !Object.hasOwn(given.settings.extraVars, name))
   if (lacking.length > 0)
     throw refuse(`${lacking.join(', ')} held a secret and was not stored`, 'Give it again with -e.')
@@ -176,25 +167,25 @@ export function elevatedHosts(given: Given): Set<string> {
   return new Set(plays.flatMap((play) => leniently(() => hostsOfPlay(given, play)) ?? []))
 }
 
-function nodesOf({ sections, handlers }: Play): Node[] {
+function nodesOf({ sections, handlers }: Play): PlayItem[] {
   return leavesOf([...sections.flat(), ...handlers])
 }
 
 /** After a resume these include hosts that only the first attempt worked on. */
-function linksToFinish(run: Run): [Link, string][] {
+function clientsToFinish(run: Run): [AgentClient, string][] {
   const seen = new Set(run.used.values())
   const earlier = [...run.checkpoint.touched.values()].filter(({ host }) => !seen.has(host))
-  const links = new Map([
-    ...earlier.map((touched) => [linkToJournal(run, touched), touched.host] as const),
+  const clients = new Map([
+    ...earlier.map((touched) => [clientForJournal(run, touched), touched.host] as const),
     ...run.used,
   ])
-  return [...links].filter(([, host]) => !run.hosts.get(host)?.unreachable)
+  return [...clients].filter(([, host]) => !run.hosts.get(host)?.unreachable)
 }
 
 /** A resume tries a failed step again, and first looks again at what led up to it. */
-function spendFailures({ hosts, quietSteps, checkpoint }: Run): void {
+function expireFailedSteps({ hosts, quietSteps, checkpoint }: Run): void {
   const failed = [...hosts.values()].filter(({ afterFailure }) => afterFailure)
   const names = new Set(failed.map(({ name }) => name))
   const quiet = quietSteps.filter(({ host }) => names.has(host)).map(({ key }) => key)
-  checkpoint.spend([...failed.flatMap(({ afterFailure }) => afterFailure!), ...quiet])
+  checkpoint.expire([...failed.flatMap(({ afterFailure }) => afterFailure!), ...quiet])
 }

@@ -1,27 +1,23 @@
-import { dirname, join } from 'node:path'
-import type { Dict } from '../../protocol/data.ts'
+import { dirname } from 'node:path'
+import type { Dict } from '#lib/data.ts'
+import { rememberNamedSecrets } from '../files/written-secrets.ts'
 import { loadAnsibleConfig } from '../inventory/config.ts'
-import { loadInventory, type Inventory } from '../inventory/index.ts'
-import { findIn } from '../playbook/find-file.ts'
+import { loadInventory } from '../inventory/index.ts'
+import type { RunSettings } from '../model/options.ts'
+import { findIn, sourceFolders } from '../playbook/find-file.ts'
 import { loadPlaybook } from '../playbook/index.ts'
-import { leavesOf, type Include, type Play, type Playbook, type Task } from '../playbook/model.ts'
-import { isSecretName, metSecrets, rememberNamedSecrets } from '../secrets.ts'
+import { leavesOf, type Include, type Play, type Task } from '../playbook/model.ts'
+import { isSecretName, metSecrets } from '../secrets/index.ts'
+import type { RunRecord } from '../store/history.ts'
 import { hasTemplate, readSecretsAhead, render, renderFile, toText, type Scope } from '../template/index.ts'
-import type { RunRecord } from './history.ts'
-import { flagOf, leniently } from './keywords.ts'
-import { roundsOf } from './loops.ts'
-import type { RunSettings } from './options.ts'
-import { hideFileOf } from './task-secrets.ts'
-import { hostScope, loadVariables, playScope } from './variables.ts'
-
-interface Given {
-  playbook: Playbook
-  inventory: Inventory
-  settings: RunSettings
-}
+import { flagOf, leniently } from './executor/keywords.ts'
+import { roundsOf } from './executor/loops.ts'
+import type { Run } from './executor/state.ts'
+import { hideFileOf } from './executor/task-secrets.ts'
+import { hostScope, loadVariables, playScope, searchPathOf } from './executor/variables.ts'
 
 /** Learns what later tasks will bring, as far as no host is needed for it, since an earlier diff may show it. */
-export function rememberSecretsAhead(given: Given): void {
+export function rememberSecretsAhead(given: Pick<Run, 'playbook' | 'inventory' | 'settings'>): void {
   for (const play of given.playbook.plays) {
     const scope = leniently(() => playScope(given, play))
     if (scope) for (const task of tasksOf(play)) if (task.type === 'task') leniently(() => lookAhead(task, play, scope))
@@ -30,7 +26,7 @@ export function rememberSecretsAhead(given: Given): void {
 
 /**
  * For a run that kept no mask log. It had none if its playbook is unchanged, if no secret is to be found in that or in
- * the inventory, and if every variable that its tasks use is still there to be judged.
+ * the inventory, and if every variable that its tasks use is still there to be looked at.
  */
 export function provesToHaveNoSecrets(record: RunRecord, settings: RunSettings): boolean {
   const proves = () => {
@@ -59,7 +55,7 @@ function lookAhead(task: Task, play: Play, scope: Scope): void {
   readSecretsAhead(rememberNamedSecrets(args), scope)
   const isHidden = flagOf(keywords.noLog, scope, 'no_log')
   if (isHidden) hideFileOf(task, { path: render(args.dest ?? args.path, scope) })
-  if (spec.name !== 'include_vars' || args.file === undefined) return
+  if (spec.sets !== 'file' || args.file === undefined) return
   const values = loadVariables(sourceOf(task, play, 'vars', render(args.file, scope)))
   readSecretsAhead(rememberNamedSecrets(values, isHidden), scope.with({ values, templated: true }))
 }
@@ -67,13 +63,13 @@ function lookAhead(task: Task, play: Play, scope: Scope): void {
 /** Throws if a variable or a file is missing. */
 function rendersWhole(task: Task, play: Play, outer: Scope): boolean {
   const { spec, args, keywords, loop, register = '' } = task
-  if (keywords.noLog || isSecretName(register) || spec.name === 'include_vars') return false
+  if (keywords.noLog || isSecretName(register) || spec.sets === 'file') return false
   const layers = [...keywords.roles.flatMap((role) => [role.defaults, role.vars]), ...keywords.vars, ...keywords.params]
   const scope = layers.reduce((inner, values) => inner.with({ values, templated: true }), outer)
   for (const values of loop ? (roundsOf({ ...task, loop }, scope) ?? []) : [{}]) {
     const itemScope = scope.with({ values, templated: false })
     const [{ src }] = render([args, task.argsTemplate], itemScope) as [Dict]
-    if (spec.name === 'template') renderFile(sourceOf(task, play, 'templates', src), itemScope)
+    if (spec.file === 'renders') renderFile(sourceOf(task, play, 'templates', src), itemScope)
   }
   return true
 }
@@ -83,14 +79,8 @@ function variablesOf(scope: Scope): Dict {
   return Object.fromEntries(names.map((name) => [name, leniently(() => scope.get(name))]))
 }
 
-function sourceOf({ keywords, place }: Task, play: Play, folder: string, name: unknown): string {
-  const dirs = [...keywords.roles.map(({ dir }) => dir).reverse(), dirname(place.file), play.dir]
-  return findIn(
-    dirs.flatMap((dir) => [join(dir, folder), dir]),
-    toText(name),
-    'source file',
-    place,
-  )
+export function sourceOf(task: Task, play: Play, folder: string, name: unknown): string {
+  return findIn(sourceFolders(searchPathOf(task, play), folder), toText(name), 'source file', task.place)
 }
 
 /** An include stands for itself only where its tasks are not known yet. */

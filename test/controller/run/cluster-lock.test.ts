@@ -108,7 +108,7 @@ t.test('without an API, only an optional lock lets the run go on', async (t) => 
   const tasks = [optional, disrupt, { cluster_lock: {} }]
   const { cli } = await cluster(t, tasks, { intercept: () => NO_ETCD })
   const run = await cli('run site.yml')
-  t.match(run.stdout, /Going on without the cluster's lock, since no API server answers/)
+  t.match(run.stdout, /Going on without the Lease, since no API server answers. The cluster's lock is held on cp1/)
   t.same([changesOf(run), errorsOf(run).map(({ code }) => code)], [['cp1 disrupt'], ['api-unreachable']])
 })
 
@@ -117,5 +117,23 @@ t.test('an optional lock that cannot be written is a warning', async (t) => {
   const { cli } = await cluster(t, [optional, disrupt], { intercept })
   const run = await cli('run site.yml')
   t.same([run.status, changesOf(run)], [0, ['cp1 disrupt']])
-  t.match(run.stdout, /nothing keeps other runs or kured from disrupting the cluster meanwhile: POST/)
+  t.match(run.stdout, /nothing keeps kured from disrupting the cluster meanwhile: POST/)
+})
+
+t.test('a run whose API comes back without its Lease takes that again', async (t) => {
+  let outage = 'ahead'
+  const intercept = ({ path }, write) => {
+    if (path === NODE && outage === 'ahead') outage = 'now'
+    if (path !== LEASE || outage !== 'now') return undefined
+    outage = 'over'
+    write(LEASE, { metadata: {}, spec: {} })
+    return NO_ETCD
+  }
+  const { cli } = await cluster(
+    t,
+    [{ cluster_lock: {} }, drain, outlastRenewal, { ping: {} }, { cluster_lock: {} }, disrupt],
+    { intercept },
+  )
+  const run = await cli('run site.yml')
+  t.same([run.status, outage, changesOf(run)], [0, 'over', ['cp1 drain', 'cp1 disrupt']])
 })

@@ -1,7 +1,7 @@
 import t from 'tap'
-import { NodeEvidence } from '../../../controller/actions/disruption/node-evidence.ts'
-import { planLines } from '../../../controller/report/plan.ts'
-import { renderLine } from '../../../controller/report/text.ts'
+import { planLines } from '#controller/report/plan.ts'
+import { renderLine } from '#controller/report/text.ts'
+import { NodeEvidence } from '#modules/kubeadm/maintenance/wait-for-node/node-evidence.ts'
 import { blockedDrain, cluster, liveNode, NODE } from './cluster.ts'
 import { errorsOf } from './support.ts'
 
@@ -16,7 +16,7 @@ t.test('only evidence from after the change counts', async (t) => {
         process: pid && { pid, started: started * 1000 },
         fault: pid ? undefined : 'dead',
       }
-      const faults = [evidence.judgeKubelet(kubelet), evidence.judgeNode({ heartbeat: at(heartbeat) })]
+      const faults = [evidence.kubeletFault(kubelet), evidence.nodeFault({ heartbeat: at(heartbeat) })]
       return faults.find(Boolean)?.replace('kubelet ', '') ?? 'ok'
     })
   }

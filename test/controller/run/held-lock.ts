@@ -1,5 +1,5 @@
 import t from 'tap'
-import { HeldLock } from '../../../controller/run/held-lock.ts'
+import { HeldLock } from '#controller/run/executor/held-lock.ts'
 
 /** A lock whose renewals end with these error codes in turn, and then succeed. */
 function held(t, ...codes) {

@@ -1,11 +1,12 @@
+import '#bin/register.ts'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import t from 'tap'
-import { recapLines } from '../../../controller/report/recap.ts'
-import { renderLine } from '../../../controller/report/text.ts'
-import { askToGoOn } from '../../../controller/run/consent.ts'
-import { callCluster } from '../../../controller/run/gateway.ts'
-import { canRetry } from '../../../controller/run/judge.ts'
+import { recapLines } from '#controller/report/recap.ts'
+import { renderLine } from '#controller/report/text.ts'
+import { askToGoOn } from '#controller/run/executor/consent.ts'
+import { callCluster } from '#controller/run/executor/control-plane-picker.ts'
+import { canRetry } from '#controller/run/executor/evaluate.ts'
 import { changesOf, errorsOf, project } from './support.ts'
 
 t.jobs = 3
@@ -82,11 +83,11 @@ t.test('an API that was down is asked again, unless the whole run only previews'
     const run = {
       settings: { forks: 1, ...settings },
       inventory: { groupNames: () => [], hostNames: ['cp1'] },
-      operator: { interrupt: new AbortController().signal },
+      io: { interrupt: new AbortController().signal },
       hosts: new Map(),
-      gateways: { strikes: new Map(), probed: new Set() },
+      controlPlanes: { failureCount: new Map(), probed: new Set() },
     }
-    const route = { link: { info: async () => ({ controlPlane: true }) } }
+    const route = { client: { info: async () => ({ controlPlane: true }) } }
     const preview = (reply) =>
       callCluster(
         run,

@@ -25,6 +25,7 @@ t.test('a resume keeps variables and handlers, and tries the failed task again',
   const { run, resume } = failed.events.at(-1)
   t.same([failed.status, resume], [1, `nodemend resume ${run}`])
 
+  t.has(await cli('exec all -m ping'), { status: 0 }, 'a look at the host does not take the place of `last`')
   const playbook = read('site.yml')
   write({ 'site.yml': playbook.replace('said', 'edited'), mended: '' })
   t.match(await cli('resume last'), { status: 4, events: [{ error: { message: /has been edited/ } }] })

@@ -1,6 +1,9 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { describeChange } from '#agent/journal/apply.ts'
+import { SPECS } from '#controller/playbook/modules.ts'
+import './bundles.ts'
 import './put-back.ts'
 import './stages.ts'
 import { cluster, liveNode, NODE } from './cluster.ts'
@@ -122,7 +125,7 @@ t.test(
 t.test('a rollback drains as the run did, and a node that does not come back halts it', async (t) => {
   const node = liveNode()
   const edit = { name: 'edit', copy: { dest: '{{ dir }}/file', content: 'new' } }
-  const wait = { name: 'wait', wait_for_node: { node: 'w1', timeout: 1 } }
+  const wait = { name: 'wait', wait_for_node: { node: 'w1', timeout: 3 } }
   const tasks = [{ name: 'lock', cluster_lock: {} }, { block: [{ name: 'drain', drain: { node: 'w1' } }, edit, wait] }]
   const { cli, read, objects } = await cluster(t, tasks, { ...node, files: { file: 'old' } })
   t.has(await cli('run site.yml'), { status: 0 })
@@ -145,7 +148,20 @@ t.test('a rollback drains as the run did, and a node that does not come back hal
   )
 })
 
-t.test('last passes over runs of nothing but commands, and says so', async (t) => {
+t.test('a rollback does not wait for a file that it removes, or for the port of a unit that it stops', async (t) => {
+  const waitFor = (name) => ({ name, wait_for: { path: `{{ dir }}/${name}` } })
+  const tasks = [{ name: 'make', copy: { dest: '{{ dir }}/made', content: '' } }, waitFor('made'), waitFor('kept')]
+  const { cli } = await project(t, { tasks, live: 'n1', files: { kept: '' } })
+  await cli('run site.yml')
+  t.strictSame(courseOf(await cli('rollback last --yes')), ['Undo: make n1', 'settle n1', 'kept n1'])
+
+  const reports = await Promise.all(
+    ['stop', 'start'].map((action) => describeChange({ kind: 'unit', action, name: 'a' })),
+  )
+  t.strictSame(reports.map(SPECS.get('wait_for').guard({ port: 80 }).cancelledBy), [true, false])
+})
+
+t.test('last skips runs of nothing but commands, and says so', async (t) => {
   const tasks = [{ copy: { dest: '{{ dir }}/file', content: 'new' } }]
   const look = JSON.stringify([
     { hosts: 'all', gather_facts: false, tasks: [{ shell: 'true', loop: [1] }, { ping: {} }] },
@@ -155,8 +171,8 @@ t.test('last passes over runs of nothing but commands, and says so', async (t) =
   const { status, events } = await cli('rollback last --yes')
   t.same([status, read('file')], [0, 'old'])
   t.match(events.slice(0, 2), [
-    { message: /^passing over run \S+ \(all: true\)/ },
-    { message: /\(look\), which holds nothing but/ },
+    { message: /^skipping run \S+ \(all: true\)/ },
+    { message: /\(look\), which ran only commands/ },
   ])
 })
 

@@ -1,11 +1,14 @@
+import '#bin/register.ts'
 import t from 'tap'
-import { BatchLog } from '../../../controller/run/batch-log.ts'
-import { readPastRun } from '../../../controller/run/rollback/batches.ts'
-import { stagesOf } from '../../../controller/run/rollback/stages.ts'
+import { readPastRun } from '#controller/rollback/batches.ts'
+import { stagesOf } from '#controller/rollback/stages.ts'
+import { BatchLog } from '#controller/store/batch-log.ts'
 import { scratch } from '../../support/tree.ts'
 
 const batch = (play, order, ...hosts) => ({ batch: { id: `${play} ${hosts[0]}`, play, name: '', hosts, order } })
-const drain = (order, host, node = host) => ({ guard: { module: 'drain', host, args: { node }, order, before: true } })
+const drain = (order, host, node = host) => ({
+  guard: { module: 'drain', name: '', host, args: { node }, order, before: true, keywords: {} },
+})
 
 /** `work` has, by host, the orders of its edits and of its restarts. Gives a line for each stage. */
 function stages(t, lines, work) {
@@ -19,8 +22,8 @@ function stages(t, lines, work) {
     host,
     plan: { steps: steps(edits?.toReversed(), kind), replays: steps(restarts, 'unit') },
   }))
-  const said = ({ subject, keys, settling }) =>
-    keys ? `undo ${subject.host}` : settling.replay.length > 0 ? `restart ${subject.host}` : []
+  const said = ({ journal, keys, settling }) =>
+    keys ? `undo ${journal.host}` : settling.replay.length > 0 ? `restart ${journal.host}` : []
   return stagesOf(subjects, readPastRun('run')).map(({ rounds }) => rounds.flat().flatMap(said).join(', '))
 }
 
@@ -46,4 +49,9 @@ t.test('a restart waits until what it may depend on is restored', async (t) => {
   t.same(stages(t, [], patched), ['undo b', 'undo cp', 'restart b'])
   const drained = [batch(0, 10, 'a'), batch(1, 20, 'a'), drain(21, 'a')]
   t.same(stages(t, drained, { a: { edits: [11, 22], restarts: [23] } }), ['undo a, restart a', 'undo a', 'restart a'])
+})
+
+t.test('a guard of a module that this release lacks is refused before anything is undone', async (t) => {
+  const lines = [batch(0, 10, 'a'), { guard: { ...drain(11, 'a').guard, module: 'later_gate' } }]
+  t.throws(() => stages(t, lines, {}), { code: 'newer-format', message: /later_gate/, place: { file: /batches/ } })
 })

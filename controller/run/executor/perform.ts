@@ -1,0 +1,161 @@
+import { isDict, type Dict } from '#lib/data.ts'
+import { isLostHost, NodemendError, toErrorData } from '#lib/errors.ts'
+import { parseArgs, type Spec } from '#protocol/spec.ts'
+import { parseKeyValues } from '../../files/key-value.ts'
+import type { ActionReply } from '../../model/action-reply.ts'
+import { findSource } from '../../playbook/find-file.ts'
+import { readsResult } from '../../playbook/model.ts'
+import type { Recorded } from '../../store/checkpoint.ts'
+import { render } from '../../template/index.ts'
+import type { Action, ActionContext } from './action.ts'
+import { findAction } from './actions.ts'
+import { leniently, numberOf } from './keywords.ts'
+import { noteGuard } from './note-guard.ts'
+import type { HostTask } from './state.ts'
+import { TaskExecutor } from './step.ts'
+import { hideFileOf, rememberResult } from './task-secrets.ts'
+
+export interface Performed {
+  key: string
+  reply: ActionReply
+  on: string | undefined
+  replayed: boolean
+  /** No reply arrived, so the task may or may not have run. A resume must ask the host under the same key. */
+  open?: boolean
+  changedSteps: string[]
+}
+
+/** One try at a task, or what the checkpoint has of it. Only a lost host throws. */
+export async function perform(hostTask: HostTask, baseKey: string): Promise<Performed> {
+  const { run, block, task, host, hidden } = hostTask
+  const { checkpoint, preview } = run
+  const key = checkpoint.freshKey(baseKey)
+  const recorded = checkpoint.recall(key)
+  // What it held was released when the run broke off, and the rest of its block counts on it.
+  const again = recorded?.holds !== undefined && !checkpoint.hasEnded(recorded.holds) && !preview
+  const executor = new TaskExecutor(hostTask, key, again)
+  const noteTry = (on: string | undefined) => block.tries?.forEach((tries) => tries.push({ key, host, on }))
+  if (recorded && !again) {
+    noteTry(recorded.on)
+    return { key, reply: await replay(executor, recorded), on: recorded.on, replayed: true, changedSteps: [] }
+  }
+
+  const reply = await execute(executor)
+  noteTry(executor.on)
+  const open = isOpen(reply)
+  if (task.spec.rerun !== 'always' && !open) {
+    const seen = readsResult(task) || Boolean(reply.result?.ansible_facts)
+    const holds = executor.holds ? block.cleanupOf(host).id : undefined
+    // With no journal to ask again, a result stays masked rather than the command running twice.
+    checkpoint.record({ key, reply, on: executor.on, holds }, { needed: seen && task.spec.rerun !== 'never', hidden })
+  }
+  return { key, reply, on: executor.on, replayed: false, open, changedSteps: executor.changedSteps }
+}
+
+function isOpen({ error, result }: ActionReply): boolean {
+  if (!error) return false
+  // These may have struck on the way back to a step that the host has already done.
+  const unanswered = !result && ['protocol', 'locked', 'agent-start', 'sudo'].includes(error.code)
+  return unanswered || isLostHost(error) || ['in-doubt', 'interrupted', 'needs-yes'].includes(error.code)
+}
+
+async function replay(executor: TaskExecutor, { key, reply, on, withheld }: Recorded): Promise<ActionReply> {
+  const { hostTask } = executor
+  const changed = Boolean(reply.changes?.length)
+  if (on && changed && hostTask.mode === 'apply' && hostTask.notify.length > 0)
+    executor.note(executor.routeTo(on), reply, true)
+  // Its arguments bring secrets to light, which later tasks must mask as well.
+  leniently(() => argsOf(hostTask))
+  if (!withheld) return reply
+  // The host's journal has the result of a step that changed something. Any other is only looked at again.
+  const fresh = await execute(changed ? executor : new TaskExecutor({ ...hostTask, mode: 'check' }, key, false))
+  return fresh.error && !reply.error ? fresh : { ...reply, result: { ...fresh.result, changed: reply.result?.changed } }
+}
+
+async function execute(executor: TaskExecutor): Promise<ActionReply> {
+  const { task, mode } = executor.hostTask
+  const { name, cluster } = task.spec
+  const action = await findAction(name)
+  let reply: ActionReply
+  let given: Dict | undefined
+  try {
+    given = renderArgs(executor.hostTask)
+    const args = argsOf(executor.hostTask, given)
+    reply = action ? await act(action, executor, args) : await executor.call(name, args, { cluster })
+  } catch (error) {
+    reply = { error: toErrorData(error) }
+  }
+  if (action) rememberResult(executor.hostTask, reply.result)
+  if (given) noteGuard(executor.hostTask, given, reply)
+  if (mode !== 'check' || reply.error?.code !== 'api-unreachable') return reply
+  return { changes: reply.changes, result: { changed: false, skipped: true }, unknown: reply.error.message }
+}
+
+function argsOf(hostTask: HostTask, given = renderArgs(hostTask)): Dict {
+  const args = parseArgs(hostTask.task.spec, given)
+  if (hostTask.hidden) hideFileOf(hostTask.task, args)
+  return args
+}
+
+function renderArgs({ task, scope }: HostTask): Dict {
+  const { lazy } = task.spec
+  const entries = Object.entries(task.args)
+  const kept = Object.fromEntries(entries.filter(([name]) => lazy?.includes(name)))
+  const args = render(
+    lazy ? Object.fromEntries(entries.filter(([name]) => !lazy.includes(name))) : task.args,
+    scope,
+  ) as Dict
+  if (task.argsTemplate === undefined) return { ...args, ...kept }
+  const more = render(task.argsTemplate, scope) ?? {}
+  const given = typeof more === 'string' ? parseKeyValues(more).values : more
+  if (isDict(given)) return { ...given, ...args, ...kept }
+  throw new NodemendError('invalid-argument', `${task.argsTemplate} does not give a mapping of arguments`)
+}
+
+async function act(action: Action<Spec>, executor: TaskExecutor, args: Dict): Promise<ActionReply> {
+  const { run, block, task, scope, host, mode } = executor.hostTask
+  const seconds = numberOf(task.keywords.timeout, scope, 'timeout')
+  const timeout = seconds ? AbortSignal.timeout(seconds * 1000) : undefined
+  const orTimeout = (stop: AbortSignal) => (timeout ? AbortSignal.any([stop, timeout]) : stop)
+  const signal = orTimeout(run.io.interrupt)
+  const context: ActionContext = {
+    run,
+    hostTask: executor.hostTask,
+    host: host.name,
+    scope,
+    inventory: run.inventory,
+    check: mode === 'check',
+    ask: run.preview ? undefined : run.io.ask,
+    signal,
+    get cut() {
+      return orTimeout(run.io.cut ?? new AbortController().signal)
+    },
+    get live() {
+      return !executor.route.client.target.root
+    },
+    get becomeUser() {
+      return executor.route.user
+    },
+    call: ({ name }, sent, options) => executor.callForAction(name, sent, options) as never,
+    readOn: (name, spec, sent) => executor.routeTo(name).client.read(spec, sent),
+    clientFor: (name) => executor.routeTo(name).client,
+    offer: (bytes) => executor.offers.add(bytes),
+    offerFile: (path) => executor.offers.addFile(path),
+    findFile: (folder, name) => findSource(scope.searchPath, folder, name, task.place),
+    connection: () => executor.connection(),
+    disconnect: () => executor.route.client.disconnect(),
+    progress: (text, deadline) => run.emit({ type: 'progress', host: host.name, text, deadline }),
+    leaveBehind: (key, what) => void (what ? run.left.set(key, { host: host.name, what }) : run.left.delete(key)),
+    atBlockEnd(cleanUp) {
+      executor.holds = true
+      block.cleanupOf(host).cleanUps.push(cleanUp)
+    },
+  }
+  try {
+    return await action(args, context)
+  } catch (error) {
+    if (error instanceof NodemendError || !signal.aborted) throw error
+    if (run.io.interrupt.aborted) throw new NodemendError('interrupted', 'the task was interrupted')
+    throw new NodemendError('timeout', `the task did not end within ${seconds} s`)
+  }
+}

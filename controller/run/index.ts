@@ -1,3 +1,0 @@
-export { forEachHost } from './each-host.ts'
-export { resumeRun, runPlaybook, targetsOf } from './playbook.ts'
-export { rollbackRun } from './rollback/index.ts'

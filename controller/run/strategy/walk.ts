@@ -1,0 +1,101 @@
+import { isSelected } from '../../playbook/index.ts'
+import { meta } from '../../playbook/meta-spec.ts'
+import type { Block, Include, PlayItem, Task } from '../../playbook/model.ts'
+import { openCleanups } from '../executor/block-cleanup.ts'
+import { nameOf } from '../executor/keywords.ts'
+import { clearHandlers } from '../executor/notifications.ts'
+import { isActive, isStopping, type BlockContext, type HostState, type Try } from '../executor/state.ts'
+import { taskScope } from '../executor/variables.ts'
+import { planInclude } from './includes.ts'
+import { runMeta } from './meta.ts'
+import { previewTasks } from './preview-tasks.ts'
+import { runTask } from './tasks.ts'
+
+/** Takes the hosts through the nodes in step with one another. */
+export async function runNodes(nodes: PlayItem[], given: HostState[], block: BlockContext): Promise<void> {
+  const { batch } = block
+  for (const node of nodes) {
+    const hosts = given.filter((host) => isActive(host) && !batch.ended.has(host))
+    if (hosts.length === 0 || isStopping(batch.run)) return
+    if (node.type === 'block') await runBlock(node, hosts, block)
+    else if (!isWanted(node, hosts[0]!, block)) continue
+    else if (node.type === 'include') await runInclude(node, hosts, block)
+    else if (node.spec === meta) await runMeta(node, hosts, block, flushHandlers)
+    else await runTask(node, hosts, block)
+  }
+}
+
+/** Runs the notified handlers in the order in which they are defined, and then those that they notify. */
+export async function flushHandlers(hosts: HostState[], block: BlockContext): Promise<void> {
+  const { handlers, notified, run } = block.batch
+  const done = new Map(hosts.map((host) => [host, new Set<PlayItem>()]))
+  for (let busy = notified.size > 0; busy;) {
+    busy = false
+    for (const handler of handlers) {
+      const due = hosts.filter(
+        (host) => isActive(host) && !done.get(host)!.has(handler) && notified.get(host)?.delete(handler),
+      )
+      for (const host of due) done.get(host)!.add(handler)
+      busy ||= due.length > 0
+      await runNodes([handler], due, { ...block, vars: [], roles: [], inHandler: true })
+    }
+  }
+  if (!isStopping(run)) await clearHandlers(block.batch, hosts.filter(isActive))
+}
+
+/** Lets hosts that have failed do some more, and leaves them failed. */
+export async function despiteFailure(hosts: HostState[], work: () => Promise<void>): Promise<void> {
+  const failed = hosts.filter((host) => host.failed)
+  for (const host of failed) host.failed = false
+  await work()
+  for (const host of failed) host.failed = true
+}
+
+async function runBlock(node: Block, given: HostState[], outer: BlockContext): Promise<void> {
+  const { batch } = outer
+  const { once } = node
+  const hosts = once === undefined ? given : given.filter((host) => !batch.rolesDone.get(host)?.has(once))
+  const own = node.written ? openCleanups(batch.run, node.place, hosts) : undefined
+  const block = {
+    ...outer,
+    cleanupOf: own?.cleanupOf ?? outer.cleanupOf,
+    roles: once ? [...outer.roles, once] : outer.roles,
+  }
+  const failingAlready = new Set(hosts.filter((host) => host.afterFailure))
+  try {
+    const tries: Try[] = []
+    const guarded = { ...block, rescuable: true, tries: [...(block.tries ?? []), tries] }
+    await runNodes(node.block, hosts, node.rescue.length > 0 ? guarded : block)
+    await own?.release()
+    const failed =
+      node.rescue.length > 0 && !batch.halted && !isStopping(batch.run) ? hosts.filter((host) => host.failed) : []
+    for (const host of failed) host.failed = false
+    await runNodes(node.rescue, failed, { ...block, rescued: tries })
+    for (const host of failed) if (!host.failed && !failingAlready.has(host)) host.afterFailure = undefined
+    await despiteFailure(hosts, () => runNodes(node.always, hosts, block))
+  } finally {
+    await own?.release()
+  }
+}
+
+async function runInclude(include: Include, hosts: HostState[], block: BlockContext): Promise<void> {
+  for (const { nodes, vars, hosts: takers } of planInclude(include, hosts, block)) {
+    const inner = { ...block, vars: [...block.vars, vars] }
+    if (!include.isPreview) await runNodes(nodes, takers, inner)
+    else
+      await previewTasks(include, takers, inner, (copies, own) =>
+        runNodes(nodes, copies, own).then(() => flushHandlers(copies, own)),
+      )
+  }
+}
+
+function isWanted(node: Task | Include, host: HostState, block: BlockContext): boolean {
+  const { run, play } = block.batch
+  if (block.inHandler) return true
+  if (run.startAt !== undefined && !play.sections[0]?.includes(node)) {
+    if (![node.name, nameOf(node, () => taskScope(block, host.name, node))].includes(run.startAt)) return false
+    run.startAt = undefined
+  }
+  if (node.type === 'task' && node.spec.confirms) return true
+  return isSelected(node.keywords.tags, run.settings.tags, run.settings.skipTags)
+}
