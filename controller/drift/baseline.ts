@@ -1,19 +1,20 @@
-import type { BaselineArgs, BaselineEntries, BaselineEntry } from '../../protocol/baseline.ts'
-import { isError, NodemendError, toErrorData } from '../../protocol/errors.ts'
-import { listIfThere, writeStored } from '../../protocol/stored.ts'
+import { groupBy, mapValues } from '#lib/data.ts'
+import { isError, NodemendError, toErrorData, tolerating } from '#lib/errors.ts'
+import { inParallel } from '#lib/parallel.ts'
+import { listIfThere, writeStored } from '#lib/stored.ts'
+import type { BaselineArgs, BaselineEntries, BaselineEntry } from '#protocol/baseline.ts'
+import * as reads from '#protocol/reads.ts'
+import type { ConnectionPool } from '../agents/pool.ts'
 import type { Inventory } from '../inventory/index.ts'
-import { statePath } from '../paths.ts'
-import { groupBy } from '../report/text.ts'
-import { inParallel, type Fleet } from '../run/fleet.ts'
-import { readsAsRoot } from '../run/keywords.ts'
-import type { RunSettings } from '../run/options.ts'
-import { hostScope } from '../run/variables.ts'
-import { maskText } from '../secrets.ts'
+import type { DriftScan, Gap, Issue } from '../model/drift.ts'
+import type { RunSettings } from '../model/options.ts'
+import { statePath } from '../model/paths.ts'
+import { readsAsRoot } from '../run/executor/keywords.ts'
+import { hostScope } from '../run/executor/variables.ts'
+import { maskText } from '../secrets/index.ts'
+import { addToRecap, type DriftContext } from './context.ts'
 import { faultIssue, keyOf, unfinishedIssue } from './issues.ts'
-import { addToRecap, type Look } from './look.ts'
-import type { Gap, Issue, Survey } from './model.ts'
-import { BASELINE, ENTRIES } from './shapes.ts'
-import { readShaped } from './stored-file.ts'
+import { BASELINE, ENTRIES, readShaped } from './shapes.ts'
 
 const FORMAT = 1
 const CHECK = 'baseline'
@@ -40,7 +41,7 @@ interface Baseline {
 interface Access {
   inventory: Inventory
   settings: RunSettings
-  fleet: Fleet
+  pool: ConnectionPool
 }
 
 export function hasBaselines(settings: RunSettings): boolean {
@@ -61,8 +62,8 @@ export async function recordBaseline(host: string, access: Access): Promise<{ si
   return { size: Object.keys(entries).length, accepted }
 }
 
-export async function surveyBaselines(inventory: Inventory, hosts: string[], look: Look): Promise<Survey> {
-  const { settings, operator, fleet, lost, overdue } = look
+export async function scanBaselines(inventory: Inventory, hosts: string[], context: DriftContext): Promise<DriftScan> {
+  const { settings, io, pool, lost, overdue } = context
   if (!hasBaselines(settings)) {
     const checks = [{ name: CHECK, hosts: [] }]
     return { checks, issues: [], certificates: [], uncompared: [{ ...NO_BASELINE, hosts }], partial: true }
@@ -71,14 +72,14 @@ export async function surveyBaselines(inventory: Inventory, hosts: string[], loo
   const reachable = hosts.filter((host) => !lost.has(host))
   const found = new Map<string, Issue[]>()
   const work = inParallel(reachable, settings.forks, async (host) => {
-    if (operator.interrupt.aborted) return
-    const issues = await compare(host, { inventory, settings, fleet }, scopes).catch((error: unknown) => [
+    if (io.interrupt.aborted) return
+    const issues = await compare(host, { inventory, settings, pool }, scopes).catch((error: unknown) => [
       faultIssue(host, toErrorData(error), CHECK),
     ])
     found.set(host, issues)
     const kind = issues[0]?.kind
-    if (kind === 'failed' || kind === 'unreachable') addToRecap(look, host, { [kind]: 1 })
-    else addToRecap(look, host, kind === 'unknown' ? { skipped: 1 } : { ok: 1, changed: Number(kind === 'drift') })
+    if (kind === 'failed' || kind === 'unreachable') addToRecap(context, host, { [kind]: 1 })
+    else addToRecap(context, host, kind === 'unknown' ? { skipped: 1 } : { ok: 1, changed: Number(kind === 'drift') })
   })
   await Promise.race([work, overdue])
   const issues = reachable.flatMap((host) => found.get(host) ?? unfinishedIssue(host, CHECK, 'the deadline passed'))
@@ -150,14 +151,12 @@ function explain(path: string, before?: BaselineEntry, after?: BaselineEntry): P
 }
 
 async function readHost(host: string, access: Access, baseline: BaselineEntries): Promise<BaselineEntries> {
-  const { fleet } = access
+  const { pool } = access
   const scope = hostScope(access, host)
   const asRoot = readsAsRoot(scope)
-  const link = fleet.linkTo(fleet.targetOf(host, scope), asRoot)
-  const known: BaselineArgs['known'] = Object.fromEntries(
-    Object.entries(baseline).map(([path, { hash }]) => [path, hash]),
-  )
-  return checkedEntries((await link.read('read_baseline', { known }, asRoot)).entries)
+  const client = pool.clientFor(pool.targetOf(host, scope), asRoot)
+  const known: BaselineArgs['known'] = mapValues(baseline, ({ hash }) => hash)
+  return checkedEntries((await client.read(reads.readBaseline, { known }, asRoot)).entries)
 }
 
 /** Texts are masked once more, for the secrets that only the controller knows. */
@@ -184,12 +183,7 @@ function readBaseline(host: string, settings: RunSettings): Baseline | undefined
 
 /** Recording is the way out of a damaged baseline. */
 function readableBaseline(host: string, settings: RunSettings): Baseline | undefined {
-  try {
-    return readBaseline(host, settings)
-  } catch (error) {
-    if (isError(error, 'unreadable-file')) return undefined
-    throw error
-  }
+  return tolerating('unreadable-file', () => readBaseline(host, settings))
 }
 
 /** Baselines belong to the inventory, whatever the limit: two clusters may each have a cp1. */

@@ -1,52 +1,49 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { NodemendError, toErrorData } from '../../protocol/errors.ts'
-import { takeLock } from '../../protocol/pid-lock.ts'
-import { OpenRun } from '../run/history.ts'
-import type { Operator, RunSettings } from '../run/options.ts'
+import { NodemendError, toErrorData } from '#lib/errors.ts'
+import { takeLock } from '#lib/pid-lock.ts'
+import type { DriftReport, DriftScan } from '../model/drift.ts'
+import type { RunSettings, UserIO } from '../model/options.ts'
 import { rememberSecretsOf } from '../run/masking.ts'
-import { Proceedings } from '../run/proceedings.ts'
+import { RunSession } from '../run/session.ts'
+import { OpenRun } from '../store/history.ts'
+import type { DriftContext } from './context.ts'
 import { withBlindSpots } from './coverage.ts'
 import { withEditsOnce } from './edits.ts'
-import type { Look } from './look.ts'
-import type { Survey, Verdict } from './model.ts'
-import { previousVerdict, storeVerdict, watchPath, type Warn, type Watch } from './store.ts'
-import { judge } from './verdict.ts'
+import { buildReport } from './report.ts'
+import { previousVerdict, storeVerdict, watchPath, type DriftProfile, type Warn } from './store.ts'
 
 const GRACE_MILLISECONDS = 1500
 
-export interface Inspection {
-  watch: Watch
+export interface DriftCheck {
+  watch: DriftProfile
   hosts: string[]
-  surveyors: ((look: Look) => Promise<Survey>)[]
+  scanners: ((context: DriftContext) => Promise<DriftScan>)[]
   settings: RunSettings & { deadline: number }
-  operator: Operator
+  io: UserIO
   /** Takes the verdict to where it is wanted. What goes wrong in that is still part of the run. */
-  deliver: (verdict: Verdict, warn: Warn) => Promise<void>
+  deliver: (verdict: DriftReport, warn: Warn) => Promise<void>
 }
 
-/** Refuses to overlap with another check of the same watch: both would tell the same news. */
-export async function checkDrift(inspection: Inspection): Promise<Verdict> {
-  const { name } = inspection.watch
+/** Refuses to overlap with another check of the same profile: both would announce the same changes. */
+export async function checkDrift(check: DriftCheck): Promise<DriftReport> {
+  const { name } = check.watch
   const attempt = takeLock(watchPath(name, 'lock'), new Date().toISOString())
   if ('holder' in attempt) {
     const { note: since, processes } = attempt.holder
-    throw new NodemendError(
-      'locked',
-      `The check ${name} has been going on since ${since}, in process ${processes[0]?.pid}`,
-      {
-        hint: 'Wait for it to end. From cron, keep --deadline below the interval.',
-      },
-    )
+    const message = `The check ${name} has been going on since ${since}, in process ${processes[0]?.pid}`
+    throw new NodemendError('locked', message, {
+      hint: 'Wait for it to end. From cron, keep --deadline below the interval.',
+    })
   }
   try {
-    return await inspect(inspection)
+    return await runCheck(check)
   } finally {
     attempt.lock.release()
   }
 }
 
 /** One check: a stored run that ends in a verdict. An interrupted one leaves the history as it was. */
-async function inspect({ watch, hosts, surveyors, settings, operator, deliver }: Inspection): Promise<Verdict> {
+async function runCheck({ watch, hosts, scanners, settings, io, deliver }: DriftCheck): Promise<DriftReport> {
   rememberSecretsOf(settings)
   // These come last, where a quiet check prints them too.
   const warnings: string[] = []
@@ -54,27 +51,27 @@ async function inspect({ watch, hosts, surveyors, settings, operator, deliver }:
   const previous = previousVerdict(watch.name, warn)
   const playbook = { name: watch.title, path: '', digest: '' }
   const stored = OpenRun.create({ command: 'drift', playbook, settings, hosts })
-  const proceedings = new Proceedings(stored, settings, { ...operator, ask: undefined })
-  const { look, end } = openLook(proceedings, settings, operator)
-  const close = (ending: Partial<Parameters<Proceedings['close']>[0]>) => {
+  const session = new RunSession(stored, settings, { ...io, ask: undefined })
+  const { context, end } = openContext(session, settings, io)
+  const close = (ending: Partial<Parameters<RunSession['close']>[0]>) => {
     end()
-    for (const message of warnings) proceedings.emit({ type: 'warning', message })
-    proceedings.close({ hosts: Object.fromEntries(look.recaps), unverified: [], ...ending })
+    for (const message of warnings) session.emit({ type: 'warning', message })
+    session.close({ hosts: Object.fromEntries(context.recaps), unverified: [], ...ending })
   }
   try {
-    const surveys: Survey[] = []
-    for (const surveyor of surveyors) {
-      const survey = await surveyor(look)
-      if (operator.interrupt.aborted) throw new NodemendError('interrupted', 'the check was interrupted')
-      for (const { kind, host } of survey.issues) if (kind === 'unreachable') look.lost.add(host)
-      surveys.push(survey)
+    const scans: DriftScan[] = []
+    for (const scanner of scanners) {
+      const scan = await scanner(context)
+      if (io.interrupt.aborted) throw new NodemendError('interrupted', 'the check was interrupted')
+      for (const { kind, host } of scan.issues) if (kind === 'unreachable') context.lost.add(host)
+      scans.push(scan)
     }
     const { id: run, started: time } = stored.record
     const milliseconds = Date.now() - Date.parse(time)
-    const occasion = { watch: watch.name, title: watch.title, run, time, milliseconds, hosts }
-    const verdict = judge(occasion, withEditsOnce(withBlindSpots(surveys, settings)), previous)
+    const header = { watch: watch.name, title: watch.title, run, time, milliseconds, hosts }
+    const verdict = buildReport(header, withEditsOnce(withBlindSpots(scans, settings)), previous)
     storeVerdict(verdict, warn)
-    proceedings.emit({ type: 'drift', ...verdict })
+    session.emit({ type: 'drift', ...verdict })
     await deliver(verdict, warn)
     close({})
     return verdict
@@ -84,19 +81,18 @@ async function inspect({ watch, hosts, surveyors, settings, operator, deliver }:
   }
 }
 
-function openLook({ stored, fleet, emit }: Proceedings, settings: Inspection['settings'], operator: Operator) {
+function openContext({ stored, pool, emit }: RunSession, settings: DriftCheck['settings'], io: UserIO) {
   const stop = new AbortController()
   const left = Math.max(0, settings.deadline - Date.now())
   const timer = setTimeout(() => stop.abort(), left)
-  operator.interrupt.addEventListener('abort', () => stop.abort())
+  io.interrupt.addEventListener('abort', () => stop.abort())
   let isOver = false
-  const emitWhileOpen: Look['emit'] = (event) => void (isOver || emit(event))
-  const look: Look = {
+  const emitWhileOpen: UserIO['emit'] = (event) => void (isOver || emit(event))
+  const context: DriftContext = {
     id: stored.record.id,
     settings,
-    operator: { ...operator, emit: emitWhileOpen, ask: undefined, interrupt: stop.signal },
-    emit: emitWhileOpen,
-    fleet,
+    io: { ...io, emit: emitWhileOpen, ask: undefined, interrupt: stop.signal },
+    pool,
     lost: new Set(),
     recaps: new Map(),
     overdue: sleep(left + GRACE_MILLISECONDS, undefined, { ref: false }),
@@ -105,5 +101,5 @@ function openLook({ stored, fleet, emit }: Proceedings, settings: Inspection['se
     isOver = true
     clearTimeout(timer)
   }
-  return { look, end }
+  return { context, end }
 }

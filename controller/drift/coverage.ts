@@ -1,30 +1,33 @@
-import { didYouMean } from '../../protocol/suggest.ts'
-import type { Outcome } from '../events.ts'
+import { didYouMean } from '#lib/suggest.ts'
+import type { DriftScan, Issue } from '../model/drift.ts'
+import type { Outcome } from '../model/events.ts'
+import type { RunSettings } from '../model/options.ts'
+import { traitsOf } from '../playbook/modules.ts'
 import { strayTags } from '../playbook/tags.ts'
-import type { RunSettings } from '../run/options.ts'
 import { keyOf } from './issues.ts'
-import type { Issue, Survey } from './model.ts'
 
 // A check that compared nothing has not found the hosts in sync.
 
-/** These hold no host against anything. */
-const PREPARING = ['setup', 'include', 'include_vars', 'set_fact', 'add_host', 'group_by', 'pause', 'confirm', 'meta']
-
 export function compares({ module, status, unknown }: Outcome): boolean {
-  if (module === 'debug' || PREPARING.includes(module)) return false
-  // A `fail` whose condition is false has found nothing amiss.
-  return status !== 'skipped' || unknown !== undefined || module === 'fail'
+  if (comparesNothing(module)) return false
+  // A `fail` whose condition is false has found nothing wrong.
+  return status !== 'skipped' || unknown !== undefined || traitsOf(module).drift === 'condition'
 }
 
 /** Whether it may belong to a playbook that is meant only to print. */
 export function onlyPrints({ module, status }: Outcome): boolean {
-  return status === 'ok' && (module === 'debug' || PREPARING.includes(module))
+  return status === 'ok' && comparesNothing(module)
 }
 
-/** The playbooks' surveys, with an issue if a tag is in none of them, or if none of them compared anything. */
-export function withBlindSpots(surveys: Survey[], { tags, skipTags }: RunSettings): Survey[] {
-  const played = surveys.filter((survey) => survey.tags)
-  const known = played.flatMap((survey) => survey.tags!)
+function comparesNothing(module: string): boolean {
+  const { drift } = traitsOf(module)
+  return drift === 'nothing' || drift === 'prints'
+}
+
+/** The playbooks' scans, with an issue if a tag is in none of them, or if none of them compared anything. */
+export function withBlindSpots(scans: DriftScan[], { tags, skipTags }: RunSettings): DriftScan[] {
+  const played = scans.filter((scan) => scan.tags)
+  const known = played.flatMap((scan) => scan.tags!)
   const strays = strayTags(tags, known)
   const hint =
     tags.length + skipTags.length > 0
@@ -35,15 +38,15 @@ export function withBlindSpots(surveys: Survey[], { tags, skipTags }: RunSetting
     ...strays.map((tag) => ({ title: `no task has the tag \`${tag}\``, hint: didYouMean(tag, known) ?? hint })),
     ...(isIdle && strays.length === 0 ? [{ title: 'no task compared anything', hint }] : []),
   ]
-  if (words.length === 0) return surveys
-  return surveys.map((survey) => {
-    if (!survey.tags) return survey
-    const { name: check, hosts: compared } = survey.checks[0]!
-    const hosts = [...compared, ...(survey.uncompared ?? []).flatMap((gap) => gap.hosts)]
-    const doubts = hosts.flatMap((host) =>
+  if (words.length === 0) return scans
+  return scans.map((scan) => {
+    if (!scan.tags) return scan
+    const { name: check, hosts: compared } = scan.checks[0]!
+    const hosts = [...compared, ...(scan.uncompared ?? []).flatMap((gap) => gap.hosts)]
+    const unknowns = hosts.flatMap((host) =>
       words.map((each): Issue => ({ key: keyOf(host, check, each.title), kind: 'unknown', host, check, ...each })),
     )
-    const issues = doubts.map((doubt) => ({ ...doubt, blinding: !compared.includes(doubt.host) }))
-    return { ...survey, issues: [...survey.issues, ...issues], uncompared: [] }
+    const issues = unknowns.map((reason) => ({ ...reason, blinding: !compared.includes(reason.host) }))
+    return { ...scan, issues: [...scan.issues, ...issues], uncompared: [] }
   })
 }

@@ -1,34 +1,34 @@
-import { isError } from '../../protocol/errors.ts'
-import { CHECK_IDS, checksByHost, diagnose, isProblem, type Diagnosis } from '../doctor/index.ts'
+import { groupBy } from '#lib/data.ts'
+import { isError } from '#lib/errors.ts'
+import { checksByHost, diagnose, type Diagnosis } from '../doctor/index.ts'
+import { loadChecks } from '../doctor/registry.ts'
 import type { Inventory } from '../inventory/index.ts'
-import { groupBy } from '../report/text.ts'
+import type { DriftScan, Issue } from '../model/drift.ts'
+import { isProblem, type Unchecked } from '../model/finding.ts'
+import { addToRecap, type DriftContext } from './context.ts'
 import { faultIssue, findingIssue, keyOf, unfinishedIssue } from './issues.ts'
-import { addToRecap, type Look } from './look.ts'
-import type { Issue, Survey } from './model.ts'
 
-export async function surveyHealth(inventory: Inventory, look: Look): Promise<Survey> {
-  const { settings, operator, overdue } = look
-  const wanted = [...checksByHost({ inventory, settings })]
-  const checks = CHECK_IDS.map((name) => ({
+export async function scanHealth(inventory: Inventory, context: DriftContext): Promise<DriftScan> {
+  const { settings, io, overdue } = context
+  const wanted = [...(await checksByHost({ inventory, settings }))]
+  const checks = (await loadChecks()).map(({ id: name }) => ({
     name,
     hosts: wanted.filter(([, ids]) => ids.includes(name)).map(([host]) => host),
   }))
-  const examination = diagnose({ inventory, settings, operator, signal: operator.interrupt }).catch(
-    (error: unknown) => {
-      if (!isError(error, 'interrupted')) throw error
-    },
-  )
+  const examination = diagnose({ inventory, settings, io, signal: io.interrupt }).catch((error: unknown) => {
+    if (!isError(error, 'interrupted')) throw error
+  })
   const diagnosis = await Promise.race([examination, overdue])
   if (!diagnosis) {
     const issues = wanted.map(([host]) => unfinishedIssue(host, undefined, 'the deadline passed'))
     return { checks, issues, certificates: [] }
   }
   const { findings, unchecked, errors, certificates, hosts } = diagnosis
-  for (const [host, recap] of Object.entries(hosts)) addToRecap(look, host, recap)
+  for (const [host, recap] of Object.entries(hosts)) addToRecap(context, host, recap)
   const issues = [
     ...errors.map(({ host, error }) => faultIssue(host, error)),
     ...findings.filter(isProblem).map(findingIssue),
-    ...doubts(diagnosis),
+    ...unknowns(diagnosis),
   ]
   const isMade = (host: string, name: string) => !unchecked.some((gap) => gap.host === host && gap.check === name)
   const made = checks.map(({ name, hosts: all }) => ({ name, hosts: all.filter((host) => isMade(host, name)) }))
@@ -36,13 +36,11 @@ export async function surveyHealth(inventory: Inventory, look: Look): Promise<Su
 }
 
 /** What could not be checked, less what never can be from here: that is out of scope, not unknown. */
-function doubts({ unchecked, errors }: Diagnosis): Issue[] {
+function unknowns({ unchecked, errors }: Diagnosis): Issue[] {
   const faulty = new Set(errors.map(({ host }) => host))
-  const outOfScope = (why: string) =>
-    why.includes('nodemend_root') || (faulty.size === 0 && why === 'no control plane was examined')
-  const open = unchecked.filter(({ host, why, incomplete }) => incomplete || (!faulty.has(host) && !outOfScope(why)))
-  const placeOf = ({ host, check, why }: (typeof open)[number]) =>
-    why.startsWith('it is not a node') ? { host } : { host, check }
+  const outOfScope = ({ lacks }: Unchecked) => lacks === 'live-host' || (faulty.size === 0 && lacks === 'control-plane')
+  const open = unchecked.filter((gap) => gap.incomplete || (!faulty.has(gap.host) && !outOfScope(gap)))
+  const placeOf = ({ host, check, lacks }: Unchecked) => (lacks === 'role' ? { host } : { host, check })
   return groupBy(open, (each) => keyOf(placeOf(each))).map((group) => {
     const place = placeOf(group[0]!)
     const detail = [...new Set(group.map(({ why }) => why))].join('\n')

@@ -1,20 +1,20 @@
-import { shellQuote } from '../../protocol/data.ts'
-import { groupBy, listSome } from '../report/text.ts'
-import type { Issue, Survey } from './model.ts'
+import { groupBy, shellQuote } from '#lib/data.ts'
+import { listSome } from '#lib/words.ts'
+import type { DriftScan, Issue } from '../model/drift.ts'
+import type { Finding } from '../model/finding.ts'
 
-// Several surveys may each see one edited file. It is one drift, and no advice may put it in force.
+// Several scans may each see one edited file. It is one drift, and no advice may put it in force.
 
-const PENDING = 'pending-restart'
 const READ_AT_START = /kube|container|crio|docker|sysctl|modules/
 const SETTLE = 'If the edit is not wanted, put the file back before anything is restarted.'
 const ACCEPT = 'If it is wanted, accept it with --record, or in the playbook.'
 const UNSEEN =
   'No baseline shows what was edited, and a restart would put it in force. Look at the files first; `nodemend doctor` then says how to restart.'
 
-/** The surveys, each without the issues that another's drift accounts for. */
-export function withEditsOnce(surveys: Survey[]): Survey[] {
-  const issues = surveys.flatMap((survey) => survey.issues)
-  const recorded = new Set(surveys.flatMap(({ checks }) => checks).flatMap(hostsWithBaseline))
+/** The scans, each without the issues that another's drift accounts for. */
+export function withEditsOnce(scans: DriftScan[]): DriftScan[] {
+  const issues = scans.flatMap((scan) => scan.issues)
+  const recorded = new Set(scans.flatMap(({ checks }) => checks).flatMap(hostsWithBaseline))
   const revised = new Map<Issue, Issue | undefined>()
   for (const own of groupBy(issues, ({ host }) => host)) {
     const hasBaseline =
@@ -22,13 +22,13 @@ export function withEditsOnce(surveys: Survey[]): Survey[] {
     for (const [issue, revision] of reviseHost(own, hasBaseline)) revised.set(issue, revision)
   }
   for (const [issue, revision] of narrowCommands(issues, revised)) revised.set(issue, revision)
-  return surveys.map((survey) => ({
-    ...survey,
-    issues: survey.issues.flatMap((issue) => (revised.has(issue) ? (revised.get(issue) ?? []) : issue)),
+  return scans.map((scan) => ({
+    ...scan,
+    issues: scan.issues.flatMap((issue) => (revised.has(issue) ? (revised.get(issue) ?? []) : issue)),
   }))
 }
 
-function hostsWithBaseline({ name, hosts }: Survey['checks'][number]): string[] {
+function hostsWithBaseline({ name, hosts }: DriftScan['checks'][number]): string[] {
   return name === 'baseline' ? hosts : []
 }
 
@@ -38,41 +38,46 @@ function reviseHost(issues: Issue[], hasBaseline: boolean): Map<Issue, Issue | u
   const all = issues.filter(({ paths }) => paths?.length)
   const edits = all.filter((edit) => edit.check !== 'baseline' || !isPlannedBack(edit, all))
   for (const edit of all) if (!edits.includes(edit)) revised.set(edit, undefined)
-  for (const finding of issues.filter(({ kind, hint }) => kind === 'finding' && hint)) {
-    const causes = finding.check === PENDING ? edits.filter((edit) => waitsFor(finding, edit)) : []
+  for (const issue of issues) {
+    const { finding } = issue
+    if (!finding?.fix) continue
+    const causes = finding.pendingRestart ? edits.filter((edit) => waitsFor(finding, edit)) : []
     if (causes.length > 0 && finding.severity === 'warning') {
-      revised.set(finding, undefined)
+      revised.set(issue, undefined)
       for (const edit of causes) {
-        const detail = [(revised.get(edit) ?? edit).detail, `It is not in force yet: ${finding.title}.`]
+        const detail = [(revised.get(edit) ?? edit).detail, `It is not in force yet: ${issue.title}.`]
         revised.set(edit, { ...edit, detail: detail.filter(Boolean).join('\n'), hint: `${SETTLE}\n${ACCEPT}` })
       }
     } else {
       const hint = saferHint(finding, edits, hasBaseline)
-      if (hint) revised.set(finding, { ...finding, hint })
+      if (hint) revised.set(issue, { ...issue, hint })
     }
   }
   return revised
 }
 
 /** Undefined if the finding's own advice is safe. Any repair may restart something. */
-function saferHint({ check, detail = '', hint = '' }: Issue, edits: Issue[], hasBaseline: boolean): string | undefined {
-  const [command = '', ...advice] = hint.split('\n')
-  if (!command.startsWith('nodemend ')) return undefined
-  const onlyRestarts = check === PENDING || command.includes('state=restarted')
+function saferHint(finding: Finding, edits: Issue[], hasBaseline: boolean): string | undefined {
+  const onlyRestarts = Boolean(finding.pendingRestart ?? finding.onlyRestarts)
   // A repair of the edited file itself takes the edit away.
-  const isAtRisk = (path: string) => (detail.includes(path) ? onlyRestarts : READ_AT_START.test(path))
+  const isAtRisk = (path: string) => (concerns(finding, path) ? onlyRestarts : READ_AT_START.test(path))
   const files = [...new Set(edits.flatMap(({ paths = [] }) => paths))].filter(isAtRisk)
-  if (files.length === 0) return check === PENDING && !hasBaseline ? UNSEEN : undefined
+  if (files.length === 0) return finding.pendingRestart && !hasBaseline ? UNSEEN : undefined
   const first = `First put back or accept ${listSome(files)}: a restart would put the edit in force.`
-  return [first, ...(onlyRestarts ? [] : [command]), ...advice].join('\n')
+  return [first, !onlyRestarts && finding.fix, finding.advice].filter(Boolean).join('\n')
 }
 
 /** Whether the process that has not been restarted is one that reads the file. */
-function waitsFor({ title, detail = '' }: Issue, { paths = [] }: Issue): boolean {
-  const reads = title.startsWith('kubelet')
-    ? (path: string) => path.includes('/kubelet') && !path.includes('/manifests/')
-    : (path: string) => path.startsWith('/etc/kubernetes/') && !path.includes('/kubelet')
-  return paths.some((path) => detail.includes(path) || reads(path))
+function waitsFor(finding: Finding, { paths = [] }: Issue): boolean {
+  const reads =
+    finding.pendingRestart === 'kubelet'
+      ? (path: string) => path.includes('/kubelet') && !path.includes('/manifests/')
+      : (path: string) => path.startsWith('/etc/kubernetes/') && !path.includes('/kubelet')
+  return paths.some((path) => concerns(finding, path) || reads(path))
+}
+
+function concerns({ evidence }: Finding, path: string): boolean {
+  return evidence.some((line) => line.includes(path))
 }
 
 /** Whether a playbook's drifts would undo every line in which the file differs from its baseline. */
@@ -98,9 +103,9 @@ function onlyIn(text: string, other: string): string[] {
 
 /** doctor gives hosts with the same fault one command, which must not reach those with an edit. */
 function narrowCommands(issues: Issue[], revised: Map<Issue, Issue | undefined>): [Issue, Issue][] {
-  const findings = issues.filter(({ kind, hint }) => kind === 'finding' && hint)
+  const findings = issues.filter(({ finding }) => finding?.fix)
   const listOf = (some: Issue[]) => ` ${shellQuote([...new Set(some.map(({ host }) => host))].join(','))}`
-  return groupBy(findings, ({ hint }) => hint!.split('\n')[0]!).flatMap((group) => {
+  return groupBy(findings, ({ finding }) => finding!.fix!).flatMap((group) => {
     const free = group.filter((finding) => !revised.has(finding))
     const narrowed = (hint: string) => hint.replace(listOf(group), () => listOf(free))
     return free.map((finding): [Issue, Issue] => [finding, { ...finding, hint: narrowed(finding.hint!) }])

@@ -1,8 +1,7 @@
-import { sha256 } from '../../protocol/data.ts'
-import type { ErrorData } from '../../protocol/errors.ts'
-import type { Finding } from '../doctor/finding.ts'
-import { isLostHost } from '../run/perform.ts'
-import type { Issue } from './model.ts'
+import { sha256 } from '#lib/data.ts'
+import { isLostHost, type ErrorData } from '#lib/errors.ts'
+import type { Issue } from '../model/drift.ts'
+import type { Finding } from '../model/finding.ts'
 
 /** A hash, since a task's name or label may hold a secret. */
 export function keyOf(...parts: unknown[]): string {
@@ -23,8 +22,9 @@ export function unfinishedIssue(host: string, check: string | undefined, detail:
   return { key: keyOf(host, check, title), kind: 'unknown', host, check, title, detail, blinding: true }
 }
 
-/** A warning that turns into an error is news again; a count of days that goes down is not. */
-export function findingIssue({ key, host, check, severity, message, evidence, fix, advice }: Finding): Issue {
+/** A warning that turns into an error is announced again; a count of days that goes down is not. */
+export function findingIssue(finding: Finding): Issue {
+  const { key, host, check, severity, message, evidence, fix, advice } = finding
   const words = { title: message, detail: evidence.join('\n'), hint: [fix, advice].filter(Boolean).join('\n') }
-  return { key: keyOf(key), kind: 'finding', host, check, severity, ...words, digest: severity }
+  return { key: keyOf(key), kind: 'finding', host, check, severity, ...words, digest: severity, finding }
 }

@@ -1,22 +1,20 @@
-import { toErrorData } from '../../protocol/errors.ts'
-import type { Emit, Outcome, RunEvent } from '../events.ts'
+import { toErrorData } from '#lib/errors.ts'
 import type { Inventory } from '../inventory/index.ts'
+import type { DriftScan, Issue } from '../model/drift.ts'
+import type { Emit, Outcome, RunEvent } from '../model/events.ts'
 import type { Playbook } from '../playbook/model.ts'
+import { traitsOf } from '../playbook/modules.ts'
 import { tagsOf } from '../playbook/tags.ts'
-import { Checkpoint } from '../run/checkpoint.ts'
-import { includedNodes } from '../run/includes.ts'
-import { COMMANDS, HOW_TO_RUN } from '../run/not-run.ts'
-import { newRun } from '../run/new-run.ts'
+import { HOW_TO_RUN } from '../run/executor/not-run.ts'
+import { hostState, type Run } from '../run/executor/state.ts'
 import { elevatedHosts } from '../run/playbook.ts'
-import { runPlays } from '../run/plays.ts'
-import { hostState, type Run } from '../run/state.ts'
+import { includedNodes } from '../run/strategy/includes.ts'
+import { newRun } from '../run/strategy/new-run.ts'
+import { runPlays } from '../run/strategy/plays.ts'
+import { Checkpoint } from '../store/checkpoint.ts'
+import { addToRecap, type DriftContext } from './context.ts'
 import { compares, onlyPrints } from './coverage.ts'
 import { faultIssue, keyOf, unfinishedIssue } from './issues.ts'
-import { addToRecap, type Look } from './look.ts'
-import type { Issue, Survey } from './model.ts'
-
-/** These report `changed`, and touch only the inventory in memory. */
-const BOOKKEEPING = ['add_host', 'group_by']
 
 export interface Subject {
   playbook: Playbook
@@ -25,19 +23,19 @@ export interface Subject {
 }
 
 /** Plans a playbook against the hosts as they are. Whatever it would change has drifted. */
-export async function surveyPlaybook({ playbook, inventory, hosts }: Subject, look: Look): Promise<Survey> {
-  const { settings, operator } = look
+export async function scanPlaybook({ playbook, inventory, hosts }: Subject, context: DriftContext): Promise<DriftScan> {
+  const { settings, io } = context
   const { issues, compared, printing, read } = issueReader(playbook.name)
   const emit: Emit = (event) => {
     read(event)
-    look.emit(event)
+    io.emit(event)
   }
-  const given = { playbook, inventory, settings, operator }
+  const given = { playbook, inventory, settings, io }
   const run = newRun({
     ...given,
-    id: look.id,
+    id: context.id,
     emit,
-    fleet: look.fleet,
+    pool: context.pool,
     checkpoint: new Checkpoint(undefined),
     elevated: elevatedHosts(given),
     preview: `drift ${playbook.name}`,
@@ -45,18 +43,17 @@ export async function surveyPlaybook({ playbook, inventory, hosts }: Subject, lo
     isDriftCheck: true,
     onChange: () => {},
   })
-  for (const host of look.lost) hostState(run, host).unreachable = true
+  for (const host of context.lost) hostState(run, host).unreachable = true
   try {
-    await Promise.race([runPlays(run), look.overdue])
+    await Promise.race([runPlays(run), context.overdue])
   } catch (error) {
-    if (!operator.interrupt.aborted)
-      issues.push(...hosts.map((host) => faultIssue(host, toErrorData(error), playbook.name)))
+    if (!io.interrupt.aborted) issues.push(...hosts.map((host) => faultIssue(host, toErrorData(error), playbook.name)))
   }
-  for (const { name, recap } of run.hosts.values()) if (recap) addToRecap(look, name, recap)
+  for (const { name, recap } of run.hosts.values()) if (recap) addToRecap(context, name, recap)
   // A failure that a `rescue` has taken up is part of the playbook's course.
   const standing = issues.filter((issue) => !issue.rescuable || run.hosts.get(issue.host)?.recap?.failed)
-  const found = [...standing.map(({ rescuable, ...issue }) => issue), ...unfinished(run, hosts, standing, look)]
-  const seen = new Set([...compared, ...look.lost, ...found.map(({ host }) => host)])
+  const found = [...standing.map(({ rescuable, ...issue }) => issue), ...unfinished(run, hosts, standing, context)]
+  const seen = new Set([...compared, ...context.lost, ...found.map(({ host }) => host)])
   const idle = hosts.filter((host) => !seen.has(host))
   const what = `no task of ${playbook.name} had anything to compare`
   return {
@@ -83,7 +80,7 @@ function issueReader(check: string) {
     const { host, task, error } = event
     if (error?.code === 'interrupted') return
     if (compares(event)) compared.add(host)
-    printing.some ||= event.module === 'debug'
+    printing.some ||= traitsOf(event.module).drift === 'prints'
     printing.only &&= onlyPrints(event)
     if (error && event.type === 'result' && (!event.ignored || event.status === 'unreachable'))
       issues.push({ ...faultIssue(host, error, check, task), rescuable: event.status === 'failed' })
@@ -93,41 +90,44 @@ function issueReader(check: string) {
     // Tasks go by name, which survives an edit that moves their lines. Namesakes are counted.
     const name = keyOf(host, check, play, title)
     seen.set(name, (seen.get(name) ?? 0) + 1)
-    const departure = departureOf(event)
-    if (departure) issues.push({ key: keyOf(name, seen.get(name), departure.kind), host, check, title, ...departure })
+    const difference = differenceIn(event)
+    if (difference)
+      issues.push({ key: keyOf(name, seen.get(name), difference.kind), host, check, title, ...difference })
   }
   return { issues, compared, printing, read }
 }
 
-function departureOf(
+function differenceIn(
   outcome: Outcome,
 ): Pick<Issue, 'kind' | 'detail' | 'hint' | 'changes' | 'paths' | 'digest'> | undefined {
   const { status, module, unknown } = outcome
+  const { sets, runs } = traitsOf(module)
   const changes = outcome.changes.filter(({ temporary }) => !temporary)
   const onlyTemporary = changes.length === 0 && outcome.changes.length > 0
-  if (status === 'changed' && !onlyTemporary && !BOOKKEEPING.includes(module)) {
-    // Only the host's side counts, or a template with the time in it would be news at every check.
+  // A change to the inventory is only in memory.
+  if (status === 'changed' && !onlyTemporary && sets !== 'inventory') {
+    // Only the host's side counts, or a template with the time in it would be announced at every check.
     const digest = keyOf(changes.map(({ diff }) => diff?.before))
     const paths = changes.flatMap(({ diff }) => (diff?.label.startsWith('/') ? diff.label : []))
     return { kind: 'drift', changes, paths, digest, detail: unknown }
   }
-  const doubt = unknown ?? (COMMANDS.includes(module) ? whySkipped(outcome) : undefined)
-  const hint = module === 'uri' && !unknown && !outcome.result.skip_reason ? HOW_TO_RUN : undefined
-  return typeof doubt === 'string' ? { kind: 'unknown', detail: doubt, hint } : undefined
+  const reason = unknown ?? (runs ? whySkipped(outcome) : undefined)
+  const hint = runs === 'request' && !unknown && !outcome.result.skip_reason ? HOW_TO_RUN : undefined
+  return typeof reason === 'string' ? { kind: 'unknown', detail: reason, hint } : undefined
 }
 
 /** For a task that was due and was not carried out, as against one whose condition is false. */
 function whySkipped({ status, module, result }: Outcome): unknown {
   if (status !== 'skipped' || 'false_condition' in result) return undefined
   // A script's `msg` says that `creates` or `removes` has settled it.
-  return result.skip_reason ?? (module === 'script' ? undefined : result.msg)
+  return result.skip_reason ?? (traitsOf(module).skipsUnlessDue ? undefined : result.msg)
 }
 
 /** The hosts that did not get to the end of the playbook, for no fault of their own. */
-function unfinished(run: Run, hosts: string[], issues: Issue[], { operator, lost }: Look): Issue[] {
+function unfinished(run: Run, hosts: string[], issues: Issue[], { io, lost }: DriftContext): Issue[] {
   const explained = new Set([...lost, ...issues.filter(({ blinding }) => blinding).map(({ host }) => host)])
   const reasonFor = (host: string) => {
-    if (operator.interrupt.aborted) return 'the deadline passed'
+    if (io.interrupt.aborted) return 'the deadline passed'
     return run.hosts.get(host)?.failed ? 'a task that runs once for all hosts failed on another' : run.fatal?.message
   }
   return hosts.flatMap((host) => {

@@ -1,12 +1,12 @@
 import * as z from 'zod/mini'
-import { isDict } from '../../protocol/data.ts'
-import { KINDS, STATUSES, type Point, type Status } from './model.ts'
+import { isDict } from '#lib/data.ts'
+import { errnoOf, isError, NodemendError } from '#lib/errors.ts'
+import { readStored } from '#lib/stored.ts'
+import { KINDS, STATUSES, type Point, type Status } from '../model/drift.ts'
+import { optionalText, text, texts } from '../model/shapes.ts'
 
 // What the readers of drift's stored files rely on.
 
-const text = z.string()
-const optionalText = z.optional(text)
-const texts = z.array(text)
 const time = text.check(z.refine((value) => !Number.isNaN(Date.parse(value))))
 
 const change = z.object({ summary: text, diff: z.optional(z.object({ label: text, before: text, after: text })) })
@@ -56,13 +56,16 @@ export function isPoint(value: unknown): value is Point {
   return typeof value.run === 'string' && /^[\w-]+$/.test(value.run) && STATUSES.includes(value.status as Status)
 }
 
-export const RUN = z.object({
-  id: text,
-  command: text,
-  playbook: z.object({ name: text }),
-  settings: z.object({}),
-  hosts: texts,
-  started: time,
-  status: text,
-  recap: z.optional(z.record(text, z.object({}))),
-})
+export function readShaped<T>(path: string, format: number, shape: z.ZodMiniType): T | undefined {
+  try {
+    return readStored(path, format, (value) => (shape.safeParse(value).success ? (value as T) : undefined))
+  } catch (error) {
+    throw errnoOf(error) || isError(error, 'unreadable-file') ? damaged(path, error) : error
+  }
+}
+
+/** The file is in the message, since warnings and issues have no place. A check goes on without one that it cannot read. */
+export function damaged(path: string, error?: unknown): NodemendError {
+  const why = errnoOf(error) ? `it cannot be read: ${errnoOf(error)}` : 'it is empty, cut off or of the wrong shape'
+  return new NodemendError('unreadable-file', `stored state is damaged: ${path} (${why})`)
+}

@@ -1,37 +1,38 @@
 import { renameSync, rmSync } from 'node:fs'
 import { dirname, parse } from 'node:path'
-import { isError, NodemendError } from '../../protocol/errors.ts'
-import { listIfThere, LogWriter, replaceFile, writeStored } from '../../protocol/stored.ts'
-import { packagePath, statePath } from '../paths.ts'
-import { runPath } from '../run/history.ts'
-import type { RunSettings } from '../run/options.ts'
-import { mask } from '../secrets.ts'
+import { isDict, parseJson } from '#lib/data.ts'
+import { isError, NodemendError } from '#lib/errors.ts'
+import { inFormat, listIfThere, LogWriter, readIfThere, replaceFile, writeStored } from '#lib/stored.ts'
+import type { DriftReport, Point } from '../model/drift.ts'
+import type { RunSettings } from '../model/options.ts'
+import { packagePath, statePath } from '../model/paths.ts'
+import { isBundled } from '../playbook/bundled.ts'
+import { mask } from '../secrets/index.ts'
+import { runPath } from '../store/history.ts'
 import { keyOf } from './issues.ts'
-import type { Point, Verdict } from './model.ts'
-import { isPoint, LATEST } from './shapes.ts'
-import { damaged, hasFormat, parseLine, readShaped, readText } from './stored-file.ts'
-import { countsOf } from './verdict.ts'
+import { countsOf } from './report.ts'
+import { damaged, isPoint, LATEST, readShaped } from './shapes.ts'
 
-// A watch is one drift command that is run again and again. Its history is in drift/NAME/.
+// A profile is one drift command that is run again and again. Stored files and routes call it a watch. Its history is in drift/NAME/.
 
 const FORMAT = 1
 const KEPT_POINTS = 10_000
-/** Of older checks, only those that brought news keep their tasks and diffs. */
+/** Of older checks, only those that found a change keep their tasks and diffs. */
 const KEPT_IN_DETAIL = 100
 const NAME = /^[A-Za-z0-9][\w.-]{0,63}$/
 
 export type Warn = (message: string) => void
 
-export interface Watch {
+export interface DriftProfile {
   name: string
   title: string
 }
 
 /** Without a given name, commands that look for the same things on the same hosts share a history. */
-export function watchOf(
+export function profileFor(
   { inventory, limit, tags, skipTags, extraVars }: RunSettings,
   { name, playbooks, doctor }: { name?: string; playbooks: { name: string; path: string }[]; doctor: boolean },
-): Watch {
+): DriftProfile {
   const what = [...playbooks.map((playbook) => playbook.name), ...(doctor ? ['doctor'] : [])]
   const where = inventory.map((source) => parse(source).base).join(', ') || 'localhost'
   const title = `${what.join(', ')} on ${where}${limit ? `, limited to ${limit}` : ''}`
@@ -43,7 +44,7 @@ export function watchOf(
 
 /** A bundled playbook stays the same one when nodemend is installed elsewhere. */
 function identityOf({ name, path }: { name: string; path: string }): string {
-  return dirname(path) === packagePath('playbooks') ? name : path
+  return isBundled(path) || dirname(path) === packagePath('playbooks') ? name : path
 }
 
 export function checkedName(name: string): string {
@@ -61,12 +62,12 @@ export function watchNames(): string[] {
   return listIfThere(statePath('drift')).filter((name) => NAME.test(name))
 }
 
-export function readVerdict(name: string): Verdict | undefined {
-  return readShaped<{ verdict: Verdict }>(watchPath(name, 'latest.json'), FORMAT, LATEST)?.verdict
+export function readVerdict(name: string): DriftReport | undefined {
+  return readShaped<{ verdict: DriftReport }>(watchPath(name, 'latest.json'), FORMAT, LATEST)?.verdict
 }
 
 /** The verdict that a new check is compared with. */
-export function previousVerdict(name: string, warn: Warn): Verdict | undefined {
+export function previousVerdict(name: string, warn: Warn): DriftReport | undefined {
   const loss = 'Its issues count as new.'
   return unlessDamaged(watchPath(name, 'latest.json'), () => readVerdict(name), loss, warn)
 }
@@ -87,19 +88,20 @@ export function readHistory(name: string): { points: Point[]; fault?: NodemendEr
   const path = watchPath(name, 'history.jsonl')
   let text: string | undefined
   try {
-    text = readText(path)
-  } catch (fault) {
-    return { points: [], fault: fault as NodemendError }
+    text = readIfThere(path)
+  } catch (error) {
+    return { points: [], fault: damaged(path, error) }
   }
   if (text === undefined) return { points: [] }
-  const lines = text.split('\n').map(parseLine)
-  const isHeaded = hasFormat(lines[0], path, FORMAT)
+  const lines = text.split('\n').map(parseJson)
+  // A later format is no damage, and is refused as such.
+  const isHeaded = isDict(lines[0]) && typeof lines[0].format === 'number' && inFormat(lines[0], path, FORMAT)
   const points = lines.filter(isPoint)
   const isWhole = isHeaded && text.endsWith('\n') && points.length === lines.length - 2
   return { points, fault: isWhole ? undefined : damaged(path) }
 }
 
-export function storeVerdict(verdict: Verdict, warn: Warn = () => {}): void {
+export function storeVerdict(verdict: DriftReport, warn: Warn = () => {}): void {
   const { watch, run, time, status, issues, resolved } = verdict
   const path = watchPath(watch, 'history.jsonl')
   const news = resolved.length > 0 || issues.some((issue) => issue.news)

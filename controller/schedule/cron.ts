@@ -1,6 +1,6 @@
-import { shellQuote } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
-import { beatsOf, type Beat } from './interval.ts'
+import { shellQuote } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { timeFieldsOf, type TimeField } from './interval.ts'
 import { runTool, type Job, type Scheduler } from './job.ts'
 
 const MARK = / # nodemend:([\w.-]+)$/
@@ -23,7 +23,7 @@ export const cron: Scheduler = {
 }
 
 function lineOf({ name, minutes, folder, argv }: Job): string {
-  const { minute, hour } = beatsOf(minutes, name)
+  const { minute, hour } = timeFieldsOf(minutes, name)
   const command = `cd ${quote(folder)} && ${argv.map(quote).join(' ')} # nodemend:${name}`
   if (Buffer.byteLength(command) <= LONGEST_COMMAND) return `${field(minute, 59)} ${field(hour, 23)} * * * ${command}`
   throw new NodemendError('usage', `The command is longer than the ${LONGEST_COMMAND} bytes that cron takes.`, {
@@ -31,7 +31,7 @@ function lineOf({ name, minutes, folder, argv }: Job): string {
   })
 }
 
-function field({ first, step }: Beat, last: number): string {
+function field({ first, step }: TimeField, last: number): string {
   return step === 1 ? '*' : step ? `${first}-${last}/${step}` : String(first)
 }
 

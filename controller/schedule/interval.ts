@@ -1,6 +1,6 @@
 import { hostname } from 'node:os'
-import { sha256 } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
+import { sha256 } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
 
 const UNITS = { m: 1, h: 60, d: 1440 }
 
@@ -15,10 +15,10 @@ export function parseInterval(text: string): number {
 }
 
 /** A field of a time: its first value, and its step if it repeats. */
-export type Beat = { first: number; step?: number }
+export type TimeField = { first: number; step?: number }
 
-/** The offset follows from the machine and the name, so that a fleet's nodes do not all check at once. */
-export function beatsOf(minutes: number, name: string): { minute: Beat; hour: Beat } {
+/** The offset follows from the machine and the name, so that the nodes of a cluster do not all check at once. */
+export function timeFieldsOf(minutes: number, name: string): { minute: TimeField; hour: TimeField } {
   const offset = parseInt(sha256(`${hostname()} ${name}`).slice(0, 8), 16) % minutes
   return {
     minute: { first: offset % 60, step: minutes < 60 ? minutes : undefined },

@@ -2,16 +2,23 @@ import { spawnSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Option } from 'commander'
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import type { DriftFlags } from '../cli/drift-flags.ts'
+import { badUsage, failure, messageOf, NodemendError } from '#lib/errors.ts'
 import { parseExtraVars } from '../inventory/extra-vars.ts'
-import { packagePath } from '../paths.ts'
-import { mask } from '../secrets.ts'
+import { packagePath } from '../model/paths.ts'
+import { mask } from '../secrets/index.ts'
 
 /** What decides where the state is, and what ansible.cfg would. A scheduler's environment has none of it. */
 const CARRIED =
   /^(?:XDG_(?:STATE|CACHE)_HOME|NODE_EXTRA_CA_CERTS|ANSIBLE_(?:CONFIG|INVENTORY|FORKS|BECOME|REMOTE_USER|ROLES_PATH|(?:PRIVATE_KEY|VAULT_PASSWORD)_FILE))$/
 const PATH_FLAGS = ['vaultPasswordFile', 'privateKey', 'metricsFile', 'report', 'logFile']
+
+/** The flags of `drift` that a schedule looks at. It passes the others on unread. */
+interface JobFlags {
+  extraVars?: string[]
+  notify?: string[]
+  privateKey?: string
+  connection?: string
+}
 
 /** A drift command that needs nothing from the shell that it was written in. */
 export interface Job {
@@ -26,7 +33,7 @@ export interface Job {
 
 export interface Scheduler {
   text: (job: Job) => string
-  /** These two give what to tell the operator. */
+  /** These two give what to tell the user. */
   install: (job: Job) => string
   remove: (name: string) => string
   installed: () => string[]
@@ -34,14 +41,14 @@ export interface Scheduler {
 
 export function jobOf(
   playbooks: string[],
-  flags: DriftFlags & { name: string; deadline: number },
+  flags: JobFlags & { name: string; deadline: number },
   options: Option[],
   minutes: number,
 ): Job {
   refuseSecrets(flags)
   const words = options.flatMap((option) => {
     const key = option.attributeName()
-    const value = flags[key as keyof DriftFlags]
+    const value = flags[key as keyof JobFlags]
     if (!option.required) return Array.from({ length: Number(value ?? 0) }, () => option.long!)
     return [value ?? []].flat().flatMap((item) => [option.long!, absolute(key, String(item))])
   })
@@ -62,7 +69,7 @@ export function jobOf(
   })
 }
 
-export function warningsAbout({ notify = [], privateKey, connection }: DriftFlags): string[] {
+export function warningsAbout({ notify = [], privateKey, connection }: JobFlags): string[] {
   const exposed = notify.some((target) => !target.startsWith('@'))
   const mayNeedAgent = process.env.SSH_AUTH_SOCK && !privateKey && connection !== 'local'
   return [
@@ -82,13 +89,9 @@ export function runTool(argv: string[], { input, tolerated }: { input?: Buffer; 
   })
   if (status === 0) return stdout
   if (!error && tolerated?.test(String(stderr))) return Buffer.alloc(0)
-  throw new NodemendError(
-    'task-failed',
-    `${argv.join(' ')} failed: ${error ? messageOf(error) : String(stderr).trim()}`,
-    {
-      hint: `Use ${argv[0] === 'crontab' ? '--systemd' : 'a cron line'}, or print the schedule and install it yourself.`,
-    },
-  )
+  const cause = error ? messageOf(error) : String(stderr).trim()
+  const hint = `Use ${argv[0] === 'crontab' ? '--systemd' : 'a cron line'}, or print the schedule and install it yourself.`
+  throw failure(`${argv.join(' ')} failed: ${cause}`, hint)
 }
 
 function absolute(key: string, value: string): string {
@@ -97,17 +100,13 @@ function absolute(key: string, value: string): string {
   return isPath ? resolve(value) : value
 }
 
-function refuseSecrets({ extraVars = [], notify = [] }: DriftFlags): void {
+function refuseSecrets({ extraVars = [], notify = [] }: JobFlags): void {
   const inline = [
     parseExtraVars(extraVars.filter((text) => !text.startsWith('@'))),
     notify.filter((text) => !text.startsWith('@')),
   ]
   if (mask(inline) === inline) return
-  throw new NodemendError(
-    'usage',
-    'A secret on the command line would stand in the schedule and in the process list.',
-    {
-      hint: 'Put it in a file of your own, and give -e @FILE or --notify @FILE.',
-    },
-  )
+  const message = 'A secret on the command line would stand in the schedule and in the process list.'
+  const hint = 'Put it in a file of your own, and give -e @FILE or --notify @FILE.'
+  throw badUsage(message, hint)
 }

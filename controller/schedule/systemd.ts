@@ -1,9 +1,9 @@
 import { mkdirSync, rmSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { listIfThere } from '../../protocol/stored.ts'
+import { listIfThere } from '#lib/stored.ts'
 import { outputFile } from '../report/output-file.ts'
-import { beatsOf, type Beat } from './interval.ts'
+import { timeFieldsOf, type TimeField } from './interval.ts'
 import { runTool, type Job, type Scheduler } from './job.ts'
 
 const TIMER = /^nodemend-drift-(.+)\.timer$/
@@ -51,7 +51,7 @@ export function systemd(unitDir?: string): Scheduler {
 }
 
 function unitsOf({ name, minutes, deadline, folder, argv }: Job): Record<'service' | 'timer', string> {
-  const { minute, hour } = beatsOf(minutes, name)
+  const { minute, hour } = timeFieldsOf(minutes, name)
   // systemd reads the name of the program by rules of its own, and refuses some that a path may have.
   const command = /^[\w./-]+$/.test(argv[0]!) ? argv : ['/usr/bin/env', ...argv]
   const service = `[Unit]
@@ -84,7 +84,7 @@ function unitName(name: string, type: string): string {
   return `nodemend-drift-${name}.${type}`
 }
 
-function field({ first, step }: Beat): string {
+function field({ first, step }: TimeField): string {
   return step === 1 ? '*' : `${String(first).padStart(2, '0')}${step ? `/${step}` : ''}`
 }
 

@@ -1,21 +1,13 @@
 import fastify, { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify'
-import { isError, NodemendError } from '../../protocol/errors.ts'
-import { CONTENT_POLICY, renderPage } from '../report/html.ts'
+import { isError, messageWithPlace, NodemendError } from '#lib/errors.ts'
+import { CONTENT_POLICY, renderPage } from '../report/html/render.ts'
 import { metricsText } from '../report/metrics.ts'
-import { readEvents } from '../run/history.ts'
-import { maskText } from '../secrets.ts'
+import { maskText } from '../secrets/index.ts'
+import { readEvents } from '../store/history.ts'
 import { bringsToken, namesLoopback } from './access.ts'
 import { overviewPage, runPage, runsPage } from './pages.ts'
-import {
-  faultOf,
-  historyOf,
-  latestVerdicts,
-  pageOfRuns,
-  publicRecord,
-  requireRun,
-  requireVerdict,
-  type RunQuery,
-} from './stored.ts'
+import { latestVerdicts, pageOfRuns, publicRecord, readDriftHistory, requireRun, requireVerdict } from './stored.ts'
+import type { RunQuery } from './stored.ts'
 
 const HEADERS = {
   'content-security-policy': `${CONTENT_POLICY}; frame-ancestors 'none'`,
@@ -47,13 +39,10 @@ export function buildServer({ token }: { token?: string }): FastifyInstance {
     reply.headers(HEADERS)
     if (token === undefined && !namesLoopback(request.headers))
       return refuse(request, reply, 403, 'Without a token, this server answers only to the names of loopback.')
-    if (token !== undefined && request.url !== '/healthz' && !bringsToken(request.headers, token))
-      return refuse(
-        request,
-        reply.header('www-authenticate', 'Basic realm="nodemend"'),
-        401,
-        'Give the token as the password.',
-      )
+    if (token !== undefined && request.url !== '/healthz' && !bringsToken(request.headers, token)) {
+      reply.header('www-authenticate', 'Basic realm="nodemend"')
+      return refuse(request, reply, 401, 'Give the token as the password.')
+    }
     if (request.method !== 'GET' && request.method !== 'HEAD')
       return refuse(request, reply.header('allow', 'GET, HEAD'), 405, 'This server is read-only.')
   })
@@ -61,7 +50,7 @@ export function buildServer({ token }: { token?: string }): FastifyInstance {
   server.setErrorHandler((error: FastifyError | NodemendError, request, reply) => {
     const status = isError(error, 'unknown-run') ? 404 : ((error as FastifyError).statusCode ?? 500)
     const hint = error instanceof NodemendError ? error.hint : undefined
-    return refuse(request, reply, status, maskText([faultOf(error), hint].filter(Boolean).join(' ')))
+    return refuse(request, reply, status, maskText([messageWithPlace(error), hint].filter(Boolean).join(' ')))
   })
   // Templates are compiled at their first use, and no visitor should wait for that. fastify passes over a failure here.
   server.addHook('onListen', async () => void overviewPage())
@@ -89,7 +78,7 @@ function addApi(server: FastifyInstance): void {
   })
   server.get<Named>('/api/watches/:name', async ({ params: { name } }) => ({
     ...requireVerdict(name),
-    ...historyOf(name),
+    ...readDriftHistory(name),
   }))
   server.get<Listing>('/api/runs', RUN_QUERY, async ({ query }) => {
     const page = pageOfRuns(query)

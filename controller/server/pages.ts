@@ -1,20 +1,20 @@
-import { STATUS_WORDS, type Verdict } from '../drift/model.ts'
-import { renderPage } from '../report/html.ts'
-import { runRow, runView } from '../report/views/run.ts'
-import { timelineView } from '../report/views/timeline.ts'
-import { verdictView } from '../report/views/verdict.ts'
-import { readEvents, type RunRecord } from '../run/history.ts'
-import { historyOf, latestVerdicts, noting, pageOfRuns, type RunQuery } from './stored.ts'
+import { STATUS_WORDS, type DriftReport } from '../model/drift.ts'
+import { renderPage } from '../report/html/render.ts'
+import { runRow, runView } from '../report/html/run.ts'
+import { timelineView } from '../report/html/timeline.ts'
+import { verdictView } from '../report/html/verdict.ts'
+import { readEvents, type RunRecord } from '../store/history.ts'
+import { collectErrors, latestVerdicts, pageOfRuns, readDriftHistory, type RunQuery } from './stored.ts'
 
 const RECENT_RUNS = 6
 const KIND_LABELS = { all: 'All', runs: 'Runs', checks: 'Drift checks' }
 
 /** One watch, by default the one in the worst state. */
-export function overviewPage(chosen?: Verdict): string {
+export function overviewPage(chosen?: DriftReport): string {
   const { verdicts, faults } = latestVerdicts()
   const verdict = chosen ?? verdicts[0]
   const tabs = verdicts.map(({ watch, status }) => ({ watch, status, current: watch === verdict?.watch }))
-  const past = verdict && historyOf(verdict.watch)
+  const past = verdict && readDriftHistory(verdict.watch)
   const recent = pageOfRuns({ kind: 'runs', limit: RECENT_RUNS })
   return renderPage('overview', {
     title: verdict ? `${STATUS_WORDS[verdict.status]} · ${verdict.title}` : 'Overview',
@@ -38,7 +38,7 @@ export function runsPage(query: RunQuery): string {
 
 export function runPage(record: RunRecord): string {
   const faults: string[] = []
-  const events = noting(faults, () => readEvents(record.id))
+  const events = collectErrors(faults, () => readEvents(record.id))
   const damage = faults.map((message) => ({ type: 'error', error: { code: 'unreadable-file', message } }) as const)
   return renderPage('run', { ...runView(events ?? damage, record), served: true, onRuns: true })
 }

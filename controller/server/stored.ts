@@ -1,9 +1,8 @@
-import { formatPlace, isError, messageOf, NodemendError } from '../../protocol/errors.ts'
-import { STATUSES, type Point, type Verdict } from '../drift/model.ts'
-import { RUN } from '../drift/shapes.ts'
+// What the pages and the API read from the state folder.
+import { errnoOf, isError, messageWithPlace, NodemendError } from '#lib/errors.ts'
 import { readHistory, readVerdict, watchNames } from '../drift/store.ts'
-import { readShaped } from '../drift/stored-file.ts'
-import { isDriftCheck, readableRun, runIds, runPath, type RunRecord } from '../run/history.ts'
+import { STATUSES, type DriftReport, type Point } from '../model/drift.ts'
+import { isDriftCheck, readRun, runIds, type RunRecord } from '../store/history.ts'
 
 const PAGE_SIZE = 50
 /** Longer than any schedule's interval. */
@@ -23,7 +22,7 @@ export function pageOfRuns({ before, kind = 'all', limit = PAGE_SIZE }: RunQuery
   const ids = older.slice(0, limit)
   const faults: string[] = []
   return {
-    runs: ids.flatMap((id) => noting(faults, () => checkedRun(id)) ?? []),
+    runs: ids.flatMap((id) => collectErrors(faults, () => readRun(id)) ?? []),
     faults,
     total: ofKind.length,
     next: older.length > limit ? ids.at(-1) : undefined,
@@ -32,12 +31,12 @@ export function pageOfRuns({ before, kind = 'all', limit = PAGE_SIZE }: RunQuery
 
 /** The id is looked up among the stored ones, so no path is made from what a request says. */
 export function requireRun(id: string): RunRecord {
-  const record = runIds().includes(id) ? checkedRun(id) : undefined
+  const record = runIds().includes(id) ? readRun(id) : undefined
   if (record) return record
   throw new NodemendError('unknown-run', 'There is no such run.', { hint: 'It may have been dropped for its age.' })
 }
 
-export function requireVerdict(name: string): Verdict {
+export function requireVerdict(name: string): DriftReport {
   const verdict = watchNames().includes(name) ? readVerdict(name) : undefined
   if (verdict) return verdict
   throw new NodemendError('unknown-run', 'There is no drift check of that name.')
@@ -47,51 +46,40 @@ export function requireVerdict(name: string): Verdict {
  * Each watch's latest, the worst first, but those that are no longer checked come last. One that cannot be read does not
  * hide the others.
  */
-export function latestVerdicts(): { verdicts: Verdict[]; faults: string[]; unreadable: string[] } {
+export function latestVerdicts(): { verdicts: DriftReport[]; faults: string[]; unreadable: string[] } {
   const faults: string[] = []
   const unreadable: string[] = []
   const verdicts = watchNames().flatMap((name) => {
     try {
       return readVerdict(name) ?? []
     } catch (error) {
-      faults.push(`${name}: ${faultOf(error)}`)
+      faults.push(`${name}: ${messageWithPlace(error)}`)
       unreadable.push(name)
       return []
     }
   })
   const order = [...STATUSES, 'abandoned']
-  const rank = ({ status, time }: Verdict) =>
+  const rank = ({ status, time }: DriftReport) =>
     order.indexOf(Date.now() - Date.parse(time) > ABANDONED_AFTER ? 'abandoned' : status)
   return { verdicts: verdicts.sort((a, b) => rank(a) - rank(b) || b.time.localeCompare(a.time)), faults, unreadable }
 }
 
 /** What can be read of a watch's history. */
-export function historyOf(name: string): { history: Point[]; faults: string[] } {
+export function readDriftHistory(name: string): { history: Point[]; faults: string[] } {
   const faults: string[] = []
-  const { points = [], fault } = noting(faults, () => readHistory(name)) ?? {}
+  const { points = [], fault } = collectErrors(faults, () => readHistory(name)) ?? {}
   return { history: points, faults: fault ? [fault.message] : faults }
 }
 
-/** An error's message, with the file that it is about. */
-export function faultOf(error: unknown): string {
-  const place = error instanceof NodemendError && error.place
-  return place ? `${formatPlace(place)}: ${messageOf(error)}` : messageOf(error)
-}
-
 /** Undefined, and one more fault, if a stored file cannot be read. */
-export function noting<T>(faults: string[], read: () => T): T | undefined {
+export function collectErrors<T>(faults: string[], read: () => T): T | undefined {
   try {
     return read()
   } catch (error) {
-    if (!isError(error, 'unreadable-file', 'newer-format')) throw error
-    faults.push(faultOf(error))
+    if (!isError(error, 'unreadable-file', 'newer-format') && !errnoOf(error)) throw error
+    faults.push(messageWithPlace(error))
     return undefined
   }
-}
-
-/** Only its shape is checked here. Its format is for its reader to judge. */
-function checkedRun(id: string): RunRecord | undefined {
-  return readShaped(runPath(id, 'run.json'), Infinity, RUN) ? readableRun(id) : undefined
 }
 
 /** A record without its settings, which say how to log in. */

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { redact } from '../../../agent/formats/redact.ts'
+import { redact } from '#agent/formats/redact.ts'
 import { startAgent } from '../../support/agent.ts'
 import { writeSampleCluster } from '../../support/sample-cluster.ts'
 import { scratch, writeTree } from '../../support/tree.ts'

@@ -24,7 +24,7 @@ t.test('a hand edit is told once, with its diff, and so is its end', async (t) =
   const check = (flag) =>
     fromCron(dir, `drift site.yml ${flag} --notify ${url} --metrics-file m.prom --report r.html --log-file log`).ended
   t.match(await check('--quiet'), { status: 0, stdout: /^$/, stderr: /^$/ })
-  t.match(read('log'), '"task":"Greet"', 'the log is not hushed')
+  t.match(read('log'), '"task":"Greet"', 'the log is not quiet')
 
   write({ 'a/etc/motd': '<b>\x1b[2J http://u:canary@proxy:3128\n' })
   const edited = trees()

@@ -1,14 +1,14 @@
 import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import t from 'tap'
-import { tellNews } from '../../../controller/drift/news.ts'
-import { previousVerdict, readHistory, storeVerdict, watchPath } from '../../../controller/drift/store.ts'
+import { announceChanges } from '#controller/drift/issue-changes.ts'
+import { previousVerdict, readHistory, storeVerdict, watchPath } from '#controller/drift/store.ts'
 import { storeSampleHistory, useScratchState } from '../../support/sample-history.ts'
 import { project } from '../run/support.ts'
 
 t.test('a check names a damaged file, keeps it, and goes on', async (t) => {
   useScratchState(t)
   const { verdict } = storeSampleHistory({ checks: 1 })
-  await tellNews(verdict, 'mail', () => {})
+  await announceChanges(verdict, 'mail', () => {})
   const told = `told/${readdirSync(watchPath('sample', 'told'))[0]}`
   const files = ['latest.json', 'history.jsonl', told].map((name) => watchPath('sample', name))
   for (const damage of ['', '{"format":1,"verd', 'null\n', '{"format":1,"verdict":{},"issues":3}\n7\n']) {
@@ -17,7 +17,7 @@ t.test('a check names a damaged file, keeps it, and goes on', async (t) => {
     const warn = (message) => warnings.push(message)
     t.equal(previousVerdict('sample', warn), undefined)
     storeVerdict(verdict, warn)
-    await tellNews(verdict, 'mail', () => warn('told again'), warn)
+    await announceChanges(verdict, 'mail', () => warn('told again'), warn)
     t.match(warnings, [...files, 'told again'])
     t.same(
       files.map((file) => readFileSync(`${file}.damaged`, 'utf8')),

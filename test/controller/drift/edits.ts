@@ -1,7 +1,7 @@
 import t from 'tap'
-import { withEditsOnce } from '../../../controller/drift/edits.ts'
-import { findingIssue } from '../../../controller/drift/issues.ts'
-import { withoutRestart } from '../../../controller/run/drift-course.ts'
+import { withEditsOnce } from '#controller/drift/edits.ts'
+import { findingIssue } from '#controller/drift/issues.ts'
+import { withoutRestart } from '#controller/run/executor/drift-mode.ts'
 import { project } from '../run/support.ts'
 
 const CONFIG = '/var/lib/kubelet/config.yaml'
@@ -19,7 +19,7 @@ const edit = (check, before, after, label = CONFIG) => {
 }
 const finding = (host, more = {}) => {
   const pending = { check: 'pending-restart', severity: 'warning', message: 'kubelet waits', fix: RESTART }
-  return findingIssue({ key: host, host, evidence: [], ...pending, ...more })
+  return findingIssue({ key: host, host, evidence: [], pendingRestart: 'kubelet', ...pending, ...more })
 }
 const revised = (issues, recorded = ['a', 'b']) =>
   withEditsOnce([{ checks: [{ name: 'baseline', hosts: recorded }], issues }])[0].issues
@@ -34,7 +34,13 @@ t.test('an edit is listed once, and no advice puts it in force', async (t) => {
   t.same(titles([stray, edit('site', 'x\nmaxPods: 2\n', 'x\nmaxPods: 1\n')]), ['site'])
   t.same(titles([stray, edit('site', 'x\nmaxPods: 2\n', 'y\nmaxPods: 2\n')]), ['baseline', 'site'])
 
-  const down = finding('a', { check: 'node-prereqs', severity: 'error', advice: 'See its log.' })
+  const down = finding('a', {
+    check: 'node-prereqs',
+    severity: 'error',
+    advice: 'See its log.',
+    pendingRestart: undefined,
+    onlyRestarts: true,
+  })
   t.match(revised([stray, down])[1].hint, /^First put back or accept \/var.*\nSee its log\.$/)
   t.equal(revised([edit('site', '', 'hello', '/etc/motd'), down])[1].hint, down.hint)
   t.match(revised([finding('a')], [])[0].hint, /^No baseline shows what was edited/)
@@ -45,7 +51,7 @@ t.test('a restart is a drift only if something calls for it that no earlier drif
     const task = { spec: { name: 'any' }, args: {}, keywords: { when } }
     return withoutRestart({ status: 'changed', result: {}, changes: [change] }, task, host).status === 'changed'
   }
-  const [restart, start] = ['restart', 'start'].map((action) => ({ kind: 'unit', summary: `${action} kubelet` }))
+  const [restart, start] = ['restart', 'start'].map((action) => ({ kind: 'unit', action }))
   const pod = { kind: 'restart-pod', summary: 'restart etcd' }
   t.same([isDrift({}, [], restart), isDrift({}, ['old'], restart), isDrift({}, [], pod)], [false, true, true])
   const host = {}

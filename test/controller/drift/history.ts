@@ -1,9 +1,9 @@
 import t from 'tap'
-import { faultIssue } from '../../../controller/drift/issues.ts'
-import { tellNews } from '../../../controller/drift/news.ts'
-import { payloadOf, post, webhookOf } from '../../../controller/drift/notify.ts'
-import { judge } from '../../../controller/drift/verdict.ts'
-import { metricsText } from '../../../controller/report/metrics.ts'
+import { announceChanges } from '#controller/drift/issue-changes.ts'
+import { faultIssue } from '#controller/drift/issues.ts'
+import { buildReport } from '#controller/drift/report.ts'
+import { metricsText } from '#controller/report/metrics.ts'
+import { payloadOf, post, webhookOf } from '#controller/report/notify.ts'
 import { useScratchState } from '../../support/sample-history.ts'
 import { startWebhook } from '../../support/webhook.ts'
 
@@ -17,7 +17,7 @@ function checks(days, { hosts = ['a', 'b'], certificates = [] } = {}) {
   for (const [index, issues] of days.entries()) {
     const occasion = { watch: 'w', title: 'site', run: 'r', time: `2030-01-0${index + 1}`, milliseconds: 1500, hosts }
     const survey = { checks: [], issues, certificates: index === 0 ? certificates : [] }
-    verdicts.push(judge(occasion, [survey], verdicts.at(-1)))
+    verdicts.push(buildReport(occasion, [survey], verdicts.at(-1)))
   }
   return verdicts
 }
@@ -60,8 +60,9 @@ t.test('news waits for each audience until it has been delivered', async (t) => 
   useScratchState(t)
   const [first, second] = checks([[drifted()], [drifted()]])
   const heard = []
-  const tell = (verdict, audience) => tellNews(verdict, audience, ({ raised }) => heard.push([audience, raised.length]))
-  await t.rejects(tellNews(first, 'down', () => Promise.reject(new Error('no answer'))))
+  const tell = (verdict, audience) =>
+    announceChanges(verdict, audience, ({ raised }) => heard.push([audience, raised.length]))
+  await t.rejects(announceChanges(first, 'down', () => Promise.reject(new Error('no answer'))))
   await tell(first, 'up')
   for (const audience of ['up', 'down', 'down']) await tell(second, audience)
   t.same(heard, [

@@ -2,11 +2,11 @@ import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { driftOptions } from '../../../controller/cli/drift-flags.ts'
-import { cron } from '../../../controller/schedule/cron.ts'
-import { beatsOf, parseInterval } from '../../../controller/schedule/interval.ts'
-import { jobOf } from '../../../controller/schedule/job.ts'
-import { systemd } from '../../../controller/schedule/systemd.ts'
+import { driftOptions } from '#controller/cli/drift-flags.ts'
+import { cron } from '#controller/schedule/cron.ts'
+import { parseInterval, timeFieldsOf } from '#controller/schedule/interval.ts'
+import { jobOf } from '#controller/schedule/job.ts'
+import { systemd } from '#controller/schedule/systemd.ts'
 import { nodemend } from '../../support/cli.ts'
 import { scratch } from '../../support/tree.ts'
 
@@ -28,7 +28,7 @@ t.test('an interval must come round evenly', async (t) => {
   t.match(cron.text(job()), /^\d+-59\/15 \* \* \* \* /)
   t.match(cron.text(job({ minutes: 360 })), /^\d+ [0-5]-23\/6 \* \* \* /)
   t.match(systemd().text(job({ minutes: 1440 })), /OnCalendar=\*-\*-\* \d\d:\d\d:00\n/)
-  t.ok(new Set([...'abcdefgh'].map((name) => beatsOf(60, name).minute.first)).size > 1, 'checks are spread out')
+  t.ok(new Set([...'abcdefgh'].map((name) => timeFieldsOf(60, name).minute.first)).size > 1, 'checks are spread out')
 })
 
 t.test('each word reaches the command as it was', async (t) => {

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import t from 'tap'
-import { storeVerdict } from '../../../controller/drift/store.ts'
-import { tokenFor } from '../../../controller/server/access.ts'
-import { buildServer } from '../../../controller/server/index.ts'
+import { storeVerdict } from '#controller/drift/store.ts'
+import { tokenFor } from '#controller/server/access.ts'
+import { buildServer } from '#controller/server/index.ts'
 import { storeSampleHistory, useScratchState } from '../../support/sample-history.ts'
 import { scratch, snapshot, writeTree } from '../../support/tree.ts'
 

@@ -1,26 +1,25 @@
-import { writeStored } from '../../protocol/stored.ts'
+import { writeStored } from '#lib/stored.ts'
+import type { DriftReport, StandingIssue } from '../model/drift.ts'
 import { keyOf } from './issues.ts'
-import type { StandingIssue, Verdict } from './model.ts'
-import { TOLD } from './shapes.ts'
+import { readShaped, TOLD } from './shapes.ts'
 import { unlessDamaged, watchPath, type Warn } from './store.ts'
-import { readShaped } from './stored-file.ts'
 
 const FORMAT = 1
 
-export interface News {
+export interface IssueChanges {
   /** New, or changed again. */
   raised: StandingIssue[]
   resolved: StandingIssue[]
 }
 
 /**
- * Calls `tell` if the state is not the one that this audience last heard of. Each audience has its own record, so news
+ * Calls `tell` if the state is not the one that this audience last heard of. Each audience has its own record, so a change
  * is lost neither to a delivery that fails nor to a check by hand.
  */
-export async function tellNews(
-  verdict: Verdict,
+export async function announceChanges(
+  verdict: DriftReport,
   audience: string,
-  tell: (news: News) => void | Promise<void>,
+  tell: (news: IssueChanges) => void | Promise<void>,
   warn: Warn = () => {},
 ): Promise<void> {
   const path = watchPath(verdict.watch, 'told', `${keyOf(audience)}.json`)

@@ -1,35 +1,36 @@
-import { count } from '../report/text.ts'
-import { mask } from '../secrets.ts'
-import { KINDS, type Issue, type Kind, type StandingIssue, type Status, type Survey, type Verdict } from './model.ts'
+import { count } from '#lib/words.ts'
+import { KINDS } from '../model/drift.ts'
+import type { DriftReport, DriftScan, Issue, Kind, StandingIssue, Status } from '../model/drift.ts'
+import { mask } from '../secrets/index.ts'
 
-type Occasion = Pick<Verdict, 'watch' | 'title' | 'run' | 'time' | 'milliseconds' | 'hosts'>
+type ReportHeader = Pick<DriftReport, 'watch' | 'title' | 'run' | 'time' | 'milliseconds' | 'hosts'>
 
 /** Dates each issue, and says what is new or resolved since `previous`. */
-export function judge(occasion: Occasion, surveys: Survey[], previous?: Verdict): Verdict {
-  const found = new Map(surveys.flatMap(({ issues }) => issues).map((issue) => [issue.key, issue]))
+export function buildReport(header: ReportHeader, scans: DriftScan[], previous?: DriftReport): DriftReport {
+  const found = new Map(scans.flatMap(({ issues }) => issues).map((issue) => [issue.key, issue]))
   const before = new Map(previous?.issues.map((issue) => [issue.key, issue]))
   const blind = new Set([...found.values()].filter(({ blinding }) => blinding).map(placeOf))
   const isBlind = (issue: Issue) => blind.has(placeOf(issue)) || blind.has(placeOf({ host: issue.host }))
-  const watched = new Set([...occasion.hosts, ...[...found.values()].map(({ host }) => host)])
+  const watched = new Set([...header.hosts, ...[...found.values()].map(({ host }) => host)])
   const gone = [...before.values()]
     .filter(({ key, host }) => !found.has(key) && watched.has(host))
     .map((issue) => ({ ...issue, news: undefined }))
   const stands = (issue: Issue) => isBlind(issue) && !issue.blinding
   const issues = [
-    ...[...found.values()].map((issue) => dated(issue, before.get(issue.key), occasion.time)),
+    ...[...found.values()].map((issue) => dated(issue, before.get(issue.key), header.time)),
     ...gone.filter(stands).map((issue) => ({ ...issue, stale: true })),
   ].sort(worstFirst)
 
-  const certificates = surveys.flatMap((survey) => survey.certificates)
+  const certificates = scans.flatMap((scan) => scan.certificates)
   const seen = new Set(certificates.map(({ host }) => host))
   const unseen = previous?.certificates.filter(({ host }) => !seen.has(host) && blind.has(placeOf({ host }))) ?? []
   return {
-    ...occasion,
-    status: issues.length === 0 && surveys.some(({ partial }) => partial) ? 'partial' : statusOf(issues),
-    checks: surveys.flatMap(({ checks }) => checks),
+    ...header,
+    status: issues.length === 0 && scans.some(({ partial }) => partial) ? 'partial' : statusOf(issues),
+    checks: scans.flatMap(({ checks }) => checks),
     issues,
     resolved: gone.filter((issue) => !stands(issue)),
-    uncompared: surveys.flatMap(({ uncompared = [] }) => uncompared),
+    uncompared: scans.flatMap(({ uncompared = [] }) => uncompared),
     certificates: [...certificates, ...unseen],
   }
 }
@@ -58,11 +59,11 @@ export function describeCounts({ failed, unreachable, drift, finding, unknown }:
 }
 
 /** "2 of 3 hosts in sync" */
-export function describeHosts({ hosts, issues, uncompared = [], status }: Verdict): string {
+export function describeHosts({ hosts, issues, uncompared = [], status }: DriftReport): string {
   const affected = new Set(issues.map(({ host }) => host))
-  const well = hosts.filter((host) => !affected.has(host)).length
+  const inSync = hosts.filter((host) => !affected.has(host)).length
   const word = status === 'partial' || (issues.length > 0 && uncompared.length > 0) ? 'with no issue' : 'in sync'
-  return `${well} of ${count(hosts.length, 'host')} ${word}`
+  return `${inSync} of ${count(hosts.length, 'host')} ${word}`
 }
 
 export function worstFirst(a: Issue, b: Issue): number {
@@ -73,7 +74,7 @@ export function worstFirst(a: Issue, b: Issue): number {
   )
 }
 
-function dated(issue: Issue, earlier: StandingIssue | undefined, time: string): StandingIssue {
+function dated({ finding, ...issue }: Issue, earlier: StandingIssue | undefined, time: string): StandingIssue {
   const { key, kind, digest } = issue
   const news = earlier ? (earlier.digest === digest ? undefined : 'changed') : 'new'
   return { ...mask(issue), key, kind, digest, since: earlier?.since ?? time, news }
