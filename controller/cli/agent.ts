@@ -1,15 +1,15 @@
-import { NodemendError } from '../../protocol/errors.ts'
-import type { Outcome } from '../events.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { count } from '#lib/words.ts'
 import { loadInventory, requireHosts } from '../inventory/index.ts'
-import { count } from '../report/text.ts'
-import { forEachHost } from '../run/index.ts'
-import type { Operator } from '../run/options.ts'
-import { mask } from '../secrets.ts'
+import type { Outcome } from '../model/events.ts'
+import type { UserIO } from '../model/options.ts'
+import { forEachHost } from '../run/each-host.ts'
+import { mask } from '../secrets/index.ts'
 import type { Connection } from '../transport/connection.ts'
 import { agentStatus, fetchRuntime, uninstallAgent, type AgentStatus, type Target } from '../transport/index.ts'
 import type { HostFlags, OutputFlags } from './flags.ts'
-import { withOperator } from './operator.ts'
 import { readSettings } from './settings.ts'
+import { withUserIO } from './user-io.ts'
 
 type Answer = Pick<Outcome, 'status' | 'result' | 'message'>
 
@@ -30,11 +30,11 @@ export function uninstall(pattern: string | undefined, flags: HostFlags): Promis
 }
 
 export function fetch(platforms: string[], flags: OutputFlags): Promise<number> {
-  return withOperator(flags, async (operator) => {
-    operator.emit({ type: 'task', name: 'agent fetch', hosts: platforms })
+  return withUserIO(flags, async (io) => {
+    io.emit({ type: 'task', name: 'agent fetch', hosts: platforms })
     for (const platform of platforms) {
-      await report(operator, 'agent fetch', platform, async () => {
-        const path = await fetchRuntime(platform, operator.emit, platform)
+      await report(io, 'agent fetch', platform, async () => {
+        const path = await fetchRuntime(platform, io.emit, platform)
         return { status: 'ok', result: { path }, message: path }
       })
     }
@@ -48,8 +48,8 @@ function onHosts(
   flags: HostFlags,
   work: (connection: Connection, target: Target, asRoot: boolean) => Promise<Answer>,
 ): Promise<number> {
-  return withOperator(flags, async (operator) => {
-    const { settings } = await readSettings(flags, operator)
+  return withUserIO(flags, async (io) => {
+    const { settings } = await readSettings(flags, io)
     const inventory = loadInventory(settings.inventory)
     const allowed = new Set(requireHosts(inventory, settings.limit ?? pattern))
     const hosts = requireHosts(inventory, pattern).filter((host) => allowed.has(host))
@@ -58,14 +58,14 @@ function onHosts(
         hint: 'Widen one of them.',
       })
     }
-    operator.emit({ type: 'task', name, hosts })
-    return forEachHost({ inventory, settings, operator }, hosts, (host, connection, target) =>
-      report(operator, name, host, () => work(connection, target, settings.become ?? false)),
+    io.emit({ type: 'task', name, hosts })
+    return forEachHost({ inventory, settings, io }, hosts, (host, connection, target) =>
+      report(io, name, host, () => work(connection, target, settings.become ?? false)),
     )
   })
 }
 
-async function report({ emit }: Operator, task: string, host: string, work: () => Promise<Answer>): Promise<void> {
+async function report({ emit }: UserIO, task: string, host: string, work: () => Promise<Answer>): Promise<void> {
   const started = Date.now()
   const answer = mask(await work())
   emit({ type: 'result', host, task, module: 'agent', changes: [], ...answer, milliseconds: Date.now() - started })

@@ -1,13 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander'
-import {
-  hostOptions,
-  positiveNumber,
-  repeated,
-  reportOption,
-  taskOptions,
-  type HostFlags,
-  type TaskFlags,
-} from './flags.ts'
+import { hostOptions, positiveNumber, repeated, reportOption, taskOptions } from './flags.ts'
+import type { HostFlags, TaskFlags } from './flags.ts'
 
 /** Seconds. */
 export const DEFAULT_DEADLINE = 300

@@ -1,9 +1,9 @@
 import { CommanderError } from 'commander'
-import { ERRORS, toErrorData, type ErrorData } from '../../protocol/errors.ts'
+import { ERRORS, toErrorData, type ErrorData } from '#lib/errors.ts'
 import { errorLines } from '../report/error.ts'
 import { printJson } from '../report/json.ts'
 import { Screen } from '../report/screen.ts'
-import { mask } from '../secrets.ts'
+import { mask } from '../secrets/index.ts'
 
 /** Reports an error that ends the command, and gives the exit status. */
 export function reportFatal(thrown: unknown, json: boolean): number {

@@ -82,7 +82,7 @@ export function taskOptions(): Option[] {
   return [
     new Option('-t, --tags <tags>', 'only the tasks with one of these tags').argParser(commaList),
     new Option('--skip-tags <tags>', 'not the tasks with one of these tags').argParser(commaList),
-    new Option('--start-at-task <name>', 'pass over the tasks before this one'),
+    new Option('--start-at-task <name>', 'skip the tasks before this one'),
     new Option('--force-handlers', 'run notified handlers on failed hosts too'),
   ]
 }

@@ -1,12 +1,12 @@
-import { isDict } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
+import { isDict } from '#lib/data.ts'
+import { badUsage } from '#lib/errors.ts'
 import { loadInventory, requireHosts, type Inventory } from '../inventory/index.ts'
 import { graphInventory, listInventory } from '../inventory/listing.ts'
 import { printJson } from '../report/json.ts'
 import { linesOf } from '../report/text.ts'
 import type { InventoryFlags } from './flags.ts'
-import { withOperator } from './operator.ts'
 import { noInventory, readSettings } from './settings.ts'
+import { withUserIO } from './user-io.ts'
 
 interface Flags extends InventoryFlags {
   list?: boolean
@@ -15,11 +15,10 @@ interface Flags extends InventoryFlags {
 }
 
 export function inventory(group: string | undefined, flags: Flags): Promise<number> {
-  return withOperator({}, async (operator, screen) => {
-    if (group !== undefined && (flags.list || flags.host !== undefined)) {
-      throw new NodemendError('usage', 'Only --graph takes a group.', { hint: `Leave out \`${group}\`.` })
-    }
-    const { settings } = await readSettings(flags, operator)
+  return withUserIO({}, async (io, screen) => {
+    if (group !== undefined && (flags.list || flags.host !== undefined))
+      throw badUsage('Only --graph takes a group.', `Leave out \`${group}\`.`)
+    const { settings } = await readSettings(flags, io)
     if (settings.inventory.length === 0) throw noInventory()
     const loaded = loadInventory(settings.inventory, flags)
     if (flags.list) printJson(listInventory(loaded), 4)
@@ -31,11 +30,7 @@ export function inventory(group: string | undefined, flags: Flags): Promise<numb
 
 function variablesOf(loaded: Inventory, pattern: string): unknown {
   const [host, another] = requireHosts(loaded, pattern)
-  if (another !== undefined) {
-    throw new NodemendError('usage', `\`${pattern}\` matches more than one host.`, {
-      hint: `Name one, such as ${host}.`,
-    })
-  }
+  if (another !== undefined) throw badUsage(`\`${pattern}\` matches more than one host.`, `Name one, such as ${host}.`)
   const { _meta: meta } = listInventory(loaded)
   return (isDict(meta) && isDict(meta.hostvars) && meta.hostvars[host!]) || {}
 }

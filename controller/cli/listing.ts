@@ -1,9 +1,11 @@
-import type { Node, Playbook, Task, Include } from '../playbook/model.ts'
+// --list-hosts and --list-tasks.
+import { count } from '#lib/words.ts'
 import { isSelected } from '../playbook/index.ts'
+import type { Include, Playbook, PlayItem, Task } from '../playbook/model.ts'
 import { printJson } from '../report/json.ts'
 import type { Screen } from '../report/screen.ts'
-import { bold, count, dim, indent, table } from '../report/text.ts'
-import { mask } from '../secrets.ts'
+import { bold, dim, indent, table } from '../report/text.ts'
+import { mask } from '../secrets/index.ts'
 
 interface Listing {
   /** For each play, if hosts are to be listed. */
@@ -14,7 +16,6 @@ interface Listing {
   json?: boolean
 }
 
-/** --list-hosts and --list-tasks. */
 export function listPlays({ plays }: Playbook, listing: Listing, screen: Screen): void {
   plays.forEach((play, index) => {
     const steps = listing.listTasks ? stepsOf(play.sections.flat()) : undefined
@@ -22,19 +23,16 @@ export function listPlays({ plays }: Playbook, listing: Listing, screen: Screen)
     const entry = mask({ type: 'play', name: play.name, hosts: listing.hosts?.[index], tasks: selected?.map(describe) })
     if (listing.json) return printJson(entry)
     const { name, hosts, tasks = [] } = entry
+    const rows = tasks.map(({ name, tags }) => [`- ${name}`, ...(tags.length > 0 ? [dim(`[${tags.join(', ')}]`)] : [])])
     screen.print([
       [bold(`▸ ${name}`), dim(hosts ? ` · ${count(hosts.length, 'host')}` : '')],
       ...indent((hosts ?? []).map((host) => [host])),
-      ...indent(
-        table(
-          tasks.map((task) => [`- ${task.name}`, ...(task.tags.length > 0 ? [dim(`[${task.tags.join(', ')}]`)] : [])]),
-        ),
-      ),
+      ...indent(table(rows)),
     ])
   })
 }
 
-function stepsOf(nodes: Node[]): (Task | Include)[] {
+function stepsOf(nodes: PlayItem[]): (Task | Include)[] {
   return nodes.flatMap((node) => (node.type === 'block' ? stepsOf([...node.block, ...node.always]) : node))
 }
 

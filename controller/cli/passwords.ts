@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs'
-import { NodemendError } from '../../protocol/errors.ts'
-import type { Ask } from '../events.ts'
+import { badUsage } from '#lib/errors.ts'
 import { addVaultPassword, readVaultPasswordFile } from '../files/vault.ts'
 import type { AnsibleConfig } from '../inventory/config.ts'
-import { rememberSecret } from '../secrets.ts'
+import type { Ask } from '../model/events.ts'
+import { rememberSecret } from '../secrets/index.ts'
 import type { HostFlags } from './flags.ts'
 
 let pipedLines: string[] | undefined
@@ -22,9 +22,7 @@ async function askSecret(what: string, ask: Ask | undefined, fallback?: string):
   const question = `${what}${fallback ? ' (Enter for the SSH password)' : ''}:`
   const typed = ask ? await ask(question, { hidden: true }) : nextPipedLine()
   const secret = typed || fallback
-  if (!secret) {
-    throw new NodemendError('usage', `No ${what} was given.`, { hint: 'Type it on a terminal, or pipe it to stdin.' })
-  }
+  if (!secret) throw badUsage(`No ${what} was given.`, 'Type it on a terminal, or pipe it to stdin.')
   rememberSecret(secret)
   return secret
 }

@@ -1,21 +1,14 @@
 import { readFileSync } from 'node:fs'
 import { Command, Option } from 'commander'
-import { packagePath } from '../paths.ts'
+import { packagePath } from '../model/paths.ts'
 import { doctorOptions } from './doctor-flags.ts'
 import { driftOptions, recordOption, scheduleOptions, serveOptions } from './drift-flags.ts'
-import {
-  changeOptions,
-  hostOptions,
-  inventoryOptions,
-  jsonOption,
-  outputOptions,
-  positiveNumber,
-  reportOption,
-  taskOptions,
-} from './flags.ts'
+import * as shared from './flags.ts'
 
 /** Takes the command's arguments and then its flags, and gives the exit status if that is not 0. */
 type Handler = (...args: never[]) => number | void | Promise<number | void>
+
+type Manifest = Record<'version' | 'description', string>
 
 interface Definition {
   usage: string
@@ -37,7 +30,7 @@ Examples:
 const COMMANDS: Definition[] = [
   {
     usage: 'doctor [error]',
-    about: 'name what is wrong, and the command that mends it',
+    about: 'name what is wrong, and the command that repairs it',
     load: async () => (await import('./doctor.ts')).doctor,
     options: doctorOptions(),
   },
@@ -45,20 +38,20 @@ const COMMANDS: Definition[] = [
     usage: 'topology',
     about: 'show what each host is, and how the cluster is built',
     load: async () => (await import('./topology.ts')).topology,
-    options: hostOptions(),
+    options: shared.hostOptions(),
   },
   {
     usage: 'run <playbook>',
     about: 'run a playbook file or a bundled repair',
     load: async () => (await import('./run.ts')).run,
     options: [
-      ...changeOptions(),
-      ...taskOptions(),
+      ...shared.changeOptions(),
+      ...shared.taskOptions(),
       new Option('--syntax-check', 'only validate the playbook'),
       new Option('--list-hosts', 'only list the hosts of each play'),
       new Option('--list-tasks', 'only list the tasks that would run'),
-      ...hostOptions(),
-      reportOption(),
+      ...shared.hostOptions(),
+      shared.reportOption(),
     ],
   },
   {
@@ -68,12 +61,12 @@ const COMMANDS: Definition[] = [
     options: [
       new Option('-m, --module-name <name>', 'the module to run').default('command'),
       new Option('-a, --args <args>', 'its arguments: a command line, key=value pairs or JSON'),
-      new Option('--task-timeout <seconds>', 'end the task after this long').argParser(positiveNumber),
+      new Option('--task-timeout <seconds>', 'end the task after this long').argParser(shared.positiveNumber),
       new Option('-o, --one-line', 'print one line for each host').conflicts('json'),
       new Option('--list-hosts', 'only list the hosts that match'),
-      ...changeOptions(),
-      ...hostOptions(),
-      reportOption(),
+      ...shared.changeOptions(),
+      ...shared.hostOptions(),
+      shared.reportOption(),
     ],
   },
   {
@@ -98,25 +91,25 @@ const COMMANDS: Definition[] = [
     usage: 'runs [run]',
     about: 'list the stored runs, or show one',
     load: async () => (await import('./runs.ts')).runs,
-    options: [jsonOption()],
+    options: [shared.jsonOption()],
   },
   {
     usage: 'resume <run>',
-    about: 'carry on a run that broke off',
+    about: 'continue a run that was interrupted or failed',
     load: async () => (await import('./resume.ts')).resume,
-    options: [...changeOptions({ check: false }), ...hostOptions({ limit: false })],
+    options: [...shared.changeOptions({ check: false }), ...shared.hostOptions({ limit: false })],
   },
   {
     usage: 'abort <run>',
     about: 'stop a run, and clear its cordons, locks and processes',
     load: async () => (await import('./abort.ts')).abort,
-    options: hostOptions({ limit: false }),
+    options: shared.hostOptions({ limit: false }),
   },
   {
     usage: 'rollback <run>',
     about: 'undo a run, by its id or `last`',
     load: async () => (await import('./rollback.ts')).rollback,
-    options: [...changeOptions(), ...hostOptions({ limit: false })],
+    options: [...shared.changeOptions(), ...shared.hostOptions({ limit: false })],
   },
   {
     usage: 'inventory [group]',
@@ -127,7 +120,7 @@ const COMMANDS: Definition[] = [
       new Option('--graph', 'the tree of groups and hosts (the default)').conflicts('host'),
       new Option('--host <name>', "one host's variables, as JSON"),
       new Option('--playbook-dir <folder>', 'also read the group_vars and host_vars there'),
-      ...inventoryOptions(),
+      ...shared.inventoryOptions(),
     ],
   },
   {
@@ -147,27 +140,24 @@ const AGENT_COMMANDS: Definition[] = [
     usage: 'status [pattern]',
     about: "show what nodemend keeps on each host; with -b, root's",
     load: async () => (await import('./agent.ts')).status,
-    options: hostOptions(),
+    options: shared.hostOptions(),
   },
   {
     usage: 'uninstall [pattern]',
     about: 'remove that, except etcd copies and unfinished runs',
     load: async () => (await import('./agent.ts')).uninstall,
-    options: hostOptions(),
+    options: shared.hostOptions(),
   },
   {
     usage: 'fetch <platform...>',
     about: 'cache the runtime for a platform, such as linux-x64',
     load: async () => (await import('./agent.ts')).fetch,
-    options: outputOptions(),
+    options: shared.outputOptions(),
   },
 ]
 
 export function buildProgram(): Command {
-  const manifest = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as Record<
-    'version' | 'description',
-    string
-  >
+  const manifest = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as Manifest
   const program = new Command('nodemend').description(manifest.description).version(manifest.version)
   program
     .addHelpText('after', EXAMPLES)
@@ -176,7 +166,7 @@ export function buildProgram(): Command {
   // Of two long spellings the help shows the usual one, which is the second.
   program.configureHelp({ optionTerm: ({ flags }) => flags.replace(/^--\S+, /, '') })
   addCommands(program, COMMANDS)
-  addCommands(program.command('agent').description('look after the agent and its runtime'), AGENT_COMMANDS)
+  addCommands(program.command('agent').description('manage the agent and its runtime'), AGENT_COMMANDS)
   return program
 }
 

@@ -1,5 +1,5 @@
 import { parseExtraVars } from '../inventory/extra-vars.ts'
-import { isSecretName, MASK } from '../secrets.ts'
+import { isSecretName, MASK } from '../secrets/index.ts'
 import type { HostFlags } from './flags.ts'
 
 /** The flags that a printed command needs in order to reach the same hosts in the same way. */

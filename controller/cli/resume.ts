@@ -1,23 +1,22 @@
-import { dirname } from 'node:path'
-import { NodemendError } from '../../protocol/errors.ts'
-import { loadInventory } from '../inventory/index.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { loadInventoryFor } from '../inventory/index.ts'
 import { loadPlaybook } from '../playbook/index.ts'
-import { findRun } from '../run/history.ts'
-import { resumeRun } from '../run/index.ts'
-import { withOperator } from './operator.ts'
+import { resumeRun } from '../run/playbook.ts'
+import { findRun } from '../store/history.ts'
 import { readSettings, type RunFlags } from './settings.ts'
+import { withUserIO } from './user-io.ts'
 
 export function resume(id: string, flags: RunFlags): Promise<number> {
-  return withOperator(flags, async (operator) => {
+  return withUserIO(flags, async (io) => {
     const record = findRun(id, 'resume')
     if (!record.playbook.path) {
-      throw new NodemendError('usage', `Run ${record.id} has no playbook to carry on.`, {
+      throw new NodemendError('usage', `Run ${record.id} has no playbook to resume.`, {
         hint: `Give the \`nodemend ${record.command}\` command again.`,
       })
     }
-    const { settings, rolesPath } = await readSettings(flags, operator, record.settings)
+    const { settings, rolesPath } = await readSettings(flags, io, record.settings)
     const playbook = loadPlaybook(record.playbook.path, { rolesPath, extraVars: settings.extraVars })
-    const inventory = loadInventory(settings.inventory, { playbookDir: dirname(playbook.path) })
-    return resumeRun(record, { playbook, inventory, settings, operator })
+    const inventory = loadInventoryFor(playbook, settings.inventory)
+    return resumeRun(record, { playbook, inventory, settings, io })
   })
 }

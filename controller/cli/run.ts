@@ -1,14 +1,14 @@
-import { dirname } from 'node:path'
-import { shellQuote } from '../../protocol/data.ts'
-import { NodemendError } from '../../protocol/errors.ts'
-import { loadInventory } from '../inventory/index.ts'
+import { shellQuote } from '#lib/data.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { loadInventoryFor } from '../inventory/index.ts'
 import { splitPattern } from '../inventory/patterns.ts'
 import { loadPlaybook } from '../playbook/index.ts'
+import { runPlaybook, targetsOf } from '../run/playbook.ts'
+import { checkVariables } from '../run/variable-check.ts'
 import { listPlays } from './listing.ts'
-import { withOperator } from './operator.ts'
 import { repeatedFlags } from './repeated-flags.ts'
 import { noInventory, readSettings, type RunFlags } from './settings.ts'
-import { runPlaybook, targetsOf } from '../run/index.ts'
+import { withUserIO } from './user-io.ts'
 
 interface Flags extends RunFlags {
   syntaxCheck?: boolean
@@ -17,16 +17,17 @@ interface Flags extends RunFlags {
 }
 
 export function run(name: string, flags: Flags): Promise<number> {
-  return withOperator(flags, async (operator, screen) => {
-    const { settings, rolesPath } = await readSettings(flags, operator)
+  return withUserIO(flags, async (io, screen) => {
+    const { settings, rolesPath } = await readSettings(flags, io)
     const playbook = loadPlaybook(name, { rolesPath, extraVars: settings.extraVars })
-    const inventory = loadInventory(settings.inventory, { playbookDir: dirname(playbook.path) })
+    const inventory = loadInventoryFor(playbook, settings.inventory)
     const targets = () => targetsOf({ playbook, inventory, settings })
     if (flags.listHosts || flags.listTasks) {
       listPlays(playbook, { ...flags, ...settings, hosts: flags.listHosts ? targets() : undefined }, screen)
       return 0
     }
     if (flags.syntaxCheck) {
+      checkVariables({ playbook, inventory, settings, io }, inventory.hostNames)
       if (!flags.json) screen.print([[`${name} is valid.`]])
       return 0
     }
@@ -34,7 +35,7 @@ export function run(name: string, flags: Flags): Promise<number> {
       throw settings.inventory.length === 0 ? noInventory() : emptyInventory(settings.inventory)
     const commandWithout = (hosts: string[]) =>
       runCommand(name, flags, [...splitPattern(flags.limit ?? 'all'), ...hosts.map((host) => `!${host}`)])
-    return runPlaybook({ playbook, inventory, settings, operator, command: 'run', commandWithout })
+    return runPlaybook({ playbook, inventory, settings, io, command: 'run', commandWithout })
   })
 }
 

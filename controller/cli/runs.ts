@@ -1,9 +1,10 @@
-import { STATUS_WORDS } from '../drift/model.ts'
+import { duration } from '#lib/words.ts'
+import { STATUS_WORDS } from '../model/drift.ts'
 import { printJson } from '../report/json.ts'
 import { Screen } from '../report/screen.ts'
 import { TerminalReport } from '../report/terminal.ts'
-import { dim, duration, styled, table, type Span, type Style } from '../report/text.ts'
-import { findRun, listRuns, readEvents, type RunRecord } from '../run/history.ts'
+import { dim, styled, table, type Span, type Style } from '../report/text.ts'
+import { findRun, listRuns, readEvents, type RunRecord } from '../store/history.ts'
 
 const WIDEST_COMMAND = 60
 
@@ -24,11 +25,8 @@ export function runs(id: string | undefined, { json }: { json?: boolean }): void
   }
   if (json) return records.forEach((record) => printJson({ type: 'stored-run', ...record }))
   const header = ['RUN', 'STARTED', 'WHAT', 'HOSTS', 'TOOK', 'STATUS', 'CHANGES'].map(dim)
-  new Screen().print(
-    records.length > 0
-      ? table([header, ...records.map((record) => rowOf(record, WIDEST_COMMAND))])
-      : [['No run is stored yet.']],
-  )
+  const rows = records.map((record) => rowOf(record, WIDEST_COMMAND))
+  new Screen().print(rows.length > 0 ? table([header, ...rows]) : [['No run is stored yet.']])
 }
 
 function showRun(record: RunRecord, json: boolean | undefined): void {

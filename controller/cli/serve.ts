@@ -1,25 +1,17 @@
 import { once } from 'node:events'
 import type { AddressInfo } from 'node:net'
-import { errnoOf, messageOf, NodemendError } from '../../protocol/errors.ts'
+import { badUsage, errnoOf, messageOf } from '#lib/errors.ts'
 import { Screen } from '../report/screen.ts'
 import { bold, dim, styled } from '../report/text.ts'
 import { isLoopback, tokenFor } from '../server/access.ts'
 import { buildServer } from '../server/index.ts'
 
-export async function serve({
-  port,
-  bind,
-  tokenFile,
-}: {
-  port: number
-  bind: string
-  tokenFile?: string
-}): Promise<void> {
+export async function serve({ port, bind, tokenFile }: { port: number; bind: string; tokenFile?: string }) {
   const server = buildServer({ token: tokenFor(bind, tokenFile) })
   const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')])
   await server.listen({ port, host: bind }).catch((error: unknown) => {
     const hint = errnoOf(error) === 'EADDRINUSE' ? 'Choose another with --port.' : 'Check --bind and --port.'
-    throw new NodemendError('usage', `Cannot listen: ${messageOf(error)}`, { hint })
+    throw badUsage(`Cannot listen: ${messageOf(error)}`, hint)
   })
   const url = `http://${bind.includes(':') ? `[${bind}]` : bind}:${(server.server.address() as AddressInfo).port}/`
   const screen = new Screen()

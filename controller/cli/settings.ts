@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { NodemendError } from '../../protocol/errors.ts'
+import { badUsage, NodemendError } from '#lib/errors.ts'
 import { loadAnsibleConfig, type AnsibleConfig } from '../inventory/config.ts'
 import { parseExtraVars } from '../inventory/extra-vars.ts'
-import type { Operator, RunSettings } from '../run/options.ts'
+import type { RunSettings, UserIO } from '../model/options.ts'
 import type { ChangeFlags, HostFlags, TaskFlags } from './flags.ts'
 import { gatherPasswords } from './passwords.ts'
 
@@ -15,7 +15,7 @@ export type RunFlags = HostFlags & ChangeFlags & TaskFlags
 /** The flags, laid over a stored run's settings or else over ansible.cfg. */
 export async function readSettings(
   flags: RunFlags,
-  { ask, emit }: Operator,
+  { ask, emit }: UserIO,
   stored?: RunSettings,
 ): Promise<{ settings: RunSettings; rolesPath: string[] }> {
   const config = loadAnsibleConfig()
@@ -50,7 +50,7 @@ export async function readSettings(
 }
 
 export function noInventory(): NodemendError {
-  return new NodemendError('usage', 'There is no inventory.', { hint: 'Name one with -i, or in ansible.cfg.' })
+  return badUsage('There is no inventory.', 'Name one with -i, or in ansible.cfg.')
 }
 
 function defaultsOf(config: AnsibleConfig): RunSettings {
@@ -68,10 +68,7 @@ function defaultsOf(config: AnsibleConfig): RunSettings {
 }
 
 function connectionOf({ connection, transport }: HostFlags): string | undefined {
-  if (transport && connection === 'local') {
-    throw new NodemendError('usage', '--transport chooses an SSH client, and a local connection uses none.', {
-      hint: 'Leave one of them out.',
-    })
-  }
+  if (transport && connection === 'local')
+    throw badUsage('--transport chooses an SSH client, and a local connection uses none.', 'Leave one of them out.')
   return transport ? { ssh2: 'ssh', openssh: 'openssh' }[transport] : connection
 }

@@ -1,14 +1,14 @@
+import { isLostHost } from '#lib/errors.ts'
 import { loadInventory } from '../inventory/index.ts'
+import type { Report } from '../model/events.ts'
 import { printJson } from '../report/json.ts'
-import type { Report } from '../report/report.ts'
 import { topologyLines } from '../report/topology.ts'
-import { isLostHost } from '../run/perform.ts'
-import { exitStatus } from '../run/proceedings.ts'
-import { emptyRecap } from '../run/state.ts'
+import { emptyRecap } from '../run/executor/state.ts'
+import { exitStatus } from '../run/session.ts'
 import { readTopology } from '../topology/index.ts'
 import type { HostFlags } from './flags.ts'
-import { withOperator } from './operator.ts'
 import { noInventory, readSettings } from './settings.ts'
+import { withUserIO } from './user-io.ts'
 
 export function topology(flags: HostFlags): Promise<number> {
   const warnings: string[] = []
@@ -19,14 +19,14 @@ export function topology(flags: HostFlags): Promise<number> {
       else if (event.type === 'error' && event.host === undefined) printer.emit(event)
     },
   })
-  return withOperator(
+  return withUserIO(
     flags,
-    async (operator, screen) => {
-      const { settings } = await readSettings(flags, operator)
+    async (io, screen) => {
+      const { settings } = await readSettings(flags, io)
       if (settings.inventory.length === 0) throw noInventory()
       const inventory = loadInventory(settings.inventory)
-      const found = await readTopology({ inventory, settings, operator, signal: operator.interrupt })
-      for (const error of found.errors) operator.emit({ type: 'error', ...error })
+      const found = await readTopology({ inventory, settings, io, signal: io.interrupt })
+      for (const error of found.errors) io.emit({ type: 'error', ...error })
       screen.show()
       if (flags.json) printJson({ ...found, warnings })
       else screen.print(topologyLines(found))

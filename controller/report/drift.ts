@@ -1,21 +1,11 @@
-import { STATUS_WORDS, type Gap, type StandingIssue, type Status, type Verdict } from '../drift/model.ts'
-import { countsOf, describeCounts, describeHosts } from '../drift/verdict.ts'
-import type { RunEvent } from '../events.ts'
+import { groupBy } from '#lib/data.ts'
+import { count, duration, listSome } from '#lib/words.ts'
+import { countsOf, describeCounts, describeHosts } from '../drift/report.ts'
+import { STATUS_WORDS, type DriftReport, type Gap, type StandingIssue, type Status } from '../model/drift.ts'
+import type { EventOf } from '../model/events.ts'
 import { changeLines, type ShownDiffs } from './changes.ts'
 import { adviceLines } from './error.ts'
-import {
-  bold,
-  count,
-  dim,
-  duration,
-  groupBy,
-  indent,
-  linesOf,
-  listSome,
-  styled,
-  type Line,
-  type Style,
-} from './text.ts'
+import { bold, dim, indent, linesOf, styled, type Line, type Style } from './text.ts'
 
 const MARKS: Record<Status, [mark: string, style: Style]> = {
   failed: ['✗', 'red'],
@@ -27,7 +17,7 @@ const MARKS: Record<Status, [mark: string, style: Style]> = {
   'in-sync': ['✓', 'green'],
 }
 
-export function verdictLines(verdict: Verdict): Line[] {
+export function verdictLines(verdict: DriftReport): Line[] {
   const { title, hosts, status, issues, resolved, uncompared = [], milliseconds, run } = verdict
   const [mark, style] = MARKS[status]
   const facts = [describeCounts(countsOf(issues)), describeHosts(verdict)]
@@ -58,15 +48,10 @@ export function issueLines(issues: StandingIssue[], resolved: StandingIssue[]): 
   ])
 }
 
-export function baselineLines({ host, size, accepted }: Extract<RunEvent, { type: 'baseline' }>): Line[] {
+export function baselineLines({ host, size, accepted }: EventOf<'baseline'>): Line[] {
   const head = [styled('green', '✓ '), bold(host), `  baseline recorded, ${count(size, 'path')}`]
-  return [
-    head,
-    ...indent(
-      accepted.map((title) => [dim('accepted: '), title]),
-      '    ',
-    ),
-  ]
+  const differences = accepted.map((title) => [dim('accepted: '), title])
+  return [head, ...indent(differences, '    ')]
 }
 
 export function shortTime(time: string): string {

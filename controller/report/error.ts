@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from 'node:path'
-import { formatPlace, type ErrorData, type Place } from '../../protocol/errors.ts'
+import { formatPlace, type ErrorData, type Place } from '#lib/errors.ts'
 import { dim, indent, linesOf, styled, type Line } from './text.ts'
 
 /** A fault outside any task. */

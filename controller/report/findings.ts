@@ -1,22 +1,10 @@
-import { causesOf, type KnownError } from '../doctor/explain.ts'
-import type { Finding, Scope } from '../doctor/finding.ts'
-import type { Treatment } from '../doctor/treatment.ts'
-import type { Summary } from '../events.ts'
-import {
-  bold,
-  count,
-  dim,
-  duration,
-  groupBy,
-  indent,
-  linesOf,
-  listSome,
-  styled,
-  table,
-  wrap,
-  type Line,
-  type Span,
-} from './text.ts'
+import { groupBy, unique } from '#lib/data.ts'
+import { count, duration, listSome } from '#lib/words.ts'
+import type { KnownError } from '../doctor/explain.ts'
+import type { FixPlan } from '../doctor/fix-plan.ts'
+import { hostsIn, type Summary } from '../model/events.ts'
+import { uncheckedIn, type Finding, type Scope, type Unchecked } from '../model/finding.ts'
+import { bold, dim, indent, linesOf, section, styled, table, wrap, type Line, type Span } from './text.ts'
 
 const MOST_EVIDENCE = 8
 const LABEL_WIDTH = 10
@@ -27,22 +15,19 @@ const MARKS = { error: ['red', '✗'], warning: ['yellow', '!'], note: ['cyan', 
 export function findingLines(findings: Finding[]): Line[] {
   return rootCauses(findings).flatMap((group) => {
     const { severity, check, message, fix, advice } = group[0]!
-    const hosts = [...new Set(group.map(({ host }) => host))]
+    const hosts = hostsIn(group)
     const keys = new Set(group.map(({ key }) => key))
     const effects = findings.filter(({ causedBy }) => causedBy && keys.has(causedBy))
-    const symptoms = new Set([
+    const symptoms = unique([
       ...effects.map((effect) => `${effect.message} (${effect.check})`),
       ...group.flatMap((finding) => finding.symptoms),
-    ])
+    ]).flatMap((symptom) => linesOf(symptom))
     const [colour, mark] = MARKS[severity]
     return [
       [],
       [styled(colour, `${mark} ${severity} `), bold(message), dim(` · ${check} · ${listSome(hosts)}`)],
       ...labelled('evidence', evidenceLines(group, hosts)),
-      ...labelled(
-        'explains',
-        [...symptoms].flatMap((symptom) => linesOf(symptom)),
-      ),
+      ...labelled('explains', symptoms),
       ...labelled('advice', advice ? linesOf(wrap(advice)) : []),
       ...labelled(styled('green', 'fix'.padEnd(LABEL_WIDTH)), fix ? [[bold(fix)]] : []),
     ]
@@ -51,7 +36,8 @@ export function findingLines(findings: Finding[]): Line[] {
 
 /** What ends a doctor run, in place of the recap. */
 export function diagnosisLines(findings: Finding[], summary: Summary, faulted: boolean, scope?: Scope): Line[] {
-  const { hosts, unverified, milliseconds, run } = summary
+  const { hosts, milliseconds, run } = summary
+  const unverified = uncheckedIn(summary.unverified)
   const causes = rootCauses(findings).map((group) => group[0]!)
   const counts = Object.keys(MARKS).flatMap((severity) => {
     const amount = causes.filter((cause) => cause.severity === severity).length
@@ -66,7 +52,7 @@ export function diagnosisLines(findings: Finding[], summary: Summary, faulted: b
     : styled('green', unverified.length > 0 ? '✓ No fault found in what could be checked' : '✓ No fault found')
   return [
     ...(scope && !failure ? scopeLines(scope, unverified) : []),
-    ...(unverified.length > 0 ? [[], [styled('magenta', 'Not checked')], ...indent(uncheckedLines(unverified))] : []),
+    ...section(styled('magenta', 'Not checked'), uncheckedLines(unverified)),
     [],
     [word, facts && `: ${facts}`, dim(` · ${duration(milliseconds)} · run ${run}`)],
   ]
@@ -76,39 +62,27 @@ export function diagnosisLines(findings: Finding[], summary: Summary, faulted: b
 export function explanationLines(errors: KnownError[]): Line[] {
   return errors.flatMap((error) => [
     ['An error like ', bold(error.sample), ' can mean:'],
-    ...indent(table(causesOf([error]).map(([check, cause]) => [dim(check), cause]))),
+    ...indent(table(error.causes.map(({ check, cause }) => [dim(check), cause]))),
     [],
   ])
 }
 
-export function treatmentLines({ steps, left }: Treatment): Line[] {
-  const section = (title: string, lines: Line[]) => (lines.length > 0 ? [[], [bold(title)], ...indent(lines)] : [])
-  return [
-    ...section(
-      'Repairs, in this order',
-      steps.map(({ fix }, index) => [dim(`${index + 1}. `), fix!]),
-    ),
-    ...section(
-      'Left to you',
-      left.map(({ message, check }) => [message, dim(` · ${check}`)]),
-    ),
-  ]
+export function fixPlanLines({ steps, left }: FixPlan): Line[] {
+  const repairs = steps.map(({ fix }, index) => [dim(`${index + 1}. `), fix!])
+  const manual = left.map(({ message, check }) => [message, dim(` · ${check}`)])
+  return [...section(bold('Repairs, in this order'), repairs), ...section(bold('Left to you'), manual)]
 }
 
 /** So that "no fault" says of what. */
-function scopeLines({ checks, hosts }: Scope, unverified: Summary['unverified']): Line[] {
-  const gaps = new Set(unverified.map(({ host, what }) => `${host} ${what.split(':')[0]}`))
+function scopeLines({ checks, hosts }: Scope, unverified: Unchecked[]): Line[] {
+  const gaps = new Set(unverified.map(({ host, check }) => `${host} ${check}`))
   const made = checks.filter((check) => hosts.some(({ host }) => !gaps.has(`${host} ${check}`)))
   const rows = groupBy(hosts, ({ roles }) => roles.join()).map((alike) => [
     listSome(alike.map(({ host }) => host)),
     dim(alike[0]!.roles.map((role) => ROLE_WORDS[role]).join(', ') || 'no part of a cluster'),
   ])
-  return [
-    [],
-    [bold('Hosts')],
-    ...indent(table(rows)),
-    ...(made.length > 0 ? [[], [bold('Checked')], ...indent(linesOf(wrap(made.join(', ')), 'dim'))] : []),
-  ]
+  const checked = made.length > 0 ? linesOf(wrap(made.join(', ')), 'dim') : []
+  return [[], [bold('Hosts')], ...indent(table(rows)), ...section(bold('Checked'), checked)]
 }
 
 function rootCauses(findings: Finding[]): Finding[][] {
@@ -119,23 +93,17 @@ function rootCauses(findings: Finding[]): Finding[][] {
 function evidenceLines(group: Finding[], hosts: string[]): Line[] {
   const all = group.flatMap(({ host, evidence }) => evidence.map((text) => ({ host, text })))
   const lines = groupBy(all, ({ text }) => text).map((same): Line => {
-    const where = [...new Set(same.map(({ host }) => host))]
+    const where = hostsIn(same)
     return [dim(where.length < hosts.length ? `${listSome(where)}: ` : ''), same[0]!.text]
   })
   if (lines.length <= MOST_EVIDENCE) return lines
   return [...lines.slice(0, MOST_EVIDENCE - 1), [dim(`and ${lines.length - MOST_EVIDENCE + 1} more; --json has all`)]]
 }
 
-/** Each `what` is "CHECK: WHY". */
-function uncheckedLines(unverified: Summary['unverified']): Line[] {
-  const gaps = unverified.map(({ host, what }) => ({
-    host,
-    check: what.split(':')[0]!,
-    why: what.replace(/^.*?: /, ''),
-  }))
+function uncheckedLines(gaps: Unchecked[]): Line[] {
   return groupBy(gaps, ({ why }) => why).flatMap((group): Line[] => {
-    const [checks, hosts] = (['check', 'host'] as const).map((field) => [...new Set(group.map((gap) => gap[field]))])
-    return [[group[0]!.why, dim(` (${listSome(hosts!)})`)], ...indent(linesOf(wrap(checks!.join(', ')), 'dim'))]
+    const checks = unique(group.map(({ check }) => check)).join(', ')
+    return [[group[0]!.why, dim(` (${listSome(hostsIn(group))})`)], ...indent(linesOf(wrap(checks), 'dim'))]
   })
 }
 

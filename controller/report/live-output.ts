@@ -1,10 +1,10 @@
-import type { RunEvent } from '../events.ts'
+import type { EventOf } from '../model/events.ts'
 import { linesOf, type Line } from './text.ts'
 
 /** Output without a newline is held back up to this length. */
 const LONGEST_LINE = 4096
 
-type Output = Omit<Extract<RunEvent, { type: 'output' }>, 'type'>
+type Output = Omit<EventOf<'output'>, 'type'>
 
 /** Commands' output in whole lines. With a `delay`, that of a command which ends within it is left to its result. */
 export class LiveOutput {

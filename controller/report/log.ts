@@ -1,9 +1,8 @@
 import { closeSync, fchmodSync, fstatSync, openSync, writeSync } from 'node:fs'
 import { pino, type DestinationStream, type Level } from 'pino'
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import type { Emit, RunEvent } from '../events.ts'
+import { messageOf, NodemendError } from '#lib/errors.ts'
+import type { Emit, Report, RunEvent } from '../model/events.ts'
 import { isFailure } from './outcome.ts'
-import type { Report } from './report.ts'
 import type { Screen } from './screen.ts'
 import { dim } from './text.ts'
 

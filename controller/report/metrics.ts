@@ -1,9 +1,10 @@
-import { EXIT_STATUS, type Kind, type Verdict } from '../drift/model.ts'
-import { groupBy, renderLine } from './text.ts'
+import { groupBy } from '#lib/data.ts'
+import { EXIT_STATUS, type DriftReport, type Kind } from '../model/drift.ts'
+import { renderLine } from './text.ts'
 
 type Sample = [labels: Record<string, string>, value: number]
 
-const GAUGES: Record<string, [help: string, samples: (verdict: Verdict) => Sample[]]> = {
+const GAUGES: Record<string, [help: string, samples: (verdict: DriftReport) => Sample[]]> = {
   last_check_timestamp_seconds: ['When the last check began.', ({ time }) => [[{}, seconds(time)]]],
   check_duration_seconds: ['How long the last check took.', ({ milliseconds }) => [[{}, milliseconds / 1000]]],
   in_sync: ['1 if the last check found nothing amiss.', ({ status }) => [[{}, Number(EXIT_STATUS[status] === 0)]]],
@@ -14,46 +15,28 @@ const GAUGES: Record<string, [help: string, samples: (verdict: Verdict) => Sampl
   drifts: ['Tasks and baseline files that have drifted.', (verdict) => perHost(verdict, 'drift')],
   drift_since_timestamp_seconds: [
     "When the host's oldest standing drift was first seen.",
-    ({ issues }) =>
-      groupBy(
-        issues.filter(({ kind }) => kind === 'drift'),
-        ({ host }) => host,
-      ).map((group) => [{ host: group[0]!.host }, seconds(group.map(({ since }) => since).sort()[0]!)]),
+    (verdict) => least(ofKind(verdict, 'drift').map(({ host, since }) => [{ host }, seconds(since)])),
   ],
   unknowns: ['Tasks and checks whose outcome is not known.', (verdict) => perHost(verdict, 'unknown')],
   failures: ['Tasks and checks that failed.', (verdict) => perHost(verdict, 'failed')],
   uncompared: [
     'What the last check did not compare, as for want of a baseline.',
-    ({ uncompared = [] }) =>
-      groupBy(
-        uncompared.flatMap(({ hosts }) => hosts),
-        (host) => host,
-      ).map((group) => [{ host: group[0]! }, group.length]),
+    ({ uncompared = [] }) => tally(uncompared.flatMap(({ hosts }) => hosts.map((host) => ({ host })))),
   ],
   findings: [
     "Findings of doctor's checks.",
-    ({ issues }) =>
-      groupBy(
-        issues.filter(({ kind }) => kind === 'finding'),
-        ({ host, check, severity }) => JSON.stringify([host, check, severity]),
-      ).map((group) => {
-        const { host, check = '', severity = '' } = group[0]!
-        return [{ host, check, severity }, group.length]
-      }),
+    (verdict) =>
+      tally(ofKind(verdict, 'finding').map(({ host, check = '', severity = '' }) => ({ host, check, severity }))),
   ],
   certificate_expiry_timestamp_seconds: [
     'When the certificate expires.',
-    ({ certificates }) =>
-      // Of a bundle's certificates, the first to expire speaks for the file.
-      groupBy(certificates, ({ host, path }) => JSON.stringify([host, path])).map((group) => {
-        const { host, path } = group[0]!
-        return [{ host, path }, Math.min(...group.map(({ notAfter }) => seconds(notAfter)))]
-      }),
+    // Of a bundle's certificates, the first to expire speaks for the file.
+    ({ certificates }) => least(certificates.map(({ host, path, notAfter }) => [{ host, path }, seconds(notAfter)])),
   ],
 }
 
 /** The latest verdicts of some watches, in Prometheus's text format. An `unreadable` watch is not in sync. */
-export function metricsText(verdicts: Verdict[], unreadable: string[] = []): string {
+export function metricsText(verdicts: DriftReport[], unreadable: string[] = []): string {
   const families = Object.entries(GAUGES).map(([suffix, [help, samplesOf]]) => {
     const name = `nodemend_${suffix}`
     const samples = verdicts.flatMap((verdict) =>
@@ -67,7 +50,21 @@ export function metricsText(verdicts: Verdict[], unreadable: string[] = []): str
   return families.join('')
 }
 
-function perHost({ hosts, issues }: Verdict, kind: Kind): Sample[] {
+function ofKind({ issues }: DriftReport, kind: Kind) {
+  return issues.filter((issue) => issue.kind === kind)
+}
+
+/** How often each set of labels occurs. */
+function tally(labels: Sample[0][]): Sample[] {
+  return groupBy(labels, (each) => JSON.stringify(each)).map((same) => [same[0]!, same.length])
+}
+
+/** The lowest sample for each set of labels. */
+function least(samples: Sample[]): Sample[] {
+  return groupBy(samples, ([labels]) => JSON.stringify(labels)).map((same) => same.sort((a, b) => a[1] - b[1])[0]!)
+}
+
+function perHost({ hosts, issues }: DriftReport, kind: Kind): Sample[] {
   const amounts = new Map(hosts.map((host) => [host, 0]))
   for (const issue of issues) if (issue.kind === kind) amounts.set(issue.host, (amounts.get(issue.host) ?? 0) + 1)
   return [...amounts].map(([host, amount]) => [{ host }, amount])

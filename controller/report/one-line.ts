@@ -1,8 +1,7 @@
-import type { Outcome } from '../events.ts'
+import type { Outcome, Report } from '../model/events.ts'
 import { errorLines } from './error.ts'
 import { statusSpan } from './outcome.ts'
 import { leftoverLines } from './recap.ts'
-import type { Report } from './report.ts'
 import type { Screen } from './screen.ts'
 import { bold, styled, type Line } from './text.ts'
 

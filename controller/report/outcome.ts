@@ -1,9 +1,10 @@
-import type { Place } from '../../protocol/errors.ts'
-import type { TaskResult } from '../../protocol/messages.ts'
-import type { Outcome } from '../events.ts'
+import type { Place } from '#lib/errors.ts'
+import { count } from '#lib/words.ts'
+import type { TaskResult } from '#protocol/messages.ts'
+import type { Outcome } from '../model/events.ts'
 import { changeLines, type ShownDiffs } from './changes.ts'
 import { adviceLines } from './error.ts'
-import { count, dim, indent, linesOf, styled, type Line, type Span, type Style } from './text.ts'
+import { dim, indent, linesOf, styled, type Line, type Span, type Style } from './text.ts'
 
 /** Of a failed command's output, without -v. */
 const LAST_LINES = 20

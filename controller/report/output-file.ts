@@ -1,6 +1,6 @@
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
+import { badUsage, messageOf } from '#lib/errors.ts'
 
 /** Refuses a bad path before any work is done, and gives a writer whose file no reader sees half written. */
 export function outputFile(flag: string, path: string, mode: number): (text: string) => void {
@@ -12,7 +12,7 @@ export function outputFile(flag: string, path: string, mode: number): (text: str
     if (stats) real = fs.realpathSync(path)
     fs.accessSync(dirname(real), fs.constants.W_OK)
   } catch (error) {
-    throw new NodemendError('usage', `Cannot write ${path}: ${messageOf(error)}`, { hint })
+    throw badUsage(`Cannot write ${path}: ${messageOf(error)}`, hint)
   }
   return (text) => {
     // node_exporter reads only names that end in .prom, so it passes over the draft.

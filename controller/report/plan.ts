@@ -1,7 +1,9 @@
-import type { Outcome } from '../events.ts'
-import { changeLines, type ShownDiffs } from './changes.ts'
+import { groupBy } from '#lib/data.ts'
+import { count } from '#lib/words.ts'
+import type { Outcome } from '../model/events.ts'
+import { changeLines, hashOf, type ShownDiffs } from './changes.ts'
 import { blockers, underHead, unknownLine } from './outcome.ts'
-import { bold, count, groupBy, indent, styled, type Line } from './text.ts'
+import { bold, indent, styled, type Line } from './text.ts'
 
 /** What the operator is about to agree to. No host is left unnamed. */
 export function planLines(steps: Outcome[]): Line[] {
@@ -11,6 +13,7 @@ export function planLines(steps: Outcome[]): Line[] {
   const irreversible = changes.filter((change) => change.irreversible).length
   const unknown = steps.filter((step) => step.unknown).length
   const blocked = steps.filter((step) => blockers(step).length > 0).length
+  const [shown, diffHosts] = [new Map<string, string>(), hostsByDiff(steps)]
   const cautions = [
     ...(blocked > 0
       ? [`${count(blocked, 'drain')} would wait for a disruption budget, and fail unless it makes room.`]
@@ -21,7 +24,7 @@ export function planLines(steps: Outcome[]): Line[] {
   return [
     [],
     [bold('Plan: '), `${count(changes.length, 'change')} on ${count(hosts.size, 'host')}`],
-    ...indent(consecutiveTasks(steps).flatMap(taskLines)),
+    ...indent(consecutiveTasks(steps).flatMap((task) => taskLines(task, shown, diffHosts))),
     ...cautions.map((text) => [styled('magenta', `! ${text}`)]),
     [],
   ]
@@ -37,8 +40,16 @@ function consecutiveTasks(steps: Outcome[]): Outcome[][] {
   return tasks
 }
 
-function taskLines(steps: Outcome[]): Line[] {
-  const shown: ShownDiffs = new Map()
+function hostsByDiff(steps: Outcome[]): Map<string, Set<string>> {
+  const hosts = new Map<string, Set<string>>()
+  for (const { host, changes } of steps) {
+    for (const hash of changes.flatMap(({ diff }) => (diff ? hashOf(diff) : [])))
+      hosts.set(hash, (hosts.get(hash) ?? new Set<string>()).add(host))
+  }
+  return hosts
+}
+
+function taskLines(steps: Outcome[], shown: ShownDiffs, diffHosts: Map<string, Set<string>>): Line[] {
   // A loop has a step for each item.
   const hosts = groupBy(steps, ({ host }) => host).map((own) => ({
     host: own[0]!.host,
@@ -47,11 +58,15 @@ function taskLines(steps: Outcome[]): Line[] {
     blocked: own.flatMap(blockers),
   }))
   hosts.sort((a, b) => a.host.localeCompare(b.host, 'en', { numeric: true }))
-  const lines = groupBy(hosts, ({ host: _host, ...rest }) => JSON.stringify(rest)).flatMap((alike) => {
+  const likeness = ({ changes, unknowns, blocked }: (typeof hosts)[number]) =>
+    JSON.stringify([changes.map(({ diff, ...rest }) => [rest, diff && hashOf(diff)]), unknowns, blocked])
+  const lines = groupBy(hosts, likeness).flatMap((alike) => {
     const { host, changes, unknowns, blocked } = alike[0]!
-    const names = alike.map((entry) => entry.host).join(', ')
+    const names = new Set(alike.map((entry) => entry.host))
+    const othersWith = (hash: string) => [...diffHosts.get(hash)!].filter((name) => !names.has(name))
     const blocks = blocked.map((reason) => [styled('magenta', '[blocked] '), reason])
-    return underHead([bold(names)], [...changeLines(changes, host, shown), ...blocks, ...unknowns.map(unknownLine)])
+    const details = [...changeLines(changes, host, shown, othersWith), ...blocks, ...unknowns.map(unknownLine)]
+    return underHead([bold([...names].join(', '))], details)
   })
   return [[styled('yellow', '~ '), steps[0]!.task], ...indent(lines, '    ')]
 }

@@ -1,5 +1,6 @@
-import type { RunEvent } from '../events.ts'
-import { dim, duration, indent, styled, table, type Line } from './text.ts'
+import { duration } from '#lib/words.ts'
+import type { RunEvent } from '../model/events.ts'
+import { dim, indent, styled, table, type Line } from './text.ts'
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
 const MOST_HOSTS = 10

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline'
 import { Writable } from 'node:stream'
-import { NodemendError } from '../../protocol/errors.ts'
-import type { Ask } from '../events.ts'
-import { maskText } from '../secrets.ts'
+import { NodemendError } from '#lib/errors.ts'
+import type { Ask } from '../model/events.ts'
+import { maskText } from '../secrets/index.ts'
 import type { Screen } from './screen.ts'
 import { linesOf, renderLine } from './text.ts'
 

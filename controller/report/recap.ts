@@ -1,18 +1,7 @@
-import type { Leftover, Recap, Summary } from '../events.ts'
-import {
-  bold,
-  count,
-  dim,
-  duration,
-  groupBy,
-  indent,
-  listSome,
-  styled,
-  table,
-  type Line,
-  type Span,
-  type Style,
-} from './text.ts'
+import { groupBy } from '#lib/data.ts'
+import { count, duration, listSome } from '#lib/words.ts'
+import { hostsIn, type EventOf, type Leftover, type Recap, type Summary } from '../model/events.ts'
+import { bold, dim, indent, section, styled, table, type Line, type Span, type Style } from './text.ts'
 
 /** With more hosts than this, those with the same counts share a row. */
 const MOST_ROWS = 20
@@ -40,26 +29,29 @@ interface RecapView {
 
 export function recapLines(summary: Summary, view: RecapView): Line[] {
   const { hosts, unverified, left, resume, withoutUnreachable } = summary
-  const doubts = groupBy(unverified, ({ what }) => what).map((group): Line => [
-    `${group[0]!.what} `,
-    dim(`(${listSome([...new Set(group.map(({ host }) => host))])})`),
-  ])
+  const doubts = groupUnverified(unverified).map(({ what, hosts }) => [`${what} `, dim(`(${hosts})`)])
   return [
-    ...(view.brief || Object.keys(hosts).length === 0 ? [] : [[], [bold('Recap')], ...indent(recapTable(hosts))]),
-    ...(doubts.length > 0 ? [[], [styled('magenta', 'Not verified')], ...indent(doubts)] : []),
+    ...section(bold('Recap'), view.brief ? [] : recapTable(hosts)),
+    ...section(styled('magenta', 'Not verified'), doubts),
     ...leftoverLines(left),
     [],
-    verdict(summary, view),
-    ...(resume ? [[styled('cyan', '→ '), 'To carry on: ', bold(resume)]] : []),
+    closingLine(summary, view),
+    ...(resume ? [[styled('cyan', '→ '), 'To resume: ', bold(resume)]] : []),
     ...(withoutUnreachable
-      ? [[styled('cyan', '→ '), 'To go on without what is unreachable: ', bold(withoutUnreachable)]]
+      ? [[styled('cyan', '→ '), 'To continue without the unreachable hosts: ', bold(withoutUnreachable)]]
       : []),
   ]
 }
 
+export function groupUnverified(unverified: Summary['unverified'] = []): { what: string; hosts: string }[] {
+  return groupBy(unverified, ({ what }) => what).map((same) => ({
+    what: same[0]!.what,
+    hosts: listSome(hostsIn(same)),
+  }))
+}
+
 export function leftoverLines(left: Leftover[] = []): Line[] {
-  if (left.length === 0) return []
-  return [[], [styled('red', 'Left behind')], ...indent(table(left.map(({ host, what }) => [bold(host), what])))]
+  return section(styled('red', 'Left behind'), table(left.map(({ host, what }) => [bold(host), what])))
 }
 
 function recapTable(hosts: Summary['hosts']): Line[] {
@@ -78,10 +70,8 @@ function recapTable(hosts: Summary['hosts']): Line[] {
   )
 }
 
-function verdict(
-  { hosts, milliseconds, resume, run, strayTags }: Summary,
-  { check, faulted, unknown }: RecapView,
-): Line {
+function closingLine(summary: Summary, { check, faulted, unknown }: RecapView): Line {
+  const { hosts, milliseconds, resume, run, strayTags } = summary
   const recaps = Object.values(hosts)
   const having = (key: keyof Recap) => recaps.filter((recap) => recap[key] > 0).length
   const [failed, unreachable, changed] = [having('failed'), having('unreachable'), having('changed')]
@@ -103,4 +93,14 @@ function verdict(
 
 function hasFailed({ failed, unreachable }: Recap): boolean {
   return failed + unreachable > 0
+}
+
+export function abortLines({ run, stopped, cleared, left }: EventOf<'aborted'>): Line[] {
+  const rows = indent(table(cleared.map(({ host, what }) => [bold(host), what])))
+  const closing: Line =
+    left.length > 0
+      ? [styled('red', '✗ Not finished'), `: run \`nodemend abort ${run}\` again later`]
+      : [styled('green', stopped ? '✓ Stopped' : '✓ Not running'), `: nothing of run ${run} is left behind`]
+  const lists = [...(rows.length > 0 ? [[bold('Cleared')], ...rows] : []), ...leftoverLines(left)]
+  return [...lists, ...(lists.length > 0 ? [[]] : []), closing]
 }

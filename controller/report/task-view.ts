@@ -1,8 +1,9 @@
-import type { Place } from '../../protocol/errors.ts'
-import type { Outcome } from '../events.ts'
+import type { Place } from '#lib/errors.ts'
+import { duration, listSome } from '#lib/words.ts'
+import type { Outcome } from '../model/events.ts'
 import type { ShownDiffs } from './changes.ts'
 import { blockers, detailLines, isFailure, statusSpan, underHead } from './outcome.ts'
-import { bold, dim, duration, indent, listSome, styled, type Line } from './text.ts'
+import { bold, dim, indent, styled, type Line } from './text.ts'
 
 export interface ViewSettings {
   check: boolean
@@ -37,10 +38,8 @@ export class TaskView {
     this.#heading = heading
     this.#settings = settings
     this.#shownDiffs = new Map(settings.plannedDiffs)
-    this.#hostWidth = Math.min(
-      24,
-      heading.hosts.reduce((widest, host) => Math.max(widest, host.length), 0),
-    )
+    const longestName = heading.hosts.reduce((widest, host) => Math.max(widest, host.length), 0)
+    this.#hostWidth = Math.min(24, longestName)
     this.#isHeaded = settings.adHoc
   }
 

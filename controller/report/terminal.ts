@@ -1,27 +1,23 @@
-import type { Finding } from '../doctor/finding.ts'
-import type { Outcome, RunEvent, Summary } from '../events.ts'
-import { abortLines } from './abort.ts'
-import { changeLines, shownInPlan } from './changes.ts'
+import { count, listSome } from '#lib/words.ts'
+import type { EventOf, Outcome, Report, RunEvent, Summary } from '../model/events.ts'
+import type { Finding } from '../model/finding.ts'
+import { shownInPlan } from './changes.ts'
 import { baselineLines, verdictLines } from './drift.ts'
 import { errorLines } from './error.ts'
 import { diagnosisLines, findingLines } from './findings.ts'
 import { LiveOutput } from './live-output.ts'
-import { underHead } from './outcome.ts'
 import { planLines } from './plan.ts'
 import { Progress } from './progress.ts'
-import { recapLines } from './recap.ts'
-import type { Report } from './report.ts'
+import { abortLines, recapLines } from './recap.ts'
 import type { Screen } from './screen.ts'
 import { TaskView, type ViewSettings } from './task-view.ts'
-import { bold, count, dim, indent, linesOf, listSome, styled, type Line } from './text.ts'
+import { bold, dim, indent, linesOf, styled, type Line } from './text.ts'
 
 /** How often a pipe is told what slow hosts are waiting for. */
 const NEWS_MILLISECONDS = 3000
 
 /** In `exec`, a command that ends sooner has its output printed in one piece, unmixed with that of other hosts. */
 const QUICK_COMMAND_MILLISECONDS = 1000
-
-type EventOf<Type> = Extract<RunEvent, { type: Type }>
 
 /** The report for people: live on a terminal, plain lines in a pipe. */
 export class TerminalReport implements Report {
@@ -168,10 +164,8 @@ function playLine({ name, hosts }: EventOf<'play'>): Line {
 }
 
 function releasedLines({ host, changes }: EventOf<'released'>): Line[] {
-  if (changes.length === 0) return []
-  return indent(
-    underHead([styled('cyan', '↩ '), bold(host), dim('  temporary changes undone')], changeLines(changes, host)),
-  )
+  const deeds = changes.map(({ summary, inWords }) => inWords?.undone ?? `undid a temporary change: ${summary}`)
+  return [...new Set(deeds)].map((deed) => ['  ', styled('cyan', '↩ '), deed, dim(` · on ${host}`)])
 }
 
 function warningLines({ host, message }: EventOf<'warning'>): Line[] {

@@ -48,6 +48,11 @@ export function indent(lines: Line[], prefix: Span = '  '): Line[] {
   return lines.map((line) => [prefix, ...line])
 }
 
+/** Lines under a title, after an empty line. Nothing if there are none. */
+export function section(title: Span, lines: Line[]): Line[] {
+  return lines.length > 0 ? [[], [title], ...indent(lines)] : []
+}
+
 /** Pads the cells of each column, but the last, to one width. */
 export function table(rows: Span[][]): Line[] {
   const lengthOf = (span: Span) => (typeof span === 'string' ? span : span.text).length
@@ -59,32 +64,6 @@ export function table(rows: Span[][]): Line[] {
       column === row.length - 1 ? [cell] : [cell, ' '.repeat(widths[column]! - lengthOf(cell) + 2)],
     ),
   )
-}
-
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`
-}
-
-export function listSome(names: string[], most = 6): string {
-  return names.length <= most
-    ? names.join(', ')
-    : `${names.slice(0, most - 1).join(', ')} and ${names.length - most + 1} more`
-}
-
-export function duration(milliseconds: number): string {
-  const seconds = Math.round(milliseconds / 1000)
-  if (seconds >= 60) return `${Math.floor(seconds / 60)}m${String(seconds % 60).padStart(2, '0')}s`
-  return seconds >= 10 ? `${seconds}s` : `${(milliseconds / 1000).toFixed(1)}s`
-}
-
-/** `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    if (!groups.get(key)?.push(item)) groups.set(key, [item])
-  }
-  return [...groups.values()]
 }
 
 function escapeControls(text: string): string {

@@ -1,7 +1,9 @@
 import { basename } from 'node:path'
-import type { ApiRoute, Balancer, HostTopology, Vip } from '../../protocol/topology.ts'
-import type { EtcdCluster, EtcdMember, Topology } from '../topology/model.ts'
-import { bold, count, dim, groupBy, indent, listSome, styled, table, type Line, type Span } from './text.ts'
+import { groupBy } from '#lib/data.ts'
+import { count, listSome } from '#lib/words.ts'
+import type { ApiRoute, Balancer, HostTopology, Vip } from '#protocol/topology.ts'
+import type { EtcdCluster, EtcdMember, Topology } from '../model/topology.ts'
+import { bold, dim, indent, section, styled, table, type Line, type Span } from './text.ts'
 
 const LAYOUTS: Record<EtcdCluster['layout'], string> = {
   stacked: 'static pods on the control planes',
@@ -15,21 +17,16 @@ const ROLES = { 'control-plane': 'control plane', etcd: 'etcd', worker: 'worker'
 export function topologyLines({ hosts, etcd, nodes = [], complete, unverified, errors }: Topology): Line[] {
   const elsewhere = complete ? 'outside the inventory' : 'on no host that was read'
   const strangers = nodes.flatMap(({ name, host }) => (host ? [] : name))
-  const sections: Line[][] = [
-    ...groupBy(hosts, (host) => JSON.stringify([host.roles, factsOf(host)])).map(hostLines),
-    ...etcd.map((cluster) => etcdLines(cluster, elsewhere)),
-    section(bold(`Nodes ${elsewhere}`), strangers.length > 0 ? [[listSome(strangers, 20)]] : []),
-    section(
-      styled('magenta', 'Not asked'),
-      unverified.map((what) => [what]),
-    ),
-    section(styled('red', 'Not read'), table(errors.map(({ host, error }) => [host, error.message]))),
+  const notAsked = unverified.map((what) => [what])
+  const lines = [
+    ...groupBy(hosts, (host) => JSON.stringify([host.roles, factsOf(host)])).flatMap(hostLines),
+    ...etcd.flatMap((cluster) => etcdLines(cluster, elsewhere)),
+    ...section(bold(`Nodes ${elsewhere}`), strangers.length > 0 ? [[listSome(strangers, 20)]] : []),
+    ...section(styled('magenta', 'Not asked'), notAsked),
+    ...section(styled('red', 'Not read'), table(errors.map(({ host, error }) => [host, error.message]))),
   ]
-  return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index > 0 ? [[], ...lines] : lines))
-}
-
-function section(title: Span, lines: Line[]): Line[] {
-  return lines.length > 0 ? [[title], ...indent(lines)] : []
+  // Each part opens with an empty line, which the first does not need.
+  return lines.slice(1)
 }
 
 /** Hosts that differ only in name and address are told together. */
@@ -39,7 +36,7 @@ function hostLines(alike: Topology['hosts']): Line[] {
     const part = roles.map((role) => ROLES[role]).join(', ') || 'no part in the cluster'
     return [bold(host), ` · ${part}`, dim(about && ` · ${about}`)]
   })
-  return [...heads, ...indent(table(factsOf(alike[0]!).map(([label, text]) => [dim(label.padEnd(9)), text])))]
+  return [[], ...heads, ...indent(table(factsOf(alike[0]!).map(([label, text]) => [dim(label.padEnd(9)), text])))]
 }
 
 function factsOf(host: HostTopology): [label: string, text: string][] {
@@ -96,16 +93,12 @@ function etcdLines({ layout, override, source, members }: EtcdCluster, elsewhere
     (member.peerUrls.length > 0 ? member.peerUrls : member.clientUrls).join(', '),
     ...stateOf(member),
   ])
-  return [
-    [bold(override ? 'etcd for some resources' : 'etcd'), ` · ${LAYOUTS[layout]}`, dim(` · ${size}`)],
-    ...indent(table(rows)),
-  ]
+  const head = [bold(override ? 'etcd for some resources' : 'etcd'), ` · ${LAYOUTS[layout]}`, dim(` · ${size}`)]
+  return [[], head, ...indent(table(rows))]
 }
 
 function stateOf({ learner, health }: EtcdMember): Span[] {
   if (health === undefined) return []
-  return [
-    learner ? styled('yellow', 'learner') : 'voter',
-    health === true ? 'healthy' : styled('red', `not healthy: ${health}`),
-  ]
+  const part = learner ? styled('yellow', 'learner') : 'voter'
+  return [part, health === true ? 'healthy' : styled('red', `not healthy: ${health}`)]
 }

@@ -1,11 +1,11 @@
 import { PassThrough } from 'node:stream'
 import t from 'tap'
-import { Progress } from '../../../controller/report/progress.ts'
-import { queueQuestions } from '../../../controller/report/questions.ts'
-import { recapLines } from '../../../controller/report/recap.ts'
-import { Screen } from '../../../controller/report/screen.ts'
-import { TerminalReport } from '../../../controller/report/terminal.ts'
-import { renderLine } from '../../../controller/report/text.ts'
+import { Progress } from '#controller/report/progress.ts'
+import { queueQuestions } from '#controller/report/questions.ts'
+import { recapLines } from '#controller/report/recap.ts'
+import { Screen } from '#controller/report/screen.ts'
+import { TerminalReport } from '#controller/report/terminal.ts'
+import { renderLine } from '#controller/report/text.ts'
 
 function output(terminal = {}) {
   const sink = { text: '', write: (text) => (sink.text += text), ...terminal }
@@ -122,7 +122,7 @@ Not verified
   pod logs (cp1, w1)
 
 ✗ Not finished: 1 host failed, 2 hosts changed · 1m01s · run r1
-→ To carry on: nodemend resume r1
+→ To resume: nodemend resume r1
 `,
   )
 })
@@ -137,6 +137,43 @@ t.test('a plan marks what cannot be undone or previewed', async (t) => {
   t.match(text, 'cp1, w1  run kubeadm reset  [irreversible]')
   t.match(text, '~ Join\n      w1  [unknown] needs a token')
   t.match(text, '! 2 changes cannot be rolled back.\n! 1 step could not be previewed')
+})
+
+t.test('a plan shows a diff once for all its hosts, though their files differ elsewhere', async (t) => {
+  const step = (host, task, value = 'c') => {
+    const file = (last) => `address: ${host}\n${host === 'cp2' ? 'extra\n' : ''}1\n2\n3\n${last}\n`
+    const diff = { label: '/etc/x', before: file('b'), after: file(value) }
+    return result(host, 'changed', { task, changes: [{ ...edit, diff }] })
+  }
+  const restart = result('cp1', 'changed', { task: 'Restart', changes: [{ kind: 'unit', summary: 'restart x' }] })
+  const steps = [
+    step('cp1', 'Edit'),
+    restart,
+    step('cp2', 'Edit'),
+    step('w1', 'Last'),
+    step('w2', 'Last'),
+    step('w3', 'Last', 'd'),
+  ]
+  const text = report([{ type: 'plan', steps }])
+  t.same(
+    text.match(/^ +\+\w$/gm).map((line) => line.trim()),
+    ['+c', '+d'],
+  )
+  t.match(text, 'write /etc/x: drop b  (the same on cp2, w1, w2)\n')
+  t.match(text, 'cp2  write /etc/x: drop b  (same diff as cp1)')
+  t.match(text, 'w1, w2  write /etc/x: drop b  (same diff as cp1)')
+})
+
+t.test('the end of a temporary change is told in plain words', async (t) => {
+  const inWords = { inPlace: 'the cordon of node w1', undone: 'uncordoned w1' }
+  const changes = [
+    { kind: 'api-patch', summary: 'patch node w1', inWords },
+    { kind: 'remove', summary: 'remove /etc/x' },
+  ]
+  t.equal(
+    report([{ type: 'released', host: 'cp1', changes }]),
+    '  ↩ uncordoned w1 · on cp1\n  ↩ undid a temporary change: remove /etc/x · on cp1\n',
+  )
 })
 
 t.test('the last line claims no more than is known', async (t) => {

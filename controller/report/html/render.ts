@@ -1,12 +1,11 @@
 import { readFileSync } from 'node:fs'
 import Handlebars from 'handlebars'
-import { messageOf } from '../../protocol/errors.ts'
-import { FLEETING, type Emit, type RunEvent } from '../events.ts'
-import { packagePath } from '../paths.ts'
-import { outputFile } from './output-file.ts'
-import type { Report } from './report.ts'
-import { renderLine } from './text.ts'
-import { runView } from './views/run.ts'
+import { messageOf } from '#lib/errors.ts'
+import { FLEETING, type Emit, type Report, type RunEvent } from '../../model/events.ts'
+import { packagePath } from '../../model/paths.ts'
+import { outputFile } from '../output-file.ts'
+import { renderLine } from '../text.ts'
+import { runView } from './run.ts'
 
 /** A page runs no script and loads nothing, whatever a host manages to put in it. */
 export const CONTENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'"

@@ -1,5 +1,6 @@
-import type { Outcome, RunEvent } from '../../events.ts'
-import { duration, groupBy, listSome } from '../text.ts'
+import { groupBy } from '#lib/data.ts'
+import { duration, listSome } from '#lib/words.ts'
+import type { Outcome, RunEvent } from '../../model/events.ts'
 import { changeView, percent } from './parts.ts'
 
 const WORST_FIRST = ['failed', 'unreachable', 'changed', 'ok', 'skipped'] as const
@@ -43,14 +44,11 @@ function taskView(task: Task, longest: number, command: string) {
   }))
   const present = tally.filter(({ amount }) => amount > 0)
   const told = task.outcomes.map((outcome) => ({ host: outcome.host, story: storyOf(outcome, isAdHoc) }))
-  const outcomes = groupBy(told, ({ story }) => JSON.stringify(story)).map((group) => ({
-    ...group[0]!.story,
-    hosts: listSome(
-      group.map(({ host }) => host),
-      12,
-    ),
-    changes: group[0]!.story.changes.map(changeView),
-  }))
+  const outcomes = groupBy(told, ({ story }) => JSON.stringify(story)).map((group) => {
+    const { story } = group[0]!
+    const hosts = group.map(({ host }) => host)
+    return { ...story, hosts: listSome(hosts, 12), changes: story.changes.map(changeView) }
+  })
   const milliseconds = timeOf(task)
   return {
     name: task.name,
@@ -71,18 +69,8 @@ function storyOf(outcome: Task['outcomes'][number], isAdHoc: boolean) {
   const output = streams
     .filter((text) => typeof text === 'string' && text !== '')
     .map((text) => (text as string).split('\n').slice(-OUTPUT_LINES).join('\n'))
-  return {
-    status,
-    label,
-    delegate,
-    ignored,
-    changes,
-    message,
-    unknown,
-    error: error?.message,
-    hint: error?.hint,
-    output,
-  }
+  const failure = { error: error?.message, hint: error?.hint }
+  return { status, label, delegate, ignored, changes, message, unknown, ...failure, output }
 }
 
 function timeOf({ outcomes }: Task): number {

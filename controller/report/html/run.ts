@@ -1,14 +1,14 @@
-import { CHECK_IDS } from '../../doctor/finding.ts'
+import { groupBy, unique } from '#lib/data.ts'
+import { count, duration, listSome } from '#lib/words.ts'
 import { findingIssue } from '../../drift/issues.ts'
-import { STATUS_WORDS, type Issue } from '../../drift/model.ts'
-import type { Recap, RunEvent } from '../../events.ts'
-import type { RunRecord } from '../../run/history.ts'
-import { count, duration, groupBy, listSome } from '../text.ts'
+import { STATUS_WORDS, type Issue } from '../../model/drift.ts'
+import type { EventOf, Recap, RunEvent } from '../../model/events.ts'
+import { uncheckedIn } from '../../model/finding.ts'
+import type { RunRecord } from '../../store/history.ts'
+import { groupUnverified } from '../recap.ts'
 import { timeView } from './parts.ts'
 import { playsView } from './tasks.ts'
-import { surveyView, verdictView } from './verdict.ts'
-
-type EventOf<Type> = Extract<RunEvent, { type: Type }>
+import { issuesView, verdictView } from './verdict.ts'
 
 const COLUMNS = ['ok', 'changed', 'failed', 'unreachable', 'skipped', 'rescued', 'ignored'] as const
 
@@ -31,8 +31,7 @@ export function runView(events: RunEvent[], record?: RunRecord) {
     title: `${what} · ${id}`,
     verdict: verdict
       ? verdictView(verdict)
-      : isDoctor &&
-        doctorView(start.hosts, all('finding'), all('examined').at(-1)?.checks ?? CHECK_IDS, recaps, summary),
+      : isDoctor && doctorView(start.hosts, all('finding'), all('examined').at(-1)?.checks, recaps, summary),
     headline: !verdict && {
       ...((record && stateOf(record)) ?? ending),
       title: what,
@@ -46,10 +45,7 @@ export function runView(events: RunEvent[], record?: RunRecord) {
     errors: all('error').map(({ host, error }) => ({ host, ...error })),
     warnings: all('warning'),
     left: summary?.left,
-    unverified: groupBy(summary?.unverified ?? [], ({ what: step }) => step).map((group) => ({
-      what: group[0]!.what,
-      hosts: listSome([...new Set(group.map(({ host }) => host))]),
-    })),
+    unverified: groupUnverified(summary?.unverified),
     plays: playsView(events),
     recap: !verdict && !isDoctor && recapView(recaps),
   }
@@ -101,21 +97,21 @@ function endingOf(end: {
 function doctorView(
   hosts: string[],
   findings: EventOf<'finding'>[],
-  made: readonly string[],
+  made: string[] | undefined,
   recaps: Record<string, Recap>,
   summary?: EventOf<'summary'>,
 ) {
   const unseen = hosts.filter((host) => !recaps[host] || recaps[host].failed + recaps[host].unreachable > 0)
-  const gaps = summary?.unverified ?? []
+  const gaps = uncheckedIn(summary?.unverified ?? [])
   const issues: Issue[] = [
     ...unseen.map((host) => ({ key: host, kind: 'unreachable' as const, host, title: 'could not be examined' })),
     ...findings.map(findingIssue),
   ]
-  // Each `what` is "CHECK: WHY".
-  const isMade = (host: string, name: string) =>
-    !gaps.some((gap) => gap.host === host && gap.what.startsWith(`${name}:`))
-  const checks = made.map((name) => ({ name, hosts: hosts.filter((host) => isMade(host, name)) }))
-  return surveyView({ hosts, checks, issues })
+  const isMade = (host: string, name: string) => !gaps.some((gap) => gap.host === host && gap.check === name)
+  // A run that has not recorded its checks shows those that it names.
+  const names = made ?? unique([...findings, ...gaps].map(({ check }) => check))
+  const checks = names.map((name) => ({ name, hosts: hosts.filter((host) => isMade(host, name)) }))
+  return issuesView({ hosts, checks, issues })
 }
 
 function recapView(recaps: Record<string, Recap>) {

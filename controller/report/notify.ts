@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { messageOf, NodemendError } from '../../protocol/errors.ts'
-import { readIfThere } from '../../protocol/stored.ts'
-import { issueLines } from '../report/drift.ts'
-import { count, renderLine, type Line } from '../report/text.ts'
-import { STATUS_WORDS, type StandingIssue, type Verdict } from './model.ts'
-import type { News } from './news.ts'
-import { countsOf, describeCounts } from './verdict.ts'
+import { messageOf, NodemendError } from '#lib/errors.ts'
+import { readIfThere } from '#lib/stored.ts'
+import { count } from '#lib/words.ts'
+import type { IssueChanges } from '../drift/issue-changes.ts'
+import { countsOf, describeCounts } from '../drift/report.ts'
+import { STATUS_WORDS, type DriftReport, type StandingIssue } from '../model/drift.ts'
+import { issueLines } from './drift.ts'
+import { renderLine, type Line } from './text.ts'
 
 const PAYLOAD_VERSION = 1
 const PATIENCE = { timeout: 10_000, pauses: [1000, 4000] }
@@ -25,7 +26,7 @@ export function webhookOf(given: string): URL {
   })
 }
 
-export function payloadOf(verdict: Verdict, { raised, resolved }: News): object {
+export function payloadOf(verdict: DriftReport, { raised, resolved }: IssueChanges): object {
   const { watch, title, run, time, status, issues, uncompared } = verdict
   const listed = (some: StandingIssue[]) =>
     some.slice(0, MOST_LISTED).map(({ key, kind, host, check, title: what, severity, detail, hint, since }) => {

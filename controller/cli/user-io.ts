@@ -1,26 +1,27 @@
 import { setMaxListeners } from 'node:events'
 import { fstatSync } from 'node:fs'
-import { ERRORS, NodemendError, toErrorData } from '../../protocol/errors.ts'
-import type { Emit } from '../events.ts'
+import { ERRORS, NodemendError, toErrorData } from '#lib/errors.ts'
+import type { Emit, Report } from '../model/events.ts'
+import type { UserIO } from '../model/options.ts'
 import { printJson } from '../report/json.ts'
 import { oneLineReport } from '../report/one-line.ts'
 import { planLines } from '../report/plan.ts'
 import { queueQuestions } from '../report/questions.ts'
-import type { Report } from '../report/report.ts'
 import { Screen } from '../report/screen.ts'
 import { TerminalReport } from '../report/terminal.ts'
 import { styled } from '../report/text.ts'
-import type { Operator } from '../run/options.ts'
-import { mask } from '../secrets.ts'
+import { mask } from '../secrets/index.ts'
 import type { OutputFlags } from './flags.ts'
+
+type Flags = OutputFlags & { yes?: boolean; logsToStderr?: boolean }
 
 /**
  * Gives `work` the reports, questions and signals that the flags ask for. What it throws is reported as an event.
  * `sift` stands between the events and what is printed; the logs and the page get them all.
  */
-export async function withOperator(
-  flags: OutputFlags & { yes?: boolean; logsToStderr?: boolean },
-  work: (operator: Operator, screen: Screen) => Promise<number>,
+export async function withUserIO(
+  flags: Flags,
+  work: (io: UserIO, screen: Screen) => Promise<number>,
   sift = (printer: Report) => printer,
 ): Promise<number> {
   const { json, yes = false, verbose: verbosity = 0 } = flags
@@ -37,7 +38,8 @@ export async function withOperator(
   }
   try {
     reports.push(...(await openLogs(flags, screen, emit)))
-    if (flags.report !== undefined) reports.push((await import('../report/html.ts')).htmlReport(flags.report, emit))
+    if (flags.report !== undefined)
+      reports.push((await import('../report/html/render.ts')).htmlReport(flags.report, emit))
     return await work({ emit, ask, yes, verbosity, interrupt, cut }, screen)
   } catch (thrown) {
     const error = mask(toErrorData(thrown))
@@ -48,11 +50,7 @@ export async function withOperator(
   }
 }
 
-async function openLogs(
-  flags: OutputFlags & { logsToStderr?: boolean },
-  screen: Screen,
-  emit: Emit,
-): Promise<Report[]> {
+async function openLogs(flags: Flags, screen: Screen, emit: Emit): Promise<Report[]> {
   const { logFile, logsToStderr = true } = flags
   const verbose = logsToStderr && flags.verbose
   if (!verbose && logFile === undefined) return []
@@ -71,10 +69,10 @@ function watchSignals(screen: Screen): { interrupt: AbortSignal; cut: AbortSigna
   const say = (text: string) => screen.printToStderr([[styled('yellow', text)]])
   const stop = () => {
     if (!first.signal.aborted) {
-      say('Stopping. A command in hand may finish; press Ctrl-C again to signal it.')
+      say('Stopping. A running command may finish; press Ctrl-C again to end it.')
       first.abort(reason)
     } else if (!second.signal.aborted) {
-      say('Signalling any command in hand. Press Ctrl-C again to leave at once, without cleaning up.')
+      say('Signalling any running command. Press Ctrl-C again to leave at once, without cleaning up.')
       second.abort(reason)
     } else {
       screen.show()

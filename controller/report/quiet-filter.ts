@@ -1,5 +1,4 @@
-import type { RunEvent } from '../events.ts'
-import type { Report } from './report.ts'
+import type { Report, RunEvent } from '../model/events.ts'
 
 const TROUBLE: RunEvent['type'][] = ['warning', 'error']
 const BRIEF: RunEvent['type'][] = [...TROUBLE, 'drift', 'baseline', 'progress']
@@ -8,7 +7,7 @@ const BRIEF: RunEvent['type'][] = [...TROUBLE, 'drift', 'baseline', 'progress']
  * What a drift check prints. A `brief` one shows the verdict without the tasks that led to it. Whether a `quiet` one has
  * anything to say is known only at its end, so its events wait until then.
  */
-export class Hush {
+export class QuietFilter {
   #types: RunEvent['type'][] | undefined
   #held: RunEvent[] | undefined
   #printer: Report | undefined

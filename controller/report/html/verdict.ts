@@ -1,17 +1,18 @@
-import { STATUS_WORDS, type Certificate, type Issue, type StandingIssue, type Verdict } from '../../drift/model.ts'
-import { countsOf, describeCounts, describeHosts, worstFirst } from '../../drift/verdict.ts'
-import { duration, groupBy, listSome } from '../text.ts'
+import { groupBy } from '#lib/data.ts'
+import { duration, listSome } from '#lib/words.ts'
+import { countsOf, describeCounts, describeHosts, worstFirst } from '../../drift/report.ts'
+import { STATUS_WORDS, type Certificate, type DriftReport, type Issue, type StandingIssue } from '../../model/drift.ts'
 import { changeView, percent, span, timeView } from './parts.ts'
 
 /** A page of a thousand hosts shows the worst of them. The API has all. */
-const MOST = { hosts: 60, issues: 100, certificates: 60, openCertificates: 6 }
+const MOST = { onPhone: 12, hosts: 60, issues: 100, certificates: 60, openCertificates: 6 }
 const DAY = 86_400_000
 const MARKS = { failed: '✕', unreachable: '✕', drift: '~', finding: '!', unknown: '?' }
 
-export function verdictView(verdict: Verdict) {
+export function verdictView(verdict: DriftReport) {
   const { status, issues, resolved, uncompared = [], time, milliseconds } = verdict
   return {
-    ...surveyView(verdict),
+    ...issuesView(verdict),
     headline: {
       status,
       words: STATUS_WORDS[status],
@@ -32,37 +33,47 @@ export function verdictView(verdict: Verdict) {
 }
 
 /** The grid and the list that its cells lead to. Hosts with the same issue share an entry. */
-export function surveyView(survey: Pick<Verdict, 'hosts' | 'checks'> & { issues: Issue[] }) {
-  const issues = survey.issues.toSorted(worstFirst)
+export function issuesView(scan: Pick<DriftReport, 'hosts' | 'checks'> & { issues: Issue[] }) {
+  const issues = scan.issues.toSorted(worstFirst)
   const groups = groupBy(issues, ({ kind, check, title, detail, hint, changes }) =>
     JSON.stringify([kind, check, title, detail, hint, changes]),
   )
   const shown = groups.slice(0, MOST.issues)
   const anchors = new Map(shown.flatMap((group, index) => group.map((issue) => [issue, `issue-${index}`])))
   return {
-    grid: gridView({ ...survey, issues }, anchors),
+    grid: gridView({ ...scan, issues }, anchors),
     issues: shown.map((group) => issueView(group, anchors.get(group[0]!)!)),
     moreIssues: groups.length - shown.length,
   }
 }
 
-function gridView({ hosts, checks, issues }: Parameters<typeof surveyView>[0], anchors: Map<Issue, string>) {
+function gridView({ hosts, checks, issues }: Parameters<typeof issuesView>[0], anchors: Map<Issue, string>) {
   const byHost = new Map(groupBy(issues, ({ host }) => host).map((group) => [group[0]!.host, group]))
   const ordered = hosts.length > MOST.hosts ? [...new Set([...byHost.keys(), ...hosts])] : hosts
-  const columns = checks.map(({ name, hosts: covered }) => ({ name, covered: new Set(covered) }))
+  const withIssue = new Set(issues.map(({ check }) => check))
+  // A phone has no room for a column for every check. The first one stays, for what is wrong with a whole host.
+  const columns = checks.map(({ name, hosts: covered }, at) => {
+    return { name, covered: new Set(covered), wideOnly: checks.length > MOST.onPhone && at > 0 && !withIssue.has(name) }
+  })
   const rows = ordered.slice(0, MOST.hosts).map((host) => {
     const own = byHost.get(host) ?? []
-    const cells = columns.map(({ name, covered }) => {
+    const cells = columns.map(({ name, covered, wideOnly }) => {
       const issue = own.find(({ check = name }) => check === name)
-      if (!issue && !covered.has(host)) return { tone: 'none', mark: '', label: `${host}, ${name}: not checked` }
-      if (!issue) return { tone: 'in-sync', mark: '✓', label: `${host}, ${name}: in sync` }
+      if (!issue && !covered.has(host))
+        return { wideOnly, tone: 'none', mark: '', label: `${host}, ${name}: not checked` }
+      if (!issue) return { wideOnly, tone: 'in-sync', mark: '✓', label: `${host}, ${name}: in sync` }
       const label = `${host}, ${name}: ${issue.title}`
-      return { tone: toneOf(issue), mark: MARKS[issue.kind], label, anchor: anchors.get(issue) }
+      return { wideOnly, tone: toneOf(issue), mark: MARKS[issue.kind], label, anchor: anchors.get(issue) }
     })
     return { host, tone: own[0] ? toneOf(own[0]) : 'in-sync', cells }
   })
-  const names = checks.map(({ name }) => name)
-  return { columns: names, narrow: names.length > 3, rows, more: ordered.length - rows.length }
+  return {
+    columns,
+    hidesSome: columns.some(({ wideOnly }) => wideOnly),
+    narrow: columns.length > 3,
+    rows,
+    more: ordered.length - rows.length,
+  }
 }
 
 function issueView(group: (Issue & Partial<StandingIssue>)[], anchor: string) {

@@ -1,7 +1,7 @@
-import type { ChangeReport } from '../../../protocol/change.ts'
+import { count } from '#lib/words.ts'
+import type { ChangeReport } from '#protocol/change.ts'
 import { diffLines } from '../changes.ts'
 import { shortTime } from '../drift.ts'
-import { count } from '../text.ts'
 
 const LINE_CLASSES: Record<string, string> = { green: 'add', red: 'cut', cyan: 'hunk', dim: 'hunk' }
 const UNITS = [

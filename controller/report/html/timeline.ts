@@ -1,7 +1,8 @@
-import { KINDS, STATUS_WORDS, type Point } from '../../drift/model.ts'
-import { describeCounts } from '../../drift/verdict.ts'
+import { groupBy } from '#lib/data.ts'
+import { count } from '#lib/words.ts'
+import { describeCounts } from '../../drift/report.ts'
+import { KINDS, STATUS_WORDS, type Point } from '../../model/drift.ts'
 import { shortTime } from '../drift.ts'
-import { count, groupBy } from '../text.ts'
 import { percent, timeView } from './parts.ts'
 
 const BARS = 60
