@@ -1,0 +1,6 @@
+- name: Check that the node can be drained
+  check_drain:
+    node: '{{ drain_node_name }}'
+    delete_emptydir_data: '{{ delete_emptydir_data }}'
+    delete_unmanaged_pods: '{{ delete_unmanaged_pods }}'
+  register: drainable
