@@ -1,0 +1,50 @@
+# Changes nothing. It sets `ip_mapping`, the pairs of old and new addresses, and `ip_stranded`, the names of the control
+# planes and etcd hosts that no longer hold their old address.
+
+- name: Read each node's addresses
+  node_addresses:
+    wanted: '{{ node_ip | default([ip | default([]), ip6 | default([])] | flatten) }}'
+    reached_at: '{{ ansible_host | default(inventory_hostname) }}'
+    previous: '{{ previous_ip | default(omit) }}'
+  register: ip_host
+
+- name: Find out what each host is, for your hooks
+  node_info:
+  when: before_drain is defined or after_return is defined
+
+- name: Gather the nodes' addresses
+  set_fact:
+    ip_nodes: "{{ ansible_play_hosts | map('extract', hostvars, ['ip_host', 'node']) | list }}"
+  run_once: true
+
+- name: Map old addresses to new ones
+  address_mapping:
+    nodes: '{{ ip_nodes }}'
+    endpoint: '{{ control_plane_endpoint | default(omit) }}'
+  register: ip_found
+  run_once: true
+
+- name: Remember the mapping
+  set_fact:
+    ip_mapping: '{{ ip_found.mapping }}'
+    ip_stranded: '{{ ip_found.stranded }}'
+  run_once: true
+
+- name: Ask the cluster too, where the control plane has stayed
+  import_tasks: ask-cluster-for-addresses.yml
+  when: not ip_stranded
+
+- name: Verify the host keys
+  trust_host_key:
+    node: '{{ ip_host.node }}'
+    mapping: '{{ ip_mapping }}'
+    patient: '{{ ip_stranded | length > 0 }}'
+
+- name: Check that every host can take the change
+  check_address_change:
+    mapping: '{{ ip_mapping }}'
+
+- name: Set the control planes and etcd hosts apart
+  group_by:
+    key: "{{ 'ip_control_planes' if ip_host.node.control_plane else 'ip_workers' }}"
+  changed_when: false

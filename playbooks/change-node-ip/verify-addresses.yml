@@ -1,0 +1,19 @@
+- name: Wait for every node at its new address
+  verify_addresses: { mapping: '{{ ip_mapping }}', nodes: '{{ ip_nodes }}' }
+  run_once: true
+
+- name: Check that every etcd member is healthy
+  etcd_quorum:
+
+- name: Fetch pod logs through each API server
+  verify_logs:
+
+- import_role: { name: hooks, tasks_from: after_return }
+  when: not ip_host.node.control_plane
+
+- name: List the files that still name an old address
+  address_leftovers: { mapping: '{{ ip_mapping }}' }
+
+- name: List the objects that still name an old address
+  address_leftovers_in_cluster: { mapping: '{{ ip_mapping }}' }
+  run_once: true
