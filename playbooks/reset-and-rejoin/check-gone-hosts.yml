@@ -2,7 +2,7 @@
 
 - name: Require that the hosts go for good
   assert:
-    that: not rejoin | default(true) | bool
+    that: not rejoin | bool
     fail_msg: A host that is gone cannot join again. Add `-e rejoin=false` to host_is_gone.
     quiet: true
   run_once: true
@@ -14,12 +14,12 @@
     quiet: true
   run_once: true
 
-- name: Prove that the host is gone, and that the cluster can spare it
+- name: Check that the host is gone, and that the cluster stays available without it
   check_gone_host:
     node: '{{ gone_node | default(omit) }}'
     targets: '{{ ansible_play_hosts_all }}'
-    allow_downtime: '{{ allow_downtime | default(omit) }}'
-    allow_cluster_api: '{{ allow_cluster_api | default(omit) }}'
+    allow_downtime: '{{ allow_downtime }}'
+    allow_cluster_api: '{{ allow_cluster_api }}'
   register: gone
 
 - name: List the hosts to remove
