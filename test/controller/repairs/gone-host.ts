@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import t from 'tap'
-import { checkGoneHost, removeGoneHost } from '../../../controller/actions/disruption/gone-host/index.ts'
-import { loadInventory } from '../../../controller/inventory/index.ts'
-import { NodemendError } from '../../../protocol/errors.ts'
+import { loadInventory } from '#controller/inventory/index.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { checkGoneHost, removeGoneHost } from '#modules/kubeadm/reset/remove-gone-host/action.ts'
 import { scratch } from '../../support/tree.ts'
 import { sample } from './sample.ts'
 
@@ -47,11 +47,11 @@ async function act(action, dead, plant = () => {}) {
   const reply = await action(world.args, {
     host: dead[0],
     inventory,
-    job: { frame: { batch: { run: { inventory, settings: { inventory: [], extraVars: {}, tags: [], login: {} } } } } },
+    run: { inventory, settings: { inventory: [], extraVars: {}, tags: [], login: {} } },
     connection: async () => world.ssh && Promise.reject(new NodemendError(world.ssh, 'no way in')),
     readOn: async (host) =>
       dead.includes(host) ? Promise.reject(new NodemendError('unreachable', 'gone')) : { topology: world.hosts[host] },
-    async call(module, args) {
+    async call({ name: module }, args) {
       if (!['read_roster', 'find_remains'].includes(module)) steps.push([module, args])
       return { result: { roster, remains: world.remains }, changes: [], error: world.errors?.[module] }
     },
@@ -72,7 +72,7 @@ const REFUSALS = [
   ['w1', /Cluster API/, ({ nodes }) => nodes.w1.installers.push({ name: 'Cluster API', mark: 'an annotation' })],
   ['w1', /only be removed through the API/, (world) => (world.errors = { read_roster: { code: 'api-unreachable' } })],
   ['cp3', /its etcd member cp3 is healthy/, ({ members }) => (members.cp3.health = true)],
-  ['cp3', /cannot spare cp3: member cp2 is not healthy/, ({ members }) => (members.cp2.health = 'no answer')],
+  ['cp3', /cannot safely lose cp3: member cp2 is not healthy/, ({ members }) => (members.cp2.health = 'no answer')],
   ['cp3,cp4', /member cp4 is not healthy/, ({ args }) => (args.targets = ['cp3'])],
   ['cp3,cp4,cp5', /2 of its 5 voters are no quorum/],
   ['cp3', /matches cp2 and cp3/, ({ members }) => (members.cp2.peerUrls = members.cp3.peerUrls)],

@@ -2,10 +2,10 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { ownMachineSteps } from '../../../controller/actions/addresses/own-machine.ts'
-import { loadInventory } from '../../../controller/inventory/index.ts'
-import { readPins } from '../../../controller/transport/pins.ts'
-import { splitShellWords } from '../../../protocol/shell-words.ts'
+import { loadInventory } from '#controller/inventory/index.ts'
+import { readPins } from '#controller/transport/host-keys/pins.ts'
+import { splitShellWords } from '#lib/shell-words.ts'
+import { ownMachineSteps } from '#modules/kubeadm/addresses/own-machine-steps/action.ts'
 import { scratch, writeTree } from '../../support/tree.ts'
 
 const [A, B, C, D] = ['192.0.2.11', '192.0.2.12', '192.0.2.21', '2001:db8::50']
@@ -42,7 +42,7 @@ function afterMove(t, { files = {}, plane = {}, mapping = {} } = {}) {
     const nodes = [{ name: 'cp1', control_plane: true, endpoint: `${A}:6443`, ...plane }]
     const args = { mapping: { pairs, stage: 'objects', ...mapping }, nodes }
     const playHosts = Object.keys(hosts).map((name) => ({ name }))
-    const { result, message } = ownMachineSteps(args, { job: { frame: { batch: { run, playHosts } } } })
+    const { result, message } = ownMachineSteps(args, { hostTask: { block: { batch: { run, playHosts } } } })
     return { dir, source, knownHosts, message, commands: result.commands }
   } finally {
     process.env = before
@@ -51,7 +51,7 @@ function afterMove(t, { files = {}, plane = {}, mapping = {} } = {}) {
 
 const skip = spawnSync('sh', ['-c', 'command -v ssh-keygen']).status !== 0 && 'it needs ssh-keygen'
 
-t.test('after a move, the commands mend known_hosts and name the inventory', { skip }, async (t) => {
+t.test('after a move, the commands correct known_hosts and name the inventory', { skip }, async (t) => {
   const { source, knownHosts, commands } = afterMove(t)
   execFileSync('sh', ['-ec', commands.slice(1, -1).join('\n')], { stdio: 'pipe' })
   t.equal(

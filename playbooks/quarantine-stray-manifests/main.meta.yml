@@ -1,0 +1,3 @@
+argument_specs:
+  quarantine-stray-manifests:
+    options: {}
