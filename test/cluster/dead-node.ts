@@ -1,8 +1,8 @@
 // The manual's recipe for a dead node, on a lab with three control planes. Each scenario spoils the lab.
 import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
-import { packagePath } from '../../controller/paths.ts'
-import { splitShellWords } from '../../protocol/shell-words.ts'
+import { packagePath } from '#controller/model/paths.ts'
+import { splitShellWords } from '#lib/shell-words.ts'
 import { kubectl, nodemend, on, spoilLab, tryOn, until } from '../lab/lab.ts'
 import { get } from './disruption.ts'
 import { members, movedInventory, moveHosts } from './moving.ts'

@@ -27,7 +27,7 @@ t.test('a control plane with keys of its own, an orphaned member and an old peer
   t.match(seen.find('etcd-members', /is dead/).advice, `etcdctl member remove ${id}`)
 
   const before = await processes('etcd')
-  t.match(await restart('-e', 'components=etcd'), { status: 1, stdout: /cannot spare this member/ })
+  t.match(await restart('-e', 'components=etcd'), { status: 1, stdout: /cannot safely lose this member/ })
   t.same(await processes('etcd'), before, 'nothing is restarted while a member is dead')
 
   await on('cp1', `${ETCDCTL} member remove ${id}`)

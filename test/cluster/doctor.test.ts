@@ -81,7 +81,7 @@ t.test('a dead proxy and a stray manifest, with --explain and --fix', async (t) 
   await becomesClean(t)
 })
 
-t.test('many faults at once, each mended by its printed command', async (t) => {
+t.test('many faults at once, each repaired by its printed command', async (t) => {
   await addWebhook('no-pods', 'empty', hookCertificate)
   await addWebhook('other-names', 'misnamed', hookCertificate)
   await addWebhook('other-ca', 'hook', await on('cp1', `cat ${PKI}/ca.crt`))

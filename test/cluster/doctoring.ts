@@ -1,5 +1,5 @@
 // What the tests of doctor share.
-import { splitShellWords } from '../../protocol/shell-words.ts'
+import { splitShellWords } from '#lib/shell-words.ts'
 import { inventory, nodemend, on, until } from '../lab/lab.ts'
 
 export const PKI = '/etc/kubernetes/pki'

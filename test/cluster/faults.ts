@@ -1,6 +1,6 @@
 // The four main repairs on the lab, each struck again and again at seeded points of the agents' journals.
 import { join } from 'node:path'
-import { sha256 } from '../../protocol/data.ts'
+import { sha256 } from '#lib/data.ts'
 import { arm, FAULTS, pointsPassed, strike, writeRuntime } from '../faults/inject.ts'
 import {
   copyProgram,

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { packagePath } from '../../controller/paths.ts'
+import { packagePath } from '#controller/model/paths.ts'
 import { writeSampleCluster } from '../support/sample-cluster.ts'
 import { scratch } from '../support/tree.ts'
 

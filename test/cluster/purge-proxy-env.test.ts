@@ -11,7 +11,7 @@ const DROP_IN = '/etc/systemd/system/containerd.service.d/site.conf'
 const COMPONENTS = ['kube-apiserver', 'kube-controller', 'kube-scheduler', 'kube-proxy']
 
 // Stands in for a CNI that cannot reach the API and is deep in its back-off: once a pod has met a kube-proxy with a
-// proxy, it crashes for good. Otherwise kubelet's next try could cure it at any moment of the repair.
+// proxy, it crashes for good. Otherwise kubelet's next try could fix it at any moment of the repair.
 const FLANNEL = `
 apiVersion: apps/v1
 kind: DaemonSet
@@ -129,7 +129,7 @@ t.test('it stops before any write', async (t) => {
   t.equal((await purge()).status, 4, 'without --yes or a terminal')
   t.match(
     await purge('--yes', '-e', 'proxy_scope=al'),
-    { status: 1, text: /proxy_scope is cluster or all/ },
+    { status: 4, text: /`proxy_scope` must be one of cluster, all/ },
     'at a misspelt value',
   )
   await on('cp1', `cp ${MANIFESTS}/kube-scheduler.yaml ${MANIFESTS}/kube-scheduler.yaml.bak`)
@@ -139,7 +139,7 @@ t.test('it stops before any write', async (t) => {
   t.same(await state(), faulty)
 })
 
-t.test('the run cures the cluster, and a second one changes nothing', async (t) => {
+t.test('the run repairs the cluster, and a second one changes nothing', async (t) => {
   await until(async () => Number(await flannel('.status.containerStatuses[0].restartCount')) > 0)
   const crashing = await flannel('.metadata.name')
   const { status, text } = await purge('--yes', '--diff')
@@ -168,7 +168,7 @@ t.test('repair mode moves the proxy and exempts the cluster, for a login user wi
   await Promise.all(hosts.map((host) => on(host, addUser)))
   const asOps = await writeInventory(hosts, { ansible_user: 'ops', ansible_become_password: 'ops-sudo-word' })
   const moved = PROXY.replace('1023', '1022')
-  const args = ['-i', asOps, '--yes', '-e', 'proxy_mode=repair', '-e', `proxy_url=${moved}`]
+  const args = ['-i', asOps, '--yes', '-e', 'proxy_mode=update', '-e', `proxy_url=${moved}`]
   const { status, text } = await purge(...args, '--diff')
   t.equal(status, 0, 'it succeeds', { text })
   await t.resolves(logs())

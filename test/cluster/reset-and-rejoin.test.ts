@@ -98,8 +98,11 @@ t.test('a control plane with a corrupt member, and edits', async (t) => {
      sed -i 's|^staticPodPath: .*|staticPodPath: /etc/pods|' /var/lib/kubelet/config.yaml
      sed -i '/^    - etcd$/a\\    - --quota-backend-bytes=4000000000' /etc/pods/etcd.yaml`,
   )
+  // The leader is the hard one, since its removal starts an election.
+  const everyMember = before.map((line) => line.split(', ')[4]).join()
+  await on('cp1', `${ETCDCTL} --endpoints ${everyMember} move-leader ${id.toString(16)}`)
   await on('cp1', `${CURL} -d '${alarm}' https://127.0.0.1:2379/v3/maintenance/alarm`)
-  t.match(await reset('cp2'), { status: 1, failure: /cannot spare cp2.*CORRUPT/, changes: { length: 0 } })
+  t.match(await reset('cp2'), { status: 1, failure: /cannot safely lose cp2.*CORRUPT/, changes: { length: 0 } })
   const run = await reset('cp3')
   t.match(run, { status: 0, failure: /^$/ })
   t.notMatch(run.changes.join(), /upload-certs/, 'its own keys serve')

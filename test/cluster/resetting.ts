@@ -90,7 +90,7 @@ async function refusedWithoutMember(t, stop: string, start: string): Promise<voi
   await on('cp3', stop)
   try {
     await until(() => on('cp1', `${OWN_API} --request-timeout=5s get --raw /readyz`))
-    const refusal = { status: 1, failure: /etcd cannot spare cp2: member (?:cp|etcd)3/, changes: { length: 0 } }
+    const refusal = { status: 1, failure: /etcd cannot safely lose cp2: member (?:cp|etcd)3/, changes: { length: 0 } }
     t.match(await reset('cp2', 'again=true'), refusal, 'with a member down, no other control plane is reset')
   } finally {
     await on('cp3', start)

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
-import { packagePath } from '../../controller/paths.ts'
+import { packagePath } from '#controller/model/paths.ts'
 import { ensureLab, inventory, kubectl, nodemend, on, scratch, startNodemend, until } from '../lab/lab.ts'
 import { apply, get, repair, rolledOut } from './disruption.ts'
 import { LONG } from './long.ts'
@@ -124,7 +124,7 @@ t.test(
     const before = await maxPods()
     const run = await whileServing(rollOut('max_pods=150'))
     t.same([run.status, run.outages, await maxPods()], [0, 0, ['maxPods: 150', 'maxPods: 150']])
-    const steps = (host, ...tasks) => ['Drain the node', ...tasks].map((task) => `${host} ${task}`)
+    const steps = (host, ...tasks) => ['drain : Drain the node', ...tasks].map((task) => `${host} ${task}`)
     t.same(
       courseOf(run),
       WORKERS.flatMap((host) => steps(host, 'Let each node run more pods', 'restart kubelet')),

@@ -3,7 +3,7 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { agentStatus, fetchRuntime, uninstallAgent } from '../../controller/transport/index.ts'
+import { agentStatus, fetchRuntime, uninstallAgent } from '#controller/transport/index.ts'
 import { addressOf, anyLab, controllerEnv, inLab, inventory, on, sshKey, until } from '../lab/lab.ts'
 
 const BASE = '/var/tmp/ssh-test'

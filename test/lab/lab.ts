@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { messageOf } from '../../protocol/errors.ts'
+import { messageOf } from '#lib/errors.ts'
 import { startNodemend as start } from '../support/cli.ts'
 import { LAB_COMMAND, LAB_STATE } from './machine.ts'
 
