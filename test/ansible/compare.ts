@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
 import { load } from 'js-yaml'
-import { isDict } from '../../protocol/data.ts'
-import { compileGlob } from '../../protocol/glob.ts'
+import { isDict } from '#lib/data.ts'
+import { compileGlob } from '#lib/glob.ts'
 import { nodemend } from '../support/cli.ts'
 import { stage } from './stage.ts'
 

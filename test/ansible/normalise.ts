@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { isDict, sha256 } from '../../protocol/data.ts'
+import { isDict, sha256 } from '#lib/data.ts'
 
 /** Ansible's own bookkeeping, and what the status already says. */
 const DROPPED = /^(?:invocation|diff|exception|warnings|deprecations|failed|skipped|_ansible_.*)$/

@@ -1,13 +1,13 @@
 // `npm run bench -- [PART...]`: the figures of docs/performance.md.
 import { existsSync, writeFileSync } from 'node:fs'
 import { cpus, totalmem } from 'node:os'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { whatIsLacking } from '../lab/machine.ts'
 import { installAnsible, runAnsible, WITH_MITOGEN } from './ansible.ts'
-import { converge, fleetOf, runUnchanged, sshFloor, startFleet, stopFleet, type Fleet } from './fleet.ts'
+import { converge, fleetOf, onLab, runUnchanged, sshFloor, startFleet, stopFleet, TASKS, type Fleet } from './fleet.ts'
 import { latency } from './latency.ts'
 import { atLeast, atMost, describe, GNU_TIME, measure, medians, mediansAround, megabytesOf } from './measure.ts'
-import { editedPlaybook, PRODUCT, scratch, type Row } from './measure.ts'
+import { editedPlaybook, PLAYBOOK, PRODUCT, recapsOf, requireUnchanged, scratch, type Row } from './measure.ts'
 import { simulated } from './simulated.ts'
 
 const PARTS: Record<string, () => Promise<Row[]>> = {
@@ -16,6 +16,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   floor,
   latency: async () => latency(await twentyHosts()),
   agent,
+  beside,
   mitogen: () => against('Ansible with Mitogen', 15, 5, WITH_MITOGEN),
   ansible: () => against('Ansible', 50, 1),
   scale,
@@ -23,10 +24,13 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
 const WITHOUT_LAB = ['help', 'simulated']
 
 const wanted = process.argv.slice(2)
-const chosen = Object.keys(PARTS).filter((name) => wanted.length === 0 || wanted.includes(name))
+const otherBuilds = process.env.BESIDE?.split(':') ?? []
+const usual = Object.keys(PARTS).filter((name) => name !== 'beside' || otherBuilds.length > 0)
+const chosen = wanted.length === 0 ? usual : Object.keys(PARTS).filter((name) => wanted.includes(name))
 const needsLab = chosen.some((name) => !WITHOUT_LAB.includes(name))
 const unknown = wanted.find((name) => !Object.hasOwn(PARTS, name))
 if (unknown) stop(`There is no part "${unknown}". There are: ${Object.keys(PARTS).join(', ')}.`)
+if (chosen.includes('beside') && otherBuilds.length === 0) stop('Name another built clone with BESIDE=FOLDER.')
 const lacking = [
   ...(existsSync(GNU_TIME) ? [] : ['GNU time (Debian package time)']),
   ...(needsLab ? whatIsLacking() : []),
@@ -92,6 +96,22 @@ async function agent(): Promise<Row[]> {
     atMost('the largest agent, resident', largest('VmHWM'), 64, 'MB'),
     { what: "of that, not the runtime's own file", measured: `${largest('RssAnon').toFixed(1)} MB` },
   ]
+}
+
+/** Each build has its own folders on the hosts and its own cache, since one would replace the other's agent and code. */
+async function beside(): Promise<Row[]> {
+  const fleet = await twentyHosts()
+  const products = [PRODUCT, ...otherBuilds.map((folder) => resolve(folder, 'dist/nodemend.cjs'))]
+  const contenders = products.map((product, index) => async () => {
+    const flags = ['-i', fleet.inventory, '-e', `nodemend_dir=/var/lib/nodemend-${index}`]
+    const env = { XDG_CACHE_HOME: join(scratch, `cache-${index}`) }
+    const run = await onLab(fleet, [process.execPath, product, 'run', PLAYBOOK, ...flags], env)
+    requireUnchanged(recapsOf(run), fleet.hosts.length, TASKS)
+    return run
+  })
+  await medians(2, ...contenders)
+  const runs = await medians(21, ...contenders)
+  return runs.map((run, index) => ({ what: products[index], measured: describe(run) }))
 }
 
 async function against(

@@ -2,9 +2,9 @@
 import { cpSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { readHistory, watchPath } from '../../controller/drift/store.ts'
-import { runIds, runPath } from '../../controller/run/history.ts'
-import { LogWriter } from '../../protocol/stored.ts'
+import { readHistory, watchPath } from '#controller/drift/store.ts'
+import { runIds, runPath } from '#controller/store/history.ts'
+import { LogWriter } from '#lib/stored.ts'
 import { launchChromium, startServing } from '../support/browser.ts'
 import { storeSampleHistory } from '../support/sample-history.ts'
 

@@ -1,12 +1,12 @@
 // Takes the place of controller/transport/index.ts. Each agent is a pair of streams, and answers as a converged host would.
 import { PassThrough } from 'node:stream'
-import type { Connection } from '../../controller/transport/connection.ts'
-import type { Target } from '../../controller/transport/target.ts'
-import type { Dict } from '../../protocol/data.ts'
-import type { TaskRequest } from '../../protocol/messages.ts'
-import { Peer } from '../../protocol/peer.ts'
+import type { Target } from '#controller/transport/config/target.ts'
+import type { Connection } from '#controller/transport/connection.ts'
+import type { Dict } from '#lib/data.ts'
+import type { TaskRequest } from '#protocol/messages.ts'
+import { Peer } from '#protocol/peer.ts'
 
-export * from '../../controller/transport/index.ts'
+export * from '#controller/transport/index.ts'
 
 const properties = (count: number) =>
   Object.fromEntries(Array.from({ length: count }, (_, index) => [`property_${index}`, `value ${index}`]))

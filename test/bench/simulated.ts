@@ -50,7 +50,7 @@ async function buildController(): Promise<string> {
   // Inside the project, where it finds its packages.
   const outdir = join(PROJECT, 'node_modules/.cache/bench')
   await build({
-    entryPoints: [join(PROJECT, 'controller/cli/main.ts')],
+    entryPoints: [join(PROJECT, 'bin/nodemend.ts')],
     outdir,
     bundle: true,
     platform: 'node',
@@ -59,5 +59,5 @@ async function buildController(): Promise<string> {
     packages: 'external',
     plugins: [swap],
   })
-  return join(outdir, 'main.js')
+  return join(outdir, 'nodemend.js')
 }

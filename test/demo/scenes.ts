@@ -11,7 +11,9 @@ export const SCENES: Scene[] = [
     name: 'doctor',
     story: '`kubectl logs` fails, and nobody knows why.',
     cluster: { env: { https_proxy: PROXY }, notAfter: new Date(Date.now() + 12.5 * DAY) },
-    steps: [['What is wrong, and the command that mends it. Exit status 2 says so.', ['doctor', '-i', 'hosts.ini'], 2]],
+    steps: [
+      ['What is wrong, and the command that repairs it. Exit status 2 says so.', ['doctor', '-i', 'hosts.ini'], 2],
+    ],
   },
   {
     name: 'purge-proxy-env',

@@ -1,7 +1,7 @@
 // Strikes a real run at a chosen point of an agent's journal. The product has no hook for this: a wrapper, given as
 // nodemend_runtime, starts the agent with fixtures/preload.cjs. All that is needed of a host is a shell and a Node.
 import { readFileSync, writeFileSync } from 'node:fs'
-import { shellQuote } from '../../protocol/data.ts'
+import { shellQuote } from '#lib/data.ts'
 
 export const FAULTS = ['kill the controller', 'kill the agent', 'kill both', 'cut the connection'] as const
 

@@ -1,44 +1,55 @@
+import '#bin/register.ts'
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { PassThrough } from 'node:stream'
-import { serve } from '../../agent/serve.ts'
-import { sha256 } from '../../protocol/data.ts'
-import { fromErrorData } from '../../protocol/errors.ts'
-import { SPECS } from '../../protocol/modules/index.ts'
-import { parseArgs } from '../../protocol/modules/spec.ts'
-import { Peer } from '../../protocol/peer.ts'
+import { serve } from '#agent/rpc/serve.ts'
+import { findPlanner } from '#bin/planners.ts'
+import { Offers } from '#controller/agents/transfers.ts'
+import { SPECS } from '#controller/playbook/modules.ts'
+import { fromErrorData } from '#lib/errors.ts'
+import { Peer } from '#protocol/peer.ts'
+import { parseArgs } from '#protocol/spec.ts'
 
 /**
  * An agent in this process. `root` is nodemend_root; `dir` gives a live agent with its state in that folder.
- * A module's arguments go through its spec, unless `raw` is set or it has none.
+ * A module's arguments go through its spec, unless `raw` is set or it has none. `planners` adds modules.
  */
-export function startAgent({ root, dir, runId = randomUUID() }) {
+export function startAgent({ root, dir, runId = randomUUID(), planners = {} }) {
   const [toAgent, fromAgent] = [new PassThrough(), new PassThrough()]
-  const { done } = serve(toAgent, fromAgent, { root, stateDir: root ? '/var/lib/nodemend' : join(dir, 'state') })
-  const bodies = new Map()
+  const { done } = serve(
+    toAgent,
+    fromAgent,
+    { root, stateDir: root ? '/var/lib/nodemend' : join(dir, 'state') },
+    async (name) => planners[name] ?? findPlanner(name),
+  )
+  const offers = new Offers()
+  const downloads = new Map()
   const peer = new Peer(fromAgent, toAgent, {
-    body: ({ sha256: hash, offset }) => bodies.get(hash).subarray(offset).toString('base64'),
+    body: ({ sha256: hash, offset }) => offers.readPiece(hash, offset).toString('base64'),
+    piece: ({ step, offset, data }) => downloads.get(step).write(offset, Buffer.from(data, 'base64')) ?? null,
   })
   const run = { id: runId, playbook: 'test', operator: 'tester', channel: 'test' }
   let order = 0
   return {
     peer,
     run,
-    offer(content) {
-      const bytes = Buffer.from(content)
-      bodies.set(sha256(bytes), bytes)
-      return { sha256: sha256(bytes), size: bytes.length }
-    },
-    task(module, args = {}, { check, raw, step, ...rest } = {}) {
+    offer: (content) => offers.add(Buffer.from(content)),
+    offerFile: (path) => offers.addFile(path),
+    task(module, args = {}, { check, raw, step, download, notify, ...rest } = {}) {
+      downloads.set(`step-${order + 1}`, download)
       const spec = raw ? undefined : SPECS.get(module)
-      return peer.request('task', {
-        run,
-        step: { key: `step-${++order}`, name: module, order, block: 'play', ...step },
-        module: spec?.name ?? module,
-        args: spec ? parseArgs(spec, args) : args,
-        mode: check ? 'check' : 'apply',
-        ...rest,
-      })
+      return peer.request(
+        'task',
+        {
+          run,
+          step: { key: `step-${++order}`, name: module, order, block: 'play', ...step },
+          module: spec?.name ?? module,
+          args: spec ? parseArgs(spec, args) : args,
+          mode: check ? 'check' : 'apply',
+          ...rest,
+        },
+        notify,
+      )
     },
     async rollback(target = runId) {
       const request = { run, target, unchanged: [] }

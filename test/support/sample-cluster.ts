@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { dump } from 'js-yaml'
-import { joinHostPort, splitHostPort } from '../../agent/formats/address.ts'
+import { joinHostPort, splitHostPort } from '#agent/formats/address.ts'
 import { issue, keyText, newKeys, type Pair, type PkiOptions, type Profile } from './sample-pki.ts'
 
 export interface SampleOptions extends PkiOptions {

@@ -1,16 +1,26 @@
 // A made-up week of an imaginary cluster, stored as real checks and runs are. For the pages' tests and their screenshot.
-import { CHECK_IDS } from '../../controller/doctor/finding.ts'
-import { faultIssue, findingIssue } from '../../controller/drift/issues.ts'
-import { storeVerdict } from '../../controller/drift/store.ts'
-import { judge } from '../../controller/drift/verdict.ts'
-import { OpenRun } from '../../controller/run/history.ts'
-import { emptyRecap } from '../../controller/run/state.ts'
+import { CHECKS as DOCTOR_CHECKS } from '#bin/generated/checks.ts'
+import { sortChecks } from '#controller/doctor/registry.ts'
+import { faultIssue, findingIssue } from '#controller/drift/issues.ts'
+import { buildReport } from '#controller/drift/report.ts'
+import { storeVerdict } from '#controller/drift/store.ts'
+import { emptyRecap } from '#controller/run/executor/state.ts'
+import { OpenRun } from '#controller/store/history.ts'
 import { scratch } from './tree.ts'
 
 const HOUR = 3_600_000
 const HOSTS = ['cp1', 'cp2', 'cp3', 'worker1', 'worker2']
-const CHECKS = [...CHECK_IDS, 'baseline'].map((name) => ({ name, hosts: HOSTS }))
-const SETTINGS = { inventory: ['sample.ini'], extraVars: {}, login: { user: 'sample-login' }, check: true }
+const CHECKS = [...sortChecks(DOCTOR_CHECKS).map(({ id }) => id), 'baseline'].map((name) => ({ name, hosts: HOSTS }))
+const SETTINGS = {
+  inventory: ['sample.ini'],
+  extraVars: {},
+  tags: [],
+  skipTags: [],
+  diff: false,
+  forks: 1,
+  login: { user: 'sample-login' },
+  check: true,
+}
 
 const hoursAgo = (hours: number) => new Date(Date.now() - hours * HOUR).toISOString()
 const edit = (label: string, before: string, after: string) => ({ label, before, after })
@@ -29,7 +39,7 @@ export function storeSampleHistory({ checks = 56, words = 'maxPods: 250' } = {})
     const run = open('drift', 'doctor on sample-data.ini')
     const occasion = { watch: 'sample', title: run.record.playbook.name, run: run.record.id, time, hosts: HOSTS }
     const survey = { checks: CHECKS, issues: issuesAt(age, words), certificates: certificates() }
-    verdict = judge({ ...occasion, milliseconds: 1900 }, [survey], verdict)
+    verdict = buildReport({ ...occasion, milliseconds: 1900 }, [survey], verdict)
     storeVerdict(verdict)
     close(run, time, [{ type: 'drift', ...verdict }])
   }
@@ -87,7 +97,10 @@ function storeRepair(words: string): string {
   close(run, hoursAgo(106), [
     { type: 'play', name: 'Purge the proxy', hosts: HOSTS },
     ...task('Find out what each host is', 240, { message: words }),
-    ...task('Edit the static pods', 21_000, { status: 'changed', changes: [{ summary: `write ${path}`, diff }] }),
+    ...task('Edit the static pods', 21_000, {
+      status: 'changed',
+      changes: [{ kind: 'write', summary: `write ${path}`, diff }],
+    }),
     ...task("Read a pod's logs through the API", 1300),
   ])
   return run.record.id

@@ -1,7 +1,7 @@
 // Certificates for tests and the demo, made on the spot. Apart from the product's own code, so that each checks the other.
-import { generateKeyPairSync, randomBytes, sign, createHash, type KeyObject } from 'node:crypto'
+import { createHash, generateKeyPairSync, randomBytes, sign, type KeyObject } from 'node:crypto'
 import forge from 'node-forge'
-import { parseAddress } from '../../agent/formats/address.ts'
+import { parseAddress } from '#agent/formats/address.ts'
 
 const { asn1 } = forge
 type Node = forge.asn1.Asn1

@@ -1,6 +1,6 @@
 import t from 'tap'
-import { defaultBootEntry } from '../../../agent/cluster/boot-entry.ts'
-import { modules } from '../../../agent/modules/kubeadm/disruption/index.ts'
+import { defaultBootEntry } from '#agent/kubeadm/boot-entry.ts'
+import { planners } from '../../support/modules.ts'
 import { hostWith } from './fake-cluster.ts'
 import { blsEntry, grubenv, RHEL, RHEL_STUB, suse, SUSE_STUB, ubuntu, ubuntuStub } from './grub-samples.ts'
 
@@ -185,7 +185,7 @@ t.test('an entry that may not exist leaves the numbers after it unknown', (t) =>
 t.test('what the repair makes of the default entry', async (t) => {
   const running = (release, files) =>
     hostWith(t, { '/proc/sys/kernel/osrelease': release, [`/boot/vmlinuz-${NEW}`]: '', ...files })
-  const pending = async (release, files) => modules.pending_reboot({}, await running(release, files))
+  const pending = async (release, files) => planners.pending_reboot({}, await running(release, files))
   t.match(await pending(OLD, rhel(saved(NEW))), { result: { needed: true, kernel: NEW } })
   t.match(await pending(NEW, rhel(saved(NEW))), { result: { needed: false } })
 
@@ -193,7 +193,7 @@ t.test('what the repair makes of the default entry', async (t) => {
   t.match(await pending(OLD, undecided), { result: { needed: true, reason: /is installed$/ }, warnings: [/cmostest/] })
   t.match(await pending(NEW, undecided), { result: { needed: false, reason: /is the newest/ }, warnings: [/cmostest/] })
   const host = await running(OLD, undecided)
-  const check = (...skip) => modules.check_boot({ kernel: NEW, skip }, host)
+  const check = (...skip) => planners.check_boot({ kernel: NEW, skip }, host)
   t.throws(check, { code: 'refused', message: /cmostest/, hint: /skip_checks=boot_entry/ })
   t.doesNotThrow(() => check('boot_entry'))
 })
@@ -219,6 +219,6 @@ t.test("SUSE's menu, with part of its environment outside the file", async (t) =
     stdout: 'env_block=512+1\nnext_entry=1>1\n',
   })
   const host = { ...(await hostWith(t, files('env_block=512+1'))), live: true, query }
-  t.match(await modules.pending_reboot({}, host), { result: { reason: `${releases[1]} is to boot` } })
-  await t.rejects(modules.check_boot({ kernel: releases[0], skip: [] }, host), { message: `starts ${releases[1]}` })
+  t.match(await planners.pending_reboot({}, host), { result: { reason: `${releases[1]} is to boot` } })
+  await t.rejects(planners.check_boot({ kernel: releases[0], skip: [] }, host), { message: `starts ${releases[1]}` })
 })

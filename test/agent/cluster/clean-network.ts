@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process'
 import { chmodSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { kindOf } from '../../../agent/journal/kinds/index.ts'
-import { modules } from '../../../agent/modules/kubeadm/disruption/index.ts'
+import { handlerFor } from '#agent/journal/handlers.ts'
+import { planners } from '../../support/modules.ts'
 import { scratch } from '../../support/tree.ts'
 import { hostWith } from './fake-cluster.ts'
 
@@ -30,7 +30,7 @@ async function plan(t, sets, rules, files = {}) {
     'iptables-save': `*filter\n${rules}\nCOMMIT\n`,
   }
   const query = async (argv) => ({ stdout: output[argv.join(' ')] ?? '' })
-  return modules.clean_network({ cni_files: [] }, { ...(await hostWith(t, files)), live: true, query })
+  return planners.clean_network({ cni_files: [] }, { ...(await hostWith(t, files)), live: true, query })
 }
 
 /** Applies the plan's commands for sets in a folder, with the stand-ins. */
@@ -49,7 +49,7 @@ async function destroy(t, sets, rules) {
   const { changes, warnings } = await plan(t, Object.keys(sets), rules)
   const failures = []
   for (const change of changes.filter(({ argv }) => argv[0] === 'ipset')) {
-    await kindOf(change)
+    await handlerFor(change)
       .apply(change, { query, run: ({ argv }) => query(argv) })
       .catch(({ message }) => failures.push(message))
   }

@@ -4,15 +4,15 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:http2'
 import { join } from 'node:path'
 import t from 'tap'
-import { criSocket, nodeName, readKubelet } from '../../../agent/cluster/kubelet.ts'
-import { rolledOut } from '../../../agent/cluster/rollout.ts'
-import { compareWithRunning } from '../../../agent/cluster/running-pods.ts'
-import { commandOf, findStaticPod, refuseStrayManifests } from '../../../agent/cluster/static-pods.ts'
-import { encode } from '../../../agent/formats/protobuf.ts'
-import { openCri } from '../../../agent/host/cri.ts'
-import { openDocker } from '../../../agent/host/docker.ts'
-import { kindOf } from '../../../agent/journal/kinds/index.ts'
-import { etcdQuorum } from '../../../agent/modules/kubeadm/cluster/etcd-quorum.ts'
+import { openCri } from '#agent/clients/cri.ts'
+import { openDocker } from '#agent/clients/docker.ts'
+import { encode } from '#agent/formats/protobuf.ts'
+import { handlerFor } from '#agent/journal/handlers.ts'
+import { criSocket, nodeName, readKubelet } from '#agent/kubeadm/kubelet.ts'
+import { rolledOut } from '#agent/kubeadm/rollout.ts'
+import { compareWithRunning } from '#agent/kubeadm/running-pods.ts'
+import { commandOf, findStaticPod, refuseStrayManifests } from '#agent/kubeadm/static-pods.ts'
+import { etcdQuorum } from '#modules/kubeadm/etcd/etcd-quorum/plan.ts'
 import { scratch } from '../../support/tree.ts'
 import { answerGrpc, API_MANIFEST, CONTROL_PLANE, fakeCluster, hostWith } from './fake-cluster.ts'
 
@@ -55,8 +55,8 @@ t.test('a patch writes only its fields, outlasts a lost race and can be undone',
   const change = { kind: 'api-patch', path: MAP, edits: [{ at: ['data', 'a'], from: '1', to: '2' }] }
   await apply(change, change)
   t.same(objects[MAP].data, { a: '2', b: 'theirs' })
-  t.same(Object.values(await kindOf(change).observe(change, host)), ['2'])
-  await apply(...kindOf(change).undo.inverse(change))
+  t.same(Object.values(await handlerFor(change).observe(change, host)), ['2'])
+  await apply(...handlerFor(change).undo.inverse(change))
   t.same(objects[MAP].data, { a: '1', b: 'theirs' })
   objects[MAP].data.a = 'theirs'
   await t.rejects(apply(change), { code: 'conflict' })
@@ -71,7 +71,10 @@ t.test("a Secret's values reach no diff or record", async (t) => {
     { kind: 'api-create', path, object },
     { kind: 'api-delete', path },
   ]) {
-    const shown = JSON.stringify([await kindOf(change).diff(change, host), await kindOf(change).observe(change, host)])
+    const shown = JSON.stringify([
+      await handlerFor(change).diff(change, host),
+      await handlerFor(change).observe(change, host),
+    ])
     t.match(shown, /hidden/)
     t.notMatch(shown, /canary/)
   }
@@ -101,7 +104,7 @@ t.test('a snapshot needs no JSON gateway, is kept only if its checksum holds, an
   const checksum = (data) => createHash('sha256').update(data).digest()
   const copy = (data, summed) => {
     answers['/etcdserverpb.Maintenance/Snapshot'] = [data, checksum(summed)].map((blob) => encode('', 0, blob))
-    return kindOf(change).apply(change, { ...host, stateDir })
+    return handlerFor(change).apply(change, { ...host, stateDir })
   }
   await t.rejects(copy('dat', 'data'), { message: /checksum/ })
   t.same(readdirSync(join(stateDir, 'etcd')), [])

@@ -1,5 +1,5 @@
 import t from 'tap'
-import { cniConflict } from '../../../agent/modules/kubeadm/remedies/cni-conflict.ts'
+import { cniConflict } from '#modules/kubeadm/pods/cni-conflict/plan.ts'
 import { hostWith } from './fake-cluster.ts'
 
 const list = (name, ...plugins) => JSON.stringify({ name, plugins })

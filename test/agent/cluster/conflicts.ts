@@ -1,6 +1,6 @@
 import t from 'tap'
-import { kindOf } from '../../../agent/journal/kinds/index.ts'
-import { modules } from '../../../agent/modules/kubeadm/disruption/index.ts'
+import { handlerFor } from '#agent/journal/handlers.ts'
+import { planners } from '../../support/modules.ts'
 import { fakeCluster } from './fake-cluster.ts'
 
 const MAP = '/api/v1/namespaces/default/configmaps/settings'
@@ -72,7 +72,7 @@ t.test('a patch does not bring back an object that was deleted', async (t) => {
 
 t.test('the undo of a patch keeps what others write meanwhile', async (t) => {
   const { apply, objects } = await race(t, MAP, map({ a: 'ours' }), map({ a: 'ours', b: 'theirs' }))
-  await apply(...kindOf(PATCH).undo.inverse(PATCH))
+  await apply(...handlerFor(PATCH).undo.inverse(PATCH))
   t.strictSame(objects[MAP].data, { a: 'old', b: 'theirs' })
 })
 
@@ -110,7 +110,7 @@ t.test('of two who both read an expired lock, the later writer does not get it',
   })
   const expired = lease('gone', '2020-01-01T00:00:00.000000Z')
   const { host, apply, objects } = await race(t, LEASE, expired, lease('bob', new Date().toISOString()))
-  const { changes } = await modules.hold_lock({ holder: 'ann', seconds: 40 }, host)
+  const { changes } = await planners.hold_lock({ holder: 'ann', seconds: 40 }, host)
   await t.rejects(apply(...changes), { code: 'conflict' })
   t.equal(objects[LEASE].spec.holderIdentity, 'bob')
 })

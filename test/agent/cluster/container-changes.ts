@@ -1,14 +1,14 @@
 import t from 'tap'
-import { findEtcd } from '../../../agent/cluster/local-etcd.ts'
-import { whileStopped } from '../../../agent/journal/kinds/cluster/stopped-etcd.ts'
-import { kindOf } from '../../../agent/journal/kinds/index.ts'
+import { whileStopped } from '#agent/cluster-changes/stopped-etcd.ts'
+import { handlerFor } from '#agent/journal/handlers.ts'
+import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
 import { CONTROL_PLANE, hostWith } from './fake-cluster.ts'
 
 /** What containerd 1.6 answers when a container ends by itself while it is being stopped. */
 const RACE = 'StopContainer: failed to stop container "3feb2e04": ttrpc: closed: unknown'
 const SANDBOX = { id: '5a', annotations: { 'kubernetes.io/config.source': 'file' } }
 
-const apply = (change) => (machine) => kindOf(change).apply(change, machine)
+const apply = (change) => (machine) => handlerFor(change).apply(change, machine)
 const restart = apply({ kind: 'restart-pod', component: 'etcd' })
 
 /** A control plane with one container, whose runtime calls `disturb` with the calls so far before it obeys. */

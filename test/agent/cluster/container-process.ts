@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import t from 'tap'
-import { processOf } from '../../../agent/cluster/container-process.ts'
-import { compareWithRunning, runsOutdated, staticPodRuns } from '../../../agent/cluster/running-pods.ts'
-import { commandOf, findStaticPod } from '../../../agent/cluster/static-pods.ts'
-import { Disk } from '../../../agent/host/disk.ts'
-import { filesOver } from '../../../agent/host/files.ts'
+import { readProcess } from '#agent/kubeadm/container-process.ts'
+import { compareWithRunning, runsOutdated, staticPodSettles } from '#agent/kubeadm/running-pods.ts'
+import { commandOf, findStaticPod } from '#agent/kubeadm/static-pods.ts'
+import { Disk } from '#agent/os/disk.ts'
+import { filesOver } from '#agent/os/files.ts'
 import { CONTROL_PLANE, hostWith } from './fake-cluster.ts'
 
 const NGINX = JSON.stringify({
@@ -29,7 +29,7 @@ async function running(t, name, shown) {
     containers: async () => [{ ...container, started: Infinity, pid: 42 }],
   })
   const host = { ...(await hostWith(t, { ...manifests, ...Object.fromEntries(proc) })), containers }
-  return { host, pod, settled: await staticPodRuns(host, name).until() }
+  return { host, pod, settled: await staticPodSettles(host, name, false).until() }
 }
 
 t.test("with cri-dockerd, a control plane's pod is compared with what /proc shows", async (t) => {
@@ -71,10 +71,10 @@ t.test("the kernel's own files are read", { skip: process.platform !== 'linux' }
   const child = spawn(process.execPath, args, { env: { https_proxy: 'a=b' } })
   await once(child.stdout, 'data')
   const host = { files: filesOver(new Disk(undefined), { user: '/', login: '/', of: () => undefined }) }
-  const found = processOf(host, { pid: child.pid })
+  const found = readProcess(host, { pid: child.pid })
   t.strictSame(found.args, [process.execPath, ...args])
   t.ok(found.env.includes('https_proxy=a=b'))
   child.stdin.end()
   await once(child, 'exit')
-  t.equal(processOf(host, { pid: child.pid }), undefined)
+  t.equal(readProcess(host, { pid: child.pid }), undefined)
 })

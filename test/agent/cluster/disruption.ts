@@ -1,10 +1,10 @@
 import t from 'tap'
-import { clusterRulesRemoval } from '../../../agent/formats/iptables.ts'
-import { kindOf } from '../../../agent/journal/kinds/index.ts'
-import { modules } from '../../../agent/modules/kubeadm/disruption/index.ts'
-import { joinConfiguration } from '../../../agent/modules/kubeadm/disruption/reset/join.ts'
-import { memberOf } from '../../../agent/modules/kubeadm/disruption/reset/members.ts'
-import { worthSaving } from '../../../agent/modules/kubeadm/disruption/reset/view-cluster.ts'
+import { clusterRulesRemoval } from '#agent/formats/iptables.ts'
+import { handlerFor } from '#agent/journal/handlers.ts'
+import { joinConfiguration } from '#modules/kubeadm/reset/kubeadm-join/plan.ts'
+import { memberOf } from '#modules/kubeadm/reset/members.ts'
+import { worthSaving } from '#modules/kubeadm/reset/view-cluster/plan.ts'
+import { planners } from '../../support/modules.ts'
 import { CONTROL_PLANE, fakeCluster, hostWith } from './fake-cluster.ts'
 
 const NODE = '/api/v1/nodes/w1'
@@ -28,7 +28,7 @@ t.test("a drain follows kubectl's rules", async (t) => {
     pod('cache', { owner: 'ReplicaSet', volumes: [{ emptyDir: {} }] }),
   ]
   const { host } = await fakeCluster(t, { '/api/v1/pods': { items } })
-  const check = (rules) => modules.check_drain({ node: 'w1', ...rules }, host)
+  const check = (rules) => planners.check_drain({ node: 'w1', ...rules }, host)
   await t.rejects(check({ delete_emptydir_data: true }), {
     message: /again: default\/bare$/,
     hint: /delete_unmanaged_pods/,
@@ -63,12 +63,12 @@ t.test("only nodemend's own cordon is lifted", async (t) => {
     ['one that the operator lifted and set again', undefined, {}, byKubectl, true],
   ]) {
     objects[NODE] = structuredClone({ metadata, spec: { unschedulable } })
-    const { changes = [] } = await modules.cordon({ node: 'w1' }, host)
+    const { changes = [] } = await planners.cordon({ node: 'w1' }, host)
     await apply(...changes)
     t.equal(objects[NODE].spec.unschedulable, true)
     objects[NODE].metadata.managedFields ??= meanwhile
     await apply(
-      ...changes.filter(({ temporary }) => temporary).flatMap((change) => kindOf(change).undo.inverse(change)),
+      ...changes.filter(({ temporary }) => temporary).flatMap((change) => handlerFor(change).undo.inverse(change)),
     )
     t.equal(Boolean(objects[NODE].spec.unschedulable), stays, name)
   }
@@ -77,7 +77,7 @@ t.test("only nodemend's own cordon is lifted", async (t) => {
 t.test('the lock has one holder at a time, until it is released or expires', async (t) => {
   const objects = {}
   const { host, apply } = await fakeCluster(t, objects)
-  const plan = async (module, holder) => (await modules[module]({ holder, seconds: 40 }, host)).changes
+  const plan = async (module, holder) => (await planners[module]({ holder, seconds: 40 }, host)).changes
   const [first, rival] = [await plan('hold_lock', 'ann'), await plan('hold_lock', 'bob')]
   await apply(...first)
   await t.rejects(apply(...rival), { code: 'conflict' })
@@ -99,7 +99,7 @@ t.test("kured's lock is respected and taken", async (t) => {
     objects['/apis/apps/v1/daemonsets'] = {
       items: [{ metadata, spec: { template: { spec: { containers: [{ args }] } } } }],
     }
-    return modules.hold_lock({ holder: 'ann', seconds: 40 }, host)
+    return planners.hold_lock({ holder: 'ann', seconds: 40 }, host)
   }
   const written = async (...given) => JSON.parse((await hold(...given)).changes[1].edits[0].to)
   for (const held of [lock(0), { maxOwners: 2, locks: [lock(0)] }])
@@ -128,12 +128,12 @@ t.test('a control plane is not reset unless the cluster can spare it', async (t)
     [{ rejoin: true }, { clusterInfo: { server: 'https://a', ca: 'old' } }, /another CA/],
     [{ rejoin: true }, { clusterInfo: { server: 'https://a', ca: CA } }, /without a controlPlaneEndpoint/],
   ]) {
-    await t.rejects(modules.judge_reset({ targets: [], ...args, view: { ...healthy, ...view } }, host), {
+    await t.rejects(planners.judge_reset({ targets: [], ...args, view: { ...healthy, ...view } }, host), {
       code: 'refused',
       message,
     })
   }
-  t.match(await modules.judge_reset({ targets: [], view: healthy }, host), {
+  t.match(await planners.judge_reset({ targets: [], view: healthy }, host), {
     result: { todo: 'reset', control_plane: true },
   })
 })
@@ -218,7 +218,7 @@ t.test("only the cluster's CNI files, links and entries go", async (t) => {
     ipvsadm: '-A -t 10.96.0.1:443 -s rr\n-A -t 10.0.0.2:30080 -s rr\n-A -t 10.0.0.100:6443 -s rr\n',
   }
   const host = { ...(await hostWith(t, files)), live: true, query: async ([tool]) => ({ stdout: output[tool] ?? '' }) }
-  const { changes } = await modules.clean_network({ cni_files: [] }, host)
+  const { changes } = await planners.clean_network({ cni_files: [] }, host)
   t.same(
     changes.map(({ path, stdin, argv }) => path ?? stdin ?? argv.join(' ')),
     [
@@ -230,6 +230,8 @@ t.test("only the cluster's CNI files, links and entries go", async (t) => {
       ...['cni0', 'flannel.1', 'kube-ipvs0'].map((name) => `ip link delete ${name}`),
     ],
   )
-  await t.rejects(modules.clean_network({ cni_files: ['../../passwd'] }, host), { code: 'invalid-argument' })
-  await t.rejects(modules.clean_network({ cni_files: [] }, await hostWith(t, CONTROL_PLANE)), { message: /still part/ })
+  await t.rejects(planners.clean_network({ cni_files: ['../../passwd'] }, host), { code: 'invalid-argument' })
+  await t.rejects(planners.clean_network({ cni_files: [] }, await hostWith(t, CONTROL_PLANE)), {
+    message: /still part/,
+  })
 })

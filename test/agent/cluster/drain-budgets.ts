@@ -1,5 +1,5 @@
 import t from 'tap'
-import { modules } from '../../../agent/modules/kubeadm/disruption/index.ts'
+import { planners } from '../../support/modules.ts'
 import { fakeCluster } from './fake-cluster.ts'
 
 const pod = (phase = 'Running', more = {}) => ({
@@ -38,7 +38,7 @@ t.test('a pod under two budgets is refused before the cordon', async (t) => {
       [`/apis/policy/${version}/poddisruptionbudgets`]: { items: [OWN, other] },
     })
     for (const module of ['check_drain', 'cordon', 'evict_pods']) {
-      const plan = modules[module]({ node: 'w1' }, host)
+      const plan = planners[module]({ node: 'w1' }, host)
       if (refused) await t.rejects(plan, { code: 'refused', message: /shop\/db \(own, all\)/ }, name)
       else await t.resolves(plan, name)
     }

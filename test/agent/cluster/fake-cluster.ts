@@ -3,14 +3,16 @@ import { once } from 'node:events'
 import { createSecureServer } from 'node:http2'
 import { dirname } from 'node:path'
 import { text } from 'node:stream/consumers'
-import { openContainers } from '../../../agent/host/containers.ts'
-import { openEtcd } from '../../../agent/host/etcd.ts'
-import { openKubeApi } from '../../../agent/host/kube-api.ts'
-import { openMachine, openSite } from '../../../agent/host/machine.ts'
-import { openNetwork } from '../../../agent/host/network.ts'
-import { kindOf } from '../../../agent/journal/kinds/index.ts'
+import { openContainers } from '#agent/clients/containers.ts'
+import { openEtcd } from '#agent/clients/etcd.ts'
+import { openKubeApi } from '#agent/clients/kube-api.ts'
+import { handlerFor, loadClusterAccess } from '#agent/journal/handlers.ts'
+import { openNetwork } from '#agent/os/network.ts'
+import { openEnvironment, openHost } from '#agent/rpc/open-host.ts'
 import { sampleCluster } from '../../support/sample-cluster.ts'
 import { scratch } from '../../support/tree.ts'
+
+await loadClusterAccess()
 
 export const CONTROL_PLANE = sampleCluster({ keys: 'ecdsa' }).cp1
 export const API_MANIFEST = '/etc/kubernetes/manifests/kube-apiserver.yaml'
@@ -20,7 +22,7 @@ const ETCD_MANIFEST = '/etc/kubernetes/manifests/etcd.yaml'
 export async function hostWith(t, files) {
   const root = scratch(t, { '/var/lib/': '', ...files })
   const setting = { runId: 'run-1', signal: new AbortController().signal, notify() {} }
-  const base = await openMachine(openSite('/var/lib/nodemend', root, undefined), setting)
+  const base = await openHost(openEnvironment('/var/lib/nodemend', root, undefined), setting)
   const clients = { api: () => openKubeApi(base.files), etcd: () => openEtcd(base.files), network: openNetwork }
   return { ...base, ...clients, containers: () => openContainers(base), root }
 }
@@ -40,7 +42,7 @@ export async function fakeCluster(t, objects = {}, intercept = () => undefined) 
     [ETCD_MANIFEST]: CONTROL_PLANE[ETCD_MANIFEST].replaceAll('2379', etcd),
   })
   const apply = async (...changes) => {
-    for (const change of changes) await kindOf(change).apply(change, host)
+    for (const change of changes) await handlerFor(change).apply(change, host)
   }
   return { host, apply, write: store.write, etcdUrl: `https://127.0.0.1:${etcd}` }
 }
@@ -52,7 +54,13 @@ async function listen(t, pair, ca, answer) {
     const { pathname: path, searchParams: query } = new URL(request.url, 'https://localhost')
     const sent = await text(request)
     if (request.headers['content-type'] === 'application/grpc') return answerGrpc(response, answer({ path })[1])
-    const [status, body] = answer({ method: request.method, path, query, body: sent && JSON.parse(sent) })
+    const [status, body] = answer({
+      method: request.method,
+      path,
+      query,
+      type: request.headers['content-type'],
+      body: sent && JSON.parse(sent),
+    })
     response.writeHead(status).end(typeof body === 'string' ? body : JSON.stringify(body))
   })
   t.teardown(() => server.close())

@@ -1,6 +1,7 @@
 import t from 'tap'
-import { holdLock } from '../../../agent/modules/kubeadm/disruption/lock.ts'
-import { runTask } from '../../../agent/task.ts'
+import { runTask } from '#agent/rpc/task.ts'
+import { findPlanner } from '#bin/planners.ts'
+import { holdLock } from '#modules/kubeadm/maintenance/cluster-lock/plan.ts'
 import { fakeCluster } from './fake-cluster.ts'
 
 const LEASE = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/nodemend-disruption'
@@ -68,12 +69,13 @@ t.test('an API server that hangs is given up on', async (t) => {
 t.test("holding and releasing do not wait for another task's turn", async (t) => {
   const objects = {}
   const { host } = await fakeCluster(t, objects)
-  const context = {
-    session: { machine: async () => ({ ...host, live: true }) },
+  const session = {
+    openHost: async () => ({ ...host, live: true }),
     takeTurn: () => Promise.reject(new Error('it queued')),
   }
   const holderAfter = async (module) => {
-    await runTask({ module, args: ANN, mode: 'peek', step: {}, despiteStop: true }, context)
+    const request = { module, args: ANN, mode: 'unjournaled', step: {}, despiteStop: true, unqueued: true }
+    await runTask(request, session, () => {}, findPlanner)
     return objects[LEASE].spec.holderIdentity
   }
   t.equal(await holderAfter('hold_lock'), 'ann')

@@ -1,7 +1,7 @@
 import t from 'tap'
-import { openEtcd } from '../../../agent/host/etcd.ts'
-import { httpRequest } from '../../../agent/host/http.ts'
-import { kindOf } from '../../../agent/journal/kinds/index.ts'
+import { openEtcd } from '#agent/clients/etcd.ts'
+import { handlerFor } from '#agent/journal/handlers.ts'
+import { httpRequest } from '#agent/os/http.ts'
 import { startWebhook } from '../../support/webhook.ts'
 import { fakeCluster } from './fake-cluster.ts'
 
@@ -22,7 +22,7 @@ async function sendUnanswered(t, change, after, committed) {
     return { status: 200, body: JSON.stringify({ members }) }
   }
   const { host } = await fakeCluster(t)
-  await kindOf(change).apply(change, { ...host, etcd: () => openEtcd(host.files, ask) })
+  await handlerFor(change).apply(change, { ...host, etcd: () => openEtcd(host.files, ask) })
   return sent
 }
 
@@ -32,3 +32,21 @@ for (const [change, after] of CHANGES) {
     t.equal(await sendUnanswered(t, change, after, true), 1, 'and is not if it took effect')
   })
 }
+
+t.test('etcd-disarm', async (t) => {
+  const change = { kind: 'etcd-disarm', id: '2', alarm: 'CORRUPT' }
+  const { host } = await fakeCluster(t)
+  const disarm = async (...refusals) => {
+    const sent = []
+    const ask = async (_, { json }) => {
+      const message = refusals[sent.push(json) - 1]
+      return { status: message ? 503 : 200, body: JSON.stringify({ message }) }
+    }
+    await handlerFor(change).apply(change, { ...host, etcd: () => openEtcd(host.files, ask) })
+    return sent
+  }
+  const request = { action: 'DEACTIVATE', alarm: 'CORRUPT', memberID: '2' }
+  const lost = 'etcdserver: request timed out, possibly due to previous leader failure'
+  t.same(await disarm(lost), [request, request], 'is sent again after an election')
+  await t.rejects(disarm('etcdserver: permission denied'), /permission denied/, 'and fails if etcd refuses it')
+})

@@ -1,5 +1,5 @@
 import t from 'tap'
-import { checkAddressChange } from '../../../agent/modules/kubeadm/addresses/preflight.ts'
+import { checkAddressChange } from '#modules/kubeadm/addresses/check-address-change/plan.ts'
 import { behindVip, ETCD_HOSTS, kubespray, PLANES, VIP } from '../../support/sample-layouts.ts'
 import { hostWith } from './fake-cluster.ts'
 

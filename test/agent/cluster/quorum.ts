@@ -1,10 +1,10 @@
 import t from 'tap'
-import { servesOthers } from '../../../agent/cluster/serving.ts'
-import { kindOf } from '../../../agent/journal/kinds/index.ts'
-import { etcdCopy } from '../../../agent/modules/kubeadm/cluster/etcd-copy.ts'
-import { etcdQuorum, judgeQuorum } from '../../../agent/modules/kubeadm/cluster/etcd-quorum.ts'
-import { proxyInStaticPods } from '../../../agent/modules/kubeadm/proxy/static-pods.ts'
-import { etcdCopy as copyAction } from '../../../controller/actions/cluster/etcd-copy.ts'
+import { handlerFor } from '#agent/journal/handlers.ts'
+import { servesOthers } from '#agent/kubeadm/serving.ts'
+import { etcdBackup as copyAction } from '#modules/kubeadm/etcd/etcd-backup/action.ts'
+import { etcdBackup } from '#modules/kubeadm/etcd/etcd-backup/plan.ts'
+import { etcdQuorum, judgeQuorum } from '#modules/kubeadm/etcd/etcd-quorum/plan.ts'
+import { proxyInStaticPods } from '#modules/kubeadm/proxy/proxy-in-static-pods/plan.ts'
 import * as layouts from '../../support/sample-layouts.ts'
 import { CONTROL_PLANE, fakeCluster, hostWith } from './fake-cluster.ts'
 
@@ -43,7 +43,10 @@ t.test('the gate holds wherever the members run', async (t) => {
     const gate = async (state) => etcdQuorum(GATE, await among(t, files, addresses, { own, ...state }))
     t.same(await gate({}), { warnings: [] }, layout)
     await t.rejects(gate({ down: [third] }), { code: 'refused', message: new RegExp(`member ${third} is not healthy`) })
-    await t.rejects(gate({ silent: true }), { code: 'refused', message: /There is no telling whether etcd can spare/ })
+    await t.rejects(gate({ silent: true }), {
+      code: 'refused',
+      message: /It is not known whether etcd can safely lose/,
+    })
     t.ok(servesOthers(await hostWith(t, files)), 'and such hosts go one at a time')
   }
   t.notOk(servesOthers(await hostWith(t, apart.w1)), 'unlike a worker with a balancer on loopback')
@@ -86,8 +89,8 @@ t.test("purge-proxy-env leaves etcd's manifest alone while another member is dow
 t.test('a copy stops the member only if the plan says so', async (t) => {
   const summaryWith = async (...answers) => {
     const host = { ...(await hostWith(t, CONTROL_PLANE)), etcd: () => ({ serves: async () => answers.shift() }) }
-    const [change] = (await etcdCopy({ name: 'a' }, host)).changes
-    return kindOf(change).summary(change)
+    const [change] = (await etcdBackup({ name: 'a' }, host)).changes
+    return handlerFor(change).summary(change)
   }
   t.equal(await summaryWith(false, false, true), "copy etcd's data as a, by a snapshot", 'a slow answer is no reason')
   t.equal(await summaryWith(false, false, false), "stop the etcd member and copy etcd's data as a")
@@ -99,7 +102,7 @@ t.test('a copy stops the member only if the plan says so', async (t) => {
     { kind: 'etcd-copy', name: 'a', method: 'snapshot' },
     { kind: 'etcd-copy', name: 'a' },
   ])
-    await t.rejects(kindOf(change).apply(change, machine), /snapshot/, 'a snapshot that fails is the end of it')
+    await t.rejects(handlerFor(change).apply(change, machine), /snapshot/, 'a snapshot that fails is the end of it')
 
   const asked = []
   const call = async (_, { method }) => (asked.push(method), { result: { method: method ?? 'snapshot' } })

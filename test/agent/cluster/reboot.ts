@@ -1,10 +1,10 @@
 import t from 'tap'
-import { kernel } from '../../../agent/checks/system.ts'
-import { compareReleases, flavourOf } from '../../../agent/formats/kernel-release.ts'
-import { modules } from '../../../agent/modules/kubeadm/disruption/index.ts'
-import { defaultBootEntry } from '../../../agent/cluster/boot-entry.ts'
-import { needsRestarting } from '../../../agent/modules/kubeadm/disruption/reboot/pending-reboot.ts'
-import { isOpen, parseWindow } from '../../../protocol/window.ts'
+import { compareReleases, flavourOf } from '#agent/formats/kernel-release.ts'
+import { defaultBootEntry } from '#agent/kubeadm/boot-entry.ts'
+import { kernel } from '#checks/kernel-pending/collect.ts'
+import { isOpen, parseWindow } from '#modules/kubeadm/maintenance/maintenance-window/window.ts'
+import { needsRestarting } from '#modules/kubeadm/reboot/pending-reboot/plan.ts'
+import { planners } from '../../support/modules.ts'
 import { sampleCluster } from '../../support/sample-cluster.ts'
 import { hostWith } from './fake-cluster.ts'
 
@@ -110,7 +110,7 @@ t.test('which hosts need a reboot', async (t) => {
   const note = (kernel, from) => ({
     '/var/lib/nodemend/notes/reboot.json': JSON.stringify({ format: 1, kernel, from }),
   })
-  const pending = async (files, args = {}) => modules.pending_reboot(args, await hostWith(t, { ...booted, ...files }))
+  const pending = async (files, args = {}) => planners.pending_reboot(args, await hostWith(t, { ...booted, ...files }))
   for (const [files, result] of [
     [{ '/boot/vmlinuz-6.2.0-1-rt-amd64': '', [`/boot/vmlinuz-${NEW}.old`]: '' }, { needed: false }],
     [upgraded, { needed: true, kernel: NEW, reason: `${OLD} runs, and ${NEW} is to boot` }],
@@ -165,7 +165,7 @@ t.test('what keeps a node from coming back', async (t) => {
     [sampleCluster({ keys: 'ecdsa', notAfter: new Date(Date.now() - 1000) }).cp1, /apiserver.crt.*kubelet.conf/],
   ]) {
     const host = await hostWith(t, files)
-    const check = (skip) => modules.check_boot({ kernel: NEW, skip }, host)
+    const check = (skip) => planners.check_boot({ kernel: NEW, skip }, host)
     if (message) t.throws(() => check([]), { code: 'refused', message })
     t.match(check(message ? ['boot_entry', 'modules', 'swap', 'sysctls', 'certificates'] : []), { unverified: Array })
   }
@@ -199,6 +199,6 @@ t.test('doctor takes a kernel of another flavour as pending only if it is the on
       [`/boot/vmlinuz-${OTHER}`]: '',
       '/boot/grub/grub.cfg': grubHead(0) + menu('linux', `/boot/vmlinuz-${image}`, `/boot/vmlinuz-${OLD}`),
     })
-    t.equal(kernel({ host }).newest, newest)
+    t.equal(kernel.read({ host }).newest, newest)
   }
 })

@@ -1,9 +1,9 @@
 import { utimesSync } from 'node:fs'
 import { uptime } from 'node:os'
 import t from 'tap'
-import { etcdUnitDifference, findEtcdUnit } from '../../../agent/cluster/running-etcd.ts'
-import { recreateStalePods } from '../../../agent/modules/kubeadm/certificates/mounting-pods.ts'
-import { staticPods } from '../../../agent/modules/kubeadm/cluster/static-pods.ts'
+import { etcdUnitDifference, findEtcdUnit } from '#agent/kubeadm/running-etcd.ts'
+import { recreateStalePods } from '#modules/kubeadm/certificates/recreate-stale-pods/plan.ts'
+import { staticPods } from '#modules/kubeadm/static-pods/static-pods/plan.ts'
 import { ETCD_SSL, kubespray, MANIFESTS, staticPod } from '../../support/sample-layouts.ts'
 import { CONTROL_PLANE, hostWith } from './fake-cluster.ts'
 

@@ -3,9 +3,9 @@ import { createServer } from 'node:http'
 import { syncBuiltinESMExports } from 'node:module'
 import timers from 'node:timers/promises'
 import t from 'tap'
-import { httpRequest } from '../../../agent/host/http.ts'
-import { openKubeApi } from '../../../agent/host/kube-api.ts'
-import { kindOf } from '../../../agent/journal/kinds/index.ts'
+import { openKubeApi } from '#agent/clients/kube-api.ts'
+import { handlerFor } from '#agent/journal/handlers.ts'
+import { httpRequest } from '#agent/os/http.ts'
 import { CONTROL_PLANE, hostWith } from './fake-cluster.ts'
 
 const NODE = '/api/v1/nodes/w1'
@@ -25,7 +25,7 @@ async function throttled(t, ...retryAfters) {
   await once(server.listen(0, '127.0.0.1'), 'listening')
   const host = await hostWith(t, CONTROL_PLANE)
   const api = openKubeApi(host.files, (_, options) => httpRequest(`http://127.0.0.1:${server.address().port}`, options))
-  return { api, apply: (change) => kindOf(change).apply(change, { ...host, api: () => api }) }
+  return { api, apply: (change) => handlerFor(change).apply(change, { ...host, api: () => api }) }
 }
 
 t.test('a throttled read is asked again, after the pause that the server names', async (t) => {

@@ -1,13 +1,13 @@
 import t from 'tap'
-import { ownAddresses } from '../../../agent/cluster/api-route.ts'
-import { findBalancers, findVips } from '../../../agent/cluster/balancers.ts'
-import { etcdAccess } from '../../../agent/cluster/etcd-access.ts'
-import { findInstallers } from '../../../agent/cluster/installer.ts'
-import { criSocket, DOCKERSHIM, readKubelet } from '../../../agent/cluster/kubelet.ts'
-import { findEtcd } from '../../../agent/cluster/local-etcd.ts'
-import { bearsSwap } from '../../../agent/cluster/swap.ts'
-import { discover } from '../../../agent/cluster/topology.ts'
-import { openKubeApi } from '../../../agent/host/kube-api.ts'
+import { openKubeApi } from '#agent/clients/kube-api.ts'
+import { ownAddresses } from '#agent/kubeadm/api-route.ts'
+import { findBalancers, findVips } from '#agent/kubeadm/balancers.ts'
+import { etcdAccess } from '#agent/kubeadm/etcd-access.ts'
+import { findInstallers } from '#agent/kubeadm/installer.ts'
+import { criSocket, DOCKERSHIM, readKubelet } from '#agent/kubeadm/kubelet.ts'
+import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
+import { toleratesSwap } from '#agent/kubeadm/swap.ts'
+import { discover } from '#agent/kubeadm/topology.ts'
 import { startAgent } from '../../support/agent.ts'
 import { sampleCluster } from '../../support/sample-cluster.ts'
 import * as layouts from '../../support/sample-layouts.ts'
@@ -303,7 +303,7 @@ t.test("kubelet's --config-dir counts, in the order of its files", async (t) => 
     '/etc/kubelet.d/20-pods.conf': 'staticPodPath: /b\n',
     '/etc/kubelet.d/30-pods.conf.bak': 'staticPodPath: /c\n',
   })
-  t.same([bearsSwap(host), readKubelet(host).manifestsDir, readKubelet(host).configFiles.length], [true, '/b', 3])
+  t.same([toleratesSwap(host), readKubelet(host).manifestsDir, readKubelet(host).configFiles.length], [true, '/b', 3])
 })
 
 t.test('a control plane whose manifests are elsewhere is one to every part of the agent', async (t) => {
@@ -322,7 +322,7 @@ t.test('a control plane whose manifests are elsewhere is one to every part of th
       'cluster modules': (await agent.peer.request('info', {})).controlPlane,
       rollback: (await agent.peer.request('undo-plan', undo)).controlPlane,
       playbooks: (await read('node_info')).ansible_facts.kubeadm_node.control_plane,
-      doctor: (await read('node_health', { sections: [] })).role === 'control-plane',
+      doctor: (await read('node_health', { facts: [] })).role === 'control-plane',
       topology: (await read('host_topology')).topology.roles.includes('control-plane'),
     }
     for (const [user, answer] of Object.entries(answers)) t.equal(answer, isPlane, user)

@@ -1,7 +1,6 @@
 import t from 'tap'
-import { modules } from '../../../agent/modules/builtin/system/index.ts'
-import { SPECS } from '../../../protocol/modules/index.ts'
-import { parseArgs } from '../../../protocol/modules/spec.ts'
+import { parseArgs } from '#protocol/spec.ts'
+import { planners, SPECS } from '../../support/modules.ts'
 import { hostWith } from '../cluster/fake-cluster.ts'
 
 const DNF5 = { '/usr/bin/dnf5': '', '/usr/bin/dnf': { link: 'dnf5' } }
@@ -16,7 +15,7 @@ t.test('excludes are disabled in the words of the dnf that runs', async (t) => {
   ]) {
     const query = async (argv) => ({ rc: argv.includes('-qa') ? 0 : 1, stdout: '', stderr: '' })
     const host = { ...(await hostWith(t, files)), live: true, query }
-    const { changes } = await modules.dnf(parseArgs(SPECS.get('dnf'), { name: 'kubeadm', disable_excludes }), host)
+    const { changes } = await planners.dnf(parseArgs(SPECS.get('dnf'), { name: 'kubeadm', disable_excludes }), host)
     t.equal(changes[0].argv.join(' '), `${expected} install kubeadm`)
   }
 })

@@ -4,11 +4,10 @@ import * as http from 'node:http'
 import * as https from 'node:https'
 import { connect } from 'node:net'
 import t from 'tap'
-import { actions } from '../../../controller/actions/files/index.ts'
-import { Scope } from '../../../controller/template/index.ts'
-import { SPECS } from '../../../protocol/modules/index.ts'
-import { parseArgs } from '../../../protocol/modules/spec.ts'
+import { Scope } from '#controller/template/index.ts'
+import { parseArgs } from '#protocol/spec.ts'
 import { startAgent } from '../../support/agent.ts'
+import { actions, SPECS } from '../../support/modules.ts'
 import { issue } from '../../support/sample-pki.ts'
 import { scratch, snapshot } from '../../support/tree.ts'
 
@@ -29,7 +28,7 @@ function live(t, files) {
 }
 
 function act(agent, module, args, context = {}) {
-  const call = (name, given) => agent.task(name, given, { raw: true })
+  const call = ({ name }, given, options) => agent.task(name, given, { raw: true, ...options })
   const defaults = { host: 'w1', scope: new Scope([]), call, offer: agent.offer }
   return actions[module](parseArgs(SPECS.get(module), args), { ...defaults, ...context })
 }
@@ -61,7 +60,7 @@ function tarOf(...entries) {
 t.test('an unchanged copy is one call, and its body is never asked for', async (t) => {
   const { agent } = rooted(t, { '/a': 'same' })
   const elsewhere = rooted(t).agent
-  const call = t.captureFn((name, given) => agent.task(name, given, { raw: true }))
+  const call = t.captureFn(({ name }, given) => agent.task(name, given, { raw: true }))
   t.match(await act(agent, 'copy', { content: 'same', dest: '/a' }, { call, offer: elsewhere.offer }), {
     result: { changed: false },
     error: undefined,

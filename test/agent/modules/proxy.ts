@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { modules } from '../../../agent/modules/kubeadm/proxy/index.ts'
 import { startAgent } from '../../support/agent.ts'
+import { planners } from '../../support/modules.ts'
 import { sampleCluster } from '../../support/sample-cluster.ts'
 import { scratch } from '../../support/tree.ts'
 
@@ -192,7 +192,7 @@ function plan(module, args, objects) {
     get: async (path) => objects[path.split('/').at(-1)],
     list: async (path, query) => (query ? pods(query) : objects.daemonsets),
   }
-  return modules[module]({ no_proxy: [], ...args }, { api: () => api })
+  return planners[module]({ no_proxy: [], ...args }, { api: () => api })
 }
 
 const PROXY = { name: 'https_proxy', value: 'a' }

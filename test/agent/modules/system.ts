@@ -1,10 +1,9 @@
-import { createServer } from 'node:net'
 import { once } from 'node:events'
+import { createServer } from 'node:net'
 import { resolve } from 'node:path'
 import t from 'tap'
-import { modules } from '../../../agent/modules/builtin/system/index.ts'
-import { SPECS } from '../../../protocol/modules/index.ts'
-import { parseArgs } from '../../../protocol/modules/spec.ts'
+import { parseArgs } from '#protocol/spec.ts'
+import { planners, SPECS } from '../../support/modules.ts'
 
 /** A host made of file texts, and of answers to the queries whose command line holds a key. */
 function hostWith({ files = {}, answers = {}, live = true }) {
@@ -34,7 +33,7 @@ function hostWith({ files = {}, answers = {}, live = true }) {
 
 async function plan(module, args, host) {
   const spec = SPECS.get(module)
-  return modules[spec?.name ?? module](spec ? parseArgs(spec, args) : args, host)
+  return planners[spec?.name ?? module](spec ? parseArgs(spec, args) : args, host)
 }
 
 function summarize(change) {

@@ -1,5 +1,5 @@
 import t from 'tap'
-import { findRemains } from '../../../agent/modules/kubeadm/disruption/reset/gone-host.ts'
+import { findRemains } from '#modules/kubeadm/reset/remove-gone-host/plan.ts'
 import { fakeCluster } from '../cluster/fake-cluster.ts'
 
 const pod = (name, ownerReferences) => ({ metadata: { namespace: 'default', name, ownerReferences } })

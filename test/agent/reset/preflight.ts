@@ -1,7 +1,7 @@
 import t from 'tap'
-import { removeMember } from '../../../agent/modules/kubeadm/disruption/reset/leave.ts'
-import { externalEtcdTrouble } from '../../../agent/modules/kubeadm/disruption/reset/members.ts'
-import { marksOnNode } from '../../../agent/cluster/installer.ts'
+import { marksOnNode } from '#agent/kubeadm/installer.ts'
+import { removeMember } from '#modules/kubeadm/reset/leave-etcd/plan.ts'
+import { externalEtcdTrouble } from '#modules/kubeadm/reset/members.ts'
 import { hostWith } from '../cluster/fake-cluster.ts'
 import { endpointAt, ETCD, MANIFESTS, NODES, pointedAt, sampleNode, staticPod } from './sample-reset.ts'
 
@@ -104,7 +104,7 @@ t.test('etcd as a unit keeps its data, and the gate applies', async (t) => {
   await node.reset()
   t.equal(node.read('/var/lib/etcd/member/db'), 'data')
   const view = { ...EXTERNAL, externalEtcdTrouble: 'cp3 is down' }
-  await t.rejects(judge(t, 'cp2', files, { view }), { message: /cannot spare cp2: cp3 is down/ })
+  await t.rejects(judge(t, 'cp2', files, { view }), { message: /cannot safely lose cp2: cp3 is down/ })
   await t.resolves(judge(t, 'w1', {}, { view }))
 })
 
@@ -130,10 +130,10 @@ t.test('what a peer makes of the members', async (t) => {
     return { ...base, etcd: () => etcd, api: () => ({ get() {} }) }
   }
   const steps = async (state) =>
-    (await removeMember(identity, peer(state))).changes.map(
-      ({ method, id, request }) => method ?? id ?? JSON.parse(request.body),
+    (await removeMember(identity, peer(state))).changes.map((change) =>
+      change.alarm ? change : (change.method ?? change.id),
     )
-  const disarming = { action: 'DEACTIVATE', alarm: 'CORRUPT', memberID: '2' }
+  const disarming = { kind: 'etcd-disarm', id: '2', alarm: 'CORRUPT' }
 
   await t.rejects(steps({ learner: 3 }), { message: /cp3 is a learner/ })
   t.same(await steps({ learner: 2 }), ['snapshot', '2'], "the node's own learner goes")
@@ -145,7 +145,7 @@ t.test('what a peer makes of the members', async (t) => {
     { alarms: [['2', 'NOSPACE']] },
     { alarms: [['2']], down: 3 },
   ])
-    await t.rejects(steps(state), { message: /cannot spare cp2/ })
+    await t.rejects(steps(state), { message: /cannot safely lose cp2/ })
 
   t.match(await externalEtcdTrouble(peer({ down: 3 }), identity), /cp3 is not healthy/)
   t.equal(await externalEtcdTrouble(peer({ down: 2 }), identity), undefined)

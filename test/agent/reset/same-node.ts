@@ -1,6 +1,6 @@
 import t from 'tap'
-import { modules } from '../../../agent/modules/kubeadm/disruption/index.ts'
-import { worthSaving } from '../../../agent/modules/kubeadm/disruption/reset/view-cluster.ts'
+import { worthSaving } from '#modules/kubeadm/reset/view-cluster/plan.ts'
+import { planners } from '../../support/modules.ts'
 import { writeTree } from '../../support/tree.ts'
 import { fakeCluster } from '../cluster/fake-cluster.ts'
 import { API, ETCD, KUBELET, MANIFESTS, NODES, pointedAt, sampleNode, staticPod, withFlag } from './sample-reset.ts'
@@ -176,7 +176,7 @@ t.test('the Node gets its pod range back, unless another has it by now', async (
   const status = { allocatable: { cpu: '2', pods: '110', 'example.com/gpu': '1' } }
   const nodes = { items: [] }
   const { host } = await fakeCluster(t, { '/api/v1/nodes': nodes })
-  const admit = () => modules.admit_node({ name: 'w1', node: worthSaving({ metadata: {}, spec, status }) }, host)
+  const admit = () => planners.admit_node({ name: 'w1', node: worthSaving({ metadata: {}, spec, status }) }, host)
   t.match((await admit()).changes[1].object.spec, spec)
   t.same((await admit()).changes[1].object.status, { allocatable: { cpu: '2', pods: '110' } }, 'and room for its pods')
   nodes.items.push({ metadata: { name: 'w9' }, spec: { podCIDR: spec.podCIDR } })

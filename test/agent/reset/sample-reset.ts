@@ -1,10 +1,10 @@
 // A node in a folder, which goes through the planners of a reset. Its programs and its network are stand-ins.
 import { rmSync } from 'node:fs'
 import { load } from 'js-yaml'
-import { hostsEntries } from '../../../agent/formats/address-text.ts'
-import { kindOf } from '../../../agent/journal/kinds/index.ts'
-import { modules } from '../../../agent/modules/kubeadm/disruption/index.ts'
-import { sharedKeyHashes } from '../../../agent/modules/kubeadm/disruption/reset/pki.ts'
+import { hostsEntries } from '#agent/formats/address-text.ts'
+import { handlerFor } from '#agent/journal/handlers.ts'
+import { sharedKeyHashes } from '#modules/kubeadm/reset/pki.ts'
+import { planners } from '../../support/modules.ts'
 import { sampleCluster } from '../../support/sample-cluster.ts'
 import { writeTree } from '../../support/tree.ts'
 import { hostWith } from '../cluster/fake-cluster.ts'
@@ -96,7 +96,7 @@ export async function sampleNode(t, name, files = {}, { view: viewed = {}, ...ma
     ...viewed,
   }
   const common = { view, rejoin: true, targets: [], ignore_preflight_errors: [], independents: ['cp3'], token: 'a.b' }
-  const plan = async (module, args = {}) => modules[module]({ ...common, ...args }, host)
+  const plan = async (module, args = {}) => planners[module]({ ...common, ...args }, host)
 
   /** Each command, with the files as it found them. */
   const commands = []
@@ -109,7 +109,7 @@ export async function sampleNode(t, name, files = {}, { view: viewed = {}, ...ma
   ]
   async function run(module, args = {}) {
     for (const change of (await plan(module, args)).changes ?? []) {
-      if (!kindOf(change).live) await kindOf(change).apply(change, base)
+      if (!handlerFor(change).live) await handlerFor(change).apply(change, base)
       else if (change.argv) {
         const found = watched.map((path) => [path, base.files.readText(path)])
         const given = notes.map((note) => [

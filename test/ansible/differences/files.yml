@@ -1,5 +1,5 @@
 - about: file modules
-  difference: Errors and notes in `msg` have their own words, and a failed task lacks Ansible's incidental values, such as `rc` 257.
+  difference: Errors and notes in `msg` are worded differently, and a failed task lacks Ansible's incidental values, such as `rc` 257.
   reason: An error names the cause and the next step. `status`, `status_code` and the response of `uri` are the same.
   seen_in:
     - module: [copy, template, file, slurp, fetch, lineinfile, blockinfile, replace, ini_file, unarchive]
@@ -35,7 +35,7 @@
   reason: kubelet and the container runtime would load a copy that lies beside the file.
 
 - about: file modules
-  difference: Values that tell of Ansible's temporary files and programs are not registered, or name the real source.
+  difference: Values that refer to Ansible's temporary files and programs are not registered, or name the real source.
   reason: There are no such files.
   seen_in:
     - { key: result.src, ansible: <temporary> }
@@ -68,18 +68,18 @@
 
 - about: fetch
   difference: A `src` with `..` is refused, and a file that others may not read on the host is 0600 on the controller.
-  reason: A host cannot lead the copy out of `dest`, and a key stays private.
+  reason: A host cannot make the copy land outside `dest`, and a key stays private.
 
 - about: find
   difference: The paths of a folder come in byte order, and `encoding` is refused.
   reason: A run should give the same list every time.
 
 - about: lineinfile, blockinfile
-  difference: A line is never added twice or joined to an unfinished last line, and markers that are alike or span lines are refused.
+  difference: A line is never added twice or joined to an unfinished last line, and markers that are identical or span lines are refused.
   reason: A second run changes nothing.
 
 - about: blockinfile, ini_file
-  difference: Line ends, a byte order mark, a missing final line end and spare commented-out options stay as they are.
+  difference: Line ends, a byte order mark, a missing final line end and unused commented-out options stay as they are.
   reason: An edit changes only the lines that it must.
 
 - about: unarchive
@@ -97,8 +97,8 @@
     - { case: unarchive, task: Check / *, key: status, ansible: skipped }
     - { case: unarchive, key: recap }
 
-- about: unarchive, get_url, fetch
-  difference: They work in memory, on at most 1 GiB.
+- about: unarchive, get_url
+  difference: They hold the file in memory, so it may be at most 1 GiB.
   reason: A preview has to see the content without writing it.
 
 - about: get_url

@@ -1,5 +1,5 @@
 - about: errors
-  difference: The `msg` of an error in a template, a loop, a timeout or a connection has its own words.
+  difference: The `msg` of an error in a template, a loop, a timeout or a connection is worded differently.
   reason: An error names the cause and the next step. The messages of `fail` and `assert` are the same.
   seen_in:
     - { case: language-*, key: result.msg, ansible: ['Task failed: *', The `loop` value *] }
@@ -8,7 +8,7 @@
     - { case: language-results, key: [result.failed_when_suppressed_exception, result.timedout] }
 
 - about: run_once
-  difference: When the task fails in a block, every host goes to its `rescue`. Ansible drops all but the first without a word.
+  difference: When the task fails in a block, every host goes to its `rescue`. Ansible drops all but the first silently.
   reason: A host should not leave the play unless the recap says that it failed.
   seen_in:
     - { case: language-lost-batch, host: five }

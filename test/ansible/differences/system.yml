@@ -1,5 +1,5 @@
 - about: commands and the system
-  difference: Errors and notes in `msg` have their own words, and a program that is not found keeps its `cmd` as a list.
+  difference: Errors and notes in `msg` are worded differently, and a program that is not found keeps its `cmd` as a list.
   reason: An error names the cause and the next step. `rc`, `stdout`, `stderr` and "non-zero return code" are the same.
   seen_in:
     - { module: [command, shell, script, wait_for], status: skipped, key: result.msg }
@@ -22,7 +22,7 @@
   reason: A second run changes nothing, and a preview should say what the run will do.
 
 - about: systemd, service
-  difference: Unless the task registers or judges its result, `status` in the output may hold only the unit's three states.
+  difference: Unless the task registers its result or tests it in a condition, `status` in the output may hold only the unit's three states.
   reason: Asking for all of it takes several times as long.
   seen_in:
     - {
@@ -45,7 +45,7 @@
     - { case: system-packages, task: ['*A file', '*Remove', '*Purge', Check / *], key: result.std* }
 
 - about: reboot
-  difference: It ends only at a valid, different boot id, and refuses any host that shares the controller's kernel.
+  difference: It finishes only when the host reports a valid, new boot id, and refuses any host that shares the controller's kernel.
   reason: A host that is going down may answer with an error text, which is not a new boot.
 
 - about: setup

@@ -1,10 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs'
 import t from 'tap'
-import { actions } from '../../../controller/actions/system/index.ts'
-import { BOOT_ID_PATH } from '../../../protocol/boot-id.ts'
-import { NodemendError } from '../../../protocol/errors.ts'
-import { SPECS } from '../../../protocol/modules/index.ts'
-import { parseArgs } from '../../../protocol/modules/spec.ts'
+import { NodemendError } from '#lib/errors.ts'
+import { BOOT_ID_PATH } from '#modules/builtin/system/boot-id.ts'
+import { parseArgs } from '#protocol/spec.ts'
+import { actions, SPECS } from '../../support/modules.ts'
 
 const OLD = '11111111-1111-1111-1111-111111111111'
 const NEW = '22222222-2222-2222-2222-222222222222'
@@ -25,7 +24,7 @@ function run(module, args, { replies = {}, answers = [], check = false }) {
     progress() {},
     disconnect() {},
     connection: async () => ({ exec }),
-    async call(name, given) {
+    async call({ name }, given) {
       calls.push(given.stale ? `${name} (stale)` : name)
       return { changes: [], result: {}, ...(await give(replies[name])) }
     },
