@@ -1,14 +1,17 @@
 // Writes the references that are made from the code: node --import=tsx scripts/docs.js
+import '#bin/register.ts'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import { format, resolveConfig } from 'prettier'
-import { CHECKS } from '../controller/doctor/checks/index.ts'
-import { causesOf, KNOWN_ERRORS } from '../controller/doctor/explain.ts'
-import { packagePath } from '../controller/paths.ts'
-import { CALLABLE_GROUPS } from '../controller/playbook/call.ts'
-import { argumentFacts, moduleFacts } from '../controller/playbook/describe.ts'
-import { ERRORS } from '../protocol/errors.ts'
+import { knownErrors } from '#controller/doctor/explain.ts'
+import { loadChecks } from '#controller/doctor/registry.ts'
+import { packagePath } from '#controller/model/paths.ts'
+import { argumentFacts, moduleFacts } from '#controller/playbook/describe.ts'
+import { MODULES } from '#controller/playbook/modules.ts'
+import { groupBy } from '#lib/data.ts'
+import { ERRORS } from '#lib/errors.ts'
 import { playbookSchema } from './playbook-schema.js'
+import { repairPages } from './repair-pages.js'
 
 const GENERATED = '<!-- Made from the code by `node --import=tsx scripts/docs.js`. Do not edit. -->'
 
@@ -17,13 +20,15 @@ if (import.meta.url === pathToFileURL(process.argv[1]).href) {
 }
 
 /** Each file's path and what it should hold. */
-export function generatedDocs() {
+export async function generatedDocs() {
+  const checks = await loadChecks()
   const docs = {
     'modules.md': modulesPage(),
     'errors.md': errorsPage(),
-    'doctor.md': doctorPage(),
-    'symptoms.md': symptomsPage(),
+    'doctor.md': doctorPage(checks),
+    'symptoms.md': symptomsPage(checks),
     'playbook.schema.json': JSON.stringify(playbookSchema()),
+    ...repairPages(table),
   }
   return Promise.all(
     Object.entries(docs).map(async ([name, text]) => {
@@ -34,25 +39,28 @@ export function generatedDocs() {
 }
 
 function modulesPage() {
-  const groups = Object.entries(CALLABLE_GROUPS).filter(([, specs]) => specs.length > 0)
-  const links = (specs) => specs.map(({ name }) => `[${name}](#${name})`).join(', ')
+  const groups = groupBy(MODULES, ({ group }) => group).map((modules) => [modules[0].group, modules])
+  const links = (modules) => modules.map(({ spec: { name } }) => `[${name}](#${name})`).join(', ')
   return page(
     '# Modules',
-    '`nodemend modules NAME` prints any of these. [Writing playbooks](playbooks.md) shows how a task calls one.',
+    'A module is what a task calls to read or change something. To call one directly, without a playbook, use `exec`:',
+    "```sh\nnodemend exec workers -i hosts.ini -b -m systemd -a 'name=kubelet state=restarted' --check\n```",
+    '`nodemend modules NAME` prints any entry of this page in the terminal. [Writing playbooks](playbooks.md#calling-a-module) shows how a task calls a module.',
     table(
       ['Group', 'Modules'],
-      groups.map(([title, specs]) => [title, links(specs)]),
+      groups.map(([title, modules]) => [title, links(modules)]),
     ),
-    ...groups.flatMap(([title, specs]) => [`## ${title}`, ...specs.flatMap(moduleSection)]),
+    ...groups.flatMap(([title, modules]) => [`## ${title}`, ...modules.flatMap(moduleSection)]),
   )
 }
 
-function moduleSection(spec) {
+function moduleSection({ spec, examples }) {
   const args = Object.entries(spec.args).map(([name, arg]) => [`\`${name}\``, argumentFacts(arg), arg.about])
   const returns = Object.entries(spec.returns ?? {}).map(([name, about]) => [`\`${name}\``, about])
   return [
     `### ${spec.name}`,
     [spec.about, ...moduleFacts(spec)].join(' '),
+    examples ? `\`\`\`yaml\n${examples}\`\`\`` : '',
     table(['Argument', 'Takes', 'Meaning'], args),
     table(['Returns', 'Meaning'], returns),
   ]
@@ -62,37 +70,42 @@ function errorsPage() {
   const rows = Object.entries(ERRORS).map(([code, [exit, meaning]]) => [`\`${code}\``, String(exit), meaning])
   return page(
     '# Errors',
-    'Every error has one of these codes, which `--json` gives as `error.code`. The status is that of a command that the error ends; [the command line](cli.md#exit-status) says which wins when hosts differ.',
+    'This page lists the errors of nodemend itself. For an error from kubectl, kubelet or etcd, see [the symptoms](symptoms.md).',
+    '```\nerror [no-hosts] No host or group is named `cp01`.\n  → Did you mean `cp1`?\n```',
+    'The line after `→` says what to do next. The word in brackets is the code, which `--json` gives as `error.code` for failed tasks too. There is more help for [SSH and sudo errors](ssh.md#if-you-cannot-get-in), [a locked host](safety.md#locks), [a command in doubt](safety.md#a-command-in-doubt) and [a refused rollback](safety.md#if-a-rollback-is-refused).',
     table(['Code', 'Exit status', 'Meaning'], rows),
+    'The exit status applies when the error ends the command. If hosts fail in different ways, [a fixed order](cli.md#exit-status) decides.',
   )
 }
 
 /** Only its last section is made here. */
-function doctorPage() {
+function doctorPage(checks) {
   const heading = '## Checks'
   const [written] = readFileSync(packagePath('docs', 'doctor.md'), 'utf8').split(`\n${heading}\n`)
   const links = (repairs) => repairs.map((name) => `[${name}](repairs/${name}.md)`).join(', ')
-  const rows = Object.entries(CHECKS).map(([id, { finds, repairs }]) => [`\`${id}\``, finds, links(repairs)])
+  const rows = checks.map(({ id, finds, repairs = {} }) => [checkLink(id), finds, links(Object.keys(repairs))])
   return `${written}\n${page(heading, table(['Id', 'Finds', 'Repairs'], rows))}`
 }
 
-function symptomsPage() {
-  const commandOf = (id) => {
-    // Of etcd's faults, a repair mends only the old peer URL.
-    const [repair] = id === 'etcd-members' ? [] : CHECKS[id].repairs
-    return repair ? `[\`nodemend run ${repair}\`](repairs/${repair}.md)` : 'as doctor advises'
-  }
+function symptomsPage(checks) {
   return page(
     '# From an error to its cause',
-    'One error can have several causes; the likeliest is first. `nodemend doctor -i hosts.ini --explain "ERROR"` [finds out which](doctor.md) it is, and prints the command with its hosts and variables.',
-    ...KNOWN_ERRORS.flatMap((error) => [
+    'Search this page for the error that you see. Your addresses and names will differ from those in the headings. An error can have several causes, and the likeliest is listed first. Each cause links to a page that says how to repair it.',
+    'To find out which cause you have, give the error to [doctor](doctor.md). It changes nothing, and prints the repair command with your hosts filled in:',
+    "```sh\nnodemend doctor -i hosts.ini --explain 'dial tcp 10.96.0.1:443: i/o timeout'\n```",
+    'If your error is not here, run `nodemend doctor -i hosts.ini`, which makes every check.',
+    ...knownErrors(checks).flatMap((error) => [
       `## \`${error.sample}\``,
       table(
-        ['Cause', 'Check', 'Mended by'],
-        causesOf([error]).map(([id, cause]) => [cause, `\`${id}\``, commandOf(id)]),
+        ['Cause', 'Check'],
+        error.causes.map(({ check, cause }) => [cause, checkLink(check)]),
       ),
     ]),
   )
+}
+
+function checkLink(id) {
+  return `[\`${id}\`](../checks/${id}/README.md)`
 }
 
 function page(title, ...parts) {

@@ -1,14 +1,15 @@
 // A JSON Schema for editors. Almost any value may be a template, so it checks names and structure, and leaves values to the loader.
-import { CALLABLE, COLLECTIONS } from '../controller/playbook/call.ts'
-import { argumentFacts } from '../controller/playbook/describe.ts'
-import { FIXED, KEYWORDS, LOOP_CONTROLS } from '../controller/playbook/keywords.ts'
+import { COLLECTIONS } from '#controller/playbook/call.ts'
+import { argumentFacts } from '#controller/playbook/describe.ts'
+import { FIXED, KEYWORDS, LOOP_CONTROLS } from '#controller/playbook/keywords.ts'
+import { SPECS } from '#controller/playbook/modules.ts'
 
 const TASK_LISTS = ['pre_tasks', 'tasks', 'post_tasks', 'handlers', 'block', 'rescue', 'always']
 const QUALIFIED = `^(${COLLECTIONS.join('|').replaceAll('.', '\\.')})\\.`
 
 export function playbookSchema() {
-  const modules = [...CALLABLE]
-  const specs = [...new Set(CALLABLE.values())]
+  const modules = [...SPECS]
+  const specs = [...new Set(SPECS.values())]
   const task = mappingOf([...KEYWORDS.task, ...KEYWORDS.block])
   for (const [name, spec] of modules) task.properties[name] = refTo(spec.name)
   return {

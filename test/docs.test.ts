@@ -1,8 +1,9 @@
-import { readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { dirname, join, relative } from 'node:path'
 import t from 'tap'
-import { buildProgram } from '../controller/cli/program.ts'
-import { packagePath } from '../controller/paths.ts'
-import { KEYWORDS } from '../controller/playbook/keywords.ts'
+import { buildProgram } from '#controller/cli/program.ts'
+import { packagePath } from '#controller/model/paths.ts'
+import { KEYWORDS } from '#controller/playbook/keywords.ts'
 import { generatedDocs } from '../scripts/docs.js'
 
 const readDoc = (name) => readFileSync(packagePath('docs', name), 'utf8')
@@ -33,3 +34,45 @@ t.test('playbooks.md names every keyword', async (t) => {
     [],
   )
 })
+
+t.test('every relative link and anchor in the Markdown files resolves', async (t) => {
+  const root = packagePath()
+  const links = markdownFiles(root).flatMap((file) =>
+    [...readProse(file).matchAll(/\]\((?![a-z]+:)([^)\s]+)\)/g)].map(([, link]) => ({ file, link })),
+  )
+  const broken = links.filter(({ file, link }) => {
+    const [path, anchor] = link.split('#')
+    const target = path ? join(dirname(file), path) : file
+    return !existsSync(target) || (anchor !== undefined && !readAnchors(target).includes(anchor))
+  })
+  t.ok(links.length > 100, 'the links are found')
+  t.strictSame(
+    broken.map(({ file, link }) => `${relative(root, file)}: ${link}`),
+    [],
+  )
+})
+
+function markdownFiles(folder) {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    if (entry.name.startsWith('.') || entry.name === 'node_modules') return []
+    const path = join(folder, entry.name)
+    if (entry.isDirectory()) return markdownFiles(path)
+    return entry.name.endsWith('.md') ? [path] : []
+  })
+}
+
+/** Leaves out the code blocks, in which a comment looks like a heading. */
+function readProse(file) {
+  return readFileSync(file, 'utf8').replace(/^ *```[^]*?^ *```/gm, '')
+}
+
+/** The anchors that GitHub makes of the file's headings. */
+function readAnchors(file) {
+  const headings = readProse(file).match(/(?<=^#+ ).*/gm) ?? []
+  return headings.map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N} _-]/gu, '')
+      .replaceAll(' ', '-'),
+  )
+}
