@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { packagePath } from '../controller/paths.ts'
+import { packagePath } from '#controller/model/paths.ts'
 import { launchChromium, startServing } from '../test/support/browser.ts'
 import { storeSampleHistory } from '../test/support/sample-history.ts'
 
