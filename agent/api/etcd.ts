@@ -13,6 +13,28 @@ export interface EtcdStatus {
   /** Absent while the member knows of none. */
   leader?: string
   version: string
+  revision: number
+  /** How far it has come in the log. It grows with every write, and with every election too. */
+  appliedIndex: number
+  /** Bytes. The quota counts the first, and defragmenting shrinks it to the second. */
+  size: number
+  sizeInUse: number
+}
+
+/** Keys are text, as all of Kubernetes' are. */
+export interface EtcdRange {
+  from: string
+  /** The first key that is left out. Without it, `from` alone is read. */
+  to?: string
+  limit?: number
+  keysOnly?: boolean
+}
+
+export interface EtcdEntry {
+  key: string
+  value: Buffer
+  createRevision: number
+  modRevision: number
 }
 
 /** `url` is a member's client URL. Without it the host's own member is asked, or else those of its API server. */
@@ -24,6 +46,10 @@ export interface EtcdReader {
   /** Whether the host's own member answers at all, with quorum or without. */
   serves: () => Promise<boolean>
   alarms: () => Promise<{ memberId: string; alarm: string }[]>
+  /** From the member's own copy, so it needs no quorum. */
+  range: (range: EtcdRange, url?: string) => Promise<{ entries: EtcdEntry[]; more: boolean }>
+  /** Of all keys up to a revision. Two members' hashes can be compared if their `compacted` is the same. */
+  hash: (revision: number, url?: string) => Promise<{ hash: number; compacted: number }>
 }
 
 export interface Etcd extends EtcdReader {
@@ -32,6 +58,12 @@ export interface Etcd extends EtcdReader {
   updateMember: (id: string, peerUrls: string[]) => Promise<void>
   removeMember: (id: string) => Promise<void>
   disarm: (memberId: string, alarm: string) => Promise<void>
+  /** Ends when the older revisions are gone from the member's database. */
+  compact: (revision: number) => Promise<void>
+  /** Of the host's own member, which serves nothing meanwhile. */
+  defragment: () => Promise<void>
+  put: (key: string, value: string) => Promise<void>
+  delete: (key: string) => Promise<void>
   /** Hands over a snapshot piece by piece, and fails unless its checksum holds. */
   snapshot: (write: (piece: Buffer) => void) => Promise<void>
 }

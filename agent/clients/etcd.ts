@@ -17,13 +17,23 @@ interface RawMember {
 }
 
 interface RawStatus {
-  header: { member_id: string; cluster_id: string }
+  header: { member_id: string; cluster_id: string; revision?: string }
   leader?: string
   version: string
+  raftAppliedIndex?: string
+  dbSize?: string
+  dbSizeInUse?: string
+}
+
+interface RawRange {
+  kvs?: { key: string; value?: string; create_revision?: string; mod_revision?: string }[]
+  more?: boolean
 }
 
 const READ_SECONDS = 3
 const WRITE_SECONDS = 15
+/** For what goes through the whole database, which may have 8 GiB. */
+const SCAN_SECONDS = 900
 const CHECKSUM_BYTES = 32
 /** Its field number in SnapshotResponse. */
 const SNAPSHOT_BLOB = 3
@@ -39,8 +49,17 @@ export function openEtcd(files: Files, ask = httpRequest): Etcd {
       })
     },
     async status(url) {
-      const { header, leader, version } = await call<RawStatus>('maintenance/status', {}, READ_SECONDS, url)
-      return { memberId: header.member_id, clusterId: header.cluster_id, leader, version }
+      const { header, leader, version, ...raw } = await call<RawStatus>('maintenance/status', {}, READ_SECONDS, url)
+      return {
+        memberId: header.member_id,
+        clusterId: header.cluster_id,
+        leader,
+        version,
+        revision: Number(header.revision ?? 0),
+        appliedIndex: Number(raw.raftAppliedIndex ?? 0),
+        size: Number(raw.dbSize ?? 0),
+        sizeInUse: Number(raw.dbSizeInUse ?? 0),
+      }
     },
     health: (url) => send(files, '/health', { seconds: READ_SECONDS }, url, ask).then(() => true as const, messageOf),
     serves: () => exchange(files, '/version', { seconds: READ_SECONDS }, undefined, ask).then(Boolean, () => false),
@@ -49,11 +68,31 @@ export function openEtcd(files: Files, ask = httpRequest): Etcd {
       const { alarms = [] } = await call<Alarms>('maintenance/alarm', { action: 'GET' }, READ_SECONDS)
       return alarms.map(({ memberID, alarm }) => ({ memberId: memberID, alarm }))
     },
+    async range({ from, to = '', limit, keysOnly }, url) {
+      const request = { key: inBase64(from), range_end: inBase64(to), limit, keys_only: keysOnly, serializable: true }
+      const { kvs = [], more = false } = await call<RawRange>('kv/range', request, WRITE_SECONDS, url)
+      const entries = kvs.map(({ key, value = '', create_revision, mod_revision }) => ({
+        key: Buffer.from(key, 'base64').toString(),
+        value: Buffer.from(value, 'base64'),
+        createRevision: Number(create_revision ?? 0),
+        modRevision: Number(mod_revision ?? 0),
+      }))
+      return { entries, more }
+    },
+    async hash(revision, url) {
+      type Hash = { hash?: number; compact_revision?: string }
+      const { hash = 0, compact_revision } = await call<Hash>('maintenance/hashkv', { revision }, SCAN_SECONDS, url)
+      return { hash, compacted: Number(compact_revision ?? 0) }
+    },
     addMember: (peerURLs, isLearner) => call('cluster/member/add', { peerURLs, isLearner }, WRITE_SECONDS),
     promoteMember: (id) => call('cluster/member/promote', { ID: id }, WRITE_SECONDS),
     updateMember: (id, peerUrls) => call('cluster/member/update', { ID: id, peerURLs: peerUrls }, WRITE_SECONDS),
     removeMember: (id) => call('cluster/member/remove', { ID: id }, WRITE_SECONDS),
     disarm: (memberID, alarm) => call('maintenance/alarm', { action: 'DEACTIVATE', alarm, memberID }, WRITE_SECONDS),
+    compact: (revision) => call('kv/compaction', { revision, physical: true }, SCAN_SECONDS),
+    defragment: () => call('maintenance/defragment', {}, SCAN_SECONDS),
+    put: (key, value) => call('kv/put', { key: inBase64(key), value: inBase64(value) }, WRITE_SECONDS),
+    delete: (key) => call('kv/deleterange', { key: inBase64(key) }, WRITE_SECONDS),
     snapshot: (write) => snapshot(files, write),
   }
 }
@@ -84,6 +123,10 @@ async function snapshot(files: Files, write: (piece: Buffer) => void): Promise<v
   ).catch((error: unknown) => ({ status: undefined, reason: messageOf(error) }))
   if (status !== GRPC.ok) throw failure(`The snapshot of etcd at ${origin} failed: ${reason}`)
   if (!hash.digest().equals(tail)) throw failure("etcd's snapshot does not match its checksum")
+}
+
+function inBase64(text: string): string {
+  return Buffer.from(text).toString('base64')
 }
 
 function accessTo(files: Files, url?: string) {
