@@ -12,6 +12,9 @@ export const LARGEST_DIFF = 256 * 1024
 
 export type Pieces = Iterable<Buffer> | AsyncIterable<Buffer>
 
+/** Gives fewer bytes only at the content's end. */
+export type ReadAt = (offset: number, length: number) => Buffer
+
 export interface Content {
   sha256: string
   size: number
@@ -38,6 +41,10 @@ export function filePieces(open: () => number): Iterable<Buffer> {
       }
     },
   }
+}
+
+export function* rangePieces({ size, read }: { size: number; read: ReadAt }): Generator<Buffer> {
+  for (let at = 0; at < size; at += PIECE) yield read(at, Math.min(PIECE, size - at))
 }
 
 /** Lets pings and other hosts have their turn during a long read. */

@@ -4,7 +4,8 @@ import { appendFileSync, chmodSync, mkdirSync, openSync, renameSync, rmSync, sta
 import { dirname, join } from 'node:path'
 import { oncePerKey, sha256 } from '#lib/data.ts'
 import { NodemendError } from '#lib/errors.ts'
-import { Checksums, filePieces, hashPieces, PIECE } from '#lib/pieces.ts'
+import { Checksums, filePieces, hashPieces, PIECE, type ReadAt } from '#lib/pieces.ts'
+import { syncPath } from '#lib/stored.ts'
 import type { Body, FileBody } from '#protocol/messages.ts'
 import { readRange } from '../files/disk.ts'
 
@@ -18,19 +19,27 @@ export function hashFile<Algorithm extends string>(path: string, ...algorithms: 
 
 /** What an agent may fetch during one task. */
 export class Offers {
-  /** Bytes or a path, by hash. */
-  readonly #sources = new Map<string, Buffer | string>()
+  /** By hash. */
+  readonly #sources = new Map<string, ReadAt>()
 
   add(bytes: Buffer): Body {
     const body = { sha256: sha256(bytes), size: bytes.length }
-    this.#sources.set(body.sha256, bytes)
-    return body
+    return this.addRanges(body, (offset, length) => bytes.subarray(offset, offset + length))
+  }
+
+  /** Content whose hash is known already, such as one member of an archive. */
+  addRanges(body: Body, read: ReadAt): Body {
+    const { size } = body
+    this.#sources.set(body.sha256, (offset, length) =>
+      offset >= 0 && offset < size ? read(offset, Math.min(length, size - offset)) : Buffer.alloc(0),
+    )
+    return { sha256: body.sha256, size }
   }
 
   async addFile(path: string): Promise<FileBody> {
     const { ino, size, ctimeMs } = statSync(path)
     const body = await hashVersion(`${ino}:${size}:${ctimeMs} ${path}`)
-    this.#sources.set(body.sha256, path)
+    this.#sources.set(body.sha256, (offset, length) => readRange(path, offset, length))
     return body
   }
 
@@ -39,8 +48,7 @@ export class Offers {
   }
 
   readPiece(hash: string, offset: number): Buffer {
-    const source = this.#sources.get(hash)!
-    return typeof source === 'string' ? readRange(source, offset, PIECE) : source.subarray(offset, offset + PIECE)
+    return this.#sources.get(hash)!(offset, PIECE)
   }
 }
 
@@ -82,6 +90,7 @@ export class Download<Algorithm extends string = string> {
   }
 
   keep(mode: number): void {
+    syncPath(this.draft)
     chmodSync(this.draft, mode)
     renameSync(this.draft, this.#path)
   }
