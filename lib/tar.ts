@@ -1,6 +1,7 @@
 import { badArchive, type ArchiveEntry } from './archive.ts'
+import type { ReadAt } from './pieces.ts'
 
-const BLOCK = 512
+export const BLOCK = 512
 const TYPES: Record<string, ArchiveEntry['type']> = {
   '': 'file',
   0: 'file',
@@ -10,32 +11,40 @@ const TYPES: Record<string, ArchiveEntry['type']> = {
   5: 'directory',
 }
 
-/** Reads the ustar, GNU and pax formats. */
+/** An entry whose content is still in the archive. */
+export type TarMember = Omit<Required<ArchiveEntry>, 'content'> & { offset: number; size: number }
+
 export function readTar(bytes: Buffer): ArchiveEntry[] {
-  const entries: ArchiveEntry[] = []
+  const read: ReadAt = (offset, length) => bytes.subarray(offset, offset + length)
+  return listTar(bytes.length, read).map(({ offset, size, ...entry }) => ({ ...entry, content: read(offset, size) }))
+}
+
+/** Reads the ustar, GNU and pax formats. */
+export function listTar(length: number, read: ReadAt): TarMember[] {
+  const members: TarMember[] = []
   let extended = new Map<string, string>()
-  if (bytes.length < BLOCK) throw badArchive('it is too short to be one')
-  for (let at = 0; at < bytes.length;) {
-    const header = bytes.subarray(at, at + BLOCK)
+  if (length < BLOCK) throw badArchive('it is too short to be one')
+  for (let at = 0; at < length;) {
+    const header = read(at, BLOCK)
     if (header.every((byte) => byte === 0)) break
     checkHeader(header)
     const flag = textAt(header, 156, 1)
-    const size = numberAt(header, 124, 12)
-    const content = bytes.subarray(at + BLOCK, at + BLOCK + size)
-    if (content.length !== size) throw badArchive('it is cut short')
-    at += BLOCK + Math.ceil(size / BLOCK) * BLOCK
+    const [offset, size] = [at + BLOCK, numberAt(header, 124, 12)]
+    if (offset + size > length) throw badArchive('it is cut short')
+    at = offset + Math.ceil(size / BLOCK) * BLOCK
 
-    if (flag === 'x') readPaxRecords(content, extended)
-    else if (flag === 'L' || flag === 'K') extended.set(flag === 'L' ? 'path' : 'linkpath', textAt(content, 0, size))
+    if (flag === 'x') readPaxRecords(read(offset, size), extended)
+    else if (flag === 'L' || flag === 'K')
+      extended.set(flag === 'L' ? 'path' : 'linkpath', textAt(read(offset, size), 0, size))
     else if (flag !== 'g' && flag !== 'V') {
-      entries.push(entryOf(header, flag, content, extended))
+      members.push({ ...entryOf(header, flag, extended), offset, size })
       extended = new Map()
     }
   }
-  return entries
+  return members
 }
 
-function entryOf(header: Buffer, flag: string, content: Buffer, extended: Map<string, string>): ArchiveEntry {
+function entryOf(header: Buffer, flag: string, extended: Map<string, string>): Omit<TarMember, 'offset' | 'size'> {
   const prefix = header.toString('latin1', 257, 263) === 'ustar\0' ? textAt(header, 345, 155) : ''
   const name = extended.get('path') ?? (prefix && `${prefix}/`) + textAt(header, 0, 100)
   const isSparse = [...extended.keys()].some((key) => key.startsWith('GNU.sparse'))
@@ -51,7 +60,6 @@ function entryOf(header: Buffer, flag: string, content: Buffer, extended: Map<st
       group: extended.get('gname') ?? textAt(header, 297, 32),
     },
     target: extended.get('linkpath') ?? textAt(header, 157, 100),
-    content,
   }
 }
 
