@@ -30,6 +30,9 @@ export type Change = Marks &
     | EtcdMemberUpdate
     | EtcdMemberRemove
     | EtcdDisarm
+    | EtcdCompact
+    | EtcdDefragment
+    | EtcdTestWrite
   )
 
 export type ChangeOf<Kind extends Change['kind']> = Extract<Change, { kind: Kind }>
@@ -313,6 +316,22 @@ interface EtcdDisarm {
   kind: 'etcd-disarm'
   id: string
   alarm: string
+}
+
+/** Drops the history before a revision, on all members. */
+interface EtcdCompact {
+  kind: 'etcd-compact'
+  revision: number
+}
+
+/** Of the host's own member, which serves nothing meanwhile. */
+interface EtcdDefragment {
+  kind: 'etcd-defragment'
+}
+
+/** Writes a key of nodemend's own, outside those of Kubernetes, and deletes it again. */
+interface EtcdTestWrite {
+  kind: 'etcd-test-write'
 }
 
 /** Writes the file only if it still holds `from`, whichever other agent is at work on the host. */

@@ -6,6 +6,7 @@ import { etcdCopy } from './etcd-copy.ts'
 import { etcdDisarm, etcdMemberRemove, etcdMemberUpdate } from './etcd-members.ts'
 import type { Change } from '#protocol/change.ts'
 import { etcdMemberAdd, etcdMemberPromote } from './etcd-new-members.ts'
+import { etcdCompact, etcdDefragment, etcdTestWrite } from './etcd-space.ts'
 import { holdPod } from './hold-pod.ts'
 import { swapLockFile } from './lock-file.ts'
 import { evict } from './evict.ts'
@@ -36,4 +37,7 @@ export const clusterHandlers = {
   'etcd-member-update': etcdMemberUpdate,
   'etcd-member-remove': etcdMemberRemove,
   'etcd-disarm': etcdDisarm,
+  'etcd-compact': etcdCompact,
+  'etcd-defragment': etcdDefragment,
+  'etcd-test-write': etcdTestWrite,
 } satisfies Partial<ChangeHandlers<Change['kind']>>

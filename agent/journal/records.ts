@@ -79,6 +79,9 @@ const CHANGES: { [Kind in Change['kind']]: Guard<Fields<ChangeOf<Kind>>> } = {
   'etcd-member-promote': shape({ id: isText, timeout: isNumber }),
   'etcd-member-remove': either(shape({ id: isText }), shape({ peerUrls: isTexts })),
   'etcd-disarm': shape({ id: isText, alarm: isText }),
+  'etcd-compact': shape({ revision: isNumber }),
+  'etcd-defragment': shape({}),
+  'etcd-test-write': shape({}),
   'hold-pod': shape({ component: isText, stopped: isFlag }),
   'swap-lock-file': shape({ path, to: isText }),
 }
