@@ -1,7 +1,7 @@
 import { messageOf, NodemendError } from '#lib/errors.ts'
 import type { Container, Containers, Sandbox } from '../api/containers.ts'
 import { podOfContainer } from '../formats/kube-objects.ts'
-import { encode, mapAt, messageAt, messagesAt, numberAt, textAt, type Message } from '../formats/protobuf.ts'
+import { encode, mapAt, messageAt, messagesAt, numberAt, textAt, type Message } from '#lib/protobuf.ts'
 import { GRPC, withGrpc, type Exchange } from './grpc.ts'
 
 // Field numbers are those of the Kubernetes CRI's api.proto, which v1 and v1alpha2 share.

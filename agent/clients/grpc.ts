@@ -1,6 +1,6 @@
 import type { ClientHttp2Session, IncomingHttpHeaders } from 'node:http2'
 import type { Duplex } from 'node:stream'
-import { decode, type Message } from '../formats/protobuf.ts'
+import { decode, type Message } from '#lib/protobuf.ts'
 
 export const GRPC = { ok: '0', notFound: '5', unimplemented: '12' }
 

@@ -1,28 +1,33 @@
-// As much of the protobuf wire format as the container runtime interface and etcd's snapshots need.
+// As much of the protobuf wire format as the container runtime interface and etcd need.
 
-/** The values of each field number. Times in nanoseconds lose their last digits as numbers, which does no harm. */
-export type Message = Map<number, (number | Buffer)[]>
+/** The values of each field number. A number that is too large to be exact, such as an id of etcd, is a bigint. */
+export type Message = Map<number, (number | bigint | Buffer)[]>
+
+type Value = string | number | bigint | Buffer
 
 const VARINT = 0
 const BYTES = 2
 const FIXED_SIZES: Record<number, number> = { 1: 8, 5: 4 }
 
-/** The values become fields 1, 2 and so on. */
-export function encode(...values: (string | number | Buffer)[]): Buffer {
+/** The values become fields 1, 2 and so on. A list repeats its field, so an empty one leaves it out. */
+export function encode(...fields: (Value | Value[])[]): Buffer {
   return Buffer.concat(
-    values.flatMap((value, index) => {
-      const tag = (index + 1) * 8
-      if (typeof value === 'number') return [varint(tag + VARINT), varint(value)]
-      const bytes = Buffer.from(value)
-      return [varint(tag + BYTES), varint(bytes.length), bytes]
-    }),
+    fields.flatMap((field, index) =>
+      (Array.isArray(field) ? field : [field]).flatMap((value) => {
+        const tag = (index + 1) * 8
+        if (typeof value === 'number' || typeof value === 'bigint') return [varint(tag + VARINT), varint(value)]
+        const bytes = Buffer.from(value)
+        return [varint(tag + BYTES), varint(bytes.length), bytes]
+      }),
+    ),
   )
 }
 
-function varint(value: number): Buffer {
+function varint(value: number | bigint): Buffer {
   const bytes: number[] = []
-  for (; value > 127; value = Math.floor(value / 128)) bytes.push((value % 128) + 128)
-  return Buffer.from([...bytes, value])
+  let left = BigInt(value)
+  for (; left > 127n; left >>= 7n) bytes.push(Number(left & 127n) + 128)
+  return Buffer.from([...bytes, Number(left)])
 }
 
 export function decode(bytes: Buffer): Message {
@@ -36,10 +41,15 @@ export function decode(bytes: Buffer): Message {
       if (byte < 128) return value
     }
   }
+  const readNumber = () => {
+    const [start, value] = [offset, readVarint()]
+    if (Number.isSafeInteger(value)) return value
+    return [...bytes.subarray(start, offset)].reduceRight((sum, byte) => (sum << 7n) + BigInt(byte & 127), 0n)
+  }
   const readBytes = (size: number) => bytes.subarray(offset, (offset += size))
   while (offset < bytes.length) {
     const tag = readVarint()
-    const value = tag % 8 === VARINT ? readVarint() : readBytes(FIXED_SIZES[tag % 8] ?? readVarint())
+    const value = tag % 8 === VARINT ? readNumber() : readBytes(FIXED_SIZES[tag % 8] ?? readVarint())
     const values = message.get(tag >> 3)
     if (values) values.push(value)
     else message.set(tag >> 3, [value])
