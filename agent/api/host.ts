@@ -1,4 +1,5 @@
 import type { Stats } from 'node:fs'
+import type { OpenFile } from '#lib/open-file.ts'
 import type { Content, Pieces } from '#lib/pieces.ts'
 import type { Command, CommandOutcome } from '#protocol/change.ts'
 import type { Body } from '#protocol/messages.ts'
@@ -68,6 +69,8 @@ export interface Files {
   read: (path: string) => Buffer | undefined
   /** Of a file that is there, and may be too large for memory. Each loop reads it afresh. */
   pieces: (path: string) => Pieces
+  /** The same, for reading here and there. A preview gets the file as the disk has it. */
+  open: (path: string) => OpenFile
   /** Bytes that are not UTF-8 survive when the text is written back. */
   readText: (path: string) => string | undefined
   /** Names in byte order; none if the folder is missing. */

@@ -2,6 +2,7 @@ import * as fs from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { orUndefined, sha256 } from '#lib/data.ts'
 import { errnoOf } from '#lib/errors.ts'
+import { fromDescriptor, type OpenFile } from '#lib/open-file.ts'
 import { filePieces, type Pieces } from '#lib/pieces.ts'
 import { syncPath } from '#lib/stored.ts'
 import type { Attributes, ChangeOf } from '#protocol/change.ts'
@@ -44,6 +45,10 @@ export class Disk implements Tree {
 
   pieces(path: string): Pieces {
     return filePieces(() => this.#act(() => fs.openSync(this.locate(path), 'r')))
+  }
+
+  open(path: string): OpenFile {
+    return fromDescriptor(this.#act(() => fs.openSync(this.locate(path), 'r')))
   }
 
   list(path: string): string[] {

@@ -1,4 +1,5 @@
 import { NodemendError } from '#lib/errors.ts'
+import type { OpenFile } from '#lib/open-file.ts'
 import type { Pieces } from '#lib/pieces.ts'
 import type { FileInfo, Files } from '../api/host.ts'
 import { decodeText } from '../formats/text.ts'
@@ -12,6 +13,7 @@ export interface Tree {
   info: (path: string) => FileInfo | undefined
   read: (path: string) => Buffer | undefined
   pieces: (path: string) => Pieces
+  open: (path: string) => OpenFile
   list: (path: string) => string[]
   /** For the links of /proc, which only the kernel can follow. Absent without a live host. */
   follow?: (path: string) => FileInfo | undefined
@@ -35,6 +37,7 @@ export function filesOver(
     realpath,
     read,
     pieces: (path) => tree.pieces(realpath(path)),
+    open: (path) => tree.open(realpath(path)),
     readText: (path) => {
       const bytes = read(path)
       return bytes && decodeText(bytes)

@@ -47,6 +47,7 @@ export class Overlay {
       follow: disk.follow,
       info: (path) => (this.#entries.has(path) ? this.#entries.get(path)!.info : fromDisk(path, (at) => disk.info(at))),
       pieces: (path) => this.#entries.get(path)?.content ?? fromDisk(path, (at) => disk.pieces(at)) ?? [],
+      open: (path) => disk.open(this.#onDisk(path) ?? path),
       read: (path) => {
         const content = this.#entries.get(path)?.content
         if (!content) return fromDisk(path, (at) => disk.read(at))
