@@ -25,6 +25,8 @@ export type Change = Marks &
     | RecreatePod
     | EvictPods
     | EtcdCopy
+    | EtcdRestore
+    | EtcdCommitLog
     | EtcdMemberAdd
     | EtcdMemberPromote
     | EtcdMemberUpdate
@@ -286,6 +288,35 @@ interface EtcdCopy {
   name: string
   /** `offline` stops the member and copies its folder. Without it, as in a journal of format 1, a snapshot is taken. */
   method?: 'snapshot' | 'offline'
+}
+
+/** The cluster that a restore founds. Every member is given the same. */
+export interface NewCluster {
+  members: { name: string; peerUrls: string[] }[]
+  token: string
+  revision: number
+}
+
+/** Makes a folder that etcd takes for its `member`, whole or not at all. Its parent must exist. */
+interface EtcdRestore {
+  kind: 'etcd-restore'
+  path: string
+  uid: number
+  gid: number
+  /** The journal leaves it out. */
+  snapshot?: Content
+  cluster: NewCluster
+  /** Which of its members this one is. */
+  name: string
+}
+
+/**
+ * Marks every entry in the log folder of a stopped member as committed. A follower learns of a commit only after the
+ * client does, and `--force-new-cluster` drops the entries that it has not learnt it of.
+ */
+interface EtcdCommitLog {
+  kind: 'etcd-commit-log'
+  path: string
 }
 
 interface EtcdMemberAdd {

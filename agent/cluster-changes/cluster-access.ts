@@ -2,10 +2,12 @@
 // after its controller has gone.
 import type { ChangeHandlers } from '../changes/handler.ts'
 import { apiCreate, apiDelete, apiPatch } from './api-objects.ts'
+import { etcdCommitLog } from './etcd-commit-log.ts'
 import { etcdCopy } from './etcd-copy.ts'
 import { etcdDisarm, etcdMemberRemove, etcdMemberUpdate } from './etcd-members.ts'
 import type { Change } from '#protocol/change.ts'
 import { etcdMemberAdd, etcdMemberPromote } from './etcd-new-members.ts'
+import { etcdRestore } from './etcd-restore.ts'
 import { etcdCompact, etcdDefragment, etcdTestWrite } from './etcd-space.ts'
 import { holdPod } from './hold-pod.ts'
 import { swapLockFile } from './lock-file.ts'
@@ -32,6 +34,8 @@ export const clusterHandlers = {
   'recreate-pod': recreatePod,
   evict,
   'etcd-copy': etcdCopy,
+  'etcd-restore': etcdRestore,
+  'etcd-commit-log': etcdCommitLog,
   'etcd-member-add': etcdMemberAdd,
   'etcd-member-promote': etcdMemberPromote,
   'etcd-member-update': etcdMemberUpdate,

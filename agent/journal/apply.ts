@@ -74,6 +74,7 @@ async function prepareUndo(
 
 function withoutBulk(change: Change): Change {
   if (change.kind === 'write') return { ...change, content: { saved: contentOf(change).sha256 } }
+  if (change.kind === 'etcd-restore') return { ...change, snapshot: undefined }
   if (change.kind === 'http') {
     const url = withoutQuery(change.request.url)
     return { ...change, request: { ...change.request, url, headers: {}, body: undefined, whenChallenged: undefined } }

@@ -50,6 +50,11 @@ const isRequest = shape({
   useProxy: isFlag,
   verify: isFlag,
 })
+const isNewCluster = shape({
+  members: listOf(shape({ name: isText, peerUrls: isTexts })),
+  token: isText,
+  revision: isNumber,
+})
 
 const CHANGES: { [Kind in Change['kind']]: Guard<Fields<ChangeOf<Kind>>> } = {
   write: shape({ ...attributes, content: shape({ saved: isText }), twin: optional(isText) }),
@@ -74,6 +79,8 @@ const CHANGES: { [Kind in Change['kind']]: Guard<Fields<ChangeOf<Kind>>> } = {
   'recreate-pod': shape({ namespace: isText, node: isText, labels: dictOf(isText) }),
   evict: shape({ pods: listOf(shape({ namespace: isText, name: isText, uid: isText })), timeout: isNumber }),
   'etcd-copy': shape({ name: isText }),
+  'etcd-restore': shape({ path, uid: isNumber, gid: isNumber, cluster: isNewCluster, name: isText }),
+  'etcd-commit-log': shape({ path }),
   'etcd-member-update': shape({ id: isText, peerUrls: isTexts }),
   'etcd-member-add': shape({ peerUrls: isTexts, learner: isFlag }),
   'etcd-member-promote': shape({ id: isText, timeout: isNumber }),
