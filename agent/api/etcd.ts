@@ -37,6 +37,12 @@ export interface EtcdEntry {
   modRevision: number
 }
 
+export interface EtcdSnapshot {
+  size: number
+  /** They can be read once, and fail at their end unless the checksum holds. */
+  pieces: AsyncIterable<Buffer>
+}
+
 /** `url` is a member's client URL. Without it the host's own member is asked, or else those of its API server. */
 export interface EtcdReader {
   members: (url?: string) => Promise<EtcdMember[]>
@@ -50,6 +56,8 @@ export interface EtcdReader {
   range: (range: EtcdRange, url?: string) => Promise<{ entries: EtcdEntry[]; more: boolean }>
   /** Of all keys up to a revision. Two members' hashes can be compared if their `compacted` is the same. */
   hash: (revision: number, url?: string) => Promise<{ hash: number; compacted: number }>
+  /** It needs no quorum, and can be read until `use` ends. */
+  snapshot: <T>(use: (snapshot: EtcdSnapshot) => Promise<T>, url?: string) => Promise<T>
 }
 
 export interface Etcd extends EtcdReader {
@@ -64,6 +72,4 @@ export interface Etcd extends EtcdReader {
   defragment: () => Promise<void>
   put: (key: string, value: string) => Promise<void>
   delete: (key: string) => Promise<void>
-  /** Hands over a snapshot piece by piece, and fails unless its checksum holds. */
-  snapshot: (write: (piece: Buffer) => void) => Promise<void>
 }

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto'
 import { messageOf, NodemendError } from '#lib/errors.ts'
-import type { Etcd } from '../api/etcd.ts'
+import type { Etcd, EtcdSnapshot } from '../api/etcd.ts'
 import type { Files } from '../api/host.ts'
 import { splitHostPort } from '../formats/address.ts'
-import { bytesAt, encode, type Message } from '../formats/protobuf.ts'
+import { bytesAt, encode, numberAt, type Message } from '../formats/protobuf.ts'
 import { etcdAccess } from '../kubeadm/etcd-access.ts'
 import { httpRequest, Silence, type HttpRequest } from '../os/http.ts'
-import { GRPC, withGrpc } from './grpc.ts'
+import { streamGrpc } from './grpc.ts'
 
 interface RawMember {
   ID: string
@@ -35,8 +35,8 @@ const WRITE_SECONDS = 15
 /** For what goes through the whole database, which may have 8 GiB. */
 const SCAN_SECONDS = 900
 const CHECKSUM_BYTES = 32
-/** Its field number in SnapshotResponse. */
-const SNAPSHOT_BLOB = 3
+/** Field numbers in SnapshotResponse. */
+const SNAPSHOT = { remainingBytes: 2, blob: 3 }
 
 export function openEtcd(files: Files, ask = httpRequest): Etcd {
   const call = async <T>(path: string, json: object, seconds: number, url?: string) =>
@@ -93,36 +93,52 @@ export function openEtcd(files: Files, ask = httpRequest): Etcd {
     defragment: () => call('maintenance/defragment', {}, SCAN_SECONDS),
     put: (key, value) => call('kv/put', { key: inBase64(key), value: inBase64(value) }, WRITE_SECONDS),
     delete: (key) => call('kv/deleterange', { key: inBase64(key) }, WRITE_SECONDS),
-    snapshot: (write) => snapshot(files, write),
+    snapshot: (use, url) => snapshot(files, use, url),
   }
 }
 
-/**
- * Over gRPC, since the JSON gateway dials any one of the member's own addresses, and hangs if the host has lost that.
- * The last bytes are the SHA-256 of those before them.
- */
-async function snapshot(files: Files, write: (piece: Buffer) => void): Promise<void> {
-  const { origins, tls } = accessTo(files)
+/** The last bytes are the SHA-256 of those before them. */
+async function snapshot<T>(files: Files, use: (snapshot: EtcdSnapshot) => Promise<T>, url?: string): Promise<T> {
+  const messages = snapshotMessages(files, url)
+  try {
+    const first = await messages.next()
+    if (first.done) throw failure("etcd's snapshot is empty")
+    const announced = bytesAt(first.value, SNAPSHOT.blob).length + numberAt(first.value, SNAPSHOT.remainingBytes)
+    // etcd does not count the checksum, although its API says so. A database is whole pages, so this holds either way.
+    const size = announced - (announced % 512) + CHECKSUM_BYTES
+    return await use({ size, pieces: checkedBlobs(first.value, messages) })
+  } finally {
+    await messages.return()
+  }
+}
+
+/** Over gRPC, since the JSON gateway dials any one of the member's own addresses, and hangs if the host has lost that. */
+async function* snapshotMessages(files: Files, url?: string): AsyncGenerator<Message, void> {
+  const { origins, tls } = accessTo(files, url)
   const origin = origins[0]!
   const { host, port = 443 } = splitHostPort(new URL(origin).host)
   const [secure, plain] = await Promise.all([import('node:tls'), import('node:net')])
   const place = { host, port: Number(port) }
   const dial = () =>
     origin.startsWith('https:') ? secure.connect({ ...place, ALPNProtocols: ['h2'], ...tls }) : plain.connect(place)
-  const hash = createHash('sha256')
-  let tail = Buffer.alloc(0)
-  const receive = (message: Message) => {
-    const piece = bytesAt(message, SNAPSHOT_BLOB)
-    write(piece)
-    const pending = Buffer.concat([tail, piece])
-    hash.update(pending.subarray(0, -CHECKSUM_BYTES))
-    tail = pending.subarray(-CHECKSUM_BYTES)
+  try {
+    yield* streamGrpc(dial, WRITE_SECONDS, '/etcdserverpb.Maintenance/Snapshot', encode())
+  } catch (error) {
+    throw failure(`The snapshot of etcd at ${origin} failed: ${messageOf(error)}`)
   }
-  const { status, reason } = await withGrpc(dial, WRITE_SECONDS, (call) =>
-    call('/etcdserverpb.Maintenance/Snapshot', encode(), receive),
-  ).catch((error: unknown) => ({ status: undefined, reason: messageOf(error) }))
-  if (status !== GRPC.ok) throw failure(`The snapshot of etcd at ${origin} failed: ${reason}`)
-  if (!hash.digest().equals(tail)) throw failure("etcd's snapshot does not match its checksum")
+}
+
+async function* checkedBlobs(first: Message, rest: AsyncIterable<Message>): AsyncGenerator<Buffer> {
+  const hash = createHash('sha256')
+  // The checksum comes in a message of its own.
+  let last = bytesAt(first, SNAPSHOT.blob)
+  for await (const message of rest) {
+    hash.update(last)
+    yield last
+    last = bytesAt(message, SNAPSHOT.blob)
+  }
+  if (!hash.digest().equals(last)) throw failure("etcd's snapshot does not match its checksum")
+  yield last
 }
 
 function inBase64(text: string): string {

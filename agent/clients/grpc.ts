@@ -38,44 +38,78 @@ export async function withGrpc<T>(
   }
 }
 
+/** The messages of one call's answer. The server sends them only as fast as they are taken. */
+export async function* streamGrpc(
+  createConnection: () => Duplex,
+  seconds: number,
+  path: string,
+  request: Buffer,
+): AsyncGenerator<Message> {
+  const session = (await import('node:http2')).connect('http://localhost', { createConnection })
+  const { stream, outcome } = startCall(session, path, request)
+  session.on('error', (error: Error) => stream.destroy(error))
+  const awaitAnswer = () => setTimeout(() => stream.destroy(new Error(`no answer in ${seconds} s`)), seconds * 1000)
+  const split = frameSplitter()
+  let silence = awaitAnswer()
+  try {
+    for await (const piece of stream as AsyncIterable<Buffer>) {
+      // A slow reader is not a silent server.
+      clearTimeout(silence)
+      yield* split(piece)
+      silence = awaitAnswer()
+    }
+    if (outcome().status !== GRPC.ok) throw new Error(outcome().reason)
+  } finally {
+    clearTimeout(silence)
+    session.destroy()
+  }
+}
+
 function call(session: ClientHttp2Session, ...[path, request, receive]: Parameters<Exchange>): ReturnType<Exchange> {
   return new Promise((resolve, reject) => {
-    const stream = session.request({
-      ':method': 'POST',
-      ':path': path,
-      'content-type': 'application/grpc',
-      te: 'trailers',
-    })
-    const headers: IncomingHttpHeaders = {}
-    const keep = (more: IncomingHttpHeaders) => Object.assign(headers, more)
-    const split = frameSplitter((frame) => receive(decode(frame)))
-    stream.on('response', keep).on('trailers', keep).on('error', reject)
+    const { stream, outcome } = startCall(session, path, request)
+    const split = frameSplitter()
+    stream.on('error', reject).on('close', () => resolve(outcome()))
     stream.on('data', (piece: Buffer) => {
       try {
-        split(piece)
+        for (const message of split(piece)) receive(message)
       } catch (error) {
         reject(error)
         stream.destroy()
       }
     })
-    stream.on('close', () => {
-      const reason = String(headers['grpc-message'] ?? 'the call was cut short')
-      resolve({ status: String(headers['grpc-status']), reason })
-    })
-    const header = Buffer.alloc(FRAME_HEADER)
-    header.writeUInt32BE(request.length, 1)
-    stream.end(Buffer.concat([header, request]))
   })
 }
 
-function frameSplitter(receive: (frame: Buffer) => void): (piece: Buffer) => void {
-  let unread = Buffer.alloc(0)
-  return (piece) => {
-    unread = Buffer.concat([unread, piece])
+function startCall(session: ClientHttp2Session, path: string, request: Buffer) {
+  const stream = session.request({
+    ':method': 'POST',
+    ':path': path,
+    'content-type': 'application/grpc',
+    te: 'trailers',
+  })
+  const headers: IncomingHttpHeaders = {}
+  const keep = (more: IncomingHttpHeaders) => Object.assign(headers, more)
+  stream.on('response', keep).on('trailers', keep)
+  const header = Buffer.alloc(FRAME_HEADER)
+  header.writeUInt32BE(request.length, 1)
+  stream.end(Buffer.concat([header, request]))
+  const outcome = () => ({
+    status: String(headers['grpc-status']),
+    reason: String(headers['grpc-message'] ?? 'the call was cut short'),
+  })
+  return { stream, outcome }
+}
+
+/** Gives the messages that a piece completes. */
+function frameSplitter(): (piece: Buffer) => Generator<Message> {
+  let unread: Buffer = Buffer.alloc(0)
+  return function* (piece) {
+    unread = unread.length > 0 ? Buffer.concat([unread, piece]) : piece
     while (unread.length >= FRAME_HEADER) {
       const end = FRAME_HEADER + unread.readUInt32BE(1)
       if (unread.length < end) return
-      receive(unread.subarray(FRAME_HEADER, end))
+      yield decode(unread.subarray(FRAME_HEADER, end))
       unread = unread.subarray(end)
     }
   }

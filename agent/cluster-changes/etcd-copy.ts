@@ -44,7 +44,9 @@ async function saveSnapshot(host: WritableHost, path: string): Promise<void> {
   requireRoom(dirname(path), host.files.stat(database)?.size ?? 0)
   const file = fs.openSync(path, 'wx', 0o600)
   try {
-    await host.etcd().snapshot((piece) => fs.writeFileSync(file, piece))
+    await host.etcd().snapshot(async ({ pieces }) => {
+      for await (const piece of pieces) fs.writeFileSync(file, piece)
+    })
     fs.fsyncSync(file)
   } finally {
     fs.closeSync(file)
