@@ -47,6 +47,24 @@ export function* rangePieces({ size, read }: { size: number; read: ReadAt }): Ge
   for (let at = 0; at < size; at += PIECE) yield read(at, Math.min(PIECE, size - at))
 }
 
+/** Joins small pieces, since each costs a message. */
+export async function* inWholePieces(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
+  let [whole, filled] = [Buffer.allocUnsafe(PIECE), 0]
+  for await (const piece of pieces) {
+    for (let at = 0; at < piece.length;) {
+      const part = piece.subarray(at, at + PIECE - filled)
+      whole.set(part, filled)
+      at += part.length
+      filled += part.length
+      if (filled < PIECE) continue
+      yield whole
+      whole = Buffer.allocUnsafe(PIECE)
+      filled = 0
+    }
+  }
+  if (filled > 0) yield whole.subarray(0, filled)
+}
+
 /** Lets pings and other hosts have their turn during a long read. */
 export async function* paced(pieces: Pieces): AsyncGenerator<Buffer> {
   for await (const piece of pieces) {

@@ -60,8 +60,8 @@ export class Download<Algorithm extends string = string> {
   #checksums: Checksums<Algorithm> | undefined
   #failure: unknown
 
-  constructor(path: string, algorithms: Algorithm[]) {
-    this.draft = join(dirname(path), `.nodemend-${randomUUID()}.tmp`)
+  constructor(path: string, algorithms: Algorithm[], draftPrefix = '.nodemend-') {
+    this.draft = join(dirname(path), `${draftPrefix}${randomUUID()}.tmp`)
     this.#path = path
     this.#algorithms = algorithms
   }
@@ -76,7 +76,7 @@ export class Download<Algorithm extends string = string> {
       }
       if (!this.#checksums || offset !== this.#checksums.size)
         throw new NodemendError('protocol', 'a piece of a file came out of turn')
-      appendFileSync(this.draft, piece)
+      appendFileSync(this.draft, piece, { mode: 0o600 })
       this.#checksums.add(piece)
     } catch (error) {
       throw (this.#failure ??= error)
@@ -89,10 +89,11 @@ export class Download<Algorithm extends string = string> {
     return this.#checksums?.finish()
   }
 
-  keep(mode: number): void {
+  /** `path` is for a name that depends on the content. */
+  keep(mode: number, path = this.#path): void {
     syncPath(this.draft)
     chmodSync(this.draft, mode)
-    renameSync(this.draft, this.#path)
+    renameSync(this.draft, path)
   }
 
   discard(): void {

@@ -6,6 +6,7 @@ import {
   BACKUP_FORMAT,
   FILES_FOLDER,
   INDEX_MEMBER,
+  LARGEST_REST,
   SEAL_BYTES,
   sealOf,
   SNAPSHOT_MEMBER,
@@ -26,9 +27,6 @@ export interface BackupContent {
   /** Parents first. */
   files: BackupFile[]
 }
-
-/** All but the snapshot is read into memory. */
-const LARGEST_REST = 64 * MIB
 
 const count = z.int().check(z.nonnegative())
 const INDEX: z.ZodMiniType<BackupIndex> = z.object({

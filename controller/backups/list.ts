@@ -34,7 +34,11 @@ export function listBackups(folder = defaultBackupFolder()): ListedBackup[] {
     const { cluster, created, revision, encrypted } = name!
     return { path, cluster, created, revision, size: Number(stats.size), encrypted }
   })
-  return backups.sort((a, b) => b.created - a.created || b.revision - a.revision)
+  return backups.sort(newestFirst)
+}
+
+export function newestFirst(a: ListedBackup, b: ListedBackup): number {
+  return b.created - a.created || b.revision - a.revision
 }
 
 export function backupName({ cluster, created, revision, hash, encrypted }: BackupName): string {

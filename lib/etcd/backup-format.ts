@@ -1,6 +1,7 @@
 // What a host writes and the controller reads as a backup. docs/repairs/backup-etcd.md describes it for people.
 import { createHash } from 'node:crypto'
 import { sha256 } from '../data.ts'
+import { failure } from '../errors.ts'
 import { Checksums, type Pieces } from '../pieces.ts'
 import { TAR_END, tarEntry, tarHeader, tarPadding } from '../tar-write.ts'
 
@@ -10,6 +11,8 @@ export const INDEX_MEMBER = 'index.json'
 /** Goes before a file's path on the host. */
 export const FILES_FOLDER = 'files'
 export const SEAL_BYTES = 2048
+/** All but the snapshot is held in memory, on both sides. */
+export const LARGEST_REST = 32 * 2 ** 20
 
 export interface BackupFile {
   /** Absolute, on the host. No part of it but the last is a link. */
@@ -74,6 +77,8 @@ async function* packMembers({ about, files, snapshot }: BackupSource): AsyncGene
     checksums.add(piece)
     yield piece
   }
+  if (checksums.size !== snapshot.size)
+    throw failure(`etcd announced a snapshot of ${snapshot.size} bytes, and sent ${checksums.size}`, 'Run again.')
   yield tarPadding(snapshot.size)
   for (const file of files) yield tarEntry({ ...file, name: FILES_FOLDER + file.path, modified }, file.content)
   const index: BackupIndex = {
