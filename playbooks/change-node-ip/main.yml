@@ -14,7 +14,7 @@
     nodemend_moved_hosts: true
   tasks:
     - name: Map old addresses to new ones, and check that every host can take the change
-      import_tasks: map-addresses.yml
+      import_role: { name: addresses, tasks_from: map-addresses }
 
     - name: Show the plan and ask
       confirm:
@@ -83,13 +83,13 @@
     nodemend_moved_hosts: true
   tasks:
     - name: Complete the mapping, and edit the cluster's objects
-      import_tasks: update-cluster-objects.yml
+      import_role: { name: addresses, tasks_from: update-cluster-objects }
 
     - name: Move the workers, and restart the pod network
-      import_tasks: move-workers.yml
+      import_role: { name: addresses, tasks_from: move-workers }
 
     - name: Verify every node, and list what still names an old address
-      import_tasks: verify-addresses.yml
+      import_role: { name: addresses, tasks_from: verify-addresses }
 
     - name: Close the mapping, and say what is left to do
-      import_tasks: close-mapping.yml
+      import_role: { name: addresses, tasks_from: close-mapping }
