@@ -1,3 +1,10 @@
+const UNITS = [
+  ['year', 365 * 86_400_000],
+  ['day', 86_400_000],
+  ['hour', 3_600_000],
+  ['minute', 60_000],
+] as const
+
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`
 }
@@ -12,4 +19,10 @@ export function duration(milliseconds: number): string {
   const seconds = Math.round(milliseconds / 1000)
   if (seconds >= 60) return `${Math.floor(seconds / 60)}m${String(seconds % 60).padStart(2, '0')}s`
   return seconds >= 10 ? `${seconds}s` : `${(milliseconds / 1000).toFixed(1)}s`
+}
+
+/** In the largest unit that it has two of. */
+export function span(milliseconds: number): string {
+  const [unit, length] = UNITS.find(([, each]) => milliseconds >= 2 * each) ?? UNITS[3]
+  return count(Math.floor(milliseconds / length), unit)
 }

@@ -1,15 +1,9 @@
-import { count } from '#lib/words.ts'
+import { span } from '#lib/words.ts'
 import type { ChangeReport } from '#protocol/change.ts'
 import { diffLines } from '../changes.ts'
 import { shortTime } from '../drift.ts'
 
 const LINE_CLASSES: Record<string, string> = { green: 'add', red: 'cut', cyan: 'hunk', dim: 'hunk' }
-const UNITS = [
-  ['year', 365 * 86_400_000],
-  ['day', 86_400_000],
-  ['hour', 3_600_000],
-  ['minute', 60_000],
-] as const
 
 export function changeView({ summary, why, diff, temporary, irreversible }: ChangeReport) {
   const spans = diff ? diffLines(diff).flat() : []
@@ -24,12 +18,6 @@ export function changeView({ summary, why, diff, temporary, irreversible }: Chan
 export function timeView(time: string) {
   const age = Date.now() - Date.parse(time)
   return { exact: shortTime(time), ago: age < 60_000 ? 'just now' : `${span(age)} ago` }
-}
-
-/** In the largest unit that it has two of. */
-export function span(milliseconds: number): string {
-  const [unit, length] = UNITS.find(([, each]) => milliseconds >= 2 * each) ?? UNITS[3]
-  return count(Math.floor(milliseconds / length), unit)
 }
 
 export function percent(part: number, whole: number): string {

@@ -1,8 +1,8 @@
 import { groupBy } from '#lib/data.ts'
-import { duration, listSome } from '#lib/words.ts'
+import { duration, listSome, span } from '#lib/words.ts'
 import { countsOf, describeCounts, describeHosts, worstFirst } from '../../drift/report.ts'
 import { STATUS_WORDS, type Certificate, type DriftReport, type Issue, type StandingIssue } from '../../model/drift.ts'
-import { changeView, percent, span, timeView } from './parts.ts'
+import { changeView, percent, timeView } from './parts.ts'
 
 /** A page of a thousand hosts shows the worst of them. The API has all. */
 const MOST = { onPhone: 12, hosts: 60, issues: 100, certificates: 60, openCertificates: 6 }
