@@ -17,6 +17,7 @@ import { packedBundle } from './bundles.ts'
 import { Previews, type Sent } from './previews.ts'
 import { parseReply } from './replies.ts'
 import { Silence, watchForSilence } from './silence.ts'
+import type { Download } from './transfers.ts'
 
 /** The pauses before each new try, after a connection that was open has been lost. */
 const RECONNECT_PAUSES_MS = [0, 500, 2000, 5000, 10_000]
@@ -117,11 +118,24 @@ export class AgentClient {
 
   /** A module's result outside any playbook. It runs in check mode, so no lock is taken and nothing is written. */
   async read<S extends StepSpec>({ name: module }: S, args: PlannerArgs<S>, asRoot = this.asRoot) {
-    const step = { key: module, name: module, order: 0, block: module }
-    const request = { run: this.header, step, module, args, user: asRoot ? 'root' : undefined }
-    const { result, error } = await this.task({ ...request, mode: 'check' }, {}, {})
-    if (error) throw fromErrorData(error)
-    return result as ResultOf<S>
+    return (await this.#alone({ module, args, mode: 'check' }, asRoot)).result as ResultOf<S>
+  }
+
+  /** The same for a planner that changes nothing. Unlike a check, it asks again a server that was silent before. */
+  async look<S extends StepSpec>({ name: module }: S, args: PlannerArgs<S>, download?: Download) {
+    const { result, warnings = [] } = await this.#alone({ module, args, mode: 'unjournaled' }, this.asRoot, download)
+    return { result: result as ResultOf<S>, warnings }
+  }
+
+  async #alone(task: Pick<TaskRequest, 'module' | 'args' | 'mode'>, asRoot: boolean, download?: Download) {
+    const step = { key: task.module, name: task.module, order: 0, block: task.module }
+    const reply = await this.task(
+      { ...task, run: this.header, step, user: asRoot ? 'root' : undefined },
+      { download },
+      {},
+    )
+    if (reply.error) throw fromErrorData(reply.error)
+    return reply
   }
 
   keep(keeper: object): void {

@@ -1,3 +1,4 @@
+import type { ReadAt } from '#lib/pieces.ts'
 import type { Body, FileBody, TaskReply } from '#protocol/messages.ts'
 import type { ArgsOf, PlannerArgs, ResultOf, StepSpec } from '#protocol/spec.ts'
 import type { AgentClient } from '../../agents/client.ts'
@@ -47,6 +48,8 @@ export interface ActionContext {
   offer: (bytes: Buffer) => Body
   /** The same for a file of any size, which is read only as the agent asks for it. */
   offerFile: (path: string) => Promise<FileBody>
+  /** The same for content whose hash is known, such as a part of an archive. */
+  offerRanges: (body: Body, read: ReadAt) => Body
   /** The controller's path of a task's source file, looked up as Ansible does. */
   findFile: (folder: 'files' | 'templates' | 'vars', name: string) => string
   /** The task's connection, opened if need be. */

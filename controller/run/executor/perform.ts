@@ -141,6 +141,7 @@ async function act(action: Action<Spec>, executor: TaskExecutor, args: Dict): Pr
     clientFor: (name) => executor.routeTo(name).client,
     offer: (bytes) => executor.offers.add(bytes),
     offerFile: (path) => executor.offers.addFile(path),
+    offerRanges: (body, read) => executor.offers.addRanges(body, read),
     findFile: (folder, name) => findSource(scope.searchPath, folder, name, task.place),
     connection: () => executor.connection(),
     disconnect: () => executor.route.client.disconnect(),
