@@ -29,7 +29,7 @@ export const etcdMember: Planner<typeof specs.etcdMember> = async (args, host) =
   }
 }
 
-/** A learner fails every health check, so it counts as healthy if it knows a leader. */
+/** A learner fails every health check, and so does a voter while an alarm is raised. Either counts if it knows a leader. */
 async function readMembers(host: Host): Promise<Member[]> {
   const follows = (url: string) =>
     host
@@ -39,9 +39,19 @@ async function readMembers(host: Host): Promise<Member[]> {
         ({ leader }) => Boolean(leader),
         () => false,
       )
+  const members = await checkMembers(host)
+  const hasAlarms = () =>
+    host
+      .etcd()
+      .alarms()
+      .then(
+        (alarms) => alarms.length > 0,
+        () => false,
+      )
+  const isAlarmed = members.every(({ health }) => health !== true) && (await hasAlarms())
   return Promise.all(
-    (await checkMembers(host)).map(async ({ id, name, peerUrls, clientUrls, learner, health }) => {
-      const healthy = learner && clientUrls[0] ? await follows(clientUrls[0]) : health === true
+    members.map(async ({ id, name, peerUrls, clientUrls, learner, health }) => {
+      const healthy = (learner || isAlarmed) && clientUrls[0] ? await follows(clientUrls[0]) : health === true
       return { id: inHex(id), name, peer_urls: peerUrls, client_urls: clientUrls, learner, healthy }
     }),
   )
