@@ -43,7 +43,7 @@ export const recreatePods: Planner<typeof specs.recreatePods> = async (args, hos
   return plan
 }
 
-function isNetworkPod(pod: Pod): boolean {
+export function isNetworkPod(pod: Pod): boolean {
   const { kind, name = '' } = controllerOf(pod) ?? {}
   return kind === 'DaemonSet' && (name === 'kube-proxy' || KNOWN_CNIS.some(({ daemonSets }) => daemonSets.test(name)))
 }
