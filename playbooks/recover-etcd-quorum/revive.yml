@@ -1,0 +1,13 @@
+# One that has founded an empty cluster must not meet the others.
+- import_role: { name: etcd, tasks_from: stop-leaving }
+  when: inventory_hostname in etcd.rejoin
+
+- name: Start the members that are sound
+  start_etcd:
+  when: inventory_hostname in etcd.sound
+
+- import_tasks: look-again.yml
+  vars:
+    look_name: Wait for their quorum
+    look_after_starting: '{{ etcd.sound }}'
+  when: not ansible_check_mode
