@@ -1,25 +1,9 @@
 // The four main repairs on the lab, each struck again and again at seeded points of the agents' journals.
-import { join } from 'node:path'
-import { sha256 } from '#lib/data.ts'
-import { arm, FAULTS, pointsPassed, strike, writeRuntime } from '../faults/inject.ts'
-import {
-  copyProgram,
-  ensureLab,
-  installKernel,
-  kubectl,
-  on,
-  scratch,
-  spoilLab,
-  startNodemend,
-  tryOn,
-  until,
-} from '../lab/lab.ts'
+import { ensureLab, installKernel, kubectl, on, spoilLab, startNodemend } from '../lab/lab.ts'
 import * as moving from './moving.ts'
+import { faultyRuntime, onEach, STATE, strikeUntilDone } from './striking.ts'
 
-const STATE = '/var/lib/nodemend'
 const PROXY = 'http://10.213.0.1:1023'
-const SSH_FAILED = 255
-const { SEED: seed = '1' } = process.env
 
 /** Notes each call that changes the node, and each boot. */
 const WITNESS = `
@@ -56,11 +40,10 @@ export async function strikeRepairs(t, { lab, disrupted, strikes }: Campaign) {
     hosts.filter((host) => host.startsWith('cp')),
     hosts.filter((host) => host.startsWith('w')),
   ]
-  const runtime = join(scratch, 'runtime')
-  writeRuntime(runtime, { node: '/opt/node' })
-  await Promise.all(hosts.map((host) => copyProgram(host, process.execPath, '/opt/node').then(() => on(host, WITNESS))))
+  const runtime = await faultyRuntime(hosts)
+  await Promise.all(hosts.map((host) => on(host, WITNESS)))
   await moving.moveHosts({})
-  const repair = (t, ...args) => converge(t, { hosts, strikes }, [...args, '-e', `nodemend_runtime=${runtime}`])
+  const repair = (t, ...args) => converge(t, { hosts, strikes }, [...args, ...runtime])
 
   await t.test('purge-proxy-env', async (t) => {
     await repair(t, 'purge-proxy-env')
@@ -100,36 +83,10 @@ export async function strikeRepairs(t, { lab, disrupted, strikes }: Campaign) {
   })
 }
 
-/** After each strike the operator resumes or runs again, until the repair has ended well. */
 async function converge(t, { hosts, strikes }, args: string[]) {
-  const dice = (purpose, sides) => parseInt(sha256(`${seed} ${args[0]} ${purpose}`).slice(0, 8), 16) % sides
   const anew = ['run', ...args, '-i', moving.movedInventory, '--yes', '--json']
-  let [command, struck] = [anew, 0]
-  for (let round = 0; ; round++) {
-    const fault = FAULTS[(dice('fault', 4) + round) % FAULTS.length]
-    // Further and further on, since a new run has the temporary changes to undo and to make again.
-    const point = (host) => (round < strikes ? dice(`${round} ${host}`, 12) + 4 * round : undefined)
-    await Promise.all(hosts.map((host) => arm(faultHost(host), point(host))))
-    const run = startNodemend(command)
-    const hit = await Promise.all(hosts.map((host) => strike(faultHost(host), fault, run)))
-    const { status, events, stderr } = await run.ended
-    for (const host of hosts.filter((_, index) => hit[index])) {
-      t.comment(`${command[0]}: ${fault} on ${host}, ${(await pointsPassed(faultHost(host)))[point(host)]}`)
-      struck++
-    }
-    if (status === 0) break
-
-    const errors = events.filter(({ error }) => error)
-    const inDoubt = errors.some(({ error }) => error.code === 'in-doubt')
-    if (!inDoubt && (errors.length > 0 || !hit.includes(true)))
-      throw new Error(`it does not converge: ${JSON.stringify(errors, null, 1)}${stderr}`)
-    t.same(await onEach(hosts, TORN), [], 'no file is torn')
-    await hastenLease()
-    command = inDoubt || dice(`sequel ${round}`, 2) ? anew : ['resume', 'last', '--yes', '--json']
-  }
-  t.ok(struck > 0, `it converges after ${struck} strikes`)
-
-  await Promise.all(hosts.map((host) => arm(faultHost(host))))
+  const afterStrike = async () => t.same(await onEach(hosts, TORN), [], 'no file is torn')
+  await strikeUntilDone(t, anew, { hosts, strikes, afterStrike })
   const again = await startNodemend(anew).ended
   t.same(
     [again.status, again.events.filter(({ status, error }) => status === 'changed' || error)],
@@ -144,35 +101,4 @@ async function converge(t, { hosts, strikes }, args: string[]) {
   )
   t.notMatch(await kubectl('get', 'nodes'), /SchedulingDisabled|NotReady/, 'nor a cordon')
   t.notMatch(await kubectl('-n', 'kube-system', 'get', 'leases'), /nodemend \d/, 'nor a lock')
-}
-
-async function onEach(hosts: string[], script: string): Promise<string[]> {
-  const outputs = await Promise.all(hosts.map((host) => faultHost(host).sh(script)))
-  return outputs.flatMap((output, index) => (output.trim() ? `${hosts[index]}: ${output}` : []))
-}
-
-/** A dead controller's Lease runs out by itself. This shortens the wait. */
-function hastenLease() {
-  const patch = `'[{"op":"replace","path":"/spec/leaseDurationSeconds","value":1}]'`
-  return tryOn(
-    'cp1',
-    `kubectl --kubeconfig /etc/kubernetes/admin.conf --request-timeout=2s -n kube-system patch lease nodemend-disruption --type=json -p ${patch}`,
-  )
-}
-
-function faultHost(host: string) {
-  // The host may be rebooting.
-  const sh = async (script) => {
-    const { status, stdout, stderr } = await until(
-      () => tryOn(host, script).then((ended) => ended.status !== SSH_FAILED && ended),
-      900,
-    )
-    if (status !== 0) throw new Error(`${script} failed on ${host}: ${stderr}`)
-    return stdout && `${stdout}\n`
-  }
-  const cut = (pid) =>
-    sh(
-      `p=${pid}; until [ "$(cat /proc/$p/comm)" = sshd ] || [ $p = 1 ]; do p=$(ps -o ppid= -p $p | xargs); done; [ $p = 1 ] || kill -KILL $p`,
-    )
-  return { stateDir: STATE, sh, cut }
 }
