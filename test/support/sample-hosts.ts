@@ -40,3 +40,8 @@ export const movedControlPlane = () =>
 // Summaries of changes, for a case's `changes`.
 export const folders = (...paths) => paths.map((path) => `create folder ${path}`)
 export const writes = (folder, names) => names.split(/\s+/).map((name) => `write ${folder}/${name}`)
+
+export function withEtcdHeld() {
+  const { '/etc/kubernetes/manifests/etcd.yaml': manifest, ...rest } = controlPlane()
+  return { ...rest, '/etc/kubernetes/manifests/.stopped.etcd.yaml': manifest, '/var/lib/etcd/member/snap/db': 'data' }
+}

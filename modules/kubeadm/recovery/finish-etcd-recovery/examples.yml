@@ -1,0 +1,2 @@
+- name: Record that the recovery is over
+  finish_etcd_recovery:

@@ -1,0 +1,3 @@
+- name: Give the fresh host the files of the lost one
+  rebuild_control_plane:
+    plan: '{{ etcd }}'

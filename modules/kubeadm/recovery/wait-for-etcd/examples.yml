@@ -1,0 +1,3 @@
+- name: Wait for etcd's quorum and the API
+  wait_for_etcd:
+    api: true
