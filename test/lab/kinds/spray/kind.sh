@@ -20,7 +20,7 @@ prepare() {
 }
 
 start_etcd() {
-  on "$1" 'install /dev/stdin /usr/local/bin/etcd' < "$LAB/etcd/usr/bin/etcd"
+  on "$1" 'install /dev/stdin /usr/local/bin/etcd' < "${ETCD:-$LAB/etcd/usr/bin/etcd}"
   [[ $1 == cp1 ]] || on cp1 'tar -C /etc/ssl -c --exclude=ca-key.pem etcd/ssl' | on "$1" 'tar -C /etc/ssl -x'
   put "$1" /etc/etcd.env "MEMBER=etcd${1#cp}" STATE=new
   put "$1" /etc/systemd/system/etcd.service
