@@ -8,6 +8,7 @@ import { converge, fleetOf, onLab, runUnchanged, sshFloor, startFleet, stopFleet
 import { latency } from './latency.ts'
 import { atLeast, atMost, describe, GNU_TIME, measure, medians, mediansAround, megabytesOf } from './measure.ts'
 import { editedPlaybook, PLAYBOOK, PRODUCT, recapsOf, requireUnchanged, scratch, type Row } from './measure.ts'
+import { large, restore } from './restore.ts'
 import { simulated } from './simulated.ts'
 
 const PARTS: Record<string, () => Promise<Row[]>> = {
@@ -20,6 +21,8 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   mitogen: () => against('Ansible with Mitogen', 15, 5, WITH_MITOGEN),
   ansible: () => against('Ansible', 50, 1),
   scale,
+  restore,
+  large,
 }
 const WITHOUT_LAB = ['help', 'simulated']
 
