@@ -130,7 +130,8 @@ interface Unmount {
   path: string
 }
 
-type UnitAction = { kind: 'unit' } & (
+/** A restart that is `deferred` is only recorded, for a rollback to make. */
+type UnitAction = { kind: 'unit'; deferred?: boolean } & (
   | { action: 'start' | 'stop' | 'restart' | 'reload' | 'enable' | 'disable' | 'mask' | 'unmask'; name: string }
   | { action: 'daemon-reload' | 'daemon-reexec'; name?: undefined }
 )

@@ -29,7 +29,8 @@ export const unit: ChangeHandler<Unit> = {
   },
   settle: async ({ action, name }, host) =>
     name && STARTS.includes(action) ? [(await import('../kubeadm/running-service.ts')).serviceRuns(host, name)] : [],
-  async apply({ action, name }, host) {
+  async apply({ action, name, deferred }, host) {
+    if (deferred && !host.undoing) return
     // A unit that the run broke may have used up the starts that systemd allows it.
     if (host.undoing && name && STARTS.includes(action))
       await host.run({ argv: ['systemctl', 'reset-failed', '--', name] })

@@ -1,0 +1,1 @@
+export default [{ live: 'It needs systemd; test/cluster/restore-etcd.test.ts covers it.' }]

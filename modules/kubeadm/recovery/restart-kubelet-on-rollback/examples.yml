@@ -1,0 +1,2 @@
+- name: Have a rollback restart kubelet
+  restart_kubelet_on_rollback:
