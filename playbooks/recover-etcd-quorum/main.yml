@@ -40,18 +40,14 @@
     - import_role: { name: hooks, tasks_from: before_drain }
       when: etcd_disrupted
 
-    - import_tasks: revive.yml
+    - include_tasks: revive.yml
       when: etcd.state != 'lost'
 
-    - name: Decide whether a new cluster is needed
-      set_fact:
-        etcd_needs_force: "{{ etcd.state == 'lost' }}"
-
-    - import_tasks: force.yml
-      when: etcd_needs_force
+    - include_tasks: force.yml
+      when: etcd.state == 'lost'
 
     # A preview cannot ask an etcd that has no quorum yet.
-    - import_tasks: add-members.yml
+    - include_tasks: add-members.yml
       when: etcd.state == 'quorum' or not ansible_check_mode
 
     - import_role: { name: hooks, tasks_from: after_return }
@@ -63,10 +59,10 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
-    - import_role: { name: etcd, tasks_from: restart-nodes }
+    - include_role: { name: etcd, tasks_from: restart-nodes }
       vars:
-        found: '{{ hostvars[etcd.freshest] }}'
-      when: inventory_hostname in etcd.nodes and (found.etcd_needs_force or found.etcd.forced)
+        latest: '{{ hostvars[etcd.freshest].etcd }}'
+      when: inventory_hostname in etcd.nodes and (latest.forced or latest.state == 'lost')
 
     - name: Record that the recovery is over
       finish_etcd_recovery:

@@ -22,18 +22,31 @@
 
     - import_role: { name: etcd, tasks_from: groups }
 
+    - name: List the hosts that a rebuild concerns
+      group_by: { key: etcd_rebuilding }
+      when: inventory_hostname == etcd.rebuild | default('') or etcd.moved and inventory_hostname in etcd.nodes
+      changed_when: false
+
     - name: Show the plan and ask
       confirm:
         prompt: Restore this backup?
 
-- name: Rebuild the lost control plane
-  hosts: etcd_control_planes:etcd_nodes
+- name: Rebuild a lost control plane
+  hosts: etcd_rebuilding
   become: true
   gather_facts: false
   any_errors_fatal: true
   tasks:
     - import_tasks: rebuild.yml
-      when: etcd.rebuild is defined or etcd.moved
+
+- name: Prepare the nodes for a rollback
+  hosts: etcd_nodes:!etcd_rebuilding
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Have a rollback restart kubelet, however far this run gets
+      restart_kubelet_on_rollback:
 
 - name: Restore all members together
   hosts: etcd_control_planes
@@ -43,26 +56,22 @@
   tasks:
     - import_tasks: restore.yml
 
-- name: Restart the nodes' kubelets and add-ons
-  hosts: etcd_control_planes:etcd_nodes
+- name: Bring the workers to a rebuilt control plane's address
+  hosts: etcd_rebuilding
   become: true
   gather_facts: false
   any_errors_fatal: true
   tasks:
-    - name: Bring the new address to the cluster's objects and the workers
+    - include_tasks: move-cluster.yml
       when: etcd.moved
-      block:
-        - import_role: { name: addresses, tasks_from: update-cluster-objects }
-        - import_role: { name: addresses, tasks_from: move-workers }
 
+- name: Restart the nodes' kubelets and add-ons
+  hosts: etcd_nodes
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
     - import_role: { name: etcd, tasks_from: restart-nodes }
-      when: inventory_hostname in etcd.nodes
-
-    - name: Verify the new address
-      when: etcd.moved
-      block:
-        - import_role: { name: addresses, tasks_from: verify-addresses }
-        - import_role: { name: addresses, tasks_from: close-mapping }
 
     - name: Record that the restore is over
       finish_etcd_recovery:

@@ -1,3 +1,4 @@
-- name: Restart kube-proxy, the CNI and CoreDNS on this node
-  restart_addons:
+- name: List the add-ons' pods on this node
+  addon_pods:
     node: '{{ kubeadm_node.name }}'
+  register: addons

@@ -1,9 +1,10 @@
 import { defineSpec } from '#protocol/spec.ts'
 import { nodeName } from '../../arguments.ts'
 
-export const restartAddons = defineSpec({
-  name: 'restart_addons',
-  about: "Recreates a node's pods of kube-proxy, the CNI and CoreDNS, and waits until as many are ready as before.",
+export const addonPods = defineSpec({
+  name: 'addon_pods',
+  about: "Lists a node's pods of kube-proxy, the CNI and the cluster's DNS, for recreate_pods.",
   args: { node: nodeName },
+  returns: { network: 'The UIDs of those of kube-proxy and the CNI.', dns: 'The UIDs of those of the DNS.' },
   cluster: true,
 })

@@ -13,6 +13,15 @@
   wait_for_node: { node: '{{ kubeadm_node.name }}' }
   when: not ansible_check_mode
 
-- name: Restart kube-proxy, the CNI and CoreDNS
-  restart_addons: { node: '{{ kubeadm_node.name }}' }
-  when: not ansible_check_mode
+- name: List the add-ons' pods
+  addon_pods: { node: '{{ kubeadm_node.name }}' }
+  register: etcd_addons
+
+- name: Restart kube-proxy and the CNI
+  recreate_pods: { node: '{{ kubeadm_node.name }}', uids: '{{ etcd_addons.network | default([]) }}' }
+  throttle: 10
+
+- name: Restart CoreDNS, one pod at a time
+  recreate_pods: { node: '{{ kubeadm_node.name }}', uids: ['{{ item }}'] }
+  loop: '{{ etcd_addons.dns | default([]) }}'
+  throttle: 1
