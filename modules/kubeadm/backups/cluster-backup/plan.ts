@@ -49,7 +49,7 @@ export const sendBackup: Planner<typeof specs.sendBackup> = async ({ url, create
     const archive = packBackup({ about, files, snapshot })
     return send(host, age ? await age.encrypt(archive, recipients) : archive)
   }, url)
-  return { result: { revision: about.revision, sha256 }, warnings: [...warnings, ...leftOut(host, url)] }
+  return { result: { revision: about.revision, sha256 }, warnings: [...warnings, ...leftOut(host)] }
 }
 
 /** Gives the hash of what it has sent. */
@@ -78,12 +78,9 @@ function describeApiServer(host: Host): { kubernetesVersion?: string; address?: 
   return { kubernetesVersion, address: pod && flagsOf(pod)['advertise-address'] }
 }
 
-function leftOut(host: Host, url: string | undefined): string[] {
+function leftOut(host: Host): string[] {
   const others = apiServersEtcd(host.files)?.others ?? []
-  return [
-    ...others.map(
-      (urls) => `the etcd at ${urls.join(', ')}, which --etcd-servers-overrides names, is not in the backup`,
-    ),
-    ...(url ? ['etcd runs on other hosts, and their settings and certificates are not in the backup'] : []),
-  ]
+  return others.map(
+    (urls) => `the etcd at ${urls.join(', ')}, which --etcd-servers-overrides names, is not in the backup`,
+  )
 }
