@@ -21,6 +21,8 @@ const DRIFT_MARK = '-drift'
 /** Pruning reads every record, so it waits until there is this much to prune. */
 const PRUNE_SLACK = 50
 
+export const BACKUP_PLAYBOOK = 'backup-etcd'
+
 export type { RunRecord }
 
 type NewRun = Pick<RunRecord, 'command' | 'playbook' | 'adHoc' | 'settings' | 'hosts' | 'rollbackOf'>
@@ -109,7 +111,8 @@ export function findRun(
   const ids = runIds()
   // A check from cron is never what an operator means by `last`, unless there is nothing else.
   const [checks, others] = [ids.filter(isDriftCheck), ids.filter((id) => !isDriftCheck(id))]
-  const running = purpose === 'abort' && idOrLast === 'last' && others.find((id) => lockHolder(runPath(id, 'lock')))
+  const isGoingOn = (id: string) => lockHolder(runPath(id, 'lock')) && !isBackup(readableRun(id))
+  const running = purpose === 'abort' && idOrLast === 'last' && others.find(isGoingOn)
   if (running) return findRun(running, purpose)
   for (const id of idOrLast === 'last' ? [...others, ...checks.slice(0, 1)] : ids.filter((id) => id === idOrLast)) {
     const record = readRun(id)
@@ -127,13 +130,20 @@ export function readEvents(id: string): RunEvent[] {
 }
 
 /** A rollback is never `last` for another: run twice, the second must change nothing. */
-function countsAsLast({ changed, playbook, rollbackOf, settings, status }: RunRecord, purpose: string): boolean {
+function countsAsLast(record: RunRecord, purpose: string): boolean {
+  const { changed, playbook, rollbackOf, settings, status } = record
   if (purpose === 'show') return true
+  if (isBackup(record)) return false
   if (purpose === 'abort') return !settings.check
   if (settings.check || rollbackOf) return false
   // An `exec` to look at a failed host cannot be resumed, and must not hide the run that can.
   if (purpose === 'resume') return Boolean(playbook.path)
   return changed || status === 'broken-off'
+}
+
+/** It leaves nothing to resume, clear or undo, and one from cron must not hide the repair that does. */
+function isBackup(record: RunRecord | undefined): boolean {
+  return record?.playbook.path.endsWith(`/playbooks/${BACKUP_PLAYBOOK}/main.yml`) === true && !record.changed
 }
 
 export function readRun(id: string): RunRecord | undefined {
