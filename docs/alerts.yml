@@ -54,3 +54,10 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'A certificate of {{ $labels.host }} has less than 30 days left; run nodemend run renew-certs'
+
+      # For a daily backup. A cluster without any backup has no series; absent() with its id would catch that too.
+      - alert: NodemendBackupOverdue
+        expr: time() - max by (cluster) (nodemend_last_backup_timestamp_seconds) > 26 * 3600
+        labels: { severity: warning }
+        annotations:
+          summary: 'The newest backup of cluster {{ $labels.cluster }} is {{ $value | humanizeDuration }} old; run nodemend run backup-etcd'

@@ -1,4 +1,5 @@
 import { badUsage, messageOf, NodemendError } from '#lib/errors.ts'
+import { listKnownBackups } from '../backups/folders.ts'
 import { checkDrift } from '../drift/check.ts'
 import { announceChanges } from '../drift/issue-changes.ts'
 import { recordBaselines } from '../drift/record.ts'
@@ -7,7 +8,7 @@ import { loadSubjects } from '../drift/subjects.ts'
 import { loadInventory } from '../inventory/index.ts'
 import { EXIT_STATUS, type DriftReport } from '../model/drift.ts'
 import type { UserIO } from '../model/options.ts'
-import { metricsText } from '../report/metrics.ts'
+import { backupMetricsText, metricsText } from '../report/metrics.ts'
 import { payloadOf, post, webhookOf } from '../report/notify.ts'
 import { outputFile } from '../report/output-file.ts'
 import { QuietFilter } from '../report/quiet-filter.ts'
@@ -38,7 +39,7 @@ export function drift(names: string[], flags: DriftFlags & { record?: boolean })
       if (flags.onlyNews) await announceChanges(verdict, 'output', () => quietFilter.end({ show: true }), warn)
       quietFilter.end({ show: !flags.onlyNews && verdict.issues.length > 0 })
       try {
-        writeMetrics?.(metricsText([verdict]))
+        writeMetrics?.(metricsText([verdict]) + backupMetricsText(listKnownBackups(), { watch: verdict.watch }))
       } finally {
         await Promise.all(webhooks.map((webhook) => notify(webhook, verdict, warn)))
       }

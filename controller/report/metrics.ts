@@ -1,4 +1,5 @@
 import { groupBy } from '#lib/data.ts'
+import type { ListedBackup } from '../backups/list.ts'
 import { EXIT_STATUS, type DriftReport, type Kind } from '../model/drift.ts'
 import { renderLine } from './text.ts'
 
@@ -45,9 +46,22 @@ export function metricsText(verdicts: DriftReport[], unreadable: string[] = []):
       ),
     )
     if (suffix === 'in_sync') samples.push(...unreadable.map((watch) => `${name}{${labelText({ watch })}} 0\n`))
-    return `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${samples.join('')}`
+    return gaugeText(name, help, samples)
   })
   return families.join('')
+}
+
+/** `backups` come newest first. node_exporter refuses a series that two files have, so each check's file adds its `watch`. */
+export function backupMetricsText(backups: ListedBackup[], labels: { watch?: string } = {}): string {
+  const name = 'nodemend_last_backup_timestamp_seconds'
+  const samples = groupBy(backups, ({ cluster }) => cluster)
+    .map((same) => same[0]!)
+    .map(({ cluster, created }) => `${name}{${labelText({ ...labels, cluster })}} ${created / 1000}\n`)
+  return gaugeText(name, "When the cluster's newest backup was made.", samples)
+}
+
+function gaugeText(name: string, help: string, samples: string[]): string {
+  return `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${samples.join('')}`
 }
 
 function ofKind({ issues }: DriftReport, kind: Kind) {

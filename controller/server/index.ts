@@ -1,7 +1,8 @@
 import fastify, { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest } from 'fastify'
 import { isError, messageWithPlace, NodemendError } from '#lib/errors.ts'
+import { listKnownBackups } from '../backups/folders.ts'
 import { CONTENT_POLICY, renderPage } from '../report/html/render.ts'
-import { metricsText } from '../report/metrics.ts'
+import { backupMetricsText, metricsText } from '../report/metrics.ts'
 import { maskText } from '../secrets/index.ts'
 import { readEvents } from '../store/history.ts'
 import { bringsToken, namesLoopback } from './access.ts'
@@ -70,7 +71,8 @@ function addApi(server: FastifyInstance): void {
   server.get('/healthz', (_request, reply) => reply.send('ok\n'))
   server.get('/metrics', (_request, reply) => {
     const { verdicts, unreadable } = latestVerdicts()
-    return reply.type('text/plain; version=0.0.4; charset=utf-8').send(metricsText(verdicts, unreadable))
+    const text = metricsText(verdicts, unreadable) + backupMetricsText(listKnownBackups())
+    return reply.type('text/plain; version=0.0.4; charset=utf-8').send(text)
   })
   server.get('/api/watches', async () => {
     const { verdicts, faults } = latestVerdicts()
