@@ -43,8 +43,9 @@ export function recordOption(): Option {
 
 export function scheduleOptions(): Option[] {
   return [
-    new Option('--every <interval>', 'how often: minutes that divide an hour, hours that divide a day, or 1d').default(
-      '15m',
+    new Option(
+      '--every <interval>',
+      'how often: minutes that divide an hour, hours that divide a day, or 1d (default: 15m, and 1d for a backup)',
     ),
     new Option('--systemd', 'a systemd timer, not a cron line'),
     new Option('--unit-dir <folder>', 'where the timer and its service go').implies({ systemd: true }),

@@ -16,6 +16,8 @@ interface Definition {
   /** Imports the command only when it runs, which keeps --help quick. */
   load: () => Promise<Handler>
   options?: Option[]
+  /** It runs when its parent is given no command. */
+  isDefault?: boolean
 }
 
 const EXAMPLES = `
@@ -47,6 +49,7 @@ const COMMANDS: Definition[] = [
     options: [
       ...shared.changeOptions(),
       ...shared.taskOptions(),
+      new Option('-q, --quiet', 'ask nothing, and print nothing unless the run fails or warns'),
       new Option('--syntax-check', 'only validate the playbook'),
       new Option('--list-hosts', 'only list the hosts of each play'),
       new Option('--list-tasks', 'only list the tasks that would run'),
@@ -77,7 +80,7 @@ const COMMANDS: Definition[] = [
   },
   {
     usage: 'schedule [playbook...]',
-    about: 'run that check from cron or a systemd timer',
+    about: 'run that check, or backup-etcd, from cron or a systemd timer',
     load: async () => (await import('./schedule.ts')).schedule,
     options: [...scheduleOptions(), ...driftOptions()],
   },
@@ -135,6 +138,22 @@ const COMMANDS: Definition[] = [
   },
 ]
 
+const BACKUP_COMMANDS: Definition[] = [
+  {
+    usage: 'list',
+    about: 'list the backups, newest first',
+    load: async () => (await import('./backups.ts')).list,
+    options: [new Option('--dir <folder>', 'only those in this folder'), shared.jsonOption()],
+    isDefault: true,
+  },
+  {
+    usage: 'verify <file>',
+    about: 'check that a backup, or a snapshot of etcd, is whole',
+    load: async () => (await import('./backups.ts')).verify,
+    options: [new Option('--identity <file>', 'the age key of an encrypted backup'), shared.jsonOption()],
+  },
+]
+
 const AGENT_COMMANDS: Definition[] = [
   {
     usage: 'status [pattern]',
@@ -166,13 +185,14 @@ export function buildProgram(): Command {
   // Of two long spellings the help shows the usual one, which is the second.
   program.configureHelp({ optionTerm: ({ flags }) => flags.replace(/^--\S+, /, '') })
   addCommands(program, COMMANDS)
+  addCommands(program.command('backups').description('list or verify what backup-etcd has saved'), BACKUP_COMMANDS)
   addCommands(program.command('agent').description('manage the agent and its runtime'), AGENT_COMMANDS)
   return program
 }
 
 function addCommands(parent: Command, definitions: Definition[]): void {
-  for (const { usage, about, load, options = [] } of definitions) {
-    const command = parent.command(usage).description(about)
+  for (const { usage, about, load, options = [], isDefault } of definitions) {
+    const command = parent.command(usage, { isDefault }).description(about)
     for (const option of options) command.addOption(option)
     command.action(async (...args) => {
       const handler = await load()

@@ -2,7 +2,11 @@ import { shellQuote } from '#lib/data.ts'
 import { NodemendError } from '#lib/errors.ts'
 import { loadInventoryFor } from '../inventory/index.ts'
 import { splitPattern } from '../inventory/patterns.ts'
+import type { Emit } from '../model/events.ts'
+import type { UserIO } from '../model/options.ts'
 import { loadPlaybook } from '../playbook/index.ts'
+import { QuietFilter } from '../report/quiet-filter.ts'
+import type { Screen } from '../report/screen.ts'
 import { runPlaybook, targetsOf } from '../run/playbook.ts'
 import { checkVariables } from '../run/variable-check.ts'
 import { listPlays } from './listing.ts'
@@ -11,32 +15,48 @@ import { noInventory, readSettings, type RunFlags } from './settings.ts'
 import { withUserIO } from './user-io.ts'
 
 interface Flags extends RunFlags {
+  quiet?: boolean
   syntaxCheck?: boolean
   listHosts?: boolean
   listTasks?: boolean
 }
 
 export function run(name: string, flags: Flags): Promise<number> {
-  return withUserIO(flags, async (io, screen) => {
-    const { settings, rolesPath } = await readSettings(flags, io)
-    const playbook = loadPlaybook(name, { rolesPath, extraVars: settings.extraVars })
-    const inventory = loadInventoryFor(playbook, settings.inventory)
-    const targets = () => targetsOf({ playbook, inventory, settings })
-    if (flags.listHosts || flags.listTasks) {
-      listPlays(playbook, { ...flags, ...settings, hosts: flags.listHosts ? targets() : undefined }, screen)
-      return 0
+  if (!flags.quiet) return withUserIO(flags, (io, screen) => carryOut(name, flags, io, screen))
+  const filter = new QuietFilter({ brief: false, quiet: true })
+  const work = async (io: UserIO, screen: Screen) => {
+    let warned = false
+    const emit: Emit = (event) => {
+      warned ||= event.type === 'warning'
+      io.emit(event)
     }
-    if (flags.syntaxCheck) {
-      checkVariables({ playbook, inventory, settings, io }, inventory.hostNames)
-      if (!flags.json) screen.print([[`${name} is valid.`]])
-      return 0
-    }
-    if (inventory.hostNames.length === 0 && targets().flat().length === 0)
-      throw settings.inventory.length === 0 ? noInventory() : emptyInventory(settings.inventory)
-    const commandWithout = (hosts: string[]) =>
-      runCommand(name, flags, [...splitPattern(flags.limit ?? 'all'), ...hosts.map((host) => `!${host}`)])
-    return runPlaybook({ playbook, inventory, settings, io, command: 'run', commandWithout })
-  })
+    // Nobody may agree to a plan that is not shown.
+    const status = await carryOut(name, flags, { ...io, emit, ask: undefined }, screen)
+    filter.end({ show: status !== 0 || warned })
+    return status
+  }
+  return withUserIO(flags, work, (printer) => filter.before(printer))
+}
+
+async function carryOut(name: string, flags: Flags, io: UserIO, screen: Screen): Promise<number> {
+  const { settings, rolesPath } = await readSettings(flags, io)
+  const playbook = loadPlaybook(name, { rolesPath, extraVars: settings.extraVars })
+  const inventory = loadInventoryFor(playbook, settings.inventory)
+  const targets = () => targetsOf({ playbook, inventory, settings })
+  if (flags.listHosts || flags.listTasks) {
+    listPlays(playbook, { ...flags, ...settings, hosts: flags.listHosts ? targets() : undefined }, screen)
+    return 0
+  }
+  if (flags.syntaxCheck) {
+    checkVariables({ playbook, inventory, settings, io }, inventory.hostNames)
+    if (!flags.json) screen.print([[`${name} is valid.`]])
+    return 0
+  }
+  if (inventory.hostNames.length === 0 && targets().flat().length === 0)
+    throw settings.inventory.length === 0 ? noInventory() : emptyInventory(settings.inventory)
+  const commandWithout = (hosts: string[]) =>
+    runCommand(name, flags, [...splitPattern(flags.limit ?? 'all'), ...hosts.map((host) => `!${host}`)])
+  return runPlaybook({ playbook, inventory, settings, io, command: 'run', commandWithout })
 }
 
 function emptyInventory(sources: string[]): NodemendError {

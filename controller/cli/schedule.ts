@@ -7,10 +7,12 @@ import { outputFile } from '../report/output-file.ts'
 import { linesOf, styled } from '../report/text.ts'
 import { cron } from '../schedule/cron.ts'
 import { parseInterval } from '../schedule/interval.ts'
-import { jobOf, warningsAbout } from '../schedule/job.ts'
+import { jobOf, warningsAbout, type Job } from '../schedule/job.ts'
 import { systemd } from '../schedule/systemd.ts'
+import { BACKUP_PLAYBOOK } from '../store/history.ts'
 import { DEFAULT_DEADLINE, driftOptions, type DriftFlags } from './drift-flags.ts'
 import { openOutputs } from './drift.ts'
+import { backupJob, backupJobName } from './schedule-backup.ts'
 import { noInventory, readSettings } from './settings.ts'
 import { withUserIO } from './user-io.ts'
 
@@ -18,7 +20,7 @@ import { withUserIO } from './user-io.ts'
 const MARGIN = 15
 
 interface Flags extends DriftFlags {
-  every: string
+  every?: string
   systemd?: boolean
   unitDir?: string
   install?: boolean
@@ -26,37 +28,46 @@ interface Flags extends DriftFlags {
 }
 
 export function schedule(names: string[], flags: Flags): Promise<number> {
-  // The output flags are for the checks to come, not for this command.
-  return withUserIO({}, async (io, screen) => {
-    const scheduler = flags.systemd ? systemd(flags.unitDir) : cron
+  // The output flags are for the runs to come, not for this command.
+  return withUserIO({}, async (outer, screen) => {
+    const io = { ...outer, ask: undefined }
+    const kind = names.includes(BACKUP_PLAYBOOK) ? 'backup' : 'check'
+    const scheduler = flags.systemd ? systemd(flags.unitDir, kind) : cron
     const say = (text: string) =>
       screen.print(linesOf(text).map((line, index) => (index ? line : [styled('green', '✓ '), ...line])))
     if (flags.remove) {
-      const name = flags.name === undefined ? await loadCheckName(names, flags, io) : checkedName(flags.name)
+      const name = kind === 'backup' ? await backupJobName(flags, io) : await nameOfCheckToRemove(names, flags, io)
       const installed = scheduler.installed()
       if (!installed.includes(name)) throw notInstalled(name, installed, flags)
       say(scheduler.remove(name))
       return 0
     }
-    const name = await loadCheckName(names, flags, io)
-    const minutes = parseInterval(flags.every)
-    openOutputs(flags)
     if (flags.report !== undefined) outputFile('--report', flags.report, 0o600)
-    const deadline = flags.deadline ?? Math.min(DEFAULT_DEADLINE, minutes * 60 - MARGIN)
-    if (deadline >= minutes * 60)
-      throw badUsage(`A check of up to ${deadline} s would run into the next.`, 'Lower --deadline, or raise --every.')
-    const scheduled = { ...flags, name, deadline, quiet: true, onlyNews: true }
-    const job = jobOf(names, scheduled, driftOptions(), minutes)
-    for (const message of warningsAbout(flags)) io.emit({ type: 'warning', message })
+    const job = await (kind === 'backup' ? backupJob : checkJob)(names, flags, io)
+    for (const message of warningsAbout(flags, kind)) io.emit({ type: 'warning', message })
     if (flags.install) say(scheduler.install(job))
     else process.stdout.write(scheduler.text(job))
     return 0
   })
 }
 
+async function checkJob(names: string[], flags: Flags, io: UserIO): Promise<Job> {
+  const name = await loadCheckName(names, flags, io)
+  const minutes = parseInterval(flags.every ?? '15m')
+  openOutputs(flags)
+  const deadline = flags.deadline ?? Math.min(DEFAULT_DEADLINE, minutes * 60 - MARGIN)
+  if (deadline >= minutes * 60)
+    throw badUsage(`A check of up to ${deadline} s would run into the next.`, 'Lower --deadline, or raise --every.')
+  const scheduled = { ...flags, name, deadline, quiet: true, onlyNews: true }
+  return jobOf(names, scheduled, driftOptions(), minutes)
+}
+
+async function nameOfCheckToRemove(names: string[], flags: Flags, io: UserIO): Promise<string> {
+  return flags.name === undefined ? loadCheckName(names, flags, io) : checkedName(flags.name)
+}
+
 /** Loads all that the check will, so that a mistake shows now and not in the night's mail. */
-async function loadCheckName(names: string[], flags: Flags, outer: UserIO): Promise<string> {
-  const io = { ...outer, ask: undefined }
+async function loadCheckName(names: string[], flags: Flags, io: UserIO): Promise<string> {
   const { settings, rolesPath } = await readSettings(flags, io)
   if (settings.inventory.length === 0 && names.length === 0) {
     if (!flags.remove) throw noInventory()

@@ -20,7 +20,9 @@ interface JobFlags {
   connection?: string
 }
 
-/** A drift command that needs nothing from the shell that it was written in. */
+export type JobKind = 'check' | 'backup'
+
+/** A command that needs nothing from the shell that it was written in. */
 export interface Job {
   name: string
   minutes: number
@@ -44,6 +46,7 @@ export function jobOf(
   flags: JobFlags & { name: string; deadline: number },
   options: Option[],
   minutes: number,
+  kind: JobKind = 'check',
 ): Job {
   refuseSecrets(flags)
   const words = options.flatMap((option) => {
@@ -57,7 +60,7 @@ export function jobOf(
     ...(environment.length > 0 ? ['/usr/bin/env', ...environment.map(([name, value]) => `${name}=${value}`)] : []),
     process.execPath,
     packagePath('dist/nodemend.cjs'),
-    'drift',
+    kind === 'check' ? 'drift' : 'run',
     ...playbooks.map((playbook) => (/[/.]/.test(playbook) ? resolve(playbook) : playbook)),
     ...words,
   ]
@@ -69,14 +72,14 @@ export function jobOf(
   })
 }
 
-export function warningsAbout({ notify = [], privateKey, connection }: JobFlags): string[] {
+export function warningsAbout({ notify = [], privateKey, connection }: JobFlags, kind: JobKind): string[] {
   const exposed = notify.some((target) => !target.startsWith('@'))
   const mayNeedAgent = process.env.SSH_AUTH_SOCK && !privateKey && connection !== 'local'
   return [
     ...(exposed
       ? ["Other users can read the webhook's URL in the process list. --notify @FILE keeps it private."]
       : []),
-    ...(mayNeedAgent ? ['A scheduled check has no SSH agent. It needs a key file without a passphrase.'] : []),
+    ...(mayNeedAgent ? [`A scheduled ${kind} has no SSH agent. It needs a key file without a passphrase.`] : []),
   ]
 }
 
