@@ -59,6 +59,7 @@ export class Download<Algorithm extends string = string> {
   readonly #algorithms: Algorithm[]
   #checksums: Checksums<Algorithm> | undefined
   #failure: unknown
+  #isDiscarded = false
 
   constructor(path: string, algorithms: Algorithm[], draftPrefix = '.nodemend-') {
     this.draft = join(dirname(path), `${draftPrefix}${randomUUID()}.tmp`)
@@ -68,6 +69,7 @@ export class Download<Algorithm extends string = string> {
 
   /** A step that is asked for again, after a lost connection, starts again at 0. */
   write(offset: number, piece: Buffer): void {
+    if (this.#isDiscarded) throw new NodemendError('interrupted', 'the file is no longer wanted')
     try {
       if (offset === 0) {
         this.#checksums = new Checksums(this.#algorithms)
@@ -97,6 +99,8 @@ export class Download<Algorithm extends string = string> {
   }
 
   discard(): void {
+    // After a Ctrl-C, pieces that are still on their way would make the draft again.
+    this.#isDiscarded = true
     if (this.#checksums) rmSync(this.draft, { force: true })
   }
 }
