@@ -65,6 +65,12 @@ t.test('a backup has what the flags name, and what those files name', async (t) 
   t.match(warnings, [/gone.yaml, which kube-apiserver names in --audit-policy-file/, /snapshot.db is larger/])
 })
 
+t.test('a folder that a pod insists on comes without what is in it', async (t) => {
+  const manifest = staticPod('audit', {}, { '/a': '/var/log/audit' }).replace(/^( +)path: .*/m, '$&\n$1type: Directory')
+  const host = await hostWith(t, { [`${MANIFESTS}/audit.yaml`]: manifest, '/var/log/audit/log': '' })
+  t.same(backedUp(t, host).lacks(['/var/log/audit', '/var/log/audit/log']), ['/var/log/audit/log'])
+})
+
 t.test('a pod that is held stopped has its real name', async (t) => {
   const host = await hostWith(t, CONTROL_PLANE)
   const held = `${MANIFESTS}/.stopped.kube-apiserver.yaml`

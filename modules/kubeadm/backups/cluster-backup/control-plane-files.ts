@@ -21,8 +21,9 @@ const KUBELET_FILES = [
   '/etc/default/kubelet',
   '/etc/sysconfig/kubelet',
 ]
-/** These belong to the machine or to this boot, even where a flag or a pod names them. */
-const NOT_OURS = /^\/(?:proc|sys|dev|run|var\/run|var\/log)\/|^\/etc\/(?:hosts|resolv\.conf|localtime|machine-id)$/
+const IN_MEMORY = /^\/(?:proc|sys|dev|run|var\/run)(?:\/|$)/
+/** These belong to the machine, even where a flag or a pod names them. */
+const NOT_OURS = /^\/var\/log\/|^\/etc\/(?:hosts|resolv\.conf|localtime|machine-id)$/
 const LOG_FLAG = /(?:^|-)log[-_](?:path|file)$/
 const FILE_FLAG = /(?:file|config|key|certificate)$/
 /** The fields by which a kubeconfig, or the settings of admission, authorization or kubelet, name further files. */
@@ -43,19 +44,27 @@ export function readControlPlaneFiles(host: HasFiles): { files: BackupFile[]; wa
   const named = namedByFlags(host)
   const logs = named.flatMap(({ flag, path, hostPath }) => (LOG_FLAG.test(flag) ? hostPath(path) : []))
   const isFile = (path: string) => files.stat(path)?.type === 'file' && !logs.includes(path)
+  const volumes = readStaticPods(host).flatMap(({ pod }) =>
+    (pod.spec.volumes ?? []).flatMap(({ hostPath }) => hostPath ?? []),
+  )
   const loose = [
     ...files.list(KUBERNETES).map((name) => join(KUBERNETES, name)),
     ...named.filter(({ flag }) => !LOG_FLAG.test(flag)).flatMap((each) => withReferences(files, each)),
-    ...readStaticPods(host).flatMap(({ pod }) =>
-      (pod.spec.volumes ?? []).flatMap(({ hostPath }) => hostPath?.path ?? []),
-    ),
+    ...volumes.map(({ path }) => path),
     ...serviceFiles(host),
   ]
   const paths = [...folders(host).flatMap((folder) => withContents(host, folder)), ...loose.filter(isFile)]
-  for (const path of paths) if (!NOT_OURS.test(path) && !basename(path).startsWith('.nodemend-')) set.add(path)
+  for (const path of paths.filter(isOurs)) set.add(path)
+  // kubelet starts no pod while such a folder is missing.
+  for (const volume of volumes)
+    if ('type' in volume && volume.type === 'Directory' && !IN_MEMORY.test(volume.path)) set.add(volume.path)
   addManifests(host, set)
   const tooLarge = [...set.tooLarge].map((path) => `${path} is larger than 1 MiB, so it is not in the backup`)
   return { files: set.entries, warnings: [...missingFiles(files, named), ...tooLarge] }
+}
+
+function isOurs(path: string): boolean {
+  return !IN_MEMORY.test(path) && !NOT_OURS.test(path) && !basename(path).startsWith('.nodemend-')
 }
 
 /** Those that are taken whole. etcd's certificates may lie in a folder of the system's, which is not. */
