@@ -1,0 +1,4 @@
+- name: Find out what fills etcd
+  etcd_contents:
+  register: contents
+  run_once: true

@@ -1,0 +1,3 @@
+- name: Shrink each member's database
+  etcd_defragment:
+  throttle: 1

@@ -1,0 +1,4 @@
+- name: Give etcd 4 GiB
+  etcd_quota:
+    bytes: 4GiB
+  throttle: 1

@@ -1,0 +1,3 @@
+- name: See how full etcd is
+  etcd_space:
+  register: space
