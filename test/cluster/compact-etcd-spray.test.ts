@@ -1,0 +1,4 @@
+import t from 'tap'
+import { compactsEtcd } from './compacting.ts'
+
+await compactsEtcd(t, 'spray')
