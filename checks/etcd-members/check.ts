@@ -1,15 +1,14 @@
 import { commonest, defineCheck, PART, plainWord } from '#controller/doctor/check.ts'
 import type { ClusterFacts, Draft, NodeFacts } from '#controller/doctor/check.ts'
-import { etcdLog, runsMember, viewsOf } from '#controller/doctor/etcd.ts'
+import { etcdLog, ownerOf, viewsOf } from '#controller/doctor/etcd.ts'
 import { membersKnownAs } from '#controller/run/aliases.ts'
 import { count } from '#lib/words.ts'
 import { inHex, memberName, voters } from '#protocol/etcd-members.ts'
 import type { EtcdView, Facts, Member } from '#protocol/health.ts'
 import { API_REFUSED, ETCD_TIMEOUT, LEASE_LOST } from '../shared/errors.ts'
-import { corruptionAdvice, isStacked } from './advice.ts'
-
-const NO_SPACE = 'Compact and defragment each member, then run `etcdctl alarm disarm`.'
-const NO_QUORUM = 'Bring back more than half of the members. Until then, remove or reset none.'
+import { afterLostQuorum, ETCD_REPAIRS, removeMember, type Remedy } from '../shared/etcd-data/remedies.ts'
+import { etcdStateAt, faultOf } from '../shared/etcd-data/state.ts'
+import { alarms } from './alarms.ts'
 
 export default defineCheck({
   id: 'etcd-members',
@@ -17,32 +16,39 @@ export default defineCheck({
     "peer URLs that differ from a member's settings, dead or orphaned members, a learner that was never promoted, alarms, a lost quorum, and an API server that reaches no member",
   after: ['pending-restart'],
   explains: [
+    {
+      sample: 'mvcc: database space exceeded',
+      pattern: /database space exceeded|ALARM.NOSPACE/i,
+      cause: "etcd's database has reached its quota",
+    },
     { ...API_REFUSED, rank: 4, cause: 'etcd is down, or has no quorum' },
     { ...LEASE_LOST, rank: 2, cause: 'etcd keeps losing its quorum' },
     { ...ETCD_TIMEOUT, rank: 1, cause: 'a member is dead or has an old peer URL, or an alarm is raised' },
   ],
-  repairs: { 'change-node-ip': { fixOrder: 20 } },
+  // Other repairs write to the API, so room comes first.
+  repairs: { 'compact-etcd': { fixOrder: 15 }, 'change-node-ip': { fixOrder: 20 }, ...ETCD_REPAIRS },
   needs: ['etcd', 'storage'],
-  uses: ['pods', 'cluster', 'services', 'api'],
+  uses: ['pods', 'cluster', 'services', 'api', 'etcdData', 'clusterId'],
   evaluate(node, facts) {
     const { etcd } = node
-    const own = etcd ? (etcd.status ? ownMember(node, etcd, facts) : [silentMember(node, etcd)]) : []
+    const own = etcd ? (etcd.status ? ownMember(node, etcd, facts) : [silentMember(node, etcd, facts)]) : []
     const ofClusters = viewsOf(facts.nodes).flatMap(({ node: witness, view }) => [
       ...learners(node, witness, view, facts),
-      ...(witness === node ? [...strangers(node, view, facts), ...alarms(view, facts)] : []),
+      ...(witness === node ? [...strangers(node, view, facts), ...alarms(node, view, facts)] : []),
     ])
     return [...own, ...ofClusters, ...unreached(node, facts)]
   },
 })
 
-function silentMember(node: NodeFacts, etcd: Facts['etcd']): Draft {
+function silentMember(node: NodeFacts, etcd: Facts['etcd'], facts: ClusterFacts): Draft {
   const { name, health, service } = etcd
   const pod = node.pods?.find((each) => each.name === 'etcd')
   const unit = node.services?.find(({ isEtcd }) => isEtcd)
   const runs = pod?.running || unit?.state.startsWith('active')
-  const replacement = isStacked(node)
-    ? ' If its data is lost and the others have quorum, reset-and-rejoin replaces it.'
-    : ''
+  const { hasQuorum, isLone } = etcdStateAt(node, facts)
+  const isStranded = !hasQuorum && !isLone
+  const remedy = isStranded ? afterLostQuorum(node, facts) : {}
+  const replacement = hasQuorum && 'If it cannot start again, replace-etcd-member with `--limit HOST` replaces it.'
   return {
     subject: 'member',
     severity: 'error',
@@ -52,9 +58,14 @@ function silentMember(node: NodeFacts, etcd: Facts['etcd']): Draft {
       ...(unit ? [`its unit is ${unit.state}`] : []),
       ...(health === true ? [] : [health]),
       ...(pod?.lastWords ? [`its log ends: ${pod.lastWords}`] : []),
+      ...(isStranded ? ['no examined member has a quorum'] : []),
     ],
-    advice: `Its log is in ${etcdLog(etcd)}.${replacement}`,
-    exec: unit && !runs ? { module: 'systemd', args: `name=${plainWord(unit.name)} state=started` } : undefined,
+    ...remedy,
+    advice: [`Its log is in ${etcdLog(etcd)}.`, remedy.advice ?? replacement].filter(Boolean).join(' '),
+    exec:
+      unit && !runs && !remedy.repair
+        ? { module: 'systemd', args: `name=${plainWord(unit.name)} state=started` }
+        : undefined,
     breaks: ['etcd', ...(hasOtherServers(node) ? [] : ['kube-apiserver'])],
     follows: ['etcd', ...(service ? [] : [PART.kubelet])],
   }
@@ -64,15 +75,17 @@ function hasOtherServers({ storage = [] }: NodeFacts): boolean {
   return storage.some(({ override, members }) => !override && members.length > 0)
 }
 
-function ownMember(node: NodeFacts, etcd: Facts['etcd'], { nodes }: ClusterFacts): Draft[] {
+function ownMember(node: NodeFacts, etcd: Facts['etcd'], facts: ClusterFacts): Draft[] {
+  const { nodes } = facts
   const { health, members, peerUrls, service } = etcd
   const status = etcd.status!
   const drafts: Draft[] = []
   // A cluster for events is meant to be another.
   const apart = viewsOf(nodes).flatMap(({ view, override }) => (override ? view.members.map(({ id }) => id) : []))
   const ofMain = nodes.flatMap((each) => each.etcd?.status ?? []).filter(({ memberId }) => !apart.includes(memberId))
-  const usualId = commonest(ofMain.map(({ clusterId }) => clusterId))!
-  if (ofMain.includes(status) && status.clusterId !== usualId) {
+  const founders = nodes.filter((each) => faultOf(each, facts) === 'founded').map((each) => each.etcd!.status)
+  const usualId = commonest(ofMain.filter((each) => !founders.includes(each)).map(({ clusterId }) => clusterId))
+  if (usualId && ofMain.includes(status) && status.clusterId !== usualId) {
     drafts.push({
       subject: 'cluster id',
       severity: 'error',
@@ -81,7 +94,9 @@ function ownMember(node: NodeFacts, etcd: Facts['etcd'], { nodes }: ClusterFacts
         : "etcd's hosts form separate clusters",
       evidence: [`this member is of cluster ${inHex(status.clusterId)}, and another of ${inHex(usualId)}`],
       symptoms: ['objects come and go, depending on which API server answers'],
-      advice: `Decide whose data counts. ${isStacked(node) ? 'Reset the other control plane, and join it again' : 'Move the data of the other away, and add it as a new member'}.`,
+      advice:
+        'Decide whose data counts. Run replace-etcd-member with `--limit HOST` for each host of the other cluster.',
+      follows: founders.includes(status) ? ['etcd'] : [],
     })
   }
   if (!status.leader) {
@@ -90,7 +105,7 @@ function ownMember(node: NodeFacts, etcd: Facts['etcd'], { nodes }: ClusterFacts
       severity: 'error',
       message: 'etcd has no quorum',
       evidence: ['this member knows of no leader', ...(health === true ? [] : [health])],
-      advice: NO_QUORUM,
+      ...afterLostQuorum(node, facts),
       breaks: ['kube-apiserver', PART.storage],
       followsAnywhere: ['etcd'],
     })
@@ -113,7 +128,7 @@ function ownMember(node: NodeFacts, etcd: Facts['etcd'], { nodes }: ClusterFacts
 /** Each is told on its own host if that was examined. One that is dead elsewhere is a stranger. */
 function learners(node: NodeFacts, witness: NodeFacts, { members }: EtcdView, facts: ClusterFacts): Draft[] {
   return members.flatMap((member): Draft | [] => {
-    const owner = ownerOf(member, facts)
+    const owner = ownerOf(member, facts.nodes)
     if (!member.learner || (owner ?? witness) !== node || (!owner && member.health !== true)) return []
     // A learner refuses an API server's requests, and one that lists it among others keeps trying it.
     const servers = facts.planes.flatMap(({ storage = [] }) => storage.flatMap(({ urls }) => urls))
@@ -129,7 +144,8 @@ function learners(node: NodeFacts, witness: NodeFacts, { members }: EtcdView, fa
         'a join fails with "too many learner members in cluster"',
         ...(breaks.length > 0 ? ['API requests fail with "rpc not supported for learner"'] : []),
       ],
-      advice: `Unless it is joining right now, run \`etcdctl member promote ${id}\` on a voter. If etcd refuses that, or the member is not wanted, run \`etcdctl member remove ${id}\`.`,
+      ...removeMember(id),
+      advice: `Unless it is joining right now, remove it with the command below.${owner ? ` replace-etcd-member with \`--limit ${owner.host}\` then adds it as a voter.` : ''}`,
       breaks,
       follows: owner ? ['etcd'] : [],
     }
@@ -144,18 +160,10 @@ function strangers(witness: NodeFacts, view: EtcdView, facts: ClusterFacts): Dra
   return members.flatMap((member): Draft | [] => {
     const { id, name, peerUrls, health, answers } = member
     const isVictim = answers && (view.alarms.length > 0 || !hasQuorum)
-    if (health === true || isVictim || ownerOf(member, facts)) return []
+    if (health === true || isVictim || ownerOf(member, facts.nodes)) return []
     // Only kubeadm names members after their nodes.
     const isOrphan =
       view === witness.etcd && isStacked(witness) && facts.cluster?.nodes.every((node) => node.name !== name)
-    const lost = facts.lost.find(({ aliases }) => membersKnownAs(aliases, [member]).length > 0)
-    const removal =
-      lost && witness.api && view === witness.etcd
-        ? `run reset-and-rejoin with\n\`--limit ${lost.host} -e rejoin=false -e host_is_gone=true\``
-        : `run \`etcdctl member remove ${inHex(id)}\` on a healthy member`
-    const remedy = answers
-      ? 'Look at its log, and at its way to the other members.'
-      : `Bring it back. If its host is gone for good, ${removal}.`
     return {
       subject: id,
       severity: 'error',
@@ -165,29 +173,22 @@ function strangers(witness: NodeFacts, view: EtcdView, facts: ClusterFacts): Dra
         ...(hasQuorum ? [] : ['etcd has no quorum']),
       ],
       symptoms: isStacked(witness) ? ['`kubeadm join` of a control plane fails its etcd check'] : [],
-      advice: hasQuorum ? remedy : NO_QUORUM,
+      ...(hasQuorum ? forStranger(member, witness, view, facts) : afterLostQuorum(witness, facts)),
       breaks: voting.some((each) => each.health === true) ? [] : [PART.storage],
     }
   })
 }
 
-function alarms({ alarms: raised, members }: EtcdView, facts: ClusterFacts): Draft[] {
-  return raised.map(({ memberId, alarm }) => {
-    const name = members.find(({ id }) => id === memberId)?.name
-    const advice: Record<string, string> = {
-      NOSPACE: NO_SPACE,
-      CORRUPT: corruptionAdvice(memberId, members, (member) => ownerOf(member, facts)),
-    }
-    return {
-      subject: `${alarm} ${memberId}`,
-      severity: 'error',
-      message: `etcd has raised the alarm ${alarm}`,
-      evidence: [Number(memberId) ? `member ${name ?? inHex(memberId!)} raised it` : 'it names no member'],
-      symptoms: ['every write to the API fails'],
-      advice: Object.hasOwn(advice, alarm) ? advice[alarm] : undefined,
-      breaks: [PART.storage],
-    }
-  })
+function forStranger(member: Member, witness: NodeFacts, view: EtcdView, facts: ClusterFacts): Remedy {
+  if (member.answers) return { advice: 'Look at its log, and at its way to the other members.' }
+  const lost = facts.lost.find(({ aliases }) => membersKnownAs(aliases, [member]).length > 0)
+  // That also removes its Node.
+  if (lost && witness.api && view === witness.etcd) {
+    const removal = `run reset-and-rejoin with\n\`--limit ${lost.host} -e rejoin=false -e host_is_gone=true\``
+    return { advice: `Bring it back. If its host is gone for good, ${removal}.` }
+  }
+  const advice = 'Bring it back. Only if its host is gone for good, remove the member with the command below.'
+  return { ...removeMember(inHex(member.id)), advice }
 }
 
 function unreached({ storage = [] }: NodeFacts, { nodes }: ClusterFacts): Draft[] {
@@ -206,6 +207,6 @@ function unreached({ storage = [] }: NodeFacts, { nodes }: ClusterFacts): Draft[
     }))
 }
 
-function ownerOf(member: Member, { nodes }: ClusterFacts): NodeFacts | undefined {
-  return nodes.find(({ etcd }) => runsMember(etcd, member))
+function isStacked(node: NodeFacts): boolean {
+  return node.role === 'control-plane' && node.etcd !== undefined && node.etcd.service === undefined
 }

@@ -24,7 +24,7 @@ export const layoutCases = {
       delete hosts.e3,
       (hosts.e2.kernel = { running: '6.1', newest: '6.2' })
     ),
-    'error e1: The etcd member etcd3 is still a learner',
+    'error e1: The etcd member etcd3 is still a learner → run replace-etcd-member -e remove_members=10',
     'warning e2: A newer kernel waits for a reboot → run reboot-for-kernel --limit e2 -e allow_downtime=true',
   ],
 }

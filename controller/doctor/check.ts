@@ -1,5 +1,6 @@
 import { unique } from '#lib/data.ts'
 import type { FactName, Facts, NodeHealth } from '#protocol/health.ts'
+import type { ListedBackup } from '../backups/list.ts'
 import type { Finding } from '../model/finding.ts'
 import type { OwnRuns } from './own-runs.ts'
 
@@ -68,6 +69,10 @@ export interface ClusterFacts {
   cluster?: Facts['cluster']
   lost: LostHost[]
   runs: OwnRuns
+  /** `--limit` may have left hosts out. */
+  isLimited: boolean
+  /** Those on this machine, of any cluster, newest first. */
+  backups: () => ListedBackup[]
 }
 
 export interface Draft extends Pick<
@@ -78,6 +83,8 @@ export interface Draft extends Pick<
   subject: string
   evidence: string[]
   symptoms?: string[]
+  /** The repair's command names its `hosts` and no others, whatever other findings and doctor's `--limit` name. */
+  asGiven?: boolean
   /** The arguments of a `nodemend exec` that repairs it, where no repair does. */
   exec?: { module: string; args: string }
   /** The words after `nodemend`, for a command that needs no inventory. */

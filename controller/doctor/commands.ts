@@ -17,11 +17,11 @@ export function withCommands(found: HostFinding[], invocation: Invocation): Find
   for (const each of found)
     hostsByRemedy.set(repairKey(each), (hostsByRemedy.get(repairKey(each)) ?? new Set<string>()).add(each.host))
   return found.map((each) => {
-    const { subject, exec, command, breaks, follows, followsAnywhere, check, ...finding } = each
+    const { subject, asGiven, exec, command, breaks, follows, followsAnywhere, check, ...finding } = each
     const hosts = [...hostsByRemedy.get(repairKey(each))!]
-    const repair = each.repair?.hosts ? { ...each.repair, hosts } : each.repair
+    const repair = each.repair?.hosts && !asGiven ? { ...each.repair, hosts } : each.repair
     const task = exec && ['exec', hosts.join(','), ...invocation.flags, '-b', '-m', exec.module, '-a', exec.args]
-    const words = repair ? runWords(repair, invocation) : (task ?? command)
+    const words = repair ? runWords(repair, asGiven ? { flags: invocation.flags } : invocation) : (task ?? command)
     const fix = words && ['nodemend', ...words].map(shellQuote).join(' ')
     return { check, symptoms: [], ...finding, fix, repair }
   })

@@ -23,6 +23,11 @@ export function runsMember(
   return own?.status?.memberId === id || Boolean(own?.peerUrls.some((url) => peerUrls.includes(url)))
 }
 
+/** The host that runs a member, if it was examined. */
+export function ownerOf<T extends Witness>(member: Member, nodes: T[]): T | undefined {
+  return nodes.find(({ etcd }) => runsMember(etcd, member))
+}
+
 export function etcdLog({ service }: Facts['etcd']): string {
   return service ? `\`journalctl -u ${service}\`` : '/var/log/pods/kube-system_etcd-*'
 }

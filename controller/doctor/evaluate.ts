@@ -18,7 +18,7 @@ export function evaluate(
   hosts: NodeFacts[],
   applies: (check: Check, host: string) => boolean,
   invocation: Invocation,
-  { lost, runs }: Pick<ClusterFacts, 'lost' | 'runs'>,
+  { lost, runs, backups }: Pick<ClusterFacts, 'lost' | 'runs' | 'backups'>,
 ): { findings: Finding[]; unchecked: Unchecked[] } {
   const nodes = hosts.filter(({ role }) => role !== 'none')
   const planes = nodes.filter(({ role }) => role === 'control-plane')
@@ -29,6 +29,8 @@ export function evaluate(
     cluster: planes.find(({ cluster }) => cluster)?.cluster,
     lost,
     runs,
+    isLimited: invocation.limit !== undefined,
+    backups,
   }
   const found: HostFinding[] = []
   const unchecked: Unchecked[] = []

@@ -24,7 +24,7 @@ t.test('a control plane with keys of its own, an orphaned member and an old peer
   t.same(seen.causes, ['etcd-members cp1', 'etcd-members cp2', 'pki-mismatch cp3'])
   t.ok(seen.find('pki-mismatch', /service-account key differs/))
   t.ok(seen.find('pki-mismatch', /front-proxy-ca.crt/))
-  t.match(seen.find('etcd-members', /is dead/).advice, `etcdctl member remove ${id}`)
+  t.match(seen.find('etcd-members', /is dead/).fix, new RegExp(`run replace-etcd-member .* -e remove_members=${id}$`))
 
   const before = await processes('etcd')
   t.match(await restart('-e', 'components=etcd'), { status: 1, stdout: /cannot safely lose this member/ })

@@ -74,15 +74,15 @@ const roots = writeSampleCluster(scratch(t), { controlPlanes: PLANES, endpoint: 
 const healthy = await Promise.all(Object.entries(roots).map(healthOf))
 
 /** What doctor finds once `plant` has edited the facts of the hosts, which it gets by name. */
-export function findingsAfter(plant, { lost = [], runs = NO_RUNS, only } = {}) {
+export function findingsAfter(plant, { lost = [], runs = NO_RUNS, backups = [], limit, only } = {}) {
   const nodes = Object.fromEntries(structuredClone(healthy).map((node) => [node.host, node]))
   plant(nodes)
   return evaluate(
     CHECKS,
     Object.values(nodes),
     ({ id }) => only?.includes(id) ?? true,
-    { flags: ['-i', 'hosts.ini'] },
-    { lost, runs },
+    { flags: ['-i', 'hosts.ini'], limit },
+    { lost, runs, backups: () => backups },
   )
 }
 

@@ -101,7 +101,7 @@ export function diagnose(kind, plant) {
     Object.values(hosts),
     () => true,
     { flags: [] },
-    { lost: [], runs: NO_RUNS },
+    { lost: [], runs: NO_RUNS, backups: () => [] },
   )
   const roots = findings.filter(({ causedBy }) => !causedBy)
   const causes = roots.map(
