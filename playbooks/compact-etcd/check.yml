@@ -21,12 +21,20 @@
   etcd_space:
   register: etcd_before
 
+- name: Check that the quota can be raised
+  etcd_quota:
+    bytes: '{{ quota_bytes }}'
+    allow_downtime: '{{ allow_downtime }}'
+    preflight: true
+  when: quota_bytes is defined
+
 - name: Check that each member has room to be defragmented
   plan_etcd_compaction:
     hosts: '{{ groups.nodemend_etcd }}'
     spaces: "{{ groups.nodemend_etcd | map('extract', hostvars, 'etcd_before') | list }}"
     quota: '{{ quota_bytes | default(omit) }}'
     again: '{{ again }}'
+    allow_downtime: '{{ allow_downtime }}'
   register: compaction
 
 # A member that is too busy for this still needs the repair.

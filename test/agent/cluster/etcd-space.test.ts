@@ -63,7 +63,7 @@ t.test('what is to be done follows from all members', async (t) => {
       { name: 'a', leader: true, ...a },
       { name: 'b', leader: false, ...b },
     ].map((each) => ({ ...usual, data_dir: '/data', free: 9 * GIB, free_for_copy: 8 * GIB, ...each }))
-    return planEtcdCompaction({ hosts: ['h1', 'h2'], spaces, again: false, ...more })
+    return planEtcdCompaction({ hosts: ['h1', 'h2'], spaces, again: false, allow_downtime: true, ...more })
   }
   const alarmed = { alarms: ['NOSPACE'] }
   t.same(plan({}, { free: 0 }).result, { due: false, copy_on: null, quota: 2 * GIB })
@@ -75,6 +75,7 @@ t.test('what is to be done follows from all members', async (t) => {
   t.equal(plan(alarmed, { free_for_copy: GIB }).result.copy_on, 'h1')
   t.match(plan({ ...alarmed, free_for_copy: 0 }, { free_for_copy: 0 }), { warnings: [/room for a copy/] })
   t.throws(() => plan(alarmed, { free: GIB }), /needs 1.1 GiB in \/data on h2, where 1 GiB are free/)
+  t.throws(() => plan(alarmed, {}, { allow_downtime: false }), /2 members, so the API is down/)
   t.throws(() => plan({ members: ['a', 'b', 'c'] }, {}), /none of these hosts runs c/)
   t.throws(() => plan({}, { cluster: 'ee' }), /separate etcd clusters: h1 in ff, h2 in ee/)
   t.throws(() => plan({ alarms: ['NOSPACE', 'CORRUPT'] }, {}), /CORRUPT/)
@@ -98,7 +99,8 @@ t.test('the quota is only ever raised', async (t) => {
   const plan = async (bytes, state) => etcdQuota({ bytes, allow_downtime: true }, await member(t, state))
   t.match((await plan(4 * GIB)).changes, [{ kind: 'write', content: `--quota-backend-bytes=${4 * GIB}\n` }])
   t.same(kinds(await plan(4 * GIB, { files: kubespray().cp1 })), ['write', 'restart-etcd'])
-  t.same(kinds(await plan(2 * GIB)), [])
+  const held = await plan(2 * GIB)
+  t.same([kinds(held), held.waits.length], [[], 1], 'an earlier attempt may have left the restart to kubelet')
   t.match((await plan(9 * GIB)).warnings, [/at most 8 GiB/])
   await t.rejects(plan(4), /4 bytes would be lower than this member's, which is 2 GiB/)
   await t.rejects(plan(4 * GIB, { others: { 2: null } }), /cannot safely lose this member/)

@@ -5,14 +5,14 @@ import { etcdUnitDifference, etcdUnitSettles } from '#agent/kubeadm/running-etcd
 import { staticPodSettles } from '#agent/kubeadm/running-pods.ts'
 import { refuseStopped } from '#agent/kubeadm/stopped-pods.ts'
 import { refuse } from '#lib/errors.ts'
-import { everyMemberServes, requireOthersServing } from '../serving-members.ts'
+import { anyEditSettles, everyMemberServes, requireOthersServing } from '../serving-members.ts'
 import { QUOTA_FLAG, quotaOf } from '../space-quota.ts'
 import { inUnits } from '../space-units.ts'
 import type * as specs from './spec.ts'
 
 const ADVISED_MOST = 8 * 2 ** 30
 
-export const etcdQuota: Planner<typeof specs.etcdQuota> = async ({ bytes, allow_downtime }, host) => {
+export const etcdQuota: Planner<typeof specs.etcdQuota> = async ({ bytes, allow_downtime, preflight }, host) => {
   const etcd = findEtcd(host)
   if (!etcd) return { result: { skipped: true, msg: 'This host runs no etcd member' } }
   refuseStopped(host, ['etcd'])
@@ -39,8 +39,9 @@ export const etcdQuota: Planner<typeof specs.etcdQuota> = async ({ bytes, allow_
       'See why with `journalctl -u kubelet`, and start it.',
     )
   }
-  if (changes.length === 0) return { warnings }
-  warnings.push(...(await requireOthersServing(host, allow_downtime)))
+  if (changes.length > 0) warnings.push(...(await requireOthersServing(host, allow_downtime)))
+  if (preflight) return {}
+  if (changes.length === 0) return { waits: [anyEditSettles(host, etcd)], warnings }
   const restarted =
     etcd.runs === 'unit'
       ? etcdUnitSettles(host, { ...etcd, flags: { ...etcd.flags, [QUOTA_FLAG]: String(bytes) } }, false)

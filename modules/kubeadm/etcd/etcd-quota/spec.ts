@@ -1,4 +1,5 @@
 import { defineSpec, required } from '#protocol/spec.ts'
+import { preflight } from '../../arguments.ts'
 import { allowDowntime, byteCount } from '../space-arguments.ts'
 
 export const etcdQuota = defineSpec({
@@ -7,5 +8,5 @@ export const etcdQuota = defineSpec({
     "Raises this member's `quota-backend-bytes` wherever its settings are, restarts it, and waits until every member " +
     'answers. It refuses to lower the quota, and to restart the member while another is down. An alarm is no obstacle. ' +
     'Run it on one host at a time.',
-  args: { bytes: required(byteCount, 'The new quota.'), allow_downtime: allowDowntime },
+  args: { bytes: required(byteCount, 'The new quota.'), allow_downtime: allowDowntime, preflight },
 })

@@ -1,18 +1,14 @@
 import { dirname } from 'node:path'
-import type { Host, Planner, Wait } from '#agent/api/plan.ts'
+import type { Host, Planner } from '#agent/api/plan.ts'
 import { findEtcd, type LocalEtcd } from '#agent/kubeadm/local-etcd.ts'
-import { awaitsKubelet, runsOutdated } from '#agent/kubeadm/running-pods.ts'
-import { changedSince } from '#agent/kubeadm/stale-credentials.ts'
 import { refuseStopped } from '#agent/kubeadm/stopped-pods.ts'
 import { kernel } from '#agent/os/kernel.ts'
 import { unique } from '#lib/data.ts'
 import { refuse } from '#lib/errors.ts'
 import { inHex, memberName } from '#protocol/etcd-members.ts'
-import { everyMemberServes } from '../serving-members.ts'
+import { anyEditSettles } from '../serving-members.ts'
 import { quotaOf } from '../space-quota.ts'
 import type * as specs from './spec.ts'
-
-const [USUAL_SECONDS, RESTART_SECONDS] = [15, 240]
 
 export const etcdSpace: Planner<typeof specs.etcdSpace> = (_args, host) => {
   const etcd = findEtcd(host)
@@ -20,20 +16,7 @@ export const etcdSpace: Planner<typeof specs.etcdSpace> = (_args, host) => {
   refuseStopped(host, ['etcd'])
   // Asking for it here skips the task where the host is only a directory.
   host.etcd()
-  return { waits: [settled(host, etcd)], result: () => measure(host, etcd) }
-}
-
-/** A run may have been broken off just after it edited the settings, and then the member is about to restart. */
-function settled(host: Host, etcd: LocalEtcd): Wait {
-  if (!changedSince(host, etcd.sources, Date.now() - RESTART_SECONDS * 1000))
-    return everyMemberServes(host, USUAL_SECONDS)
-  const serves = everyMemberServes(host, RESTART_SECONDS)
-  if (etcd.runs === 'unit') return serves
-  const until = async () => {
-    if (await runsOutdated(host, etcd.pod)) return `kubelet has not restarted etcd since ${etcd.pod.path} was edited`
-    return (await awaitsKubelet(host, etcd.pod)) ?? serves.until()
-  }
-  return { ...serves, until }
+  return { waits: [anyEditSettles(host, etcd)], result: () => measure(host, etcd) }
 }
 
 async function measure(host: Host, etcd: LocalEtcd): Promise<specs.MemberSpace> {

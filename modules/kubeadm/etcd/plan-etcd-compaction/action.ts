@@ -1,7 +1,7 @@
 import type { Action } from '#controller/run/executor/action.ts'
 import { unique } from '#lib/data.ts'
 import { badArguments, refuse } from '#lib/errors.ts'
-import { listSome } from '#lib/words.ts'
+import { count, listSome } from '#lib/words.ts'
 import type { MemberSpace } from '../etcd-space/spec.ts'
 import { inUnits, NEARLY_FULL } from '../space-units.ts'
 import type * as specs from './spec.ts'
@@ -16,7 +16,8 @@ const SPARE_FOR_COPY = 256 * MIB
 /** A database in use always has some free pages. */
 const [WORTH_BYTES, WORTH_SHARE] = [16 * MIB, 0.1]
 
-export const planEtcdCompaction: Action<typeof specs.planEtcdCompaction> = ({ hosts, spaces, quota, again }) => {
+export const planEtcdCompaction: Action<typeof specs.planEtcdCompaction> = (args) => {
+  const { hosts, spaces, quota, again, allow_downtime } = args
   if (hosts.length === 0 || hosts.length !== spaces.length || !spaces.every((space) => 'size_in_use' in space))
     throw badArguments('`spaces` must hold what etcd_space gave on each of `hosts`.', 'Register that on each host.')
   const members = hosts.map((host, index) => ({ ...(spaces[index] as MemberSpace), host }))
@@ -38,6 +39,12 @@ export const planEtcdCompaction: Action<typeof specs.planEtcdCompaction> = ({ ho
     return { result, message: `${sizes}\nCompacting would gain little. \`-e again=true\` does it all the same.` }
 
   members.forEach(requireRoom)
+  if (members.length < 3 && !allow_downtime) {
+    refuse(
+      `etcd has ${count(members.length, 'member')}, so the API is down while one is defragmented`,
+      'Accept that with `-e allow_downtime=true`.',
+    )
+  }
   const keeper = members
     .toSorted((a, b) => Number(a.leader) - Number(b.leader))
     .find(({ size, free_for_copy }) => free_for_copy >= size + SPARE_FOR_COPY)

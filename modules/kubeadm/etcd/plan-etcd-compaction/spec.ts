@@ -1,5 +1,5 @@
 import { defaulted, defineSpec, flag, listOf, mapping, optional, required, text } from '#protocol/spec.ts'
-import { byteCount } from '../space-arguments.ts'
+import { allowDowntime, byteCount } from '../space-arguments.ts'
 
 export const planEtcdCompaction = defineSpec({
   name: 'plan_etcd_compaction',
@@ -11,6 +11,7 @@ export const planEtcdCompaction = defineSpec({
     spaces: required(listOf(mapping), 'What `etcd_space` gave on each of them, in the same order.'),
     quota: optional(byteCount, 'The quota that the members are about to get.'),
     again: defaulted(flag, false, 'Compact even if there is little to gain.'),
+    allow_downtime: allowDowntime,
   },
   returns: {
     due: 'Whether NOSPACE is raised, or a database is nearly full or has much free space inside.',
