@@ -1,6 +1,6 @@
 import t from 'tap'
 import { planFixes } from '#controller/doctor/fix-plan.ts'
-import { ADDRESSES, CHECKS, DAY, findingsAfter, set, takeDown } from '../../test/support/sample-facts.ts'
+import { ADDRESSES, CHECKS, DAY, findingsAfter, takeDown } from '../../test/support/sample-facts.ts'
 import { stopUnit } from '../../test/support/sample-layout-facts.ts'
 
 const SOUND = { hasLog: true, peers: [] }

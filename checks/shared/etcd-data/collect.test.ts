@@ -1,4 +1,4 @@
-// logs/ holds what etcd 3.5.16 wrote after each kind of damage, without its routine lines and most of each stack.
+// logs/ holds what etcd 3.5.16 and 3.4.16 wrote after damage, without its routine lines and most of each stack.
 import { readFileSync } from 'node:fs'
 import t from 'tap'
 import { CONTROL_PLANE, hostWith } from '../../../test/agent/cluster/fake-cluster.ts'
@@ -12,14 +12,13 @@ const WAL = { '/var/lib/etcd/member/wal/0-0.wal': '' }
 
 t.test("a member's log tells what is damaged", async (t) => {
   const kinds = {
-    log: ['wal-crc', 'wal-head', 'wal-cut', 'wal-empty'],
-    database: ['db-gone', 'db-meta', 'db-junk', 'db-cut'],
-    wiped: ['wiped-new', 'wiped-existing'],
+    log: ['wal-crc', 'wal-head', 'wal-cut', 'wal-empty', 'wal-head-3.4'],
+    database: ['db-gone', 'db-meta', 'db-junk', 'db-cut', 'db-junk-3.4'],
+    wiped: ['wiped-new', 'wiped-existing', 'wiped-first'],
     removed: ['removed'],
   }
   for (const [kind, names] of Object.entries(kinds)) for (const name of names) t.equal(kindIn(logOf(name)), kind, name)
   t.equal(damageIn(logOf('wal-crc')).line, 'discovery failed: walpb: crc mismatch')
-  t.equal(kindIn(['2021-03-01 10:00:00.1 C | etcdmain: walpb: crc mismatch']), 'log', 'the plain text of 3.4')
 })
 
 t.test('what a member has got over is no damage', async (t) => {

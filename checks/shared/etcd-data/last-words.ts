@@ -10,7 +10,8 @@ const LONGEST_QUOTE = 300
 
 /** The first that fits counts. */
 const SIGNS: [Damage, RegExp][] = [
-  ['wiped', /has already been bootstrapped|is out of range \[lastIndex\(0\)\]/],
+  // A first member writes a few entries of a new cluster before the leader reaches it.
+  ['wiped', /has already been bootstrapped|is out of range \[lastIndex\(\d\)\]/],
   ['diverged', /found data inconsistency with peers/],
   ['log', /walpb: crc mismatch|\bwal: (?:crc|snapshot|file not found|conflicting|slice)|max entry size limit exceeded/],
   ['log', /cannot be repaired|cannot use none as id|is out of range \[lastIndex|state\.commit \d+ is out of range/],
