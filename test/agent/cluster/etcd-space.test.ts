@@ -76,6 +76,7 @@ t.test('what is to be done follows from all members', async (t) => {
   t.match(plan({ ...alarmed, free_for_copy: 0 }, { free_for_copy: 0 }), { warnings: [/room for a copy/] })
   t.throws(() => plan(alarmed, { free: GIB }), /needs 1.1 GiB in \/data on h2, where 1 GiB are free/)
   t.throws(() => plan(alarmed, {}, { allow_downtime: false }), /2 members, so the API is down/)
+  t.throws(() => plan({}, { skipped: true }), /No etcd member could be asked on h2/)
   t.throws(() => plan({ members: ['a', 'b', 'c'] }, {}), /none of these hosts runs c/)
   t.throws(() => plan({}, { cluster: 'ee' }), /separate etcd clusters: h1 in ff, h2 in ee/)
   t.throws(() => plan({ alarms: ['NOSPACE', 'CORRUPT'] }, {}), /CORRUPT/)

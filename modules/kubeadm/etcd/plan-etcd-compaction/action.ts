@@ -18,6 +18,12 @@ const [WORTH_BYTES, WORTH_SHARE] = [16 * MIB, 0.1]
 
 export const planEtcdCompaction: Action<typeof specs.planEtcdCompaction> = (args) => {
   const { hosts, spaces, quota, again, allow_downtime } = args
+  const unread = hosts.filter((_, index) => spaces[index]?.skipped)
+  if (unread.length > 0)
+    refuse(
+      `No etcd member could be asked on ${listSome(unread)}`,
+      'It needs running hosts, so leave out nodemend_root.',
+    )
   if (hosts.length === 0 || hosts.length !== spaces.length || !spaces.every((space) => 'size_in_use' in space))
     throw badArguments('`spaces` must hold what etcd_space gave on each of `hosts`.', 'Register that on each host.')
   const members = hosts.map((host, index) => ({ ...(spaces[index] as MemberSpace), host }))
