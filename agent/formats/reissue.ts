@@ -37,23 +37,29 @@ export function reissue(old: X509Certificate, authority: Authority, edit: Reissu
   const notBefore = edit.notBefore ?? new Date(Date.now() - BACKDATE_MS)
   const notAfter = edit.notAfter ?? new Date(Math.max(Date.now() + 365 * DAY_MS, Date.parse(old.validTo)))
   const key = edit.publicKey ? parse(edit.publicKey.export({ type: 'spki', format: 'der' })) : publicKey!
-  const algorithm =
-    authority.key.asymmetricKeyType === 'rsa'
-      ? sequence([oid(OID.rsaWithSha256), primitive(asn1.Type.NULL, '')])
-      : sequence([oid(OID.ecdsaWithSha256)])
   const extensions = editedExtensions(extensionsOf(body), edit.names, edit.publicKey && key)
-  const signed = sequence([
+  return signedBy(authority, [
     tagged(TAG.version, [primitive(asn1.Type.INTEGER, '\x02')]),
     primitive(asn1.Type.INTEGER, `\x01${randomBytes(15).toString('binary')}`),
-    algorithm,
+    algorithmOf(authority),
     issuer!,
     sequence([notBefore, notAfter].map(time)),
     subject!,
     key,
     ...(extensions.length > 0 ? [tagged(TAG.extensions, [sequence(extensions)])] : []),
   ])
-  const signature = primitive(asn1.Type.BITSTRING, `\0${sign('sha256', der(signed), authority.key).toString('binary')}`)
-  return new X509Certificate(der(sequence([signed, algorithm, signature]))).toString()
+}
+
+/** A self-signed CA with another end. Its serial stays too, since OpenSSL compares it with the one that a leaf may name. */
+export function extendAuthority(authority: Authority, notAfter: Date): string {
+  const body = bodyOf(authority.certificate.raw)
+  const [, algorithm, , validity] = body.filter((node) => !isTagged(node, TAG.version))
+  const replaced = new Map([
+    [algorithm, algorithmOf(authority)],
+    [validity, sequence([children(validity)[0]!, time(notAfter)])],
+  ])
+  const fields = body.map((node) => replaced.get(node) ?? node)
+  return signedBy(authority, fields)
 }
 
 /** What a signing request asks for. A name of any other kind than host or address is given as `?`. */
@@ -67,6 +73,18 @@ export function readSigningRequest(pem: string): { subject: string[]; names: str
       .map((part) => String(children(part)[1]?.value)),
     names: generalNames(extensions).map((node) => nameIn(node) ?? '?'),
   }
+}
+
+function signedBy(authority: Authority, fields: Node[]): string {
+  const body = sequence(fields)
+  const signature = primitive(asn1.Type.BITSTRING, `\0${sign('sha256', der(body), authority.key).toString('binary')}`)
+  return new X509Certificate(der(sequence([body, algorithmOf(authority), signature]))).toString()
+}
+
+function algorithmOf({ key }: Authority): Node {
+  return key.asymmetricKeyType === 'rsa'
+    ? sequence([oid(OID.rsaWithSha256), primitive(asn1.Type.NULL, '')])
+    : sequence([oid(OID.ecdsaWithSha256)])
 }
 
 function editedExtensions(old: Node[], names: string[] | undefined, newKey: Node | undefined): Node[] {
