@@ -1,5 +1,8 @@
 // A CA's key is often on one host only. Certificates travel to it and back, and no key ever does.
 
+export const AUTHORITY_NAMES = ['cluster', 'front-proxy', 'etcd'] as const
+export type AuthorityName = (typeof AUTHORITY_NAMES)[number]
+
 /** For a copy of a certificate with a new term. */
 export interface SigningRequest {
   id: string
@@ -15,6 +18,11 @@ export interface Signing {
   ask?: boolean
   /** What other hosts have signed, by the request's id. */
   signed?: Record<string, string>
+  /**
+   * On the host that signs for another: that other has a valid copy of the CA. The signer's own may then have expired,
+   * as it has in a preview of renew-ca.
+   */
+  hasValidCa?: boolean
 }
 
 /** What such a module gives in place of its result when it is asked and lacks a key. */

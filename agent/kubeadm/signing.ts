@@ -5,8 +5,8 @@ import type { HasFiles } from '../api/host.ts'
 import type { Plan } from '../api/plan.ts'
 import { daysLeft, namesOf, withCertificate } from '../formats/certificate.ts'
 import { reissue, type Authority } from '../formats/reissue.ts'
-import { apiServersEtcd } from './etcd-access.ts'
-import { authorityFiles, etcdFiles, pkiDir, privateKeyIn, readCertificate, type CertificateFile } from './pki.ts'
+import { authoritiesOf, keyPathOf, withKey } from './authorities.ts'
+import { pkiDir, type CertificateFile } from './pki.ts'
 
 /** The plan, or else the requests that another host must sign for it. */
 export async function withSigner(
@@ -29,8 +29,7 @@ export class Signer {
   constructor(host: HasFiles, signing: Signing = {}) {
     this.#host = host
     this.#signing = signing
-    const etcds = [...etcdFiles(host, 'trusted-ca-file', 'peer-trusted-ca-file'), apiServersEtcd(host.files)?.client.ca]
-    this.#authorities = [...authorityFiles(host), ...etcds.flatMap((path) => readCertificate(host, path) ?? [])]
+    this.#authorities = authoritiesOf(host)
   }
 
   issuerOf(certificate: X509Certificate): CertificateFile | undefined {
@@ -42,10 +41,9 @@ export class Signer {
     const ca = this.issuerOf(certificate)
     if (!ca)
       refuse(`${what} was not issued by a CA in ${pkiDir(this.#host)}`, 'Have it reissued by the CA that made it.')
-    if (daysLeft(ca.certificate) < 0)
-      refuse(`The CA ${ca.path} has expired`, 'nodemend never replaces a CA; rotate it by hand.')
-    const key = privateKeyIn(this.#host.files.readText(this.#keyPathOf(ca)))
-    return key && ca.certificate.checkPrivateKey(key) ? { certificate: ca.certificate, key } : undefined
+    if (daysLeft(ca.certificate) < 0 && !this.#signing.hasValidCa)
+      refuse(`The CA ${ca.path} has expired`, 'Run renew-ca, which renews it and the certificates that it has issued.')
+    return withKey(this.#host, ca)
   }
 
   /** In PEM. Undefined if no host has the CA's key. */
@@ -82,15 +80,8 @@ export class Signer {
 
   lackOfKey(certificate: X509Certificate): string {
     const ca = this.issuerOf(certificate)!
-    const path = this.#keyPathOf(ca)
+    const path = keyPathOf(this.#host, ca)
     const fault = this.#host.files.stat(path) ? `is not the key of ${ca.path}` : 'is missing'
     return `${path} ${fault}, and no other host that answered has that key`
-  }
-
-  /** kubeadm pairs ca.crt with ca.key, and cfssl, kubespray and KubeKey pair ca.pem with ca-key.pem. */
-  #keyPathOf({ path }: CertificateFile): string {
-    const stem = path.replace(/\.\w+$/, '')
-    const names = path.endsWith('.pem') ? [`${stem}-key.pem`, `${stem}.key`] : [`${stem}.key`, `${stem}-key.pem`]
-    return names.find((name) => this.#host.files.stat(name)) ?? names[0]!
   }
 }

@@ -7,11 +7,12 @@ export const signKubeletRenewal: Action<typeof specs.signKubeletRenewal> = async
   let { certificate } = own.result
   // A host refuses what its own copy of the CA did not issue, and may have none.
   if (certificate || (own.error && own.error.code !== 'refused')) return own
+  const sent = { ...args, hasValidCa: !own.error }
   await searchHosts(
     context,
     () => !certificate,
     async (host) => {
-      const signed = (await context.readOn(host, specs.signKubeletRenewal, args)).certificate
+      const signed = (await context.readOn(host, specs.signKubeletRenewal, sent)).certificate
       certificate ??= signed
       return Boolean(signed)
     },

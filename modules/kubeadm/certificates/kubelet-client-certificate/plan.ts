@@ -34,7 +34,7 @@ export const kubeletRenewalRequest: Planner<typeof specs.kubeletRenewalRequest> 
 }
 
 /** Only for whoever holds the key of a node certificate from this CA, so that no node can ask for another's name. */
-export const signKubeletRenewal: Planner<typeof specs.signKubeletRenewal> = ({ request }, host) => {
+export const signKubeletRenewal: Planner<typeof specs.signKubeletRenewal> = ({ request, hasValidCa }, host) => {
   const old = new X509Certificate(request.certificate)
   const isNode = /^O=system:nodes\nCN=system:node:[^\n]+$/.test(old.subject) && !old.ca
   const [clusterCa] = authorityFiles(host)
@@ -47,7 +47,7 @@ export const signKubeletRenewal: Planner<typeof specs.signKubeletRenewal> = ({ r
       'Join that node again, with reset-and-rejoin.',
     )
   }
-  const signer = new Signer(host)
+  const signer = new Signer(host, { hasValidCa })
   const authority = signer.authorityOf(old, "kubelet's client certificate")
   if (!authority) {
     const what = `The client certificate of ${old.subject.replace(/.*system:node:/s, '')}'s kubelet`

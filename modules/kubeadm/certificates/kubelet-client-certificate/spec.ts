@@ -1,3 +1,4 @@
+import type { Signing } from '#protocol/signing.ts'
 import { defineSpec, optional, required, signature, text } from '#protocol/spec.ts'
 import { madeBy, preflight } from '../../arguments.ts'
 import { withinDays } from '../arguments.ts'
@@ -20,7 +21,7 @@ export const signKubeletRenewal = defineSpec({
     ),
   },
   returns: { certificate: "In PEM. It is absent if no host of the inventory has the CA's key." },
-  agent: signature<{}, { certificate?: string }>(),
+  agent: signature<Pick<Signing, 'hasValidCa'>, { certificate?: string }>(),
 })
 
 export const kubeletClientCertificate = defineSpec({

@@ -7,7 +7,8 @@ import type * as specs from './spec.ts'
 
 /** For another host, which is not trusted: a copy keeps its key and subject, and gains no name but the `allowed` ones. */
 export const signCertificates: Planner<typeof specs.signCertificates> = ({ requests, allowed }, host) => {
-  const signer = new Signer(host)
+  // A host refuses an expired CA before it asks another.
+  const signer = new Signer(host, { hasValidCa: true })
   const signed = requests.flatMap(({ id, certificate, names }) => {
     const old = new X509Certificate(certificate)
     const what = `The certificate of ${old.subject?.replaceAll('\n', ', ')}`
