@@ -1,6 +1,8 @@
-import { argType, defaulted, listOf, number, required } from '#protocol/spec.ts'
+import { argType, defaulted, listOf, number, required, text } from '#protocol/spec.ts'
 
 export const withinDays = defaulted(number, 30, 'Renew what expires within so many days.')
+
+export const renewedCas = required(listOf(text), 'The `certificates` that sign_cas gives.')
 
 export const certificateName = argType('a host name or an address', (value) => {
   const name = String(value).toLowerCase()
