@@ -36,7 +36,12 @@ function renew({ within_days, preflight }: Args, host: Host, signer: Signer): Pl
   for (const { path, text, certificate } of certificatesBelow(host, certificateFolders(host))) {
     if (!isDue(certificate)) continue
     const isOurs = !certificate.ca && signer.issuerOf(certificate)
-    if (!isOurs) leave(path, certificate, certificate.ca ? 'it is a CA' : 'it is from another CA')
+    if (!isOurs)
+      leave(
+        path,
+        certificate,
+        certificate.ca ? "it is a CA (renew-ca renews the cluster's own)" : 'it is from another CA',
+      )
     const content = isOurs && renewed(text, certificate, path)
     if (content) changes.push({ kind: 'write', path, content, why: expiry(certificate) })
   }
