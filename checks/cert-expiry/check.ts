@@ -1,4 +1,4 @@
-import { defineCheck, type Draft } from '#controller/doctor/check.ts'
+import { defineCheck, type Draft, type NodeFacts } from '#controller/doctor/check.ts'
 import { count } from '#lib/words.ts'
 import type { Facts } from '#protocol/health.ts'
 import { API_REFUSED, EXPIRED, NOT_READY, UNAUTHORIZED } from '../shared/errors.ts'
@@ -20,12 +20,28 @@ export default defineCheck({
     { ...API_REFUSED, rank: 2, cause: "the API server cannot use etcd's expired certificates" },
     { ...NOT_READY, rank: 2, cause: "kubelet's client certificate has expired" },
   ],
-  repairs: { 'renew-certs': { fixOrder: 30 } },
+  repairs: { 'renew-ca': { fixOrder: 29 }, 'renew-certs': { fixOrder: 30 } },
   needs: ['pki'],
-  evaluate: ({ pki, now }) => (pki?.certificates ?? []).flatMap((certificate) => evaluateOne(certificate, now) ?? []),
+  evaluate(node, { nodes }) {
+    // renew-certs refuses an expired CA, and renew-ca renews the leaves too.
+    const playbook = nodes.some(hasExpiredCa) ? 'renew-ca' : 'renew-certs'
+    return (node.pki?.certificates ?? []).flatMap((certificate) => evaluateOne(certificate, node, playbook) ?? [])
+  },
 })
 
-function evaluateOne({ path, kind, notBefore, notAfter, notFrom }: Certificate, now: number): Draft | undefined {
+function hasExpiredCa(node: NodeFacts): boolean {
+  return (node.pki?.certificates ?? []).some((each) => each.notAfter < node.now && isClustersCa(each, node))
+}
+
+/** The PKI's folder may also hold the CA of something else, such as an OIDC provider. */
+function isClustersCa({ kind, path }: Certificate, { pki }: NodeFacts): boolean {
+  return kind === 'ca' && (pki?.trust ?? []).some(({ place }) => place === path)
+}
+
+/** `playbook` is the repair for a leaf. */
+function evaluateOne(certificate: Certificate, node: NodeFacts, playbook: string): Draft | undefined {
+  const { path, kind, notBefore, notAfter, notFrom } = certificate
+  const { now } = node
   const broken = { severity: 'error' as const, symptoms: [X509_ERROR], breaks: partsUsing(path) }
   if (notBefore > now) {
     return {
@@ -46,8 +62,9 @@ function evaluateOne({ path, kind, notBefore, notAfter, notFrom }: Certificate, 
     evidence: [`${path} ${state} on ${timeOf(notAfter).slice(0, 10)}${left}`],
   }
   const when = expired ? 'has expired' : `expires within ${WARNING_DAYS} days`
+  if (isClustersCa(certificate, node)) return { ...draft, message: `A CA ${when}`, repair: { playbook: 'renew-ca' } }
   if (kind === 'ca')
-    return { ...draft, message: `A CA ${when}`, advice: 'Rotate it by hand: nodemend never replaces a CA.' }
+    return { ...draft, message: `A CA from outside the cluster ${when}`, advice: 'Get a new copy from its owner.' }
   if (kind === 'kubelet-serving') {
     const isSelfMade = path.endsWith('/kubelet.crt')
     return {
@@ -64,7 +81,7 @@ function evaluateOne({ path, kind, notBefore, notAfter, notFrom }: Certificate, 
   return {
     ...draft,
     message: expired ? 'Certificates have expired' : `Certificates expire within ${WARNING_DAYS} days`,
-    ...(notFrom ? { advice: 'Have the CA that issued it renew it.' } : { repair: { playbook: 'renew-certs' } }),
+    ...(notFrom ? { advice: 'Have the CA that issued it renew it.' } : { repair: { playbook } }),
   }
 }
 
