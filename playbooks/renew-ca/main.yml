@@ -63,6 +63,9 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
+    - name: Take the cluster's lock, if the API answers
+      cluster_lock: { optional: true }
+
     - name: Restart kubelet if it is older than its CA
       restart_stale_kubelet:
 
@@ -72,6 +75,9 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
+    - name: Take the cluster's lock, if the API answers
+      cluster_lock: { optional: true }
+
     - import_tasks: pods.yml
 
 - name: Verify the repair
