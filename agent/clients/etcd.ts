@@ -3,7 +3,7 @@ import { messageOf, NodemendError } from '#lib/errors.ts'
 import type { Etcd, EtcdSnapshot } from '../api/etcd.ts'
 import type { Files } from '../api/host.ts'
 import { splitHostPort } from '../formats/address.ts'
-import { bytesAt, encode, numberAt, type Message } from '#lib/protobuf.ts'
+import { bytesAt, encode, numberAt, textAt, type Message } from '#lib/protobuf.ts'
 import { etcdAccess } from '../kubeadm/etcd-access.ts'
 import { httpRequest, Silence, type HttpRequest } from '../os/http.ts'
 import { streamGrpc } from './grpc.ts'
@@ -37,6 +37,7 @@ const SCAN_SECONDS = 900
 const CHECKSUM_BYTES = 32
 /** Field numbers in SnapshotResponse. */
 const SNAPSHOT = { remainingBytes: 2, blob: 3 }
+const HASH = { hash: 2, compacted: 3 }
 
 export function openEtcd(files: Files, ask = httpRequest): Etcd {
   const call = async <T>(path: string, json: object, seconds: number, url?: string) =>
@@ -79,10 +80,13 @@ export function openEtcd(files: Files, ask = httpRequest): Etcd {
       }))
       return { entries, more }
     },
+    // The gateway has this only since 3.5.12.
     async hash(revision, url) {
-      type Hash = { hash?: number; compact_revision?: string }
-      const { hash = 0, compact_revision } = await call<Hash>('maintenance/hashkv', { revision }, SCAN_SECONDS, url)
-      return { hash, compacted: Number(compact_revision ?? 0) }
+      for await (const answer of maintain(files, 'HashKV', encode(revision), SCAN_SECONDS, url)) {
+        const compacted = Number(BigInt.asIntN(64, BigInt(textAt(answer, HASH.compacted) || 0)))
+        return { hash: numberAt(answer, HASH.hash), compacted }
+      }
+      throw failure('etcd gave no hash')
     },
     addMember: (peerURLs, isLearner) => call('cluster/member/add', { peerURLs, isLearner }, WRITE_SECONDS),
     promoteMember: (id) => call('cluster/member/promote', { ID: id }, WRITE_SECONDS),
@@ -99,7 +103,7 @@ export function openEtcd(files: Files, ask = httpRequest): Etcd {
 
 /** The last bytes are the SHA-256 of those before them. */
 async function snapshot<T>(files: Files, use: (snapshot: EtcdSnapshot) => Promise<T>, url?: string): Promise<T> {
-  const messages = snapshotMessages(files, url)
+  const messages = maintain(files, 'Snapshot', encode(), WRITE_SECONDS, url)
   try {
     const first = await messages.next()
     if (first.done) throw failure("etcd's snapshot is empty")
@@ -113,7 +117,13 @@ async function snapshot<T>(files: Files, use: (snapshot: EtcdSnapshot) => Promis
 }
 
 /** Over gRPC, since the JSON gateway dials any one of the member's own addresses, and hangs if the host has lost that. */
-async function* snapshotMessages(files: Files, url?: string): AsyncGenerator<Message, void> {
+async function* maintain(
+  files: Files,
+  method: 'Snapshot' | 'HashKV',
+  request: Buffer,
+  seconds: number,
+  url?: string,
+): AsyncGenerator<Message, void> {
   const { origins, tls } = accessTo(files, url)
   const origin = origins[0]!
   const { host, port = 443 } = splitHostPort(new URL(origin).host)
@@ -122,9 +132,9 @@ async function* snapshotMessages(files: Files, url?: string): AsyncGenerator<Mes
   const dial = () =>
     origin.startsWith('https:') ? secure.connect({ ...place, ALPNProtocols: ['h2'], ...tls }) : plain.connect(place)
   try {
-    yield* streamGrpc(dial, WRITE_SECONDS, '/etcdserverpb.Maintenance/Snapshot', encode())
+    yield* streamGrpc(dial, seconds, `/etcdserverpb.Maintenance/${method}`, request)
   } catch (error) {
-    throw failure(`The snapshot of etcd at ${origin} failed: ${messageOf(error)}`)
+    throw failure(`The ${method === 'Snapshot' ? 'snapshot' : 'hash'} of etcd at ${origin} failed: ${messageOf(error)}`)
   }
 }
 
