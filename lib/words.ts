@@ -1,4 +1,5 @@
-const UNITS = [
+const BYTE_UNITS = ['bytes', 'KiB', 'MiB', 'GiB']
+const TIME_UNITS = [
   ['year', 365 * 86_400_000],
   ['day', 86_400_000],
   ['hour', 3_600_000],
@@ -23,6 +24,13 @@ export function duration(milliseconds: number): string {
 
 /** In the largest unit that it has two of. */
 export function span(milliseconds: number): string {
-  const [unit, length] = UNITS.find(([, each]) => milliseconds >= 2 * each) ?? UNITS[3]
+  const [unit, length] = TIME_UNITS.find(([, each]) => milliseconds >= 2 * each) ?? TIME_UNITS[3]
   return count(Math.floor(milliseconds / length), unit)
+}
+
+/** A size as an operator reads it: "512 bytes", "1.5 GiB", "32 MiB". */
+export function byteSize(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), BYTE_UNITS.length - 1)
+  const amount = bytes / 1024 ** power
+  return `${Number(amount.toFixed(amount < 10 ? 1 : 0))} ${BYTE_UNITS[power]}`
 }

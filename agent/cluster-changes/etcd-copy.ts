@@ -1,17 +1,17 @@
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
-import { failure, NodemendError, refuse } from '#lib/errors.ts'
+import { failure, NodemendError } from '#lib/errors.ts'
 import { syncPath } from '#lib/stored.ts'
 import type { ChangeOf } from '#protocol/change.ts'
 import type { ChangeHandler } from '../changes/handler.ts'
 import { etcdCopyPaths } from '../kubeadm/etcd-members.ts'
 import { findEtcd } from '../kubeadm/local-etcd.ts'
 import { mountsBelow } from '../os/mounts.ts'
+import { requireRoom } from '../os/room.ts'
 import type { WritableHost } from '../os/writable-host.ts'
 import { whileStopped } from './stopped-etcd.ts'
 
-/** etcd may share the disk, and stops when that is full. */
-const SPARE_BYTES = 256 * 2 ** 20
+const COPY = "A copy of etcd's data"
 
 export const etcdCopy: ChangeHandler<ChangeOf<'etcd-copy'>> = {
   live: true,
@@ -41,7 +41,7 @@ export const etcdCopy: ChangeHandler<ChangeOf<'etcd-copy'>> = {
 
 async function saveSnapshot(host: WritableHost, path: string): Promise<void> {
   const database = join(findEtcd(host)!.dataDir, 'member/snap/db')
-  requireRoom(dirname(path), host.files.stat(database)?.size ?? 0)
+  requireRoom(dirname(path), host.files.stat(database)?.size ?? 0, COPY)
   const file = fs.openSync(path, 'wx', 0o600)
   try {
     await host.etcd().snapshot(async ({ pieces }) => {
@@ -63,7 +63,7 @@ async function copyStoppedMember(host: WritableHost, target: string): Promise<vo
   const entries = () => ['.', ...fs.readdirSync(source, { recursive: true, encoding: 'utf8' })]
   const sizeOf = (entry: string) => fs.statSync(join(source, entry), { throwIfNoEntry: false })?.size ?? 0
   const size = entries().reduce((sum, entry) => sum + sizeOf(entry), 0)
-  requireRoom(dirname(target), size)
+  requireRoom(dirname(target), size, COPY)
   await whileStopped(host, etcd, async () => {
     for (const entry of entries()) {
       const [from, to] = [join(source, entry), join(target, 'member', entry)]
@@ -73,13 +73,6 @@ async function copyStoppedMember(host: WritableHost, target: string): Promise<vo
   })
   for (const entry of ['.', ...fs.readdirSync(target, { recursive: true, encoding: 'utf8' })])
     syncPath(join(target, entry))
-}
-
-function requireRoom(folder: string, bytes: number): void {
-  const { bavail, bsize } = fs.statfsSync(folder)
-  if (bavail * bsize >= bytes + SPARE_BYTES) return
-  const needed = Math.ceil((bytes + SPARE_BYTES) / 2 ** 20)
-  refuse(`A copy of etcd's data needs ${needed} MiB free in ${folder}`, 'Free some space there and run again.')
 }
 
 function discard(host: WritableHost, path: string): void {

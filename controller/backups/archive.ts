@@ -13,12 +13,12 @@ import {
   type BackupFile,
   type BackupIndex,
 } from '#lib/etcd/backup-format.ts'
+import type { OpenFile } from '#lib/open-file.ts'
 import { hashPieces, rangePieces, type ReadAt } from '#lib/pieces.ts'
 import { inFormat } from '#lib/stored.ts'
 import { listTar, type TarMember } from '#lib/tar.ts'
 import { MIB } from '../files/disk.ts'
 import { badBackup } from './damage.ts'
-import type { OpenFile } from './open-file.ts'
 import { verifySnapshot } from './snapshot.ts'
 
 export interface BackupContent {

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import { closeSync, openSync, unlinkSync, writeFileSync } from 'node:fs'
 import { badUsage, errnoOf, failure, messageOf, NodemendError } from '#lib/errors.ts'
+import { fromDescriptor, type OpenFile } from '#lib/open-file.ts'
 import { paced, rangePieces } from '#lib/pieces.ts'
 import { makePrivateDir } from '#lib/stored.ts'
 import { expandHome, MIB, readUpTo } from '../files/disk.ts'
 import { statePath } from '../model/paths.ts'
 import { badBackup } from './damage.ts'
-import { fromDescriptor, type OpenFile } from './open-file.ts'
 
 /** Into a file without a name, so that no kill leaves the keys behind. /tmp may be memory, so it is in the state folder. */
 export async function decrypt(path: string, encrypted: OpenFile, identityFile: string): Promise<OpenFile> {

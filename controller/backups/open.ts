@@ -1,9 +1,10 @@
 import { badUsage } from '#lib/errors.ts'
 import { SNAPSHOT_MEMBER } from '#lib/etcd/backup-format.ts'
+import type { OpenFile } from '#lib/open-file.ts'
 import { readRange } from '../files/disk.ts'
 import { readArchive, type BackupContent } from './archive.ts'
 import { decrypt } from './decrypt.ts'
-import { openFile, type OpenFile } from './open-file.ts'
+import { openFile } from './open-file.ts'
 
 export type { BackupFile, BackupIndex } from '#lib/etcd/backup-format.ts'
 

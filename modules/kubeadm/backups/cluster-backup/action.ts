@@ -4,13 +4,11 @@ import { Draft } from '#controller/backups/draft.ts'
 import { checkRecipients } from '#controller/backups/recipients.ts'
 import { defaultBackupFolder, type ListedBackup } from '#controller/backups/list.ts'
 import { removeOldBackups } from '#controller/backups/retention.ts'
-import { byteSize } from '#controller/backups/size.ts'
 import { expandHome } from '#controller/files/disk.ts'
 import type { Action, ActionContext } from '#controller/run/executor/action.ts'
-import { fromErrorData, NodemendError } from '#lib/errors.ts'
+import { NodemendError } from '#lib/errors.ts'
 import { unlessAborted } from '#lib/stopping.ts'
-import { count } from '#lib/words.ts'
-import type { TaskReply } from '#protocol/messages.ts'
+import { byteSize, count } from '#lib/words.ts'
 import { findSources, type Source } from './sources.ts'
 import * as specs from './spec.ts'
 
@@ -64,7 +62,7 @@ async function saveFromFirst(sources: Source[], work: Work): Promise<{ backup: L
       revision,
       sha256,
     })
-    warnings.push(...(reply.warnings ?? []).map((warning) => `${host}: ${warning}`))
+    warnings.push(...reply.warnings.map((warning) => `${host}: ${warning}`))
     return { backup, source: host }
   } catch (error) {
     // The host only hears that its piece was not taken.
@@ -78,14 +76,6 @@ async function saveFromFirst(sources: Source[], work: Work): Promise<{ backup: L
 }
 
 /** Outside the journal, so that it neither waits for the host's lock nor keeps a repair waiting. */
-async function receive(context: ActionContext, order: specs.Order, download: Download): Promise<TaskReply> {
-  const client = context.clientFor(order.host)
-  const { name: module } = specs.sendBackup
-  const step = { key: module, name: module, order: 0, block: module }
-  const request = { run: client.header, step, module, args: { ...order }, user: client.asRoot ? 'root' : undefined }
-  const reply = await unlessAborted(context.signal, () =>
-    client.task({ ...request, mode: 'unjournaled' }, { download }, {}),
-  )
-  if (reply.error) throw fromErrorData(reply.error)
-  return reply
+function receive(context: ActionContext, order: specs.Order, download: Download) {
+  return unlessAborted(context.signal, () => context.clientFor(order.host).look(specs.sendBackup, order, download))
 }

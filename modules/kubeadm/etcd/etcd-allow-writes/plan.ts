@@ -1,9 +1,10 @@
 import type { Change, Planner } from '#agent/api/plan.ts'
 import { everyMemberHealthy } from '#agent/kubeadm/etcd-members.ts'
 import { refuse } from '#lib/errors.ts'
+import { byteSize } from '#lib/words.ts'
 import { describeKinds, measureKinds } from '../etcd-contents/kinds.ts'
 import { checkServing } from '../serving-members.ts'
-import { inUnits, NEARLY_FULL } from '../space-units.ts'
+import { NEARLY_FULL } from '../nearly-full.ts'
 import type * as specs from './spec.ts'
 
 /** Above this share of the quota, the writes that have been waiting would raise the alarm again at once. */
@@ -13,7 +14,7 @@ const HEALTH_SECONDS = 60
 export const etcdAllowWrites: Planner<typeof specs.etcdAllowWrites> = async ({ quota = Infinity }, host) => {
   const [members, alarms] = await Promise.all([checkServing(host), host.etcd().alarms()])
   const size = Math.max(...members.map((member) => member.size))
-  const takes = `etcd's data takes ${inUnits(size)}${quota < Infinity ? ` of its quota of ${inUnits(quota)}` : ''}`
+  const takes = `etcd's data takes ${byteSize(size)}${quota < Infinity ? ` of its quota of ${byteSize(quota)}` : ''}`
   const larger = `\`-e quota_bytes=${Math.ceil((2 * size) / 2 ** 30)}GiB\``
   if (size >= FULL * quota) {
     refuse(

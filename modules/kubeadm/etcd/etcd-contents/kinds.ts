@@ -2,7 +2,7 @@
 import type { Host } from '#agent/api/plan.ts'
 import { liveKeys } from '#agent/kubeadm/etcd-keys.ts'
 import { kindOfKey } from '#lib/etcd/kinds.ts'
-import { inUnits } from '../space-units.ts'
+import { byteSize } from '#lib/words.ts'
 import type { KindOfObject } from './spec.ts'
 
 interface Tally {
@@ -34,7 +34,7 @@ export async function measureKinds(host: Host): Promise<KindOfObject[]> {
 }
 
 export function describeKinds(kinds: KindOfObject[]): string {
-  const describe = ({ kind, count, bytes }: KindOfObject) => `${count} ${kind} (about ${inUnits(bytes)})`
+  const describe = ({ kind, count, bytes }: KindOfObject) => `${count} ${kind} (about ${byteSize(bytes)})`
   return kinds.slice(0, MOST_NAMED).map(describe).join(', ') || 'nothing'
 }
 

@@ -5,9 +5,9 @@ import { etcdUnitDifference, etcdUnitSettles } from '#agent/kubeadm/running-etcd
 import { staticPodSettles } from '#agent/kubeadm/running-pods.ts'
 import { refuseStopped } from '#agent/kubeadm/stopped-pods.ts'
 import { refuse } from '#lib/errors.ts'
+import { byteSize } from '#lib/words.ts'
 import { anyEditSettles, everyMemberServes, requireOthersServing } from '../serving-members.ts'
 import { QUOTA_FLAG, quotaOf } from '../space-quota.ts'
-import { inUnits } from '../space-units.ts'
 import type * as specs from './spec.ts'
 
 const ADVISED_MOST = 8 * 2 ** 30
@@ -19,12 +19,12 @@ export const etcdQuota: Planner<typeof specs.etcdQuota> = async ({ bytes, allow_
   const present = quotaOf(etcd)
   if (present === undefined || bytes < present) {
     refuse(
-      `A quota of ${inUnits(bytes)} would be lower than this member's, which is ${present ? inUnits(present) : 'unlimited'}`,
+      `A quota of ${byteSize(bytes)} would be lower than this member's, which is ${present ? byteSize(present) : 'unlimited'}`,
       'Give a larger quota, in bytes or as in 4GiB, or leave it as it is.',
     )
   }
   const changes = bytes === present ? [] : setEtcdFlags(host, { [QUOTA_FLAG]: String(bytes) })
-  const warnings = bytes > ADVISED_MOST ? [`etcd advises a quota of at most ${inUnits(ADVISED_MOST)}.`] : []
+  const warnings = bytes > ADVISED_MOST ? [`etcd advises a quota of at most ${byteSize(ADVISED_MOST)}.`] : []
   if (etcd.runs === 'unit') {
     if (changes.length > 0)
       warnings.push(

@@ -1,9 +1,9 @@
 import type { Action } from '#controller/run/executor/action.ts'
 import { unique } from '#lib/data.ts'
 import { badArguments, refuse } from '#lib/errors.ts'
-import { count, listSome } from '#lib/words.ts'
+import { byteSize, count, listSome } from '#lib/words.ts'
 import type { MemberSpace } from '../etcd-space/spec.ts'
-import { inUnits, NEARLY_FULL } from '../space-units.ts'
+import { NEARLY_FULL } from '../nearly-full.ts'
 import type * as specs from './spec.ts'
 
 type Member = MemberSpace & { host: string }
@@ -78,12 +78,12 @@ function requireRoom({ host, data_dir, free, size_in_use }: Member): void {
   const needed = size_in_use + SPARE_FOR_ETCD
   if (free >= needed) return
   refuse(
-    `Defragmenting writes a second copy of the database, which needs ${inUnits(needed)} in ${data_dir} on ${host}, where ${inUnits(free)} are free`,
+    `Defragmenting writes a second copy of the database, which needs ${byteSize(needed)} in ${data_dir} on ${host}, where ${byteSize(free)} are free`,
     'Free some space on that disk, and run again.',
   )
 }
 
 function describe({ name, leader, size, size_in_use, quota }: Member): string {
-  const limit = quota ? `a quota of ${inUnits(quota)}` : 'no quota'
-  return `${name}${leader ? ', the leader,' : ''} has ${inUnits(size)} with ${inUnits(size_in_use)} in use, and ${limit}.`
+  const limit = quota ? `a quota of ${byteSize(quota)}` : 'no quota'
+  return `${name}${leader ? ', the leader,' : ''} has ${byteSize(size)} with ${byteSize(size_in_use)} in use, and ${limit}.`
 }
