@@ -58,6 +58,10 @@ function servesOwnApi(files: Files, flags: LocalEtcd['flags']): boolean {
   )
 }
 
+export function isForced({ flags }: LocalEtcd): boolean {
+  return /^(?:1|t|true)$/i.test(flags['force-new-cluster'] ?? '')
+}
+
 export function clientListeners(flags: LocalEtcd['flags']): string[] {
   return listed(flags['listen-client-urls'] ?? 'http://localhost:2379')
 }

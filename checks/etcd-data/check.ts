@@ -73,7 +73,7 @@ function signsOfFounding(node: NodeFacts, facts: ClusterFacts): string[] {
   const other = leftBehindBy(node, facts)
   return [
     `it lists only itself, and is at revision ${node.etcd!.status!.revision}`,
-    ...(node.etcdData!.isEmpty ? ['it holds no kubeadm-config, Deployment or DaemonSet'] : []),
+    ...(node.etcdData!.isEmpty ? ['it holds neither kubeadm-config nor cluster-info'] : []),
     ...(other
       ? [
           `${other.host} lists ${count(other.etcd!.members.length, 'member')}, and is at revision ${other.etcd!.status!.revision}`,

@@ -2,9 +2,11 @@ import { join } from 'node:path'
 import type { EtcdStatus } from '#agent/api/etcd.ts'
 import type { Host } from '#agent/api/host.ts'
 import { certificatesIn } from '#agent/formats/certificate.ts'
-import { findEtcd, listed, type LocalEtcd } from '#agent/kubeadm/local-etcd.ts'
+import { walFolder } from '#agent/kubeadm/etcd-data.ts'
+import { holdsCluster } from '#agent/kubeadm/etcd-keys.ts'
+import { findEtcd, isForced, listed, type LocalEtcd } from '#agent/kubeadm/local-etcd.ts'
 import { pkiDir } from '#agent/kubeadm/pki.ts'
-import { findStaticPod, flagsOf } from '#agent/kubeadm/static-pods.ts'
+import { isControlPlane } from '#agent/kubeadm/static-pods.ts'
 import { stoppedComponents } from '#agent/kubeadm/stopped-pods.ts'
 import { clusterIdOf } from '#lib/etcd/cluster-id.ts'
 import { within } from '#lib/stopping.ts'
@@ -20,7 +22,7 @@ const QUESTION_SECONDS = 3
 export const etcdData = defineCollector({ on: [...NODES, 'etcd'] }, async ({ host }) => {
   const etcd = findEtcd(host)
   if (!etcd) return undefined
-  const { flags, dataDir, sources } = etcd
+  const { flags, sources } = etcd
   const status = await host
     .etcd()
     .status()
@@ -28,19 +30,18 @@ export const etcdData = defineCollector({ on: [...NODES, 'etcd'] }, async ({ hos
   // What a member that answers has logged is over.
   const lines = status ? [] : lastStart(await readLog(host, etcd))
   const [isEmpty, hash] = status ? await Promise.all([holdsNoCluster(host), hashIfCorrupt(host, status)]) : []
-  const logFolder = flags['wal-dir'] ? etcd.hostPath(flags['wal-dir']) : join(dataDir, 'member/wal')
   const founders = listed(flags['initial-cluster']).map((entry) => entry.slice(entry.indexOf('=') + 1))
   return {
     /** A repair may have set its data aside. */
     isHeld: stoppedComponents(host).includes('etcd'),
-    hasLog: host.files.list(logFolder).some((name) => name.endsWith('.wal')),
+    hasLog: host.files.list(walFolder(etcd)).some((name) => name.endsWith('.wal')),
     damage: damageIn(lines),
     isEmpty,
     hash,
     /** The URLs or addresses of the members that its settings and its log name. Some may have left since. */
     peers: [...founders, ...missedPeersIn(lines)],
     /** The files of its settings, if they have force-new-cluster. */
-    forcedIn: /^(?:1|t|true)$/i.test(flags['force-new-cluster'] ?? '') ? sources : undefined,
+    forcedIn: isForced(etcd) ? sources : undefined,
   }
 })
 
@@ -69,17 +70,11 @@ async function readLog(host: Host, etcd: LocalEtcd): Promise<string[]> {
   return stdout.split('\n').map((line) => line.replace(/^\S+ std\w+ \w /, ''))
 }
 
-/** An API server fills an empty etcd with namespaces and roles, but with none of what kubeadm has installed. */
+/** Without an API server, the host does not say under which prefix the objects are. */
 async function holdsNoCluster(host: Host): Promise<boolean | undefined> {
-  const apiServer = findStaticPod(host, 'kube-apiserver')
-  if (!apiServer) return undefined
-  const prefix = flagsOf(apiServer)['etcd-prefix'] ?? '/registry'
-  const asked = ['configmaps/kube-system/kubeadm-config', 'deployments/', 'daemonsets/'].map((path) => {
-    const from = join('/', prefix, path)
-    return host.etcd().range({ from, to: `${from}~`, limit: 1, keysOnly: true })
-  })
-  return within(QUESTION_SECONDS, Promise.all(asked)).then(
-    (found) => found.every(({ entries }) => entries.length === 0),
+  if (!isControlPlane(host)) return undefined
+  return within(QUESTION_SECONDS, holdsCluster(host)).then(
+    (holds) => !holds,
     () => undefined,
   )
 }

@@ -27,8 +27,6 @@ export interface HostMember {
   hasFolder: boolean
   /** Of its process, while that runs. */
   pid?: number
-  /** Its settings have `force-new-cluster`. */
-  isForced: boolean
   /** It has answered, and takes part in a quorum. */
   hasQuorum: boolean
   answers: boolean

@@ -20,10 +20,6 @@ export async function pidOf(host: Host, etcd: LocalEtcd): Promise<number | undef
   return (await listContainers(host, etcd.pod)).find(({ state }) => state === 'running')?.pid
 }
 
-export function isForced({ flags }: LocalEtcd): boolean {
-  return /^(?:1|t|true)$/i.test(flags['force-new-cluster'] ?? '')
-}
-
 /** A hold is not over until the process has ended, so the file is proof enough. */
 export function requireHeld(host: Host, purpose: string): void {
   if (stoppedComponents(host).includes('etcd')) return

@@ -1,12 +1,10 @@
 // Which members of etcd are fit to be backed up.
 import type { Host } from '#agent/api/host.ts'
 import { apiServersEtcd } from '#agent/kubeadm/etcd-access.ts'
+import { holdsCluster } from '#agent/kubeadm/etcd-keys.ts'
 import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
-import { findStaticPod, flagsOf } from '#agent/kubeadm/static-pods.ts'
 import { refuse } from '#lib/errors.ts'
 
-/** kubeadm makes these. An API server does not make them again in an empty etcd, as it does its namespaces. */
-const KUBEADM_KEYS = ['configmaps/kube-system/kubeadm-config', 'configmaps/kube-public/cluster-info']
 const HINT = 'Run `nodemend doctor` to see the state of each member.'
 
 /** Undefined stands for the host's own member. */
@@ -28,12 +26,4 @@ export async function readFitMember(host: Host, url: string | undefined) {
   if (alarms.some(({ memberId, alarm }) => memberId === status.memberId && alarm === 'CORRUPT'))
     refuse(`${who} has the alarm CORRUPT`, HINT)
   return { status, members }
-}
-
-async function holdsCluster(host: Host, url: string | undefined): Promise<boolean> {
-  const apiServer = findStaticPod(host, 'kube-apiserver')
-  const prefix = (apiServer && flagsOf(apiServer)['etcd-prefix']) || '/registry'
-  const keys = KUBEADM_KEYS.map((key) => `/${prefix}/${key}`.replace(/\/+/g, '/'))
-  const found = await Promise.all(keys.map((from) => host.etcd().range({ from, keysOnly: true }, url)))
-  return found.some(({ entries }) => entries.length > 0)
 }

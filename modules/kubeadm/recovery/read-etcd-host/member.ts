@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import type { Host } from '#agent/api/plan.ts'
 import type { WalEnd } from '#agent/formats/etcd/wal.ts'
 import { DATABASE, memberFolder, readWal, walFolder, withDatabase } from '#agent/kubeadm/etcd-data.ts'
+import { holdsCluster, kubeadmKeys } from '#agent/kubeadm/etcd-keys.ts'
 import { listed, type LocalEtcd } from '#agent/kubeadm/local-etcd.ts'
 import { walk } from '#agent/os/files.ts'
 import { mountsBelow } from '#agent/os/mounts.ts'
@@ -10,11 +11,9 @@ import { requireRoom } from '#agent/os/room.ts'
 import { isError, messageOf } from '#lib/errors.ts'
 import { DamagedData, type Bolt } from '#lib/etcd/bolt.ts'
 import { readState, storedKeys } from '#lib/etcd/database.ts'
-import { isForced, pidOf, settingsOf } from '../own-member.ts'
+import { pidOf, settingsOf } from '../own-member.ts'
 import type { HostMember, MemberData } from '../model.ts'
 import type { Depth } from './spec.ts'
-
-const KUBEADM_CONFIG = '/registry/configmaps/kube-system/kubeadm-config'
 
 type State = Pick<HostMember, 'data' | 'fault' | 'hasQuorum' | 'answers'>
 
@@ -27,7 +26,6 @@ export async function readMember(host: Host, etcd: LocalEtcd, depth: Depth): Pro
     dataDir: etcd.dataDir,
     hasFolder: host.files.stat(memberFolder(etcd)) !== undefined,
     pid,
-    isForced: isForced(etcd),
     obstacles: { move: obstacleToMove(host, etcd), copy: depth === 'all' ? obstacleToCopy(host, etcd) : undefined },
     ...state,
   }
@@ -37,15 +35,16 @@ async function askMember(host: Host): Promise<State | undefined> {
   const etcd = host.etcd()
   const status = await etcd.status().catch(() => undefined)
   if (!status) return undefined
-  const [members, config, hasQuorum] = await Promise.all([
+  const [members, isInUse, hasQuorum] = await Promise.all([
     // A learner lists none.
     etcd.members().catch(() => []),
-    etcd.range({ from: KUBEADM_CONFIG, keysOnly: true }).catch(() => undefined),
+    // No key can be read while CORRUPT is raised.
+    holdsCluster(host).catch(() => true),
     // It names its old leader for some seconds. Only a request that goes through the log proves a quorum.
     status.leader ? etcd.alarms().then(Boolean, () => false) : false,
   ])
   const { memberId: id, revision, appliedIndex } = status
-  const data = { id, revision, appliedIndex, members, isEmpty: config?.entries.length === 0 }
+  const data = { id, revision, appliedIndex, members, isEmpty: !isInUse }
   return { answers: true, hasQuorum, data }
 }
 
@@ -56,7 +55,10 @@ async function readFiles(host: Host, etcd: LocalEtcd, depth: Depth): Promise<Sta
   if (!files.stat(folder)) return { ...state, fault: 'data is gone' }
   let part = 'database'
   try {
-    const read = async (bolt: Bolt) => ({ ...readState(bolt), isEmpty: depth === 'all' && (await isEmpty(bolt)) })
+    const read = async (bolt: Bolt) => ({
+      ...readState(bolt),
+      isEmpty: depth === 'all' && (await isEmpty(bolt, kubeadmKeys(host))),
+    })
     state.data = await withDatabase(files, join(folder, DATABASE), read)
     if (depth !== 'all') return state
     part = 'log'
@@ -70,9 +72,9 @@ async function readFiles(host: Host, etcd: LocalEtcd, depth: Depth): Promise<Sta
 }
 
 /** It reads on to the end, to find a damaged page. */
-async function isEmpty(bolt: Bolt): Promise<boolean> {
+async function isEmpty(bolt: Bolt, wanted: string[]): Promise<boolean> {
   let isFound = false
-  for await (const { key } of storedKeys(bolt)) isFound ||= key === KUBEADM_CONFIG
+  for await (const { key } of storedKeys(bolt)) isFound ||= wanted.includes(key)
   return !isFound
 }
 

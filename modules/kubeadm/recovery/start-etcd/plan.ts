@@ -1,11 +1,11 @@
 import type { Change, Host, Planner, PlannerArgs } from '#agent/api/plan.ts'
 import { walFolder } from '#agent/kubeadm/etcd-data.ts'
 import { setEtcdFlags } from '#agent/kubeadm/etcd-flags.ts'
-import { findEtcd, type LocalEtcd } from '#agent/kubeadm/local-etcd.ts'
+import { findEtcd, isForced, type LocalEtcd } from '#agent/kubeadm/local-etcd.ts'
 import { runningService } from '#agent/kubeadm/running-service.ts'
 import { isControlPlane } from '#agent/kubeadm/static-pods.ts'
 import { stoppedComponents } from '#agent/kubeadm/stopped-pods.ts'
-import { isForced, pidOf, requireHeld } from '../own-member.ts'
+import { pidOf, requireHeld } from '../own-member.ts'
 import { updateNote } from '../note.ts'
 import type * as specs from './spec.ts'
 
