@@ -1,7 +1,7 @@
 import { unique } from '#lib/data.ts'
 import { badUsage, isLostHost, type ErrorData } from '#lib/errors.ts'
 import { didYouMean } from '#lib/suggest.ts'
-import { listBackups } from '../backups/list.ts'
+import { listKnownBackups } from '../backups/folders.ts'
 import { requireHosts } from '../inventory/index.ts'
 import type { Certificate } from '../model/drift.ts'
 import type { Recap } from '../model/events.ts'
@@ -56,7 +56,7 @@ export async function diagnose(given: DoctorOptions): Promise<Diagnosis> {
     .map(({ host, error }) => ({ host, aliases: aliasesOf(given, host), silent: error.code === 'unreachable' }))
   const invocation = { flags, limit: settings.limit }
   const applies = ({ id }: Check, host: string) => checks.get(host)!.includes(id)
-  const { findings, unchecked } = evaluate(all, nodes, applies, invocation, { lost, runs, backups: listBackups })
+  const { findings, unchecked } = evaluate(all, nodes, applies, invocation, { lost, runs, backups: listKnownBackups })
   const scope = {
     checks: chosen,
     // A host with only a VIP has no role but its main one.
