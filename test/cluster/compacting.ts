@@ -1,18 +1,13 @@
 // compact-etcd on three members whose quota is really exceeded.
-import { join } from 'node:path'
-import { sha256 } from '#lib/data.ts'
-import { arm, FAULTS, pointsPassed, strike, writeRuntime } from '../faults/inject.ts'
-import { copyProgram, ensureLab, inventory, kubectl, nodemend, on, scratch, spoilLab } from '../lab/lab.ts'
-import { startNodemend, until } from '../lab/lab.ts'
+import { inventory, kubectl, nodemend, on, spoilLab, until } from '../lab/lab.ts'
 import { doctor, ETCDCTL } from './doctoring.ts'
+import { faultyRuntime, strikeUntilDone } from './striking.ts'
 
 const MIB = 2 ** 20
 const PLANES = ['cp1', 'cp2', 'cp3']
 const WIDGETS = '/registry/example.com/widgets/default'
 const MANIFESTS = '/etc/kubernetes/manifests'
 const RUN = ['run', 'compact-etcd', '-i', inventory, '--yes']
-const STRIKES = 3
-const { SEED: seed = '1' } = process.env
 
 /** Edits a manifest without leaving a draft where kubelet looks. */
 const addFlag = (name, flag) =>
@@ -27,7 +22,6 @@ const LAYOUTS = {
 }
 
 export async function compactsEtcd(t, kind: keyof typeof LAYOUTS) {
-  await ensureLab(kind)
   spoilLab()
   const { etcdctl, setQuota } = LAYOUTS[kind]
   const ask = (args) => on('cp1', `${etcdctl} ${args}`)
@@ -98,7 +92,8 @@ export async function compactsEtcd(t, kind: keyof typeof LAYOUTS) {
     await until(isAlarmed)
     const kept = await ask(`get ${WIDGETS} --prefix --keys-only`)
     const args = ['-e', 'quota_bytes=128MiB']
-    await converge(t, args)
+    const command = [...RUN, '--json', ...args, ...(await faultyRuntime([...PLANES, 'w1']))]
+    await strikeUntilDone(t, command, { hosts: PLANES, strikes: 3 })
     t.notOk(await isAlarmed())
     for (const host of PLANES) t.ok(await runsWith(host, 128 * MIB), `${host} runs with the new quota`)
     t.equal(await ask(`get ${WIDGETS} --prefix --keys-only`), kept, 'no object is lost')
@@ -113,44 +108,4 @@ async function run(...args: string[]) {
   const { status, events } = await nodemend([...RUN, '--json', ...args])
   const changed = events.filter((event) => event.status === 'changed' || event.error)
   return { status, events, changed, summary: JSON.stringify(events.filter(({ error }) => error)) }
-}
-
-/** Each run is struck at a seeded point of one host's journal, and the last is left to finish. */
-async function converge(t, args: string[]) {
-  const dice = (purpose, sides) => parseInt(sha256(`${seed} ${purpose}`).slice(0, 8), 16) % sides
-  const runtime = join(scratch, 'runtime')
-  writeRuntime(runtime, { node: '/opt/node' })
-  const names = [...PLANES, 'w1']
-  await Promise.all(names.map((host) => copyProgram(host, process.execPath, '/opt/node')))
-  const hosts = names.map((name) => ({
-    stateDir: '/var/lib/nodemend',
-    sh: async (script) => (await on(name, script)).replace(/.$/s, '$&\n'),
-    cut: (pid) =>
-      on(
-        name,
-        `p=${pid}; until [ "$(cat /proc/$p/comm)" = sshd ]; do p=$(ps -o ppid= -p $p | xargs); done; kill -KILL $p`,
-      ),
-  }))
-  let struck = 0
-  for (let round = 0; round < STRIKES; round++) {
-    const [target, point] = [hosts[round % PLANES.length], 2 + dice(`point ${round}`, 10)]
-    const fault = FAULTS[(dice('fault', FAULTS.length) + round) % FAULTS.length]
-    await Promise.all(hosts.map((host) => arm(host, host === target ? point : undefined)))
-    const running = startNodemend([...RUN, '--json', ...args, '-e', `nodemend_runtime=${runtime}`])
-    if (await strike(target, fault, running)) {
-      t.comment(`${fault} on ${PLANES[round % PLANES.length]}, ${(await pointsPassed(target))[point]}`)
-      struck++
-    }
-    const { status, events } = await running.ended
-    t.same(
-      events.filter(({ error }) => error),
-      [],
-      'no run fails',
-    )
-    if (status === 0) break
-  }
-  const started = Date.now()
-  const { status, summary } = await run(...args)
-  t.comment(`the last run took ${(Date.now() - started) / 1000} s`)
-  t.same([status, summary, struck > 0], [0, '[]', true], `it converges after ${struck} strikes`)
 }

@@ -1,6 +1,18 @@
 // The scenarios of recover-etcd-quorum and replace-etcd-member, on three control planes.
 import { inventory, move, on, spoilLab, until } from '../lab/lab.ts'
-import { assertWhole, cutPower, DAMAGE, DATA, destroy, etcdctl, isOnDisk, letStart, run } from './recovering.ts'
+import { doctor } from './doctoring.ts'
+import {
+  assertWhole,
+  callEtcd,
+  cutPower,
+  DAMAGE,
+  DATA,
+  destroy,
+  etcdctl,
+  isOnDisk,
+  letStart,
+  run,
+} from './recovering.ts'
 import { startWriter, succeed, votersOn, write, written } from './recovering.ts'
 import { faultyRuntime, strikeUntilDone } from './striking.ts'
 
@@ -13,6 +25,14 @@ async function assertKept(t, prefix: string, acknowledged: string[]) {
     [],
     `none of ${acknowledged.length} acknowledged writes is lost`,
   )
+}
+
+/** A member has to start, and to fail, before its log tells why. */
+async function assertAdvice(t, message: RegExp, command: RegExp) {
+  const finding = await until(async () =>
+    (await doctor('--only', 'etcd-data,etcd-members')).findings.find((each) => message.test(each.message)),
+  )
+  t.match(finding.fix, command, `doctor says: ${finding.message}`)
 }
 
 /** cp1 falls behind first, so that every write needs cp3. Then cp2 and cp3 lose power in the middle of writing. */
@@ -42,6 +62,7 @@ export async function revives(t) {
 export async function forces(t) {
   const acknowledged = await loseQuorum('forced')
   await destroyTwo()
+  await assertAdvice(t, /log is damaged/, /run recover-etcd-quorum -i \S+$/)
   t.match(await succeed(t, 'recover-etcd-quorum'), /The freshest is on cp3/)
   await assertKept(t, 'forced', acknowledged)
   await assertWhole(t, PLANES)
@@ -51,6 +72,7 @@ export async function forces(t) {
 export async function replaces(t) {
   const [before, writer] = [await votersOn('cp3'), await startWriter('cp3', 'replaced')]
   await destroy('cp2', 'database')
+  await assertAdvice(t, /database is damaged/, /run replace-etcd-member .*--limit cp2$/)
   t.match(await run('replace-etcd-member', '--limit', 'cp1'), { status: 1, text: /etcd adds no member until/ })
   t.match(await succeed(t, 'replace-etcd-member', '--limit', 'cp2'), /since its database is damaged/)
   await writer.write(5)
@@ -70,11 +92,24 @@ export async function replaces(t) {
   await assertWhole(t, PLANES)
 }
 
+export async function replacesCorruptMember(t) {
+  const [, id] = (await votersOn('cp1'))[2].split(' ')
+  await callEtcd('cp1', 'maintenance/alarm', {
+    action: 'ACTIVATE',
+    alarm: 'CORRUPT',
+    memberID: String(BigInt(`0x${id}`)),
+  })
+  await assertAdvice(t, /alarm CORRUPT/, /run replace-etcd-member .*--limit cp3$/)
+  await succeed(t, 'replace-etcd-member', '--limit', 'cp3')
+  t.equal(await etcdctl('cp1', 'alarm list'), '')
+  await assertWhole(t, PLANES)
+}
+
 /** kubeadm's first member names only itself, so without its data it founds a cluster of its own. */
 export async function replacesWipedFirstMember(t) {
   const kept = await write('cp3', 'wiped')
   await destroy('cp1', 'wiped')
-  await until(() => on('cp1', `test -d ${DATA}/member/wal && echo founded`))
+  await assertAdvice(t, /has lost its data/, /run replace-etcd-member .*--limit cp1$/)
   await succeed(t, 'replace-etcd-member', '--limit', 'cp1')
   t.same(await written('wiped'), kept)
   await assertWhole(t, PLANES)

@@ -7,8 +7,8 @@ import { addressOf, inLab, inventory, kubectl, nodemend, on, tryOn, until } from
 
 export const DATA = '/var/lib/etcd'
 const WRITER = fileURLToPath(new URL('fixtures/writer.js', import.meta.url))
-const ETCDCTL = `if [ -f /etc/etcd.env ]; then set -a; . /etc/etcd.env; else p=/etc/kubernetes/pki/etcd
-export ETCDCTL_CACERT=$p/ca.crt ETCDCTL_CERT=$p/server.crt ETCDCTL_KEY=$p/server.key ETCDCTL_ENDPOINTS=https://127.0.0.1:2379; fi; etcdctl`
+const ETCD_ACCESS = `if [ -f /etc/etcd.env ]; then set -a; . /etc/etcd.env; else p=/etc/kubernetes/pki/etcd
+export ETCDCTL_CACERT=$p/ca.crt ETCDCTL_CERT=$p/server.crt ETCDCTL_KEY=$p/server.key ETCDCTL_ENDPOINTS=https://127.0.0.1:2379; fi;`
 
 /** `text` is all that the operator reads. */
 export async function run(playbook: string, ...flags: string[]) {
@@ -30,7 +30,15 @@ export async function backUp(t, ...flags: string[]): Promise<string> {
 }
 
 export function etcdctl(host: string, words: string): Promise<string> {
-  return on(host, `${ETCDCTL} ${words}`)
+  return on(host, `${ETCD_ACCESS} etcdctl ${words}`)
+}
+
+/** For what etcdctl has no command for. */
+export function callEtcd(host: string, path: string, body: object): Promise<string> {
+  const tls = '--cacert $ETCDCTL_CACERT --cert $ETCDCTL_CERT --key $ETCDCTL_KEY'
+  return on(host, `${ETCD_ACCESS} curl -fsS ${tls} $ETCDCTL_ENDPOINTS/v3/${path} -d @-`, {
+    input: JSON.stringify(body),
+  })
 }
 
 /** `NAME ID` of each voter that has started. */
