@@ -30,6 +30,8 @@ export interface HostMember {
   /** It has answered, and takes part in a quorum. */
   hasQuorum: boolean
   answers: boolean
+  /** Its cluster has raised CORRUPT. */
+  isCorrupt?: boolean
   /** From the member if it answers, or else from its database. */
   data?: MemberData
   /** Why it cannot start from its files. Follows "its". */

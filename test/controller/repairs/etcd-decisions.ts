@@ -124,6 +124,7 @@ t.test('a second run leaves a replacement alone', async (t) => {
   const replaced = { ...UP, note: { replaced: '20' } }
   t.equal(decided([UP, replaced, UP], { targets: ['cp2'] }), '+ -')
   t.equal(decided([UP, replaced, UP], { targets: ['cp2'], again: true }), '+cp2 -etcd2')
+  t.equal(decided([UP, { ...replaced, isCorrupt: true }, UP], { targets: ['cp2'] }), '+cp2 -etcd2')
   t.equal(decided([UP, SILENT, UP], { targets: ['cp1', 'cp2'], remove_members: ['cp2'] }), '+ -etcd2')
   t.equal(decided([UP, UP], { remove_members: ['cp3'] }), '+ -')
 })

@@ -16,7 +16,9 @@ export function decide(survey: Survey, args: Args) {
   const works = (member: MemberOn | undefined) =>
     Boolean(member?.hasQuorum && !ownFault(member) && voters(listed).some(({ id }) => id === member.data?.id))
   const isDone = (member: MemberOn) =>
-    works(member) && (args.remove_members.length > 0 || survey.hosts[member.host]!.note.replaced === member.data!.id)
+    works(member) &&
+    !member.isCorrupt &&
+    (args.remove_members.length > 0 || survey.hosts[member.host]!.note.replaced === member.data!.id)
   const gone = listed.filter((each) => isNamed(each, args.remove_members, survey))
   const healthy = gone.find((each) => works(ownerOf(each, members)))
   if (healthy) {

@@ -15,7 +15,7 @@ import { pidOf, settingsOf } from '../own-member.ts'
 import type { HostMember, MemberData } from '../model.ts'
 import type { Depth } from './spec.ts'
 
-type State = Pick<HostMember, 'data' | 'fault' | 'hasQuorum' | 'answers'>
+type State = Pick<HostMember, 'data' | 'fault' | 'hasQuorum' | 'answers' | 'isCorrupt'>
 
 export async function readMember(host: Host, etcd: LocalEtcd, depth: Depth): Promise<HostMember> {
   const pid = await pidOf(host, etcd)
@@ -35,17 +35,22 @@ async function askMember(host: Host): Promise<State | undefined> {
   const etcd = host.etcd()
   const status = await etcd.status().catch(() => undefined)
   if (!status) return undefined
-  const [members, isInUse, hasQuorum] = await Promise.all([
+  const [members, isInUse, alarms] = await Promise.all([
     // A learner lists none.
     etcd.members().catch(() => []),
     // No key can be read while CORRUPT is raised.
     holdsCluster(host).catch(() => true),
     // It names its old leader for some seconds. Only a request that goes through the log proves a quorum.
-    status.leader ? etcd.alarms().then(Boolean, () => false) : false,
+    status.leader ? etcd.alarms().catch(() => undefined) : undefined,
   ])
   const { memberId: id, revision, appliedIndex } = status
   const data = { id, revision, appliedIndex, members, isEmpty: !isInUse }
-  return { answers: true, hasQuorum, data }
+  return {
+    answers: true,
+    hasQuorum: alarms !== undefined,
+    isCorrupt: alarms?.some(({ alarm }) => alarm === 'CORRUPT'),
+    data,
+  }
 }
 
 async function readFiles(host: Host, etcd: LocalEtcd, depth: Depth): Promise<State> {
