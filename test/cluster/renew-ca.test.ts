@@ -60,11 +60,9 @@ await t.test('killed at seeded points and run again, it converges', LONG, async 
 
   const command = [...RUN, '-e', `nodemend_runtime=${runtime}`]
   const dice = (purpose, sides) => parseInt(sha256(`${seed} ${purpose}`).slice(0, 8), 16) % sides
-  const cp1 = {
-    stateDir: '/var/lib/nodemend',
-    sh: async (script) => `${await on('cp1', script)}\n`.trimStart(),
-    cut() {},
-  }
+  const cp1 = faultHost('cp1')
+  // An agent starts only on a host that has been armed, if only with no point.
+  await Promise.all(HOSTS.map((host) => arm(faultHost(host))))
   const kills = FAULTS.filter((fault) => ['kill the controller', 'kill both'].includes(fault))
   for (let round = 0; round < STRIKES; round++) {
     const [fault, point] = [kills[round % kills.length], 8 + dice(round, 16)]
@@ -81,4 +79,9 @@ await t.test('killed at seeded points and run again, it converges', LONG, async 
 
 function keyHashes() {
   return on('cp1', `cd ${PKI} && sha256sum ca.key front-proxy-ca.key etcd/ca.key sa.key`)
+}
+
+/** No connection is cut here. */
+function faultHost(host) {
+  return { stateDir: '/var/lib/nodemend', sh: async (script) => `${await on(host, script)}\n`.trimStart(), cut() {} }
 }
