@@ -6,17 +6,17 @@
   wait_for_etcd:
   when: inventory_hostname in etcd.sound
 
-- import_role: { name: etcd, tasks_from: stop-leaving }
+- import_role: { name: recovery, tasks_from: stop-leaving }
   when: inventory_hostname in etcd.rejoin
 
-- import_role: { name: etcd, tasks_from: remove }
+- import_role: { name: recovery, tasks_from: remove }
 
 # The loop takes one host at a time, and unlike `serial` it keeps the lock meanwhile.
 - name: Add each member afresh
-  include_role: { name: etcd, tasks_from: join }
+  include_role: { name: recovery, tasks_from: join }
   loop: '{{ etcd.rejoin }}'
   loop_control: { loop_var: etcd_joining }
   when: inventory_hostname == etcd_joining
 
-- import_role: { name: etcd, tasks_from: start-api }
+- import_role: { name: recovery, tasks_from: start-api }
   when: inventory_hostname in etcd.sound + etcd.rejoin or inventory_hostname not in etcd.members

@@ -1,4 +1,4 @@
-- import_role: { name: etcd, tasks_from: stop }
+- import_role: { name: recovery, tasks_from: stop }
 
 - name: Copy every member's data
   etcd_backup: { method: offline }
@@ -28,7 +28,7 @@
     - name: Wait until it has its quorum again
       wait_for_etcd:
 
-    - import_role: { name: etcd, tasks_from: start-api }
+    - import_role: { name: recovery, tasks_from: start-api }
 
 - import_tasks: look-again.yml
   vars: { look_name: Read the list of members back }

@@ -14,7 +14,7 @@
       assess_etcd: { lost_members: '{{ lost_members }}' }
       register: etcd
 
-    - import_role: { name: etcd, tasks_from: groups }
+    - import_role: { name: recovery, tasks_from: groups }
 
     - name: Show the plan and ask
       confirm:
@@ -59,7 +59,7 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
-    - include_role: { name: etcd, tasks_from: restart-nodes }
+    - include_role: { name: recovery, tasks_from: restart-nodes }
       vars:
         latest: '{{ hostvars[etcd.freshest].etcd }}'
       when: inventory_hostname in etcd.nodes and (latest.forced or latest.state == 'lost')

@@ -1,5 +1,5 @@
 # One that has founded an empty cluster must not meet the others.
-- import_role: { name: etcd, tasks_from: stop-leaving }
+- import_role: { name: recovery, tasks_from: stop-leaving }
   when: inventory_hostname in etcd.rejoin
 
 - name: Start the members that are sound

@@ -53,13 +53,13 @@
 
         - import_role: { name: hooks, tasks_from: before_drain }
 
-        - import_role: { name: etcd, tasks_from: stop-leaving }
+        - import_role: { name: recovery, tasks_from: stop-leaving }
 
-    - import_role: { name: etcd, tasks_from: remove }
+    - import_role: { name: recovery, tasks_from: remove }
 
     # The loop takes one host at a time, and unlike `serial` it keeps the lock meanwhile.
     - name: Add each member afresh
-      include_role: { name: etcd, tasks_from: join }
+      include_role: { name: recovery, tasks_from: join }
       loop: '{{ etcd.rejoin }}'
       loop_control: { loop_var: etcd_joining }
       when: inventory_hostname == etcd_joining
@@ -67,6 +67,6 @@
     - name: Bring its control plane back
       when: inventory_hostname in etcd.rejoin
       block:
-        - import_role: { name: etcd, tasks_from: start-api }
+        - import_role: { name: recovery, tasks_from: start-api }
 
         - import_role: { name: hooks, tasks_from: after_return }

@@ -20,7 +20,7 @@
         allow_unknown_cluster: '{{ allow_unknown_cluster }}'
       register: etcd
 
-    - import_role: { name: etcd, tasks_from: groups }
+    - import_role: { name: recovery, tasks_from: groups }
 
     - name: List the hosts that a rebuild concerns
       group_by: { key: etcd_rebuilding }
@@ -71,7 +71,7 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
-    - import_role: { name: etcd, tasks_from: restart-nodes }
+    - import_role: { name: recovery, tasks_from: restart-nodes }
 
     - name: Record that the restore is over
       finish_etcd_recovery:

@@ -14,7 +14,7 @@
 
 - import_role: { name: hooks, tasks_from: before_drain }
 
-- import_role: { name: etcd, tasks_from: stop }
+- import_role: { name: recovery, tasks_from: stop }
 
 - name: Set the present data aside, and put the restored data in its place
   set_etcd_data_aside: { restored: true }
@@ -25,6 +25,6 @@
 - name: Wait for etcd's quorum
   wait_for_etcd:
 
-- import_role: { name: etcd, tasks_from: start-api }
+- import_role: { name: recovery, tasks_from: start-api }
 
 - import_role: { name: hooks, tasks_from: after_return }
