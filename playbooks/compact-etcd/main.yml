@@ -43,10 +43,14 @@
     - name: Take the cluster's lock, if the API answers
       cluster_lock: { optional: true }
 
+    - import_role: { name: hooks, tasks_from: before_drain }
+
     - name: Set the quota, and wait until the member is back
       etcd_quota:
         bytes: '{{ quota_bytes }}'
         allow_downtime: '{{ allow_downtime }}'
+
+    - import_role: { name: hooks, tasks_from: after_return }
 
 - name: Make room, and allow writes
   hosts: nodemend_etcd

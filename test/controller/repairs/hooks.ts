@@ -29,7 +29,7 @@ t.test('they come in pairs, in all repairs but those that restart nothing', asyn
   for (const { name } of bundledPlaybooks()) {
     const nodes = loadPlaybook(name).plays.flatMap(({ sections }) => leavesOf(sections.flat()))
     const hooks = nodes.flatMap(({ target }) => /before_drain|after_return/.exec(target ?? '') ?? []).join(' ')
-    const restartsNothing = ['add-cert-sans', 'bypass-webhook'].includes(name)
+    const restartsNothing = ['add-cert-sans', 'backup-etcd', 'bypass-webhook'].includes(name)
     t.match(hooks, restartsNothing ? /^$/ : /^(?:before_drain after_return ?)+$/, name)
   }
 })
