@@ -53,7 +53,7 @@ export function matchHost(gone: GoneHost, membership: Membership, others: Others
   if (members.length > 1 || members.some(isAnothers)) {
     refuse(
       `It is not known which etcd member is ${host}'s: its name or address matches ${members.map(memberName).join(' and ')}`,
-      'Correct the inventory, or remove the member with `etcdctl member remove` and run again.',
+      'Correct the inventory, or remove the member with replace-etcd-member and run again.',
     )
   }
   return { node, member: members[0], aliases }
@@ -98,13 +98,13 @@ export function requireQuorumWithout(host: string, member: Member, membership: M
   if (left <= all / 2) {
     refuse(
       `etcd cannot safely lose ${host}: ${left} of its ${all} voters are no quorum`,
-      'Bring a member back, or restore etcd from a snapshot.',
+      'Run recover-etcd-quorum first.',
     )
   }
   if (!membership.hasMember) {
     refuse(
       `${host} has the etcd member ${memberName(member)}, and ${membership.seenFrom} runs none to take a snapshot from`,
-      `On a host of etcd, run \`etcdctl snapshot save FILE\` and \`etcdctl member remove ${inHex(member.id)}\`. Then run again.`,
+      `Run replace-etcd-member with \`-e remove_members=${inHex(member.id)}\`. Then run this again.`,
     )
   }
   return leaving.map(({ id }) => id)
