@@ -17,6 +17,8 @@ const FILES: { name: string; long?: boolean }[] = [
   { name: 'ansible' },
   { name: 'drift' },
   { name: 'roll-out' },
+  { name: 'restore-etcd' },
+  { name: 'backup-etcd', long: true },
   { name: 'change-node-ip' },
   { name: 'faults' },
   { name: 'release', long: true },
@@ -24,7 +26,7 @@ const FILES: { name: string; long?: boolean }[] = [
   { name: 'reboot-for-kernel', long: true },
   { name: 'reset-and-rejoin' },
   { name: 'spray' },
-  { name: 'vip' },
+  { name: 'vip', long: true },
   { name: 'spray-more', long: true },
   { name: 'vip-more', long: true },
   { name: 'change-node-ip-1.22', long: true },
@@ -33,6 +35,10 @@ const FILES: { name: string; long?: boolean }[] = [
   { name: 'change-node-ip-ha', long: true },
   { name: 'doctor-ha', long: true },
   { name: 'faults-ha', long: true },
+  { name: 'recover-etcd-ha', long: true },
+  { name: 'recover-etcd-spray', long: true },
+  { name: 'renew-ca', long: true },
+  { name: 'renew-ca-spray', long: true },
 ]
 const SECONDS_A_FILE = 1800
 
