@@ -6,6 +6,9 @@
   wait_for_etcd:
   when: inventory_hostname in etcd.sound
 
+- import_role: { name: recovery, tasks_from: start-api }
+  when: inventory_hostname in etcd.sound or inventory_hostname not in etcd.members
+
 - import_role: { name: recovery, tasks_from: stop-leaving }
   when: inventory_hostname in etcd.rejoin
 
@@ -19,4 +22,4 @@
   when: inventory_hostname == etcd_joining
 
 - import_role: { name: recovery, tasks_from: start-api }
-  when: inventory_hostname in etcd.sound + etcd.rejoin or inventory_hostname not in etcd.members
+  when: inventory_hostname in etcd.rejoin

@@ -28,8 +28,6 @@
     - name: Wait until it has its quorum again
       wait_for_etcd:
 
-    - import_role: { name: recovery, tasks_from: start-api }
-
 - import_tasks: look-again.yml
   vars: { look_name: Read the list of members back }
   when: not ansible_check_mode

@@ -124,7 +124,10 @@ export async function cutPower(host: string): Promise<void> {
 }
 
 export async function letStart(host: string): Promise<void> {
-  await on(host, 'if [ -f /etc/etcd.env ]; then systemctl start --no-block etcd; fi; systemctl start kubelet')
+  await on(
+    host,
+    'if [ -f /etc/etcd.env ]; then systemctl start --no-block etcd; else pkill -KILL kube-apiserver; systemctl start kubelet; fi',
+  )
 }
 
 export const DAMAGE = {
@@ -134,9 +137,7 @@ export const DAMAGE = {
 }
 
 export async function destroy(host: string, damage: keyof typeof DAMAGE): Promise<void> {
-  await cutPower(host)
-  await on(host, DAMAGE[damage])
-  await letStart(host)
+  await on(host, `pkill -STOP -x etcd; ${DAMAGE[damage]}; pkill -KILL -x etcd; true`)
 }
 
 /** Whether some folder on one of these hosts still has the key, whatever a run was doing. */

@@ -34,6 +34,7 @@ export const assessEtcd: Action<typeof specs.assessEtcd> = async (args, context)
     freshest: freshest.host,
     sound: hostsOf(sound),
     crashing,
+    without_quorum: hostsOf(sound.filter(({ hasQuorum }) => !hasQuorum)),
     with_data: hostsOf(membersOf(survey).filter(({ hasFolder }) => hasFolder)),
     rejoin: hostsOf(rejoin),
     settings: settingsByHost(rejoin),

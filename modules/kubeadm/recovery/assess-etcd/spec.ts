@@ -17,6 +17,7 @@ export const assessEtcd = defineSpec({
     freshest: 'The host of the sound voter with the highest applied index.',
     'members, control_planes, nodes': 'The hosts that answered and have a member, that or an API server, or a kubelet.',
     'sound, crashing, with_data': 'The hosts whose members can go on, keep ending, or have a data folder.',
+    without_quorum: 'Those of the sound ones that take part in no quorum.',
     rejoin: 'The hosts whose members have to be added afresh.',
     settings: 'For each of those hosts, the `name` and `peer_urls` of its member.',
     remove: 'The ids of the members that have to leave the list.',
