@@ -38,6 +38,8 @@ export interface StoredKey {
 /** It reads only a few pages. */
 export function readState(bolt: Bolt): DatabaseState {
   const [newest] = bolt.entries(BUCKET.keys)
+  // Before 3.5.20, etcd does not write a learner's promotion to its list of members. Raft's own list has it.
+  const voters = /"voters":\[([\d,]*)/.exec(bolt.get(BUCKET.meta, 'confState')?.toString() ?? '')?.[1]?.split(',')
   return {
     revision: Math.max(leadingNumber(newest?.key), leadingNumber(bolt.get(BUCKET.meta, 'scheduledCompactRev'))),
     appliedIndex: leadingNumber(bolt.get(BUCKET.meta, 'consistent_index')),
@@ -46,7 +48,8 @@ export function readState(bolt: Bolt): DatabaseState {
       // The id inside is too large for JSON.parse.
       const [id, member] = [orUndefined(() => BigInt(`0x${key.toString()}`)), parseJson(value.toString())]
       if (id === undefined || !isMember(member)) throw new DamagedData('its list of members is unreadable')
-      return { id: String(id), name: member.name ?? '', peerUrls: member.peerURLs, learner: member.isLearner ?? false }
+      const learner = member.isLearner === true && !voters?.includes(String(id))
+      return { id: String(id), name: member.name ?? '', peerUrls: member.peerURLs, learner }
     }),
   }
 }

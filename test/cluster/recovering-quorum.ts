@@ -29,8 +29,9 @@ async function assertKept(t, prefix: string, acknowledged: string[]) {
 
 /** A member has to start, and to fail, before its log tells why. */
 async function assertAdvice(t, message: RegExp, command: RegExp) {
-  const finding = await until(async () =>
-    (await doctor('--only', 'etcd-data,etcd-members')).findings.find((each) => message.test(each.message)),
+  const finding = await until(
+    async () => (await doctor('--only', 'etcd-data,etcd-members')).findings.find((each) => message.test(each.message)),
+    60,
   )
   t.match(finding.fix, command, `doctor says: ${finding.message}`)
 }
@@ -108,6 +109,9 @@ export async function replacesCorruptMember(t) {
 /** kubeadm's first member names only itself, so without its data it founds a cluster of its own. */
 export async function replacesWipedFirstMember(t) {
   const kept = await write('cp3', 'wiped')
+  // A new leader would not know how far it had come, and would quietly send it all the data again.
+  const [, id] = (await votersOn('cp3'))[2].split(' ')
+  await Promise.allSettled(['cp1', 'cp2'].map((host) => etcdctl(host, `move-leader ${id}`)))
   await destroy('cp1', 'wiped')
   await assertAdvice(t, /has lost its data/, /run replace-etcd-member .*--limit cp1$/)
   await succeed(t, 'replace-etcd-member', '--limit', 'cp1')

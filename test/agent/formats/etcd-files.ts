@@ -1,6 +1,7 @@
 // etcd's database and log, against what the real programs wrote.
 import fc from 'fast-check'
 import t from 'tap'
+import { editBolt } from '#agent/formats/etcd/bolt-edit.ts'
 import { databasePatches, firstLog } from '#agent/formats/etcd/new-cluster.ts'
 import { commitOfAll, continueWal, emptyWal, RECORD, writeRecords } from '#agent/formats/etcd/wal.ts'
 import { Bolt, DamagedData } from '#lib/etcd/bolt.ts'
@@ -26,8 +27,9 @@ async function keysIn(bytes: Buffer): Promise<string[]> {
   return keys.sort()
 }
 
-function restored(bytes: Buffer, cluster = CLUSTER): Buffer {
-  const [end, ...metas] = databasePatches(open(bytes), cluster)
+const restored = (bytes, cluster = CLUSTER) => patched(bytes, databasePatches(open(bytes), cluster))
+
+function patched(bytes: Buffer, [end, ...metas]): Buffer {
   const edited = Buffer.concat([bytes.subarray(0, end.offset), end.bytes])
   for (const { offset, bytes: meta } of metas) meta.copy(edited, offset)
   return edited
@@ -46,6 +48,17 @@ t.test("a member's database has the keys and the revision that etcdctl listed", 
   })
   const log = continueWal(emptyWal(), RECORDED[WAL], true)
   t.match(log, { memberId: id, lastIndex: readState(open(DATABASE)).appliedIndex, snapshots: [0, 101, 202] })
+})
+
+t.test('a promoted member is a voter, although etcd 3.5.16 goes on listing it as a learner', async (t) => {
+  const [{ id }] = readState(open(DATABASE)).members
+  const entry = (number) => ({
+    key: Buffer.from(number.toString(16)),
+    value: Buffer.from('{"peerURLs":[],"isLearner":true}'),
+  })
+  const patches = editBolt(open(DATABASE), { replace: { members: [entry(BigInt(id)), entry(7n)] }, append: {} })
+  const { members } = readState(open(patched(DATABASE, patches)))
+  t.same(Object.fromEntries(members.map((each) => [each.id, each.learner])), { [id]: false, 7: true })
 })
 
 t.test('a snapshot tells its cluster, its age, its keys, and what has changed since', async (t) => {
