@@ -8,7 +8,7 @@ import type { ChangeHandler } from '../changes/handler.ts'
 import { move } from '../changes/move.ts'
 import { awaitCondition } from '../changes/wait.ts'
 import { etcdUnitSettles, findEtcdUnit } from '../kubeadm/running-etcd.ts'
-import { RESCAN_MS, staticPodSettles } from '../kubeadm/running-pods.ts'
+import { staticPodSettles } from '../kubeadm/running-pods.ts'
 import { findStaticPod, type StaticPod } from '../kubeadm/static-pods.ts'
 import { findRemains, isUnitHeld, toggledPath, unitHoldPath } from '../kubeadm/stopped-pods.ts'
 import { showUnit } from '../os/systemd.ts'
@@ -20,6 +20,11 @@ type HoldPod = ChangeOf<'hold-pod'>
 type FileChange = ChangeOf<'move' | 'mkdir' | 'write' | 'remove'>
 
 const STOP_SECONDS = 120
+/** After the containers have ended. kubelet watches the folder, and takes about a second. */
+const NOTICE_MS = 6000
+
+/** The process that was started here. It has hardly reached the API either, so nothing waits for it. */
+let restartedKubelet: string | undefined
 
 export const holdPod: ChangeHandler<HoldPod> = {
   live: false,
@@ -87,18 +92,32 @@ async function setUnit(host: WritableHost, unit: string, stopped: boolean): Prom
   await run(host, 'systemctl', ...(stopped ? ['stop'] : ['start', '--no-block']), unit)
 }
 
-/** Until kubelet has seen the manifest go, it would start the containers again. It shows that by stopping the sandbox. */
+/**
+ * Until kubelet has acted on the manifest's going, it would start the containers again. It shows that by stopping the
+ * sandbox. One that has not reached the API since it started never does, as after a power cut, so it is restarted.
+ */
 async function endPod(host: WritableHost, pod: StaticPod): Promise<void> {
-  const { ActiveState } = await showUnit(host, 'kubelet.service')
-  const seenBy = performance.now() + (ActiveState === 'active' ? RESCAN_MS : 0)
+  let noticeBy: number | undefined
   const until = async () => {
     const { sandboxes, containers, isUp } = await findRemains(host, pod)
     if (!isUp) return true
     await endContainers(host, pod.name, containers)
-    // kubelet takes no notice of a pod that it never knew.
-    if (performance.now() >= seenBy) for (const { id } of sandboxes) await host.containers().removeSandbox(id)
+    const { MainPID } = await showUnit(host, 'kubelet.service')
+    noticeBy ??= performance.now() + (Number(MainPID) && MainPID !== restartedKubelet ? NOTICE_MS : 0)
+    if (performance.now() < noticeBy) return 'it is still there'
+    if (Number(MainPID) && noticeBy > 0) await restartKubelet(host)
+    noticeBy = 0
+    for (const { id } of sandboxes) await host.containers().removeSandbox(id)
     return 'it is still there'
   }
   const hint = 'Look at the container runtime and `journalctl -u kubelet`.'
   await awaitCondition({ what: `${pod.name} to stop`, timeout: STOP_SECONDS, until, hint }, host)
+}
+
+async function restartKubelet(host: WritableHost): Promise<void> {
+  host.progress('restarting kubelet, which has not let go of the pod')
+  // Each pod may need this, and systemd allows only five starts in ten seconds.
+  await run(host, 'systemctl', 'reset-failed', 'kubelet.service')
+  await run(host, 'systemctl', 'restart', 'kubelet.service')
+  restartedKubelet = (await showUnit(host, 'kubelet.service')).MainPID
 }

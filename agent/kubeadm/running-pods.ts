@@ -17,7 +17,7 @@ export interface Difference {
 
 /** kubelet rescans every 20 s and gives the old pod 30 s to end. */
 const SETTLE_SECONDS = 240
-export const RESCAN_MS = 22_000
+const RESCAN_MS = 22_000
 
 /** How the pod that runs differs from its manifest, certificates and kubeconfig, if it does. */
 export async function compareWithRunning(host: Host, pod: StaticPod): Promise<Difference | undefined> {

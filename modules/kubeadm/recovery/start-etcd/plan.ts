@@ -18,7 +18,8 @@ export const startEtcd: Planner<typeof specs.startEtcd> = async (args, host) => 
     needsKubelet && !(await runningService(host, 'kubelet')) ? [{ kind: 'unit', action: 'start', name: 'kubelet' }] : []
   if (!etcd) return { changes: kubelet }
   // The settings come first, since a kubelet that starts would run the old ones.
-  return { changes: [...settings(args, host, etcd), ...kubelet, ...(await start(host, etcd, kubelet.length > 0))] }
+  const edits = settings(args, host, etcd)
+  return { changes: [...edits, ...kubelet, ...(await start(host, etcd, edits.length > 0, kubelet.length > 0))] }
 }
 
 function settings({ force_new_cluster, initial_cluster }: Args, host: Host, etcd: LocalEtcd): Change[] {
@@ -38,8 +39,11 @@ function settings({ force_new_cluster, initial_cluster }: Args, host: Host, etcd
   })
 }
 
-async function start(host: Host, etcd: LocalEtcd, kubeletStarts: boolean): Promise<Change[]> {
-  if (stoppedComponents(host).includes('etcd')) return [{ kind: 'hold-pod', component: 'etcd', stopped: false }]
+async function start(host: Host, etcd: LocalEtcd, isEdited: boolean, kubeletStarts: boolean): Promise<Change[]> {
+  const hold = (stopped: boolean): Change => ({ kind: 'hold-pod', component: 'etcd', stopped })
+  if (stoppedComponents(host).includes('etcd')) return [hold(false)]
+  // A kubelet that has not reached the API since it started would go on with the old manifest.
+  if (isEdited) return [hold(true), hold(false)]
   if (!host.live || (await pidOf(host, etcd))) return []
   const why = 'it is not running'
   if (etcd.runs === 'unit') return [{ kind: 'restart-etcd', service: etcd.service, why }]

@@ -13,7 +13,7 @@ export const staticPods = defineSpec({
     ),
     state: optional(
       oneOf('stopped', 'started'),
-      '`stopped` ends the named `components` and holds them stopped, across reboots too. Only `started` or a rollback starts them again.',
+      '`stopped` ends the named `components` and holds them stopped, across reboots too. Only `started` or a rollback starts them again. A kubelet that does not let go of a pod is restarted.',
     ),
     restart: defaulted(flag, false, 'Restart them even if they run as their files say.'),
     healthy: defaulted(flag, true, 'Wait for health too. Turn it off while etcd cannot have quorum yet.'),
