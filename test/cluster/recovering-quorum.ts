@@ -47,7 +47,8 @@ async function loseQuorum(prefix: string): Promise<string[]> {
 
 async function destroyTwo(): Promise<void> {
   await Promise.all([on('cp1', DAMAGE.wiped), on('cp2', DAMAGE.log)])
-  await Promise.all(PLANES.map(letStart))
+  // cp1 stays down, or cp3 might fill it again and have a quorum.
+  await Promise.all(['cp2', 'cp3'].map(letStart))
 }
 
 export async function revives(t) {

@@ -8,6 +8,7 @@ import type * as specs from './spec.ts'
 
 /** kubelet may take 20 s to notice a pod, and a large database takes minutes to load. */
 const SECONDS = { toStayUp: 40, forQuorum: 180 }
+const UNSEEN = 'Those steps need the quorum, so the plan does not show them. They cannot be rolled back.'
 
 export const assessEtcd: Action<typeof specs.assessEtcd> = async (args, context) => {
   const isAwaited = args.started.length > 0 && !context.check
@@ -83,6 +84,7 @@ function describe(found: Assessment): string {
     ...verdicts[state],
     ...rejoin.map(({ host, reason }) => `The member on ${host} is added afresh, since ${reason}.`),
     ...gone.map((listed) => `The member ${memberName(listed)} is removed, since it is named as lost.`),
+    ...(state !== 'quorum' && rejoin.length + gone.length > 0 ? [UNSEEN] : []),
   ].join('\n')
 }
 
