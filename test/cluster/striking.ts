@@ -23,6 +23,7 @@ export async function faultyRuntime(hosts: string[]): Promise<string[]> {
   writeRuntime(runtime, { node: '/opt/node' })
   const lacks = async (host) => (await tryOn(host, 'test -x /opt/node')).status !== 0
   await Promise.all(hosts.map(async (host) => (await lacks(host)) && copyProgram(host, process.execPath, '/opt/node')))
+  await Promise.all(hosts.map((host) => arm(faultHost(host))))
   return ['-e', `nodemend_runtime=${runtime}`]
 }
 

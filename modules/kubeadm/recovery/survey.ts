@@ -2,7 +2,7 @@
 import { aliasesOf, hostIn, overlap } from '#controller/run/aliases.ts'
 import type { ActionContext } from '#controller/run/executor/action.ts'
 import { unique } from '#lib/data.ts'
-import { isLostHost, NodemendError, refuse } from '#lib/errors.ts'
+import { NodemendError, refuse } from '#lib/errors.ts'
 import type { StoredMember } from '#lib/etcd/database.ts'
 import { inParallel } from '#lib/parallel.ts'
 import { unlessAborted } from '#lib/stopping.ts'
@@ -32,14 +32,14 @@ export async function lookAt<S extends StepSpec>(context: ActionContext, host: s
   }
 }
 
-/** A host that cannot be reached is no error. One that can, and fails, may hold the best data, so that is. */
+/** A broken worker must not stop a recovery. A member that gives no answer is missed when etcd's list is read. */
 export async function surveyHosts(context: ActionContext, depth: Depth, names = context.inventory.hostNames) {
   const [found, silent] = [new Map<string, EtcdHost>(), new Map<string, string>()]
   await inParallel(names, context.run.settings.forks, async (name) => {
     try {
       found.set(name, (await lookAt(context, name, readEtcdHost, { depth })).result.host)
     } catch (error) {
-      if (!(error instanceof NodemendError && isLostHost(error))) throw error
+      if (!(error instanceof NodemendError) || error.code === 'bug' || context.signal.aborted) throw error
       silent.set(name, error.message)
     }
   })
@@ -152,5 +152,6 @@ export function requireMovable(members: MemberOn[]): void {
 export function silentWarnings({ silent }: Survey): string[] {
   const names = Object.keys(silent)
   if (names.length === 0) return []
-  return [`These hosts do not answer, and are left out: ${listSome(names)}. Restart kubelet on any that comes back.`]
+  const left = `These hosts cannot be asked, and are left out: ${listSome(names)}. Restart kubelet on any that comes back.`
+  return [[left, ...Object.values(silent).slice(0, 3)].join('\n')]
 }
