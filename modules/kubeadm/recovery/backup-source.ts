@@ -37,8 +37,10 @@ export async function locate(given: string, folder: string | undefined, survey: 
   if (listed) return { path: listed.path }
 
   const [, named = '', rest = ''] = /^([^/]+):(.+)$/.exec(given) ?? []
-  if (named in survey.silent) refuse(survey.silent[named]!, 'Use another backup.')
-  const [hosts, name] = named in survey.hosts ? [[named], rest] : [membersOf(survey).map(({ host }) => host), given]
+  if (Object.hasOwn(survey.silent, named)) refuse(survey.silent[named]!, 'Use another backup.')
+  const [hosts, name] = Object.hasOwn(survey.hosts, named)
+    ? [[named], rest]
+    : [membersOf(survey).map(({ host }) => host), given]
   const copies = await Promise.all(
     hosts.map(async (host) => ({ host, ...(await lookAt(context, host, findEtcdCopy, { name })).result.copy })),
   )

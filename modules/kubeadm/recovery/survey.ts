@@ -111,7 +111,9 @@ export function ownerOf(listed: Pick<StoredMember, 'name' | 'peerUrls'>, members
 /** An operator may give the member's name, its id, its address, or its host's name in the inventory. */
 export function isNamed(listed: StoredMember, names: string[], { aliases }: Survey): boolean {
   const own = [listed.name, ...listed.peerUrls.map(hostIn)].filter(Boolean)
-  return names.some((name) => name === inHex(listed.id) || overlap(aliases[name] ?? [name], own))
+  return names.some(
+    (name) => name === inHex(listed.id) || overlap(Object.hasOwn(aliases, name) ? aliases[name]! : [name], own),
+  )
 }
 
 /** Of listed members that no host speaks for. `variable` is the one that names them as gone. */

@@ -52,7 +52,8 @@ export function decide(survey: Survey, args: Args) {
 function targetOn(host: string, members: MemberOn[], survey: Survey, { remove_members }: Args): MemberOn[] {
   const found = members.filter((member) => member.host === host)
   if (found.length > 0 || remove_members.length > 0) return found
-  if (host in survey.silent) refuse(survey.silent[host]!, `If it is gone for good, add \`-e remove_members=${host}\`.`)
+  if (Object.hasOwn(survey.silent, host))
+    refuse(survey.silent[host]!, `If it is gone for good, add \`-e remove_members=${host}\`.`)
   refuse(`${host} has no settings for an etcd member`, "Leave it out of --limit, or put back etcd's manifest or unit.")
 }
 
