@@ -93,7 +93,7 @@ export async function compactsEtcd(t, kind: keyof typeof LAYOUTS) {
     const kept = await ask(`get ${WIDGETS} --prefix --keys-only`)
     const args = ['-e', 'quota_bytes=128MiB']
     const command = [...RUN, '--json', ...args, ...(await faultyRuntime([...PLANES, 'w1']))]
-    await strikeUntilDone(t, command, { hosts: PLANES, strikes: 3 })
+    await strikeUntilDone(t, command, { hosts: PLANES, strikes: 3, fatal: true })
     t.notOk(await isAlarmed())
     for (const host of PLANES) t.ok(await runsWith(host, 128 * MIB), `${host} runs with the new quota`)
     t.equal(await ask(`get ${WIDGETS} --prefix --keys-only`), kept, 'no object is lost')

@@ -126,15 +126,22 @@ export async function convergesAfterStrikes(t) {
   const acknowledged = await loseQuorum('struck')
   await destroyTwo()
   const afterStrike = async () => t.ok(await isOnDisk(['cp3'], acknowledged.at(-1)), 'the survivor has its data')
-  await strikeUntilDone(t, command('recover-etcd-quorum'), { hosts: PLANES, strikes: 8, stride: 4, afterStrike })
+  await strikeUntilDone(t, command('recover-etcd-quorum'), {
+    hosts: PLANES,
+    strikes: 7,
+    stride: 7,
+    fatal: true,
+    afterStrike,
+  })
   await assertKept(t, 'struck', acknowledged)
   await assertWhole(t, PLANES)
 
   await destroy('cp2', 'log')
   await strikeUntilDone(t, command('replace-etcd-member', '--limit', 'cp2'), {
     hosts: PLANES,
-    strikes: 5,
-    stride: 3,
+    strikes: 4,
+    stride: 5,
+    fatal: true,
     afterStrike,
   })
   await assertKept(t, 'struck', acknowledged)

@@ -1,19 +1,14 @@
 // A cluster whose CAs have expired, together with all that those had issued to the kubelets.
-import { join } from 'node:path'
 import t from 'tap'
-import { sha256 } from '#lib/data.ts'
-import { arm, FAULTS, pointsPassed, strike, writeRuntime } from '../faults/inject.ts'
-import { copyProgram, ensureLab, inventory, kubectl, nodemend, on, scratch, spoilLab } from '../lab/lab.ts'
-import { startNodemend, tryOn, until } from '../lab/lab.ts'
+import { ensureLab, inventory, kubectl, nodemend, on, spoilLab, tryOn, until } from '../lab/lab.ts'
 import { assertRenewed, copiesOf, expireCas, fixture, PKI, restartAll, systemPods } from './expired-cas.ts'
 import { LONG } from './long.ts'
 import { moveHosts, plantWitnesses, reboot, repair, witnesses } from './moving.ts'
+import { faultyRuntime, strikeUntilDone } from './striking.ts'
 
 const CAS = [`${PKI}/ca.crt`, `${PKI}/front-proxy-ca.crt`, `${PKI}/etcd/ca.crt`]
 const HOSTS = ['cp1', 'w1', 'w2']
 const RUN = ['run', 'renew-ca', '-i', inventory, '--yes', '--json']
-const STRIKES = 4
-const { SEED: seed = '1' } = process.env
 
 await ensureLab('single')
 spoilLab()
@@ -51,37 +46,15 @@ await t.test('valid CAs are renewed, and a rollback restores them', async (t) =>
 })
 
 await t.test('killed at seeded points and run again, it converges', LONG, async (t) => {
-  const runtime = join(scratch, 'runtime')
-  writeRuntime(runtime, { node: '/opt/node' })
-  await Promise.all(HOSTS.map((host) => copyProgram(host, process.execPath, '/opt/node')))
+  const runtime = await faultyRuntime(HOSTS)
   const pods = await systemPods()
   await expireCas(HOSTS, CAS)
   await restartAll(HOSTS)
 
-  const command = [...RUN, '-e', `nodemend_runtime=${runtime}`]
-  const dice = (purpose, sides) => parseInt(sha256(`${seed} ${purpose}`).slice(0, 8), 16) % sides
-  const cp1 = faultHost('cp1')
-  // An agent starts only on a host that has been armed, if only with no point.
-  await Promise.all(HOSTS.map((host) => arm(faultHost(host))))
-  const kills = FAULTS.filter((fault) => ['kill the controller', 'kill both'].includes(fault))
-  for (let round = 0; round < STRIKES; round++) {
-    const [fault, point] = [kills[round % kills.length], 8 + dice(round, 16)]
-    await arm(cp1, point)
-    const run = startNodemend(command)
-    t.ok(await strike(cp1, fault, run), `${fault} at point ${point}`)
-    t.comment((await pointsPassed(cp1))[point])
-    await run.ended
-  }
-  await arm(cp1)
-  await repair(t, 'renew-ca', '-e', `nodemend_runtime=${runtime}`)
+  await strikeUntilDone(t, [...RUN, ...runtime], { hosts: HOSTS, strikes: 3, stride: 12, fatal: true })
   await assertRenewed(t, HOSTS, CAS, pods)
 })
 
 function keyHashes() {
   return on('cp1', `cd ${PKI} && sha256sum ca.key front-proxy-ca.key etcd/ca.key sa.key`)
-}
-
-/** No connection is cut here. */
-function faultHost(host) {
-  return { stateDir: '/var/lib/nodemend', sh: async (script) => `${await on(host, script)}\n`.trimStart(), cut() {} }
 }

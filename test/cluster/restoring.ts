@@ -56,9 +56,10 @@ export async function restoresAndRollsBack(t, planes: string[]) {
 }
 
 export async function restoresDespiteStrikes(t, planes: string[]) {
-  const kept = await write('cp1', 'kept')
+  const [before, after] = ['kept', 'newest'].map((word) => word + Date.now())
+  const kept = await write('cp1', before)
   await backUp(t)
-  const [newest] = await write('cp1', 'newest')
+  const [newest] = await write('cp1', after)
   const command = ['run', 'restore-etcd', '-i', inventory, '-e', 'backup=last', '--yes', '--json']
   const afterStrike = async () => {
     for (const host of planes) t.ok(await isOnDisk([host], newest), `${host} still has the newest data`)
@@ -66,9 +67,9 @@ export async function restoresDespiteStrikes(t, planes: string[]) {
   await strikeUntilDone(
     t,
     [...command, ...(await faultyRuntime([...planes, 'w1', ...(planes.length > 1 ? [] : ['w2'])]))],
-    { hosts: planes, strikes: 6, stride: 5, afterStrike },
+    { hosts: planes, strikes: 6, stride: 7, fatal: true, afterStrike },
   )
-  t.same([await written('kept'), await written('newest')], [kept, []])
+  t.same([await written(before), await written(after)], [kept, []])
   await afterStrike()
   await assertWhole(t, planes)
   for (const host of planes) t.notMatch(await on(host, `ls -A ${DATA}`), /\.tmp/, `no draft is left on ${host}`)

@@ -8,7 +8,8 @@ import { LAB_COMMAND, whatIsLacking } from '../lab/machine.ts'
 
 /** In an order that lets a file reuse the cluster of the one before, unless that one has spoiled it. */
 const FILES: { name: string; long?: boolean }[] = [
-  // These two need no lab.
+  // These three need no running lab.
+  { name: 'etcd-versions', long: true },
   { name: 'package', long: true },
   { name: 'pages' },
   // It needs a new cluster, and leaves a healthy one.

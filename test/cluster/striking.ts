@@ -14,6 +14,8 @@ interface Strikes {
   strikes: number
   /** How much further on each round's points lie. */
   stride?: number
+  /** Only the faults that end the run, so that there is a further round. */
+  fatal?: boolean
   afterStrike?: () => Promise<unknown>
 }
 
@@ -28,11 +30,12 @@ export async function faultyRuntime(hosts: string[]): Promise<string[]> {
 }
 
 /** `anew` is the command line of a run with --json. After each strike the operator resumes or runs again, until it has ended well. */
-export async function strikeUntilDone(t, anew: string[], { hosts, strikes, stride = 4, afterStrike }: Strikes) {
+export async function strikeUntilDone(t, anew: string[], { hosts, strikes, stride = 4, fatal, afterStrike }: Strikes) {
   const dice = (purpose, sides) => parseInt(sha256(`${seed} ${anew[1]} ${purpose}`).slice(0, 8), 16) % sides
+  const faults = FAULTS.filter((fault) => !fatal || ['kill the controller', 'kill both'].includes(fault))
   let [command, struck] = [anew, 0]
   for (let round = 0; ; round++) {
-    const fault = FAULTS[(dice('fault', 4) + round) % FAULTS.length]
+    const fault = faults[(dice('fault', 4) + round) % faults.length]
     // Further and further on, since a new run has the temporary changes to undo and to make again.
     const point = (host) => (round < strikes ? dice(`${round} ${host}`, 12) + stride * round : undefined)
     await Promise.all(hosts.map((host) => arm(faultHost(host), point(host))))
