@@ -64,9 +64,9 @@
       loop_control: { loop_var: etcd_joining }
       when: inventory_hostname == etcd_joining
 
-    - name: Bring its control plane back
-      when: inventory_hostname in etcd.rejoin
-      block:
-        - import_role: { name: recovery, tasks_from: start-api }
+    # Also where a run was broken off after the member was back.
+    - import_role: { name: recovery, tasks_from: start-api }
+      when: inventory_hostname in etcd.targets
 
-        - import_role: { name: hooks, tasks_from: after_return }
+    - import_role: { name: hooks, tasks_from: after_return }
+      when: inventory_hostname in etcd.rejoin

@@ -5,10 +5,11 @@ import { decide } from './decide.ts'
 import type * as specs from './spec.ts'
 
 export const checkEtcdReplacement: Action<typeof specs.checkEtcdReplacement> = async (args, context) => {
-  const { freshest, rejoin, remove, lines, warnings } = decide(await surveyHosts(context, 'all'), args)
+  const { freshest, targets, rejoin, remove, lines, warnings } = decide(await surveyHosts(context, 'all'), args)
   return {
     result: {
       freshest: freshest.host,
+      targets: targets.map(({ host }) => host),
       rejoin: rejoin.map(({ host }) => host),
       settings: settingsByHost(rejoin),
       remove: remove.map(({ id }) => inHex(id)),

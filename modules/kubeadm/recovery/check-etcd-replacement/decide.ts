@@ -45,7 +45,7 @@ export function decide(survey: Survey, args: Args) {
     ...gone.map((each) => `The ${each.learner ? 'learner' : 'member'} ${memberName(each)} is removed for good.`),
   ]
   const warnings = unknown.map((name) => `etcd has no member ${name}. It has ${listed.map(memberName).join(', ')}.`)
-  return { freshest, rejoin, remove, lines, warnings }
+  return { freshest, targets: targets.filter((member) => !isRemoved(member)), rejoin, remove, lines, warnings }
 }
 
 /** With `remove_members`, --limit may name the hosts that are gone. */

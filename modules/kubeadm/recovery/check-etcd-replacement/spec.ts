@@ -12,7 +12,8 @@ export const checkEtcdReplacement = defineSpec({
   },
   returns: {
     freshest: 'The host of a member that stays.',
-    rejoin: 'The hosts whose members are to be added afresh.',
+    targets: 'Those of the given hosts that keep a member.',
+    rejoin: 'Those of them whose members are to be added afresh.',
     settings: 'For each of those hosts, the `name` and `peer_urls` of its member.',
     remove: 'The ids of the members that have to leave the list.',
   },
