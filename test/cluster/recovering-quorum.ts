@@ -154,7 +154,7 @@ export async function goesOnWithoutLostHosts(t) {
   const acknowledged = await loseQuorum('alone')
   await move('cp2', '10.213.0.202')
   await on('cp1', DAMAGE.log)
-  t.match(await run('recover-etcd-quorum'), { status: 1, text: /is out of reach[^]*-e lost_members=(?:cp|etcd)2/ })
+  t.match(await run('recover-etcd-quorum'), { status: 1, text: /is out of reach[^]*-e lost_members=cp2/ })
   await succeed(t, 'recover-etcd-quorum', '-e', 'lost_members=cp2')
   await assertKept(t, 'alone', acknowledged)
   await assertWhole(t, ['cp1', 'cp3'])

@@ -103,9 +103,23 @@ export function byFreshness(members: MemberOn[]): MemberOn[] {
   )
 }
 
-export function ownerOf(listed: Pick<StoredMember, 'name' | 'peerUrls'>, members: MemberOn[]): MemberOn | undefined {
-  const isAtUrl = ({ peerUrls }: MemberOn) => peerUrls.some((url) => listed.peerUrls.includes(url))
-  return members.find(isAtUrl) ?? members.find(({ name }) => name === listed.name)
+export function ownerOf(listed: StoredMember, members: MemberOn[]): MemberOn | undefined {
+  const tests: ((member: MemberOn) => boolean)[] = [
+    ({ peerUrls }) => peerUrls.some((url) => listed.peerUrls.includes(url)),
+    ({ data }) => data?.id === listed.id,
+    ({ name }) => name === listed.name,
+  ]
+  return tests.map((test) => members.find(test)).find(Boolean)
+}
+
+/**
+ * The listed members that no host speaks for. In its database, etcd 3.5 may keep the URL that a member had when it was
+ * added, and no name. Such a list lacks nobody while there are as many hosts that it does not seem to name.
+ */
+export function missingFrom(listed: StoredMember[], members: MemberOn[], isFromDatabase: boolean): StoredMember[] {
+  const missing = listed.filter((each) => !ownerOf(each, members))
+  const unlisted = members.filter((member) => !listed.some((each) => ownerOf(each, members) === member))
+  return isFromDatabase && missing.every(({ name }) => !name) && unlisted.length >= missing.length ? [] : missing
 }
 
 /** An operator may give the member's name, its id, its address, or its host's name in the inventory. */
@@ -116,18 +130,22 @@ export function isNamed(listed: StoredMember, names: string[], { aliases }: Surv
   )
 }
 
-/** Of listed members that no host speaks for. `variable` is the one that names them as gone. */
-export function refuseUnnamed(missing: StoredMember[], survey: Survey, variable: string, named: string[]): never {
-  const whyMissing = (listed: StoredMember) => {
+/** Of listed members that no host speaks for. */
+export function refuseUnnamed(missing: StoredMember[], survey: Survey, named: string[]): never {
+  const described = missing.map((listed) => {
     const host = Object.keys(survey.aliases).find((name) => isNamed(listed, [name], survey))
-    if (host === undefined) return 'no host of the inventory has its address'
-    return survey.silent[host] ?? `${host} answers, but has no settings for etcd`
-  }
-  const each = missing.map((listed) => `The etcd member ${memberName(listed)} is out of reach: ${whyMissing(listed)}`)
-  const all = [...named, ...missing.map(({ name, id }) => name || inHex(id))]
+    const why = host
+      ? (survey.silent[host] ?? `${host} answers, but has no settings for etcd`)
+      : 'no host of the inventory has its address'
+    return {
+      name: host ?? (listed.name || inHex(listed.id)),
+      line: `The etcd member ${memberName(listed)} is out of reach: ${why}`,
+    }
+  })
+  const [each, all] = [described.map(({ line }) => line), [...named, ...described.map(({ name }) => name)]]
   refuse(
     each.join('\n'),
-    `Bring it back if you can. If it is gone for good, make sure that it cannot start again, and add \`-e ${variable}=${all.join()}\`.`,
+    `Bring it back if you can. If it is gone for good, make sure that it cannot start again, and add \`-e lost_members=${all.join()}\`.`,
   )
 }
 

@@ -80,7 +80,7 @@ t.test('a member that is not what it seems is never chosen', async (t) => {
 t.test('a member that is out of reach must be named', async (t) => {
   t.throws(() => assessed([SILENT, SILENT, 8], ['cp1']), {
     message: /^The etcd member etcd2 is out of reach: cp2: no route$/,
-    hint: /lost_members=cp1,etcd2/,
+    hint: /lost_members=cp1,cp2/,
   })
   for (const lost of [
     ['cp1', 'cp2'],
@@ -93,6 +93,16 @@ t.test('a member that is out of reach must be named', async (t) => {
     { plan: 'revivable cp2 + -', warnings: [/etcd1 is out of reach/] },
     'but not to revive the others',
   )
+})
+
+t.test('a list with the URLs from before a move names nobody as missing', async (t) => {
+  const stale = [1, 2, 3].map((number) => ({
+    ...listedAs(number),
+    name: '',
+    peerUrls: [`https://198.51.100.${number}:2380`],
+  }))
+  t.match(assessed([WIPED, WIPED, { data: { members: stale } }]).plan, /^lost cp3 \+cp1,cp2/)
+  t.throws(() => assessed([WIPED, SILENT, { data: { members: stale } }]), /is out of reach/)
 })
 
 t.test('what cannot be decided is refused', async (t) => {

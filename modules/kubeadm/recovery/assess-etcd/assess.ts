@@ -2,7 +2,7 @@
 import { refuse } from '#lib/errors.ts'
 import type { StoredMember } from '#lib/etcd/database.ts'
 import { memberName, voters } from '#protocol/etcd-members.ts'
-import { byFreshness, isNamed, membersOf, ownerOf, refuseUnnamed, requireMovable } from '../survey.ts'
+import { byFreshness, isNamed, membersOf, missingFrom, ownerOf, refuseUnnamed, requireMovable } from '../survey.ts'
 import type { MemberOn, Survey } from '../survey.ts'
 
 export interface Assessment {
@@ -27,10 +27,10 @@ export function assess(survey: Survey, lost: string[], crashing: string[] = []):
   const sound = members.filter((member) => !faultOf(member) && isListed(member))
   const state = freshest.hasQuorum ? 'quorum' : sound.length > voters(listed).length / 2 ? 'revivable' : 'lost'
 
-  const missing = listed.filter((each) => !ownerOf(each, members))
+  const missing = missingFrom(listed, members, !freshest.answers)
   const gone = missing.filter((each) => isNamed(each, lost, survey))
   const unnamed = missing.filter((each) => !gone.includes(each))
-  if (state === 'lost' && unnamed.length > 0) refuseUnnamed(unnamed, survey, 'lost_members', lost)
+  if (state === 'lost' && unnamed.length > 0) refuseUnnamed(unnamed, survey, lost)
   const unsound = members
     .filter((member) => !sound.includes(member))
     .map((member) => ({ ...member, reason: faultOf(member) ?? 'it is no longer a voter of the cluster' }))

@@ -9,7 +9,16 @@ import { memberName } from '#protocol/etcd-members.ts'
 import type { ArgsOf } from '#protocol/spec.ts'
 import type { RestorePlan } from '../arguments.ts'
 import { describePlace, locate, openSource, type Source } from '../backup-source.ts'
-import { byFreshness, hostsWhere, isNamed, lookAt, membersOf, ownerOf, refuseUnnamed, requireGone } from '../survey.ts'
+import {
+  byFreshness,
+  hostsWhere,
+  isNamed,
+  lookAt,
+  membersOf,
+  missingFrom,
+  refuseUnnamed,
+  requireGone,
+} from '../survey.ts'
 import { requireMovable, rolesOf, silentWarnings, surveyHosts, type MemberOn, type Survey } from '../survey.ts'
 import { requireVersion } from '../versions.ts'
 import { countLosses, describeBackup, describeLosses } from './losses.ts'
@@ -36,14 +45,15 @@ export const checkEtcdRestore: Action<typeof specs.checkEtcdRestore> = async (ar
   const moved = rebuild
     ? !overlap(survey.hosts[rebuild]!.addresses, [index!.address ?? ''])
     : hostsWhere(survey, ({ note }) => note.rebuild?.moved).length > 0
-  const listed = byFreshness(members).find(({ data }) => data?.members.length && !data.isEmpty)?.data!.members
-  const missing = (listed ?? facts.members).filter((each) => !ownerOf(each, members))
+  const witness = byFreshness(members).find(({ data }) => data?.members.length && !data.isEmpty)
+  const inIndex = index?.members.map((member) => ({ ...member, id: '0', learner: false }))
+  const missing = missingFrom(witness?.data!.members ?? inIndex ?? facts.members, members, !witness?.answers)
   const rebuilt = missing.filter(
     (each) => rebuild && isNamed(each, [index!.node, index!.address ?? index!.node], survey),
   )
   const gone = missing.filter((each) => !rebuilt.includes(each))
   const unnamed = gone.filter((each) => !isNamed(each, args.lost_members, survey))
-  if (unnamed.length > 0) refuseUnnamed(unnamed, survey, 'lost_members', args.lost_members)
+  if (unnamed.length > 0) refuseUnnamed(unnamed, survey, args.lost_members)
   const peerUrls = [...gone, ...(moved ? rebuilt : [])].flatMap((each) => each.peerUrls)
   await requireGone(context, rebuild ?? members[0]!.host, peerUrls)
 
