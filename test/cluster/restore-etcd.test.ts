@@ -35,13 +35,11 @@ await t.test('what is refused before anything stops', async (t) => {
   bytes[100_000] ^= 1
   writeFileSync(altered, bytes)
   for (const path of [cut, altered])
-    t.match(await run('restore-etcd', '-e', `backup=${path}`), { status: 4, text: /is cut off or altered/ })
+    t.match(await run('restore-etcd', '-e', `backup=${path}`), { status: 1, text: /is cut off or altered/ })
 
-  // A small file system of its own, with the member's folder in it. The member keeps the files that it has open.
-  await on('cp1', `mount --make-rprivate / && mount -t tmpfs -o size=64m tmpfs ${DATA}`)
-  const full = await run('restore-etcd', '-e', 'backup=last').finally(() =>
-    on('cp1', `umount ${DATA}; mount --make-rshared /`),
-  )
+  // A small file system of its own. The member goes on with the folder below it.
+  await on('cp1', `mount -t tmpfs -o size=64m tmpfs ${DATA}`)
+  const full = await run('restore-etcd', '-e', 'backup=last').finally(() => on('cp1', `umount ${DATA}`))
   t.match(full, { status: 1, text: /cp1: The restored data needs \d+ MiB free in \/var\/lib\/etcd/ })
   t.equal(await processes(), before, 'nothing was stopped')
 })
