@@ -78,7 +78,10 @@ await t.test('a control plane is deleted, and rebuilt on a spare host', LONG, as
   await on('cp1', `sed -i '/- kube-apiserver$/a\\    - --encryption-provider-config=${KEYS}' ${MANIFEST}`)
   await until(() => on('cp1', 'pgrep -f [e]ncryption-provider-config && curl -fsk https://127.0.0.1:6443/readyz'))
   await kubectl('create', 'secret', 'generic', 'vital', '--from-literal=word=swordfish')
-  t.match(await etcdctl('cp1', 'get /registry/secrets/default/vital | strings'), /k8s:enc:aescbc:v1:key1/)
+  t.match(
+    await etcdctl('cp1', 'get /registry/secrets/default/vital | grep -ao k8s:enc:[a-z0-9:]*'),
+    /k8s:enc:aescbc:v1:key1/,
+  )
   const identity = join(scratch, 'identity')
   const age = await import('age-encryption')
   writeFileSync(identity, await age.generateIdentity())

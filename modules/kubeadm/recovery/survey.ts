@@ -12,6 +12,8 @@ import type { PlannerArgs, StepSpec } from '#protocol/spec.ts'
 import type { EtcdHost, HostMember } from './model.ts'
 import { dialEtcdPeers, readEtcdHost, type Depth } from './read-etcd-host/spec.ts'
 
+export const ADDONS_RESTART = 'At the end, the pods of kube-proxy, the CNI and CoreDNS are recreated.'
+
 export interface Survey {
   /** By their inventory names, in the inventory's order. */
   hosts: Record<string, EtcdHost>

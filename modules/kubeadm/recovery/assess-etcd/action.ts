@@ -2,7 +2,16 @@ import type { Action, ActionContext } from '#controller/run/executor/action.ts'
 import { refuse } from '#lib/errors.ts'
 import { inHex, memberName } from '#protocol/etcd-members.ts'
 import { pause } from '../../../builtin/keep-trying.ts'
-import { hostsWhere, membersOf, requireGone, rolesOf, settingsByHost, silentWarnings, surveyHosts } from '../survey.ts'
+import {
+  ADDONS_RESTART,
+  hostsWhere,
+  membersOf,
+  requireGone,
+  rolesOf,
+  settingsByHost,
+  silentWarnings,
+  surveyHosts,
+} from '../survey.ts'
 import { assess, requireCopies, type Assessment } from './assess.ts'
 import type * as specs from './spec.ts'
 
@@ -78,6 +87,7 @@ function describe(found: Assessment): string {
     lost: [
       `Too few members are left for a quorum. Every member's data is copied, and a new cluster is forced on the freshest.`,
       describeFreshest(found),
+      ADDONS_RESTART,
     ],
   }
   return [

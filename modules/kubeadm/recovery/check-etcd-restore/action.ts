@@ -19,7 +19,15 @@ import {
   refuseUnnamed,
   requireGone,
 } from '../survey.ts'
-import { requireMovable, rolesOf, silentWarnings, surveyHosts, type MemberOn, type Survey } from '../survey.ts'
+import {
+  ADDONS_RESTART,
+  requireMovable,
+  rolesOf,
+  silentWarnings,
+  surveyHosts,
+  type MemberOn,
+  type Survey,
+} from '../survey.ts'
 import { requireVersion } from '../versions.ts'
 import { countLosses, describeBackup, describeLosses } from './losses.ts'
 import { chooseRebuildHost } from './rebuild.ts'
@@ -87,6 +95,7 @@ export const checkEtcdRestore: Action<typeof specs.checkEtcdRestore> = async (ar
       ? [`${rebuild} becomes the control plane ${index!.node}, at ${moved ? 'a new' : 'its old'} address.`]
       : []),
     ...gone.map((each) => `The member ${memberName(each)} is left out, since it is named as lost.`),
+    ADDONS_RESTART,
   ]
   return {
     result: { ...roles, ...plan, taken: taken && new Date(taken).toISOString(), lost },

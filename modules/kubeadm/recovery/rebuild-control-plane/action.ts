@@ -12,5 +12,7 @@ export const rebuildControlPlane: Action<typeof specs.rebuildControlPlane> = asy
     const { kubernetesVersion, node } = index
     await onHost(specs.rebuildControlPlane, { ...args, files: sent, size: snapshot.size, kubernetesVersion })
     await onHost(specs.adoptRebuiltHost, { node, moved: args.plan.moved })
+    // The run has already asked each host what it is, and this one was nothing then.
+    if (!context.check) context.run.controlPlanes.failureCount.set(context.host, 0)
   })
 }
