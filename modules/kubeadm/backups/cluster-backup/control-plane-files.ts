@@ -1,6 +1,7 @@
 // The files that rebuild this control plane on a host that has only kubeadm's packages.
 import { basename, dirname, join } from 'node:path'
 import type { Files, HasFiles } from '#agent/api/host.ts'
+import { CNI_DIR } from '#agent/kubeadm/cni.ts'
 import { KUBEADM_FLAGS } from '#agent/kubeadm/kubelet-command.ts'
 import { KUBELET_DIR, readKubelet } from '#agent/kubeadm/kubelet.ts'
 import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
@@ -75,6 +76,8 @@ function folders(host: HasFiles): string[] {
     ...certificateFolders(host).filter((folder) => folder.includes('etcd')),
     readKubelet(host).flags['cert-dir'] ?? join(KUBELET_DIR, 'pki'),
     join(KUBERNETES, 'patches'),
+    // Without a daemon that writes them, the rebuilt node would never be Ready.
+    CNI_DIR,
   ]
 }
 
