@@ -39,6 +39,8 @@ export interface ChangeHandler<C extends Change = Change> {
   isAnothers?(change: C, outcome: unknown, host: Host): Promise<boolean>
   /** Gives the outcome, as JSON. Applying a change twice must be harmless, for every kind but commands. */
   apply(change: C, host: WritableHost): unknown
+  /** The renames that it makes. An earlier change knows its file by the old name. */
+  moves?(change: C, host: Host): ChangeOf<'move'>[]
   /** Clears what `apply` leaves lying about if it is killed. */
   tidy?(change: C, host: WritableHost): void
   /** Makes later tasks of a preview see it. */

@@ -16,6 +16,7 @@ export const move: ChangeHandler<Move> = {
   live: false,
   summary: ({ path, to }) => `move ${path} to ${to}`,
   check,
+  moves: (change) => [change],
   undo: {
     inverse(change, host) {
       const { from, to, source } = locate(change, host)

@@ -29,7 +29,8 @@ let restartedKubelet: string | undefined
 export const holdPod: ChangeHandler<HoldPod> = {
   live: false,
   summary: ({ component, stopped }) => (stopped ? `stop ${component} and hold it stopped` : `start ${component}`),
-  check: (change, host) => fileChanges(change, host).forEach((each) => each.kind === 'move' && move.check!(each, host)),
+  check: (change, host) => movesOf(change, host).forEach((each) => move.check!(each, host)),
+  moves: movesOf,
   undo: {
     inverse: ({ component, stopped }, host): Change[] =>
       isHeld(host, component) === stopped ? [] : [{ kind: 'hold-pod', component, stopped: !stopped }],
@@ -80,6 +81,10 @@ function fileChanges({ component, stopped }: HoldPod, host: Host): FileChange[] 
   if (!stopped) return [{ kind: 'remove', path }]
   const dropIn: FileChange = { kind: 'write', path, content: `[Unit]\nConditionPathExists=!${path}\n`, mode: 0o644 }
   return host.files.stat(dirname(path)) ? [dropIn] : [{ kind: 'mkdir', path: dirname(path), mode: 0o755 }, dropIn]
+}
+
+function movesOf(change: HoldPod, host: Host): ChangeOf<'move'>[] {
+  return fileChanges(change, host).filter((each) => each.kind === 'move')
 }
 
 function handlerOf({ kind }: FileChange) {

@@ -36,7 +36,7 @@ export async function checkUndo(
       requireAddresses(entry, host)
       if (await needsUndoing(entry, host, restored)) {
         todo.push(entry)
-        for (const change of entry.inverse.filter((step) => step.kind === 'move')) {
+        for (const change of entry.inverse.flatMap((step) => handlerFor(step).moves?.(step, host) ?? [])) {
           overlay.remove(change.to)
           handlerFor(change).preview!(change, overlay, host)
           restored = afterMove(restored, change)
