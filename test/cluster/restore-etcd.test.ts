@@ -99,7 +99,10 @@ await t.test('a control plane is deleted, and rebuilt on a spare host', LONG, as
     ['cp8', '10.213.0.11'],
     ['cp9', '10.213.0.19'],
   ]) {
-    await on(lost, `systemctl stop kubelet containerd; pkill -KILL 'etcd|kube-'; rm -r /etc/kubernetes ${DATA}`)
+    await on(
+      lost,
+      `systemctl stop kubelet containerd; pkill -KILL 'etcd|kube-|coredns|sleep'; rm -r /etc/kubernetes ${DATA}`,
+    )
     await move(lost, `10.213.0.20${lost.at(-1)}`)
     await add(spare, address)
     const hosts = await writeInventory([spare, 'w1', 'w2'])

@@ -58,13 +58,13 @@ t.test('the log is read only of a member that does not answer', async (t) => {
 
   const holding = (key, alarms = []) => ({
     status: async () => ({ revision: 9 }),
-    range: async ({ from, to }) => ({ entries: key >= from && key < to ? [{ key }] : [] }),
+    range: async ({ from }) => ({ entries: key === from ? [{ key }] : [] }),
     alarms: async () => alarms,
     hash: async () => ({ hash: 77, compacted: -1 }),
   })
   const files = { ...CONTROL_PLANE, [log]: '' }
   t.has(await read(t, files, holding('/registry/namespaces/default')), { isEmpty: true, hash: undefined })
-  const full = await read(t, files, holding('/registry/deployments/kube-system/coredns', [{ alarm: 'CORRUPT' }]))
+  const full = await read(t, files, holding('/registry/configmaps/kube-public/cluster-info', [{ alarm: 'CORRUPT' }]))
   t.same([full.isEmpty, full.hash, full.asked], [false, '77 for the revisions 0 to 9', []])
 })
 

@@ -2,7 +2,7 @@
 import { readdirSync, statSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import t from 'tap'
-import { encode } from '#agent/formats/protobuf.ts'
+import { encode } from '#lib/protobuf.ts'
 import { Draft } from '#controller/backups/draft.ts'
 import { listKnownBackups } from '#controller/backups/folders.ts'
 import { openBackup } from '#controller/backups/open.ts'

@@ -21,10 +21,10 @@
       register: etcd_addons
 
     - name: Restart kube-proxy and the CNI
-      recreate_pods: { node: '{{ kubeadm_node.name }}', uids: '{{ etcd_addons.network }}' }
+      recreate_pods: { node: '{{ kubeadm_node.name }}', uids: '{{ etcd_addons.network | default([]) }}' }
       throttle: 10
 
     - name: Restart CoreDNS, one pod at a time
       recreate_pods: { node: '{{ kubeadm_node.name }}', uids: ['{{ item }}'] }
-      loop: '{{ etcd_addons.dns }}'
+      loop: '{{ etcd_addons.dns | default([]) }}'
       throttle: 1
