@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { generateIdentity, identityToRecipient } from 'age-encryption'
-import { ensureLab, inLab, inventory, kubectl, on, tryOn } from '../lab/lab.ts'
+import { ensureLab, inLab, inventory, kubectl, on, spoilLab, tryOn } from '../lab/lab.ts'
 import { atMost, measure, megabytesOf, PRODUCT, scratch, type Row } from './measure.ts'
 
 const ROUNDS = 3
@@ -34,7 +34,10 @@ export async function restore(): Promise<Row[]> {
 }
 
 export async function large(): Promise<Row[]> {
-  await ensureLab('single', { fresh: true })
+  await ensureLab('single')
+  spoilLab()
+  // The first run on a host uploads the runtime, which takes memory of its own.
+  await run('backup-etcd')
   const size = await on('cp1', 'python3 -', { input: readFileSync(new URL('fill-etcd.py', import.meta.url), 'utf8') })
   const [key, identity] = [await generateIdentity(), join(scratch, 'identity')]
   writeFileSync(identity, key)
