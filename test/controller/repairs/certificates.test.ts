@@ -102,6 +102,19 @@ t.test("a node cannot have a certificate signed in another's name", async (t) =>
   t.match(error, { code: 'refused', message: /system:node:w2/ })
 })
 
+t.test("kubelet's new certificate can be given twice, as after a run that broke off", async (t) => {
+  const { roots } = sample(t, EXPIRED)
+  const [cp1, w1] = [roots.cp1, roots.w1].map((root) => startAgent({ root }))
+  t.teardown(() => Promise.all([cp1, w1].map(({ close }) => close())))
+  const { request } = (await w1.task('kubelet_renewal_request')).result
+  const { certificate } = (await cp1.task('sign_kubelet_renewal', { request })).result
+  t.match((await w1.task('kubelet_client_certificate', { certificate })).result, { changed: true })
+  const again = await w1.task('kubelet_client_certificate', { certificate })
+  t.same([again.error, again.changes], [undefined, []])
+  const other = await w1.task('kubelet_client_certificate', { certificate: request.certificate })
+  t.match(other.error, { message: /not for the key/ })
+})
+
 t.test('add-cert-sans', async (t) => {
   const cluster = sample(t, { workers: {} })
   t.match((await cluster.run('add-cert-sans', {}, '-e', 'sans=10.0.0.300')).errors, [

@@ -63,6 +63,9 @@ export const kubeletClientCertificate: Planner<typeof specs.kubeletClientCertifi
   const current = currentPair(host).certificate
   const installed = key && current.checkPrivateKey(key)
   if (!certificate && !installed) return {}
+  const waits = [serviceRuns(host, 'kubelet')]
+  // A run that broke off during the wait asks again, with all else done.
+  if (!key && certificate && current.raw.equals(new X509Certificate(certificate).raw)) return { waits }
   if (!key || (certificate && !new X509Certificate(certificate).checkPrivateKey(key))) {
     refuse('That certificate is not for the key that this node made', 'Run the playbook again.')
   }
@@ -72,7 +75,7 @@ export const kubeletClientCertificate: Planner<typeof specs.kubeletClientCertifi
     { kind: 'unit', action: 'restart', name: 'kubelet' },
     ...NOTE.remove(host),
   ]
-  return { changes, waits: [serviceRuns(host, 'kubelet')] }
+  return { changes, waits }
 }
 
 function install(host: Host, certificate: string, key: string, why: string): Change[] {
