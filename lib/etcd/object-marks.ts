@@ -1,4 +1,5 @@
 // Compares the objects of two copies of etcd, of which one is on a host. Twelve bytes an object travel, and no names.
+// They stay in buffers throughout, since a string or a map's entry for each takes many times the memory.
 import { createHash } from 'node:crypto'
 import { unique } from '../data.ts'
 import { kindOfKey } from './kinds.ts'
@@ -15,18 +16,20 @@ export interface KindChanges {
 }
 
 const HALF = 6
+const MARK = 2 * HALF
 
 export async function markObjects(keys: AsyncIterable<{ key: string; modRevision: number }>): Promise<ObjectMarks> {
-  const kinds = new Map<string, string[]>()
-  const mark = Buffer.alloc(2 * HALF)
+  const kinds = new Map<string, { bytes: Buffer; size: number }>()
   for await (const { key, modRevision } of keys) {
     const kind = kindOfKey(key)
     if (!kind) continue
-    createHash('sha1').update(key).digest().copy(mark, 0, 0, HALF)
-    mark.writeUIntBE(modRevision, HALF, HALF)
-    if (!kinds.get(kind)?.push(mark.toString('base64'))) kinds.set(kind, [mark.toString('base64')])
+    const marks = kinds.get(kind) ?? { bytes: Buffer.alloc(MARK), size: 0 }
+    if (marks.size === marks.bytes.length) marks.bytes = Buffer.concat([marks.bytes], 2 * marks.size)
+    marks.bytes.write(createHash('sha1').update(key).digest('hex'), marks.size, HALF, 'hex')
+    marks.size = marks.bytes.writeUIntBE(modRevision, marks.size + HALF, HALF)
+    kinds.set(kind, marks)
   }
-  return [...kinds].map(([kind, marks]) => [kind, marks.join('')])
+  return [...kinds].map(([kind, { bytes, size }]) => [kind, bytes.toString('base64', 0, size)])
 }
 
 /** Only the kinds that differ, by name. */
@@ -35,20 +38,27 @@ export function compareMarks(earlier: ObjectMarks, later: ObjectMarks): KindChan
   return unique([...before.keys(), ...after.keys()])
     .sort()
     .flatMap((kind) => {
-      const old = new Map(revisionsIn(before.get(kind)))
-      const changes = { kind, created: 0, changed: 0, deleted: 0 }
-      for (const [key, revision] of revisionsIn(after.get(kind))) {
-        if (!old.has(key)) changes.created++
-        else if (old.get(key) !== revision) changes.changed++
-        old.delete(key)
-      }
-      changes.deleted = old.size
-      return changes.created + changes.changed + changes.deleted > 0 ? changes : []
+      const [old, recent] = [sortedMarks(before.get(kind)), sortedMarks(after.get(kind))]
+      const kept = countCommon(old.keys, recent.keys)
+      const [created, deleted] = [recent.keys.length - kept, old.keys.length - kept]
+      const changed = kept - countCommon(old.versions, recent.versions)
+      return created + changed + deleted > 0 ? { kind, created, changed, deleted } : []
     })
 }
 
-function* revisionsIn(marks = ''): Generator<[key: number, revision: number]> {
+/** A version stands for a key and its revision together. */
+function sortedMarks(marks = ''): Record<'keys' | 'versions', Float64Array> {
   const bytes = Buffer.from(marks, 'base64')
-  for (let at = 0; at + 2 * HALF <= bytes.length; at += 2 * HALF)
-    yield [bytes.readUIntBE(at, HALF), bytes.readUIntBE(at + HALF, HALF)]
+  const keys = new Float64Array(Math.floor(bytes.length / MARK)).map((_, at) => bytes.readUIntBE(at * MARK, HALF))
+  const versions = keys.map((key, at) => key + bytes.readUIntBE(at * MARK + HALF, HALF))
+  return { keys: keys.sort(), versions: versions.sort() }
+}
+
+function countCommon(some: Float64Array, others: Float64Array): number {
+  let [count, at] = [0, 0]
+  for (const value of some) {
+    while (at < others.length && others[at]! < value) at++
+    if (others[at] === value) count++
+  }
+  return count
 }
