@@ -4,16 +4,16 @@ import { closeSync, fstatSync, readSync } from 'node:fs'
 import { setImmediate } from 'node:timers/promises'
 import { NodemendError } from './errors.ts'
 
-/** In base64 it stays under 1 MB. Node keeps longer strings outside the heap, where they are freed late. */
-export const PIECE = 512 * 1024
+/** In base64 it stays under 128 KiB. V8 keeps longer strings apart from the rest, where they are freed late. */
+export const PIECE = 64 * 1024
 /** How much a transfer keeps in flight, and so how much takes a single round trip. */
-export const WINDOW = 16 * PIECE
+export const WINDOW = 8 * 2 ** 20
 export const LARGEST_DIFF = 256 * 1024
 
 export type Pieces = Iterable<Buffer> | AsyncIterable<Buffer>
 
-/** Gives fewer bytes only at the content's end. */
-export type ReadAt = (offset: number, length: number) => Buffer
+/** Gives fewer bytes only at the content's end. It may put them in `scratch`, in place of a new buffer. */
+export type ReadAt = (offset: number, length: number, scratch?: Buffer) => Buffer
 
 export interface Content {
   sha256: string

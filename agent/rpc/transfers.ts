@@ -5,13 +5,17 @@ import type { Peer } from '#protocol/peer.ts'
 
 export type Controller = Pick<Peer<ControllerMethods, AgentMethods>, 'request'>
 
+/** In base64 it fills sshd's own window. More would only wait in the controller's memory, and be freed late. */
+const WINDOW_OF_LARGE = 2 * 2 ** 20
+
 /** Nothing travels until the pieces are read. `throwIfStopped` is asked between them. */
 export function streamBody(controller: Controller, { sha256, size }: Body, throwIfStopped: () => void): Content {
+  const ahead = (size > WINDOW ? WINDOW_OF_LARGE : WINDOW) / PIECE
   async function* fetchPieces() {
     const asked: Promise<string>[] = []
     for (let offset = 0; offset < size || asked.length > 0;) {
       throwIfStopped()
-      for (; offset < size && asked.length < WINDOW / PIECE; offset += PIECE)
+      for (; offset < size && asked.length < ahead; offset += PIECE)
         asked.push(awaitedLater(controller.request('body', { sha256, offset })))
       yield Buffer.from(await asked.shift()!, 'base64')
     }

@@ -59,11 +59,13 @@ t.test('a preview can hash a large file that it has planned, and says that it ca
 })
 
 t.test('each direction keeps a window of pieces in flight, and no more', async (t) => {
+  const fetching = (size) => (controller) => collect(streamBody(controller, { sha256: '', size }, () => {}).pieces)
   const transfers = {
-    body: (controller) => collect(streamBody(controller, { sha256: '', size: NEW.length }, () => {}).pieces),
-    piece: (controller) => sendPieces(controller, 'step', [NEW], () => {}),
+    'a small file to the host': [WINDOW, fetching(WINDOW)],
+    'a large file to the host': [2 * 2 ** 20, fetching(NEW.length)],
+    'a file from the host': [WINDOW, (controller) => sendPieces(controller, 'step', [NEW], () => {})],
   }
-  for (const [method, transfer] of Object.entries(transfers)) {
+  for (const [what, [window, transfer]] of Object.entries(transfers)) {
     let [out, most] = [0, 0]
     const answer = async () => {
       most = Math.max(most, ++out)
@@ -72,7 +74,7 @@ t.test('each direction keeps a window of pieces in flight, and no more', async (
       return ''
     }
     await transfer({ request: answer })
-    t.equal(most, WINDOW / PIECE, method)
+    t.equal(most, window / PIECE, what)
   }
 })
 
