@@ -10,8 +10,8 @@ export interface OpenFile {
 }
 
 export function fromDescriptor(fd: number): OpenFile {
-  const read: ReadAt = (offset, length) => {
-    const bytes = Buffer.allocUnsafe(length)
+  const read: ReadAt = (offset, length, scratch) => {
+    const bytes = scratch && scratch.length >= length ? scratch : Buffer.allocUnsafe(length)
     return bytes.subarray(0, readSync(fd, bytes, 0, length, offset))
   }
   // The number may be another file's by a second call.

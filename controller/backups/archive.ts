@@ -64,8 +64,8 @@ export async function readArchive(path: string, file: OpenFile): Promise<BackupC
   const index = parseIndex(path, file.read(last.offset, last.size))
   const files = readFiles(path, index, members.slice(1, -1), file.read)
 
-  const read: ReadAt = (offset, length) =>
-    file.read(first.offset + offset, Math.max(0, Math.min(length, first.size - offset)))
+  const read: ReadAt = (offset, length, scratch) =>
+    file.read(first.offset + offset, Math.max(0, Math.min(length, first.size - offset)), scratch)
   const found = await hashPieces(rangePieces({ size: first.size, read }), 'sha256')
   if (first.name !== SNAPSHOT_MEMBER || found.sha256 !== index.snapshot.sha256 || found.size !== index.snapshot.size)
     throw badBackup(path, 'does not hold the snapshot that its index describes')

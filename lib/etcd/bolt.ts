@@ -13,6 +13,8 @@ export const BUCKET_HEADER = 16
 const MAGIC = 0xed0cdaed
 const PAGE_SIZES = [4096, 8192, 16384, 32768, 65536]
 const DEEPEST = 64
+/** Room for a leaf with two of the largest objects. */
+const SCRATCH_BYTES = 4 * 2 ** 20
 
 export interface BoltFile {
   size: number
@@ -52,6 +54,11 @@ export class Bolt {
     return this.#walk(this.rootOf(bucket), 0)
   }
 
+  /** The same for a large bucket. It leaves no garbage, since each entry is overwritten by the next. */
+  scan(bucket: string): Iterable<BoltEntry> {
+    return this.#walk(this.rootOf(bucket), 0, Buffer.allocUnsafe(SCRATCH_BYTES))
+  }
+
   /** For small buckets. */
   get(bucket: string, key: string): Buffer | undefined {
     return [...this.entries(bucket)].find((entry) => entry.key.toString() === key)?.value
@@ -65,18 +72,20 @@ export class Bolt {
     return page === 0 ? parseNode(value.subarray(BUCKET_HEADER), `its bucket ${bucket}`) : this.node(page)
   }
 
-  node(page: number): BoltNode {
-    const first = page < this.pages ? this.#read(page * this.pageSize, this.pageSize) : undefined
+  node(page: number, scratch?: Buffer): BoltNode {
+    const first = page < this.pages ? this.#read(page * this.pageSize, this.pageSize, scratch) : undefined
     const length = first ? 1 + first.readUInt32LE(12) : 0
     if (!first || numberAt(first, 0) !== page || page + length > this.pages)
       throw new DamagedData(`its page ${page} is unreadable`)
-    return parseNode(length > 1 ? this.#read(page * this.pageSize, length * this.pageSize) : first, `its page ${page}`)
+    const whole = length > 1 ? this.#read(page * this.pageSize, length * this.pageSize, scratch) : first
+    return parseNode(whole, `its page ${page}`)
   }
 
-  *#walk(node: BoltNode, depth: number): Generator<BoltEntry> {
+  *#walk(node: BoltNode, depth: number, scratch?: Buffer): Generator<BoltEntry> {
     if (depth > DEEPEST) throw new DamagedData('its pages lead in a circle')
     if ('entries' in node) yield* node.entries.toReversed()
-    else for (const { page } of node.children.toReversed()) yield* this.#walk(this.node(page), depth + 1)
+    else
+      for (const { page } of node.children.toReversed()) yield* this.#walk(this.node(page, scratch), depth + 1, scratch)
   }
 }
 

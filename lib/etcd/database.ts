@@ -30,6 +30,7 @@ export interface DatabaseState {
 
 export interface StoredKey {
   key: string
+  /** Only until the next key is read. */
   value: Buffer
   createRevision: number
   modRevision: number
@@ -61,11 +62,11 @@ export async function* storedKeys(bolt: Bolt): AsyncGenerator<StoredKey> {
   const seen = new Set<string>()
   let later: Buffer | undefined
   let bytes = 0
-  for (const { key: revision, value } of bolt.entries(BUCKET.keys)) {
+  for (const { key: revision, value } of bolt.scan(BUCKET.keys)) {
     const record = orUndefined(() => decode(value))
     if (!record || revision.length < REVISION_BYTES || (later && revision.compare(later) >= 0))
       throw new DamagedData('a revision in it is unreadable')
-    later = revision
+    later = Buffer.from(revision)
     const [key, modRevision] = [textAt(record, 1), leadingNumber(revision)]
     if (key && !seen.has(key) && revision.length === REVISION_BYTES)
       yield { key, value: bytesAt(record, 5), createRevision: numberAt(record, 2), modRevision }

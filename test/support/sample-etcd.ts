@@ -22,7 +22,11 @@ export const MEMBER_FILES = Object.fromEntries(
 )
 
 export function inMemory(bytes: Buffer) {
-  return { size: bytes.length, read: (offset, length) => bytes.subarray(offset, offset + length) }
+  const read = (offset, length, scratch) => {
+    const part = bytes.subarray(offset, offset + length)
+    return scratch?.length >= length ? scratch.subarray(0, part.copy(scratch)) : part
+  }
+  return { size: bytes.length, read }
 }
 
 export function overwritten(bytes: Buffer, offset: number, length: number, fill = 0x55): Buffer {
