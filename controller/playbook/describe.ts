@@ -27,7 +27,5 @@ export function argumentFacts({ type, required, fallback, aliases }: Arg): strin
 
 export function variableFacts({ type, required, fallback }: Variable): string {
   const shown = isDict(fallback) ? JSON.stringify(fallback) : [fallback].flat().join(',')
-  return [type.name, required ? 'required' : '', fallback === undefined ? '' : `default \`${shown}\``]
-    .filter(Boolean)
-    .join('; ')
+  return [type.name, required ? 'required' : '', shown && `default \`${shown}\``].filter(Boolean).join('; ')
 }
