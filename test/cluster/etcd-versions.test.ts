@@ -22,7 +22,7 @@ const MEMBERS = [1, 2, 3].map((number) => ({
   peerUrls: [`http://127.0.77.${number}:12380`],
   url: `http://127.0.77.${number}:12379`,
 }))
-const [FIRST, SECOND, THIRD] = MEMBERS
+const [FIRST, , THIRD] = MEMBERS
 
 async function call({ url }, path: string, body: object) {
   const answer = await fetch(`${url}/v3/${path}`, {
