@@ -1,6 +1,7 @@
 import t from 'tap'
 import { ensureLab } from '../lab/lab.ts'
 import { compactsEtcd } from './compacting.ts'
+import { rebuildsOneOfSeveral } from './rebuilding.ts'
 import * as quorum from './recovering-quorum.ts'
 import { restoresAndRollsBack, restoresDespiteStrikes } from './restoring.ts'
 
@@ -16,3 +17,4 @@ await t.test('a restore is killed at seeded points', (t) => restoresDespiteStrik
 await t.test('a recovery and a replacement are killed at seeded points', quorum.convergesAfterStrikes)
 await t.test('a full database is compacted', (t) => compactsEtcd(t, 'ha'))
 await t.test('a host that is out of reach has to be named as lost', quorum.goesOnWithoutLostHosts)
+await t.test('the other two are deleted, and one is rebuilt at a new address', (t) => rebuildsOneOfSeveral(t, 'cp3'))

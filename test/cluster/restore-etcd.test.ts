@@ -1,8 +1,9 @@
 import { copyFileSync, statSync, truncateSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { add, ensureLab, kubectl, move, on, scratch, spoilLab, until, writeInventory } from '../lab/lab.ts'
+import { add, ensureLab, kubectl, on, scratch, spoilLab, until, writeInventory } from '../lab/lab.ts'
 import { LONG } from './long.ts'
+import { deleteHost } from './rebuilding.ts'
 import { assertWhole, backUp, DATA, destroy, etcdctl, run, succeed, write, written } from './recovering.ts'
 import { restoresAndRollsBack, restoresDespiteStrikes } from './restoring.ts'
 
@@ -99,11 +100,7 @@ await t.test('a control plane is deleted, and rebuilt on a spare host', LONG, as
     ['cp8', '10.213.0.11'],
     ['cp9', '10.213.0.19'],
   ]) {
-    await on(
-      lost,
-      `systemctl stop kubelet containerd; pkill -KILL 'etcd|kube-|coredns|sleep'; rm -r /etc/kubernetes ${DATA}`,
-    )
-    await move(lost, `10.213.0.20${lost.at(-1)}`)
+    await deleteHost(lost)
     await add(spare, address)
     const hosts = await writeInventory([spare, 'w1', 'w2'])
     t.match(
