@@ -1,4 +1,4 @@
-// logs/ holds what etcd 3.5.16 and 3.4.16 wrote after damage, without its routine lines and most of each stack.
+// logs/ holds what etcd 3.5.16 and 3.4 wrote after damage, without its routine lines and most of each stack.
 import { readFileSync } from 'node:fs'
 import t from 'tap'
 import { CONTROL_PLANE, hostWith } from '../../../test/agent/cluster/fake-cluster.ts'
@@ -34,9 +34,10 @@ t.test('a member without a quorum names its peers', async (t) => {
   t.same(missedPeersIn([line, line, 'dial tcp 127.0.0.1:2379: refused']), ['192.0.2.12:2380'])
 })
 
-async function read(t, files, client, output = '') {
+async function read(t, files, client, output = '', critical = '') {
   const asked = []
-  const query = async (argv) => asked.push(argv.join(' ')) && { rc: 0, stdout: output }
+  const query = async (argv) =>
+    asked.push(argv.join(' ')) && { rc: 0, stdout: argv.includes('crit') ? critical : output }
   const host = { ...(await hostWith(t, files)), query, etcd: () => client }
   return { ...(await etcdData.read({ host })), asked }
 }
@@ -55,6 +56,9 @@ t.test('the log is read only of a member that does not answer', async (t) => {
     damage: { kind: 'wiped' },
     asked: ['journalctl -u etcd'],
   })
+  const journal = [kubespray().cp1, silent, logOf('wal-crc-3.4-journal').join('\n')]
+  t.match(await read(t, ...journal, 'walpb: crc mismatch\n'), { damage: { kind: 'log', line: 'walpb: crc mismatch' } })
+  t.equal((await read(t, ...journal)).damage, undefined, 'the same words at a lower level')
 
   const holding = (key, alarms = []) => ({
     status: async () => ({ revision: 9 }),

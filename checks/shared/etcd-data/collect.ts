@@ -28,14 +28,15 @@ export const etcdData = defineCollector({ on: [...NODES, 'etcd'] }, async ({ hos
     .status()
     .catch(() => undefined)
   // What a member that answers has logged is over.
-  const lines = status ? [] : lastStart(await readLog(host, etcd))
+  const log = status ? { lines: [] } : await readLog(host, etcd)
+  const lines = lastStart(log.lines)
   const [isEmpty, hash] = status ? await Promise.all([holdsNoCluster(host), hashIfCorrupt(host, status)]) : []
   const founders = listed(flags['initial-cluster']).map((entry) => entry.slice(entry.indexOf('=') + 1))
   return {
     /** A repair may have set its data aside. */
     isHeld: stoppedComponents(host).includes('etcd'),
     hasLog: host.files.list(walFolder(etcd)).some((name) => name.endsWith('.wal')),
-    damage: damageIn(lines),
+    damage: damageIn(lines, log.critical),
     isEmpty,
     hash,
     /** The URLs or addresses of the members that its settings and its log name. Some may have left since. */
@@ -51,10 +52,11 @@ export const clusterId = defineCollector({ on: NODES }, ({ host }) => {
   return authority && clusterIdOf(authority)
 })
 
-async function readLog(host: Host, etcd: LocalEtcd): Promise<string[]> {
+async function readLog(host: Host, etcd: LocalEtcd): Promise<{ lines: string[]; critical?: string[] }> {
+  const linesOf = async (...argv: string[]) => (await host.query(argv)).stdout.split('\n')
   if (etcd.runs === 'unit') {
-    const { stdout } = await host.query(['journalctl', '-u', etcd.service, '-n', LOG_LINES, '-o', 'cat', '--no-pager'])
-    return stdout.split('\n')
+    const journal = ['journalctl', '-u', etcd.service, '-n', LOG_LINES, '-o', 'cat', '--no-pager']
+    return { lines: await linesOf(...journal), critical: await linesOf(...journal, '-p', 'crit') }
   }
   // By its files, since the runtime may be down too.
   const { files } = host
@@ -65,9 +67,8 @@ async function readLog(host: Host, etcd: LocalEtcd): Promise<string[]> {
     .map((name) => join(POD_LOGS, name, spec.containers[0]!.name))
     .flatMap((folder) => files.list(folder).flatMap((name) => (name.endsWith('.log') ? join(folder, name) : [])))
     .sort((a, b) => (files.stat(b)?.modified ?? 0) - (files.stat(a)?.modified ?? 0))
-  if (!newest) return []
-  const { stdout } = await host.query(['tail', '-n', LOG_LINES, newest])
-  return stdout.split('\n').map((line) => line.replace(/^\S+ std\w+ \w /, ''))
+  const lines = newest ? await linesOf('tail', '-n', LOG_LINES, newest) : []
+  return { lines: lines.map((line) => line.replace(/^\S+ std\w+ \w /, '')) }
 }
 
 /** Without an API server, the host does not say under which prefix the objects are. */

@@ -33,10 +33,11 @@ export function lastStart(lines: string[]): string[] {
   )
 }
 
-export function damageIn(lines: string[]): { kind: Damage; line: string } | undefined {
+/** `critical` are the lines that the journal holds at that level. etcd 3.4 writes to it with no level in the text. */
+export function damageIn(lines: string[], critical: string[] = []): { kind: Damage; line: string } | undefined {
   const removal = lines.find((line) => REMOVED.test(line))
   if (removal) return { kind: 'removed', line: quoted(removal) }
-  for (const line of lines.filter((each) => FATAL.test(each))) {
+  for (const line of lines.filter((each) => FATAL.test(each) || critical.includes(each))) {
     const kind = SIGNS.find(([, sign]) => sign.test(line))?.[0]
     if (kind) return { kind, line: quoted(line) }
   }
