@@ -51,6 +51,13 @@ async function destroyTwo(): Promise<void> {
   await Promise.all(['cp2', 'cp3'].map(letStart))
 }
 
+/** Gives the id of cp3's member. Only the present leader obeys. */
+async function letThirdLead(): Promise<string> {
+  const [, id] = (await votersOn('cp3'))[2].split(' ')
+  await Promise.allSettled(['cp1', 'cp2'].map((host) => etcdctl(host, `move-leader ${id}`)))
+  return id
+}
+
 export async function revives(t) {
   const acknowledged = await loseQuorum('revived')
   await on('cp2', DAMAGE.database)
@@ -95,7 +102,7 @@ export async function replaces(t) {
 }
 
 export async function replacesCorruptMember(t) {
-  const [, id] = (await votersOn('cp1'))[2].split(' ')
+  const id = await letThirdLead()
   await callEtcd('cp1', 'maintenance/alarm', {
     action: 'ACTIVATE',
     alarm: 'CORRUPT',
@@ -111,8 +118,7 @@ export async function replacesCorruptMember(t) {
 export async function replacesWipedFirstMember(t) {
   const kept = await write('cp3', 'wiped')
   // A new leader would not know how far it had come, and would quietly send it all the data again.
-  const [, id] = (await votersOn('cp3'))[2].split(' ')
-  await Promise.allSettled(['cp1', 'cp2'].map((host) => etcdctl(host, `move-leader ${id}`)))
+  await letThirdLead()
   await destroy('cp1', 'wiped')
   await assertAdvice(t, /has lost its data/, /run replace-etcd-member .*--limit cp1$/)
   await succeed(t, 'replace-etcd-member', '--limit', 'cp1')
