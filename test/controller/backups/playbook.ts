@@ -6,7 +6,7 @@ import { encode } from '#lib/protobuf.ts'
 import { Draft } from '#controller/backups/draft.ts'
 import { listKnownBackups } from '#controller/backups/folders.ts'
 import { openBackup } from '#controller/backups/open.ts'
-import { NodemendError, toErrorData } from '#lib/errors.ts'
+import { NodemendError } from '#lib/errors.ts'
 import { API_MANIFEST, CONTROL_PLANE, fakeCluster, hostWith } from '../../agent/cluster/fake-cluster.ts'
 import { actions, planners } from '../../support/modules.ts'
 import { staticPod } from '../../support/sample-layouts.ts'
@@ -35,15 +35,13 @@ function member(t, ID, { applied = 1, isEmpty, isLearner, isCorrupt, isCut } = {
 
 /** A host that is undefined does not answer. `onTheWay` may damage what a host sends. */
 function backUp(hosts, args = {}, { check = false, onTheWay = (piece) => piece } = {}) {
-  const task =
-    (name) =>
-    async ({ module, args: order }, { download }) => {
-      const send = async (pieces) => {
-        let offset = 0
-        for await (const piece of pieces) download.write((offset += piece.length) - piece.length, onTheWay(piece))
-      }
-      return planners[module](order, { ...hosts[name], send }).catch((error) => ({ error: toErrorData(error) }))
+  const lookOn = (host) => async (spec, order, download) => {
+    const send = async (pieces) => {
+      let offset = 0
+      for await (const piece of pieces) download.write((offset += piece.length) - piece.length, onTheWay(piece))
     }
+    return { warnings: [], ...(await planners[spec.name](order, { ...hosts[host], send })) }
+  }
   return actions.cluster_backup(
     { keep: 14, ...args },
     {
@@ -52,7 +50,7 @@ function backUp(hosts, args = {}, { check = false, onTheWay = (piece) => piece }
       run: { settings: { forks: 5 } },
       signal: new AbortController().signal,
       progress() {},
-      clientFor: (name) => ({ task: task(name) }),
+      clientFor: (name) => ({ look: lookOn(name) }),
       async readOn(name, spec) {
         if (!hosts[name]) throw new NodemendError('unreachable', 'no route')
         return (await planners[spec.name]({}, hosts[name])).result ?? {}
