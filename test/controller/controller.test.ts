@@ -1,6 +1,5 @@
 // One process for all of these: starting one costs more than most of them do.
 import './actions/system.ts'
-import './doctor/checks.ts'
 import './files/files.ts'
 import './inventory/differential.ts'
 import './inventory/inventory.ts'

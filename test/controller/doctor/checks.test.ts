@@ -1,4 +1,5 @@
 // Runs the tests in checks/: each cases.ts, and every *.test.ts.
+// In a process of its own: its facts are read against a timeout, which the loading of other tests could use up.
 import { existsSync, readdirSync } from 'node:fs'
 import t from 'tap'
 import { knownErrors, recognise } from '#controller/doctor/explain.ts'
