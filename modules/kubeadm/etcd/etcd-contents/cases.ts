@@ -1,1 +1,1 @@
-export default [{ live: 'It needs etcd; test/agent/cluster/etcd-space.test.ts covers it.' }]
+export default [{ live: 'It needs etcd; test/agent/cluster/etcd-space.ts covers it.' }]
