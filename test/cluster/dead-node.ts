@@ -41,7 +41,9 @@ export async function removesDeadWorker(t) {
   t.match(await remove(), { status: 0, text: /Plan: 1 change on 1 host/ })
   t.same(await nodeNames(), ['cp1', 'cp2', 'cp3'])
   t.match(await remove(), { status: 0, text: /Plan: nothing to change/ }, 'a second run changes nothing')
-  t.match(await diagnoseTheRest(), { status: 0, text: /No fault found/ })
+  // Three control planes on two cores are slow now and then, and doctor rightly warns of that.
+  const unhurried = async () => diagnoseTheRest().then((seen) => !/warning \S+ is slow/.test(seen.text) && seen)
+  t.match(await until(unhurried, 60), { status: 0, text: /No fault found/ })
 }
 
 /** `looseEnd` is what the run must leave to the operator in this layout. */

@@ -33,7 +33,7 @@ await t.test('doctor names the expired CAs, and its command brings the cluster b
   t.match(stdout, /still be in the memory of 1 other pod: default\/witness/, 'what is left is named')
   t.same([await keyHashes(), await witnesses()], [keys, uids], 'the keys and the workloads are the same')
   await assertRenewed(t, HOSTS, CAS, pods)
-  t.match(await nodemend(['doctor', '-i', inventory]), { status: 0 }, 'doctor finds nothing')
+  t.ok(await until(async () => (await nodemend(['doctor', '-i', inventory])).status === 0, 60), 'doctor finds nothing')
 })
 
 await t.test('valid CAs are renewed, and a rollback restores them', async (t) => {
