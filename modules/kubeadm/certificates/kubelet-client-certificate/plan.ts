@@ -64,9 +64,10 @@ export const kubeletClientCertificate: Planner<typeof specs.kubeletClientCertifi
   const installed = key && current.checkPrivateKey(key)
   if (!certificate && !installed) return {}
   const waits = [serviceRuns(host, 'kubelet')]
+  const given = certificate ? new X509Certificate(certificate) : undefined
   // A run that broke off during the wait asks again, with all else done.
-  if (!key && certificate && current.raw.equals(new X509Certificate(certificate).raw)) return { waits }
-  if (!key || (certificate && !new X509Certificate(certificate).checkPrivateKey(key))) {
+  if (!key && given?.raw.equals(current.raw)) return { waits }
+  if (!key || (given && !given.checkPrivateKey(key))) {
     refuse('That certificate is not for the key that this node made', 'Run the playbook again.')
   }
   // The key stays on record until kubelet has been restarted, so a run that breaks off in between is finished by the next.
