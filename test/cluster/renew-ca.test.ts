@@ -1,6 +1,7 @@
 // A cluster whose CAs have expired, together with all that those had issued to the kubelets.
 import t from 'tap'
 import { ensureLab, inventory, kubectl, nodemend, on, spoilLab, tryOn, until } from '../lab/lab.ts'
+import { becomesClean } from './doctoring.ts'
 import { assertRenewed, copiesOf, expireCas, fixture, PKI, restartAll, systemPods } from './expired-cas.ts'
 import { LONG } from './long.ts'
 import { moveHosts, plantWitnesses, reboot, repair, witnesses } from './moving.ts'
@@ -33,7 +34,7 @@ await t.test('doctor names the expired CAs, and its command brings the cluster b
   t.match(stdout, /still be in the memory of 1 other pod: default\/witness/, 'what is left is named')
   t.same([await keyHashes(), await witnesses()], [keys, uids], 'the keys and the workloads are the same')
   await assertRenewed(t, HOSTS, CAS, pods)
-  t.ok(await until(async () => (await nodemend(['doctor', '-i', inventory])).status === 0, 60), 'doctor finds nothing')
+  await becomesClean(t)
 })
 
 await t.test('valid CAs are renewed, and a rollback restores them', async (t) => {
