@@ -12,8 +12,12 @@ import {
   isOnDisk,
   letStart,
   run,
+  startWriter,
+  succeed,
+  votersOn,
+  write,
+  written,
 } from './recovering.ts'
-import { startWriter, succeed, votersOn, write, written } from './recovering.ts'
 import { faultyRuntime, strikeUntilDone } from './striking.ts'
 
 export const PLANES = ['cp1', 'cp2', 'cp3']

@@ -2,8 +2,17 @@
 import { refuse } from '#lib/errors.ts'
 import type { StoredMember } from '#lib/etcd/database.ts'
 import { memberName, voters } from '#protocol/etcd-members.ts'
-import { byFreshness, isNamed, membersOf, missingFrom, ownerOf, refuseUnnamed, requireMovable } from '../survey.ts'
-import type { MemberOn, Survey } from '../survey.ts'
+import {
+  byFreshness,
+  isNamed,
+  membersOf,
+  missingFrom,
+  ownerOf,
+  refuseUnnamed,
+  requireMovable,
+  type MemberOn,
+  type Survey,
+} from '../survey.ts'
 
 export interface Assessment {
   state: 'quorum' | 'revivable' | 'lost'

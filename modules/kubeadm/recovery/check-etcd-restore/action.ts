@@ -10,6 +10,7 @@ import type { ArgsOf } from '#protocol/spec.ts'
 import type { RestorePlan } from '../arguments.ts'
 import { describePlace, locate, openSource, type Source } from '../backup-source.ts'
 import {
+  ADDONS_RESTART,
   byFreshness,
   hostsWhere,
   isNamed,
@@ -18,9 +19,6 @@ import {
   missingFrom,
   refuseUnnamed,
   requireGone,
-} from '../survey.ts'
-import {
-  ADDONS_RESTART,
   requireMovable,
   rolesOf,
   silentWarnings,
