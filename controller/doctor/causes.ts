@@ -7,7 +7,8 @@ export function linkCauses(findings: HostFinding[]): void {
   const rootOf = (finding: HostFinding): HostFinding => (causes.has(finding) ? rootOf(causes.get(finding)!) : finding)
   const places = new Map(findings.map((finding, index) => [finding, index]))
   const precedes = (cause: HostFinding, effect: HostFinding) =>
-    places.get(cause)! < places.get(effect)! || (cause.check === effect.check && cause.host !== effect.host)
+    places.get(cause)! < places.get(effect)! ||
+    (cause.check === effect.check ? cause.host !== effect.host : effect.isVague)
   const breakers = findings.filter((each) => isProblem(each) && each.breaks?.length)
   for (const effect of findings) {
     const { follows = [], followsAnywhere = [] } = effect

@@ -95,12 +95,18 @@ export interface Draft extends Pick<
   follows?: string[]
   /** The same, on any host. */
   followsAnywhere?: string[]
+  /** It says only that something is down, so the finding of a later check can be its cause too. */
+  isVague?: boolean
 }
 
 /** What a fault can break, besides static pods. */
 export const PART = {
   /** kubelet's process, and with it every start of a pod. */
   kubelet: 'kubelet',
+  /** The container runtime's process, or its CRI. */
+  runtime: 'the runtime',
+  /** The start of any new pod. */
+  pods: 'new pods',
   /** The Node's Ready condition. */
   readiness: 'node readiness',
   /** The address by which clients reach the API. */

@@ -17,7 +17,7 @@ export function withCommands(found: HostFinding[], invocation: Invocation): Find
   for (const each of found)
     hostsByRemedy.set(repairKey(each), (hostsByRemedy.get(repairKey(each)) ?? new Set<string>()).add(each.host))
   return found.map((each) => {
-    const { subject, asGiven, exec, command, breaks, follows, followsAnywhere, check, ...finding } = each
+    const { subject, asGiven, exec, command, breaks, follows, followsAnywhere, isVague, check, ...finding } = each
     const hosts = [...hostsByRemedy.get(repairKey(each))!]
     const repair = each.repair?.hosts && !asGiven ? { ...each.repair, hosts } : each.repair
     const task = exec && ['exec', hosts.join(','), ...invocation.flags, '-b', '-m', exec.module, '-a', exec.args]

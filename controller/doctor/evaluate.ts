@@ -54,7 +54,7 @@ export function evaluate(
       attempt(check, each.host, [], () => check.evaluateLostHost?.(each, facts) ?? [])
   }
   linkCauses(found)
-  found.sort((a, b) => severityRank(b) - severityRank(a))
+  found.sort((a, b) => severityRank(b) - severityRank(a) || Number('causedBy' in a) - Number('causedBy' in b))
   return { findings: withCommands(found, invocation), unchecked }
 }
 
