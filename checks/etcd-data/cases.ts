@@ -101,7 +101,7 @@ const allDamaged = ({ cp1, cp2, cp3 }) => [cp1, cp2, cp3].forEach((node) => dama
 
 t.test("without intact data, it names this cluster's newest backup", async (t) => {
   const backup = (cluster, days, encrypted = false) => {
-    return { path: `/b/${cluster}-${days}.tar`, cluster, created: Date.now() - days * DAY, encrypted }
+    return { path: `/b/${cluster}-${days}.tar`, cluster, created: Date.now() - (days + 0.5) * DAY, encrypted }
   }
   const backups = [backup('bbbbbbbb', 1), backup('aaaaaaaa', 3), backup('aaaaaaaa', 4)]
   const { roots, fixes } = rootsAfter(allDamaged, { backups })

@@ -1,5 +1,5 @@
 // What this machine knows of the runs that hosts name.
-import { isSafeRunId } from '#protocol/run-id.ts'
+import { unique } from '#lib/data.ts'
 import { readableRun } from '../store/history.ts'
 
 export interface OwnRuns {
@@ -7,12 +7,10 @@ export interface OwnRuns {
   isAlive: (run: string) => boolean | undefined
 }
 
-/** `since` is when the first host was asked. */
-export function ownRuns(since: Date): OwnRuns {
-  return {
-    isAlive(run) {
-      const record = isSafeRunId(run) ? readableRun(run) : undefined
-      return record && (record.status === 'running' || (record.ended ?? '') >= since.toISOString())
-    },
-  }
+const RUN_ID = /\b\d{8}-\d{6}-[\w-]+/g
+
+/** Whether each was going on at `since` or later. */
+export function ownRunsNamedIn(facts: unknown, since: string): Record<string, boolean> {
+  const records = unique(JSON.stringify(facts).match(RUN_ID) ?? []).flatMap((id) => readableRun(id) ?? [])
+  return Object.fromEntries(records.map(({ id, status, ended = '' }) => [id, status === 'running' || ended >= since]))
 }

@@ -86,10 +86,12 @@ export function restore({ hosts, isLone }: EtcdState, facts: ClusterFacts): Reme
       advice: `${opening} \`nodemend backups\` lists no backup of this cluster. Run restore-etcd with \`-e backup=FILE\` for a backup or snapshot that you keep elsewhere, or with \`-e backup=HOST:PATH\` for a copy that an earlier repair left in /var/lib/nodemend/etcd.${ownData}`,
     }
   }
+  // The clock of the controller as the hosts answered, since a bundle is judged later.
+  const now = facts.hosts[0]!.now - facts.hosts[0]!.clockAhead
   const key = newest.encrypted ? ' It is encrypted, so replace FILE with the file that holds its age key.' : ''
   return from(
     { backup: newest.path, ...(newest.encrypted && { backup_identity: 'FILE' }) },
-    `The newest backup is ${age(Date.now() - newest.created)} old, and all changes since then are lost.${key}${ownData}`,
+    `The newest backup is ${age(now - newest.created)} old, and all changes since then are lost.${key}${ownData}`,
   )
 }
 
