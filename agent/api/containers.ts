@@ -25,7 +25,12 @@ export interface Container {
   created: number
   /** 0 if it never did. */
   started: number
+  /** 0 until it has. */
+  finished: number
   exitCode: number
+  /** The runtime's word for its end, such as `OOMKilled`, and why it could not start it. */
+  reason: string
+  message: string
   /** While it runs. */
   pid?: number
   /** What its process was started with, if the runtime tells. Each entry of `env` is NAME=value. */
@@ -34,8 +39,8 @@ export interface Container {
 
 export interface ContainersReader {
   sandboxes: () => Promise<Sandbox[]>
-  /** Those of kubelet's pods, ended ones too, newest first. `name` picks by the container's name. */
-  containers: (name?: string) => Promise<Container[]>
+  /** Those of kubelet's pods, ended ones too, newest first. `names` picks by the container's name. */
+  containers: (...names: string[]) => Promise<Container[]>
 }
 
 export interface Containers extends ContainersReader {

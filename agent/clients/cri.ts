@@ -17,7 +17,7 @@ export function openCri(socket: string): Containers {
     inSession(socket, CALL_SECONDS + seconds, (call) => call(method, request))
   return {
     sandboxes: async () => messagesAt((await once('ListPodSandbox', encode()))!, 1).map(toSandbox),
-    containers: (name) => inSession(socket, CALL_SECONDS, (call) => listContainers(call, name)),
+    containers: (...names) => inSession(socket, CALL_SECONDS, (call) => listContainers(call, names)),
     stop: async (id, seconds) => void (await once('StopContainer', encode(id, seconds), seconds)),
     remove: async (id) => void (await once('RemoveContainer', encode(id))),
     async removeSandbox(id) {
@@ -39,9 +39,9 @@ function toSandbox(sandbox: Message): Sandbox {
   }
 }
 
-async function listContainers(call: Call, name: string | undefined): Promise<Container[]> {
+async function listContainers(call: Call, names: string[]): Promise<Container[]> {
   const listed = messagesAt((await call('ListContainers', encode()))!, 1)
-  const wanted = listed.filter((entry) => name === undefined || textAt(messageAt(entry, 3), 1) === name)
+  const wanted = listed.filter((entry) => names.length === 0 || names.includes(textAt(messageAt(entry, 3), 1)))
   const answers = await Promise.all(wanted.map((entry) => call('ContainerStatus', encode(textAt(entry, 1), VERBOSE))))
   return answers
     .flatMap((answer, index) => (answer ? toContainer(wanted[index]!, answer) : []))
@@ -62,7 +62,10 @@ function toContainer(entry: Message, answer: Message): Container {
     annotations: mapAt(entry, 9),
     created: numberAt(entry, 7) / 1e6,
     started: numberAt(status, 5) / 1e6,
+    finished: numberAt(status, 6) / 1e6,
     exitCode: numberAt(status, 7),
+    reason: textAt(status, 10),
+    message: textAt(status, 11),
     pid: state === 'running' ? info.pid : undefined,
     process: process && { args: process.args ?? [], env: process.env ?? [] },
   }

@@ -8,7 +8,9 @@ interface Inspected {
   Created: string
   Path: string
   Args: string[]
-  State: { Status: string; Running: boolean; Pid: number; ExitCode: number; StartedAt: string }
+  State: Record<'Status' | 'StartedAt' | 'FinishedAt' | 'Error', string> &
+    Record<'Running' | 'OOMKilled', boolean> &
+    Record<'Pid' | 'ExitCode', number>
   Config: { Env: string[] | null; Labels: Record<string, string> }
 }
 
@@ -31,9 +33,14 @@ export function openDocker(host: Pick<Host, 'query'>): Containers {
   }
   return {
     sandboxes: async () => (await inspect('docker.type=podsandbox')).map(toSandbox),
-    async containers(name) {
-      const found = await inspect('docker.type=container', ...(name ? [`container.name=${name}`] : []))
-      return found.map(toContainer).sort((a, b) => b.created - a.created)
+    async containers(...names) {
+      // Docker's filters must all match, so it can pick only one name.
+      const found = await inspect(
+        'docker.type=container',
+        ...(names.length === 1 ? [`container.name=${names[0]}`] : []),
+      )
+      const picked = found.map(toContainer).filter(({ name }) => names.length < 2 || names.includes(name))
+      return picked.sort((a, b) => b.created - a.created)
     },
     stop: async (id, seconds) => void (await docker('stop', '-t', String(seconds), id)),
     remove: async (id) => void (await docker('rm', id)),
@@ -53,7 +60,10 @@ function toContainer(inspected: Inspected): Container {
     name: Config.Labels['io.kubernetes.container.name'] ?? '',
     state: State.Running ? 'running' : State.Status === 'created' ? 'created' : 'exited',
     started: Math.max(0, Date.parse(State.StartedAt)),
+    finished: Math.max(0, Date.parse(State.FinishedAt)),
     exitCode: State.ExitCode,
+    reason: State.OOMKilled ? 'OOMKilled' : '',
+    message: State.Error,
     pid: State.Pid || undefined,
     process: { args: [Path, ...Args], env: Config.Env ?? [] },
   }
