@@ -62,6 +62,6 @@ export async function unitLog(host: Host, unit: string): Promise<string> {
   return stdout.trim() ? [`The log of ${unit} ends:`, ...lines].join('\n') : `The log of ${unit} is empty.`
 }
 
-function startOf({ ExecMainStartTimestampMonotonic }: Record<string, string>): number {
+export function startOf({ ExecMainStartTimestampMonotonic }: Record<string, string>): number {
   return Date.now() - uptime() * 1000 + Number(ExecMainStartTimestampMonotonic) / 1000
 }

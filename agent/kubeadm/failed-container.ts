@@ -1,0 +1,77 @@
+import { join } from 'node:path'
+import type { Container, Sandbox } from '../api/containers.ts'
+import type { Host } from '../api/host.ts'
+import { LONG_RUN_MS, provenAt, type LastRun } from './run-end.ts'
+
+export const POD_LOGS = '/var/log/pods'
+/** A panic's cause is above the stacks of all its threads. */
+const LOG_BYTES = 1_000_000
+const RESTARTS_OF_A_LOOP = 3
+/** The statuses of a process that was asked to stop, or made to. */
+const STOPPED = [0, 137, 143]
+/** kubelet waits this long before the first restart, and twice as long each time, up to the second. */
+const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [10_000, 300_000]
+
+/** `instances` are those of one container, newest first. One whose pod has gone is history. */
+export async function lastRunOfContainer(
+  host: Host,
+  instances: Container[],
+  sandboxes: Sandbox[],
+): Promise<LastRun | undefined> {
+  const sandbox = sandboxes.find(({ id, ready }) => ready && id === instances[0]?.sandboxId)
+  const own = instances.filter(({ sandboxId }) => sandboxId === sandbox?.id)
+  const failed = own.find(({ state }) => state === 'exited')
+  if (!failed) return undefined
+  const run = { started: failed.started || failed.finished, ended: failed.finished }
+  const restarts = restartsOf(own[0]!)
+  const runsAgain = own[0]!.state !== 'exited'
+  const hasCrashed = failed.reason === 'OOMKilled' || !STOPPED.includes(failed.exitCode)
+  const isLooping = hasCrashed && restarts >= RESTARTS_OF_A_LOOP && run.ended - run.started < LONG_RUN_MS
+  if (runsAgain && !(isLooping && Date.now() < provenAt(run, own[0]!.started || own[0]!.created))) return undefined
+  const { namespace, name, uid } = failed.pod
+  const log = join(POD_LOGS, `${namespace}_${name}_${uid}`, failed.name, `${restartsOf(failed)}.log`)
+  return {
+    ...run,
+    lines: [...(await readContainerLog(host, log)), ...(failed.message ? [failed.message] : [])],
+    log,
+    end: endOf(failed),
+    since: failsFromTheStart(sandbox!, failed, run) ? sandbox!.created : run.ended,
+    restarts,
+    runsAgain,
+  }
+}
+
+/** The end of a log that the runtime has written, as the program's own lines. */
+export async function readContainerLog(host: Host, path: string): Promise<string[]> {
+  return linesInLog((await host.query(['tail', '-c', String(LOG_BYTES), path])).stdout)
+}
+
+/** The CRI's lines have a time, a stream, and `P` if the next one continues them. Docker's are JSON. */
+export function linesInLog(text: string): string[] {
+  const pieces = [...text.matchAll(/^\S+ std(?:out|err) ([FP]) ?(.*)|^\{"log":.*\}$/gm)].map(([line, tag, piece]) =>
+    tag ? piece + (tag === 'F' ? '\n' : '') : (JSON.parse(line) as { log: string }).log,
+  )
+  return pieces.join('').split('\n').slice(0, -1)
+}
+
+function restartsOf({ annotations }: Container): number {
+  return Number(annotations['io.kubernetes.container.restartCount'] ?? 0)
+}
+
+function endOf({ reason, exitCode }: Container): string {
+  if (reason === 'OOMKilled') return `was killed for lack of memory, with status ${exitCode}`
+  return `${/^(?:StartError|ContainerCannotRun)$/.test(reason) ? 'could not be started, and ended' : 'exited'} with status ${exitCode}`
+}
+
+/** kubelet keeps one dead instance. But if runs like it and the pauses between them fill the pod's life, none went well. */
+function failsFromTheStart(
+  sandbox: Sandbox,
+  failed: Container,
+  { started, ended }: Pick<LastRun, 'started' | 'ended'>,
+) {
+  const cycles = Array.from(
+    { length: restartsOf(failed) + 1 },
+    (_, index) => ended - started + Math.min(FIRST_PAUSE_MS * 2 ** index, LONGEST_PAUSE_MS),
+  )
+  return ended - sandbox.created < 1.5 * cycles.reduce((sum, each) => sum + each)
+}
