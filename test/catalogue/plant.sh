@@ -1,0 +1,20 @@
+# What the shell commands of a fault can use, on a lab host.
+M=/etc/kubernetes/manifests P=/etc/kubernetes/pki KC=/var/lib/kubelet/config.yaml CT=/etc/containerd/config.toml
+export KUBECONFIG=/etc/kubernetes/admin.conf
+
+kubectl() { command kubectl --request-timeout=10s "$@"; }
+rk() { systemctl restart kubelet; }
+# With settings that it rejects, the restart itself fails.
+rc() { systemctl restart containerd || true; }
+flag() { sed -i "/^    - $1\$/a\\    - $2" "$M/$1.yaml"; }
+containers() { ctr -n k8s.io containers ls -q "labels.\"io.kubernetes.container.name\"==$1"; }
+bounce() { for id in $(containers "$1"); do ctr -n k8s.io tasks kill -s KILL "$id" 2>/dev/null || true; done; }
+logged() { grep -rqsE -- "$2" /var/log/pods/*_"$1"-*; }
+
+wait_for() {
+  local deadline=$((SECONDS + ${2:-120}))
+  until eval "$1" &>/dev/null; do
+    ((SECONDS < deadline)) || { echo "still not true: $1" >&2; return 1; }
+    sleep 0.5
+  done
+}
