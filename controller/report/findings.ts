@@ -4,9 +4,10 @@ import type { KnownError } from '../doctor/explain.ts'
 import type { FixPlan } from '../doctor/fix-plan.ts'
 import { hostsIn, type Summary } from '../model/events.ts'
 import { uncheckedIn, type Finding, type Scope, type Unchecked } from '../model/finding.ts'
+import { diffTone, passagesOf, type Passage } from './model/passages.ts'
 import { bold, dim, indent, linesOf, section, styled, table, wrap, type Line, type Span } from './text.ts'
 
-const MOST_EVIDENCE = 8
+const MOST_EVIDENCE = 24
 const LABEL_WIDTH = 10
 const ROLE_WORDS = { 'control-plane': 'control plane', etcd: 'etcd member', worker: 'worker', balancer: 'balancer' }
 const MARKS = { error: ['red', '✗'], warning: ['yellow', '!'], note: ['cyan', '·'] } as const
@@ -90,14 +91,21 @@ function rootCauses(findings: Finding[]): Finding[][] {
   return groupBy(roots, ({ check, severity, message, fix }) => JSON.stringify([check, severity, message, fix]))
 }
 
+/** No host's evidence is cut. After the first, hosts that no longer fit are only counted. */
 function evidenceLines(group: Finding[], hosts: string[]): Line[] {
-  const all = group.flatMap(({ host, evidence }) => evidence.map((text) => ({ host, text })))
-  const lines = groupBy(all, ({ text }) => text).map((same): Line => {
-    const where = hostsIn(same)
-    return [dim(where.length < hosts.length ? `${listSome(where)}: ` : ''), same[0]!.text]
-  })
-  if (lines.length <= MOST_EVIDENCE) return lines
-  return [...lines.slice(0, MOST_EVIDENCE - 1), [dim(`and ${lines.length - MOST_EVIDENCE + 1} more; --json has all`)]]
+  const passages = passagesOf(group.map(({ host, evidence }) => ({ host, text: evidence.join('\n') })))
+  let room = MOST_EVIDENCE
+  const shown = passages.filter(({ lines }, index) => (room -= lines.length) >= 0 || index === 0)
+  const folded = passages.slice(shown.length).flatMap((passage) => passage.hosts)
+  const rest = folded.length > 0 ? [[dim(`and that of ${count(folded.length, 'more host')}; --json has all`)]] : []
+  return [...shown.flatMap((passage) => passageLines(passage, hosts)), ...rest]
+}
+
+function passageLines(passage: Passage, hosts: string[]): Line[] {
+  const lines = passage.lines.map((line): Line => [diffTone(line) ? styled(diffTone(line)!, line) : line])
+  if (passage.hosts.length === hosts.length) return lines
+  const where = `${listSome(passage.hosts)}:`
+  return lines.length === 1 ? indent(lines, dim(`${where} `)) : [[dim(where)], ...indent(lines)]
 }
 
 function uncheckedLines(gaps: Unchecked[]): Line[] {
