@@ -1,7 +1,7 @@
 import { isDict, type Dict } from '#lib/data.ts'
+import { shapedSpans } from '#lib/secret-shapes.ts'
 import { isKnownSecret, isScalar, knownSpans } from './known.ts'
 import { isSecretName } from './names.ts'
-import { shapedSpans } from './shapes.ts'
 import type { Span } from './text-set.ts'
 
 export const MASK = '********'

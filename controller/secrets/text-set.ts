@@ -1,4 +1,6 @@
-export type Span = [start: number, end: number]
+import type { Span } from '#lib/secret-shapes.ts'
+
+export type { Span }
 
 /** The length of the pieces by which texts are found, and so of the shortest text. */
 export const PIECE = 4

@@ -1,4 +1,4 @@
-import type { Span } from './text-set.ts'
+export type Span = [start: number, end: number]
 
 /**
  * Each shape captures what stays before the secret, and stands under a mark that it cannot match without.
