@@ -6,6 +6,8 @@ export interface DoctorFlags extends HostFlags, ChangeFlags {
   skip?: string[]
   explain?: boolean
   fix?: boolean
+  bundle?: string
+  from?: string
 }
 
 export function doctorOptions(): Option[] {
@@ -16,6 +18,8 @@ export function doctorOptions(): Option[] {
       'only',
     ),
     new Option('--fix', 'run the repairs in a safe order, each after its plan and a question, and check again'),
+    new Option('--bundle <file>', "also save the hosts' facts, configuration and logs, without secrets, as a tar.gz"),
+    new Option('--from <file>', 'report on this bundle, and ask no host'),
     ...changeOptions({ check: false }),
     reportOption(),
     ...hostOptions(),

@@ -1,13 +1,18 @@
 import { text } from 'node:stream/consumers'
+import { shellQuote } from '#lib/data.ts'
 import { badUsage, NodemendError } from '#lib/errors.ts'
+import { byteSize } from '#lib/words.ts'
+import { writeBundle, type Bundle } from '../doctor/bundle.ts'
 import { recognise } from '../doctor/explain.ts'
 import { planFixes, runRepair } from '../doctor/fix-plan.ts'
 import { loadChecks } from '../doctor/registry.ts'
+import { replayBundle } from '../doctor/replay.ts'
 import { runDoctor } from '../doctor/run.ts'
 import { loadInventory } from '../inventory/index.ts'
 import type { UserIO } from '../model/options.ts'
 import { explanationLines, fixPlanLines } from '../report/findings.ts'
-import type { Line } from '../report/text.ts'
+import { outputFile } from '../report/output-file.ts'
+import { bold, dim, type Line } from '../report/text.ts'
 import type { DoctorFlags } from './doctor-flags.ts'
 import { repeatedFlags } from './repeated-flags.ts'
 import { noInventory, readSettings } from './settings.ts'
@@ -21,13 +26,18 @@ export function doctor(error: string | undefined, flags: DoctorFlags): Promise<n
         hint: 'Name the inventory with -i, and hosts with --limit.',
       })
     }
+    refuseMisfits(flags)
     const only = flags.explain ? await explain(error, io, show) : flags.only
+    const { from, skip, limit } = flags
+    if (from !== undefined) return replayBundle({ path: from, only, skip, limit, emit: io.emit })
+    const saveBundle = flags.bundle === undefined ? undefined : bundleSaver(flags.bundle)
     const { settings } = await readSettings(flags, io)
     if (settings.inventory.length === 0) throw noInventory()
     const inventory = loadInventory(settings.inventory)
-    const examine = () => runDoctor({ inventory, settings, io, only, skip: flags.skip, flags: repeatedFlags(flags) })
+    const request = { inventory, settings, io, only, skip, flags: repeatedFlags(flags) }
 
-    const { status, findings } = await examine()
+    const { status, findings, bundle } = await runDoctor({ ...request, wantsBundle: Boolean(saveBundle) })
+    if (bundle) show(saveBundle!(bundle))
     const plan = planFixes(flags.fix ? findings : [], await loadChecks())
     show(fixPlanLines(plan))
     if (plan.steps.length === 0) return status
@@ -42,8 +52,27 @@ export function doctor(error: string | undefined, flags: DoctorFlags): Promise<n
       if (failure) return failure
     }
     show([[]])
-    return (await examine()).status
+    return (await runDoctor(request)).status
   })
+}
+
+function refuseMisfits({ from, fix, bundle, inventory }: DoctorFlags): void {
+  if (from === undefined) return
+  if (fix) throw badUsage('--fix cannot repair a bundle.', 'Run it with -i on the cluster itself, without --from.')
+  if (bundle !== undefined) throw badUsage('--bundle needs hosts, and --from asks none.', 'Leave one of them out.')
+  if (inventory) throw badUsage('--from takes its hosts from the bundle.', 'Leave out -i. --limit picks among them.')
+}
+
+/** Refuses a bad path before any host is asked. */
+function bundleSaver(path: string): (bundle: Bundle) => Line[] {
+  if (!/\.(?:tar\.gz|tgz)$/.test(path))
+    throw badUsage(`The name of a bundle must end in .tar.gz, and \`${path}\` does not.`, 'Add that ending.')
+  outputFile('--bundle', path, 0o600)
+  return (bundle) => {
+    const size = byteSize(writeBundle(path, bundle))
+    const command = `nodemend doctor --from ${shellQuote(path)}`
+    return [[], [bold(`Wrote ${path}`), dim(` · ${size} · to see this report again: `), command]]
+  }
 }
 
 /** Gives the checks that can cause the error. For one that is not known, that is all of them. */

@@ -25,6 +25,7 @@ export async function gather(given: Gathering, hosts: ExaminedHost[], checks: Ch
   return {
     made,
     hosts,
+    checks: checks.map(({ id }) => id),
     asked,
     nodes,
     errors: errors.map((each) => ({ ...each, aliases: aliasesOf(given, each.host) })),

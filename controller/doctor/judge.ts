@@ -31,11 +31,18 @@ export function judge(recording: Recording, chosen: Check[]): Diagnosis {
     .map(({ host, error, aliases }) => ({ host, aliases, silent: error.code === 'unreachable' }))
   const runs = new Map(Object.entries(recording.runs))
   const applies = ({ id }: Check, host: string) => checks.get(host)!.includes(id)
-  const { findings, unchecked } = evaluate(chosen, nodes, applies, invocation, {
+  const hasFacts = ({ needs }: Check) => needs.every((fact) => recording.asked.includes(fact))
+  const { findings, unchecked } = evaluate(chosen.filter(hasFacts), nodes, applies, invocation, {
     lost,
     runs: { isAlive: (run) => runs.get(run) },
     backups: () => backups,
   })
+  // A newer check may also look for more in an old fact, so its silence proves nothing.
+  const unrecorded = chosen.filter((check) => !hasFacts(check) || !recording.checks.includes(check.id))
+  for (const { host } of nodes) {
+    const gaps = unrecorded.filter((check) => applies(check, host))
+    unchecked.push(...gaps.map(({ id }) => ({ host, check: id, why: 'the bundle was made without this check' })))
+  }
   const scope = {
     checks: unique([...checks.values()].flat()),
     // A host with only a VIP has no role but its main one.

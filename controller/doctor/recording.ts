@@ -10,6 +10,8 @@ export interface Recording {
   made: string
   /** All that were to be examined, in the inventory's order. */
   hosts: ExaminedHost[]
+  /** The checks that it was made for. */
+  checks: string[]
   /** The facts that the hosts were asked for. */
   asked: FactName[]
   /** The hosts that answered. */

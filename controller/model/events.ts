@@ -6,7 +6,8 @@ import type { Finding, Scope } from './finding.ts'
 
 /** All that a run has to say. `--json` prints these as they are. Secrets are masked before any reader sees one. */
 export type RunEvent =
-  | { type: 'run'; run: string; command: string; playbook: string; check: boolean; hosts: string[] }
+  /** `from` is the bundle that doctor reports on in place of hosts, and when that was made. */
+  | { type: 'run'; run: string; command: string; playbook: string; check: boolean; hosts: string[]; from?: Source }
   /** Once for each batch of a serial play. No hosts means that the play is skipped. */
   | { type: 'play'; name: string; hosts: string[] }
   | { type: 'task'; name: string; place?: Place; handler?: boolean; hosts: string[] }
@@ -35,6 +36,8 @@ export type RunEvent =
   /** A fault outside any task. */
   | { type: 'error'; host?: string; error: ErrorData }
   | Summary
+
+type Source = Record<'bundle' | 'made', string>
 
 export type EventOf<Type> = Extract<RunEvent, { type: Type }>
 
