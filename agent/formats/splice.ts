@@ -43,3 +43,8 @@ export function nextLine(text: string, offset: number): number {
 export function startsLine(text: string, offset: number): boolean {
   return text.slice(lineStart(text, offset), offset).trim() === ''
 }
+
+/** "line 3, column 7" */
+export function placeOf(text: string, offset: number): string {
+  return `line ${text.slice(0, offset).split('\n').length}, column ${offset - lineStart(text, offset) + 1}`
+}
