@@ -27,7 +27,8 @@ export function removeTomlItems(text: string, path: string[], isUnwanted: (item:
   let { start, end } = items![index]!
   const comma = /^[ \t]*,[ \t]*/.exec(text.slice(end))?.[0]
   end += comma?.length ?? 0
-  if (startsLine(text, start) && end === lineEnd(text, end)) [start, end] = [lineStart(text, start), nextLine(text, end)]
+  if (startsLine(text, start) && end === lineEnd(text, end))
+    [start, end] = [lineStart(text, start), nextLine(text, end)]
   else if (!comma) start = text.slice(0, start).replace(/,[ \t]*$/, '').length
   const edited = checked(splice(text, [{ start, end, text: '' }]), toml, path, value.toSpliced(index, 1))
   return removeTomlItems(edited, path, isUnwanted)
@@ -68,9 +69,13 @@ function sourceOf(value: Value, old: string): string {
 
 function checked(edited: string, before: Toml, path: string[], value: unknown): string {
   const after = parseToml(edited)
-  const contentOf = ({ settings }: Toml) => new Map<string, unknown>(settings.map((each) => [keyText(each.path), each.value]))
+  const contentOf = ({ settings }: Toml) =>
+    new Map<string, unknown>(settings.map((each) => [keyText(each.path), each.value]))
   const entersInline = before.settings.some((each) => each.isInline && isBelow(each.path, path.slice(0, -1)))
   const isMeant = isDeepStrictEqual(contentOf(after), contentOf(before).set(keyText(path), value))
   if (after.errors.length === 0 && isMeant && (findSetting(before, path) || !entersInline)) return edited
-  refuse(`${keyText(path)} is written in a way that cannot be edited safely`, 'Make the change by hand. Then run again.')
+  refuse(
+    `${keyText(path)} is written in a way that cannot be edited safely`,
+    'Make the change by hand. Then run again.',
+  )
 }

@@ -161,11 +161,14 @@ function unquoted(source: string): string {
   const marks = /^(?:"""|''')/.test(source) ? 3 : 1
   const body = source.slice(marks, -marks).replace(/^\r?\n/, '')
   if (source[0] === "'") return body
-  return body.replace(/\\(?:[ \t]*\r?\n\s*|(u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4})|(.))/g, (_, code?: string, letter?: string) => {
-    if (code) return String.fromCodePoint(parseInt(code.slice(1), 16))
-    if (letter && !ESCAPES[letter]) throw new Malformed('the text has a backslash that escapes nothing')
-    return letter ? ESCAPES[letter]! : ''
-  })
+  return body.replace(
+    /\\(?:[ \t]*\r?\n\s*|(u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4})|(.))/g,
+    (_, code?: string, letter?: string) => {
+      if (code) return String.fromCodePoint(parseInt(code.slice(1), 16))
+      if (letter && !ESCAPES[letter]) throw new Malformed('the text has a backslash that escapes nothing')
+      return letter ? ESCAPES[letter]! : ''
+    },
+  )
 }
 
 function take(reader: Reader, pattern: RegExp): string | undefined {
