@@ -130,8 +130,11 @@ interface Unmount {
   path: string
 }
 
-/** A restart that is `deferred` is only recorded, for a rollback to make. */
-type UnitAction = { kind: 'unit'; deferred?: boolean } & (
+/**
+ * A restart that is `deferred` is only recorded, for a rollback to make. One that `mends` puts repaired settings in
+ * force, so a rollback, which brings back the broken ones, does not expect the unit to run.
+ */
+type UnitAction = { kind: 'unit'; deferred?: boolean; mends?: boolean } & (
   | { action: 'start' | 'stop' | 'restart' | 'reload' | 'enable' | 'disable' | 'mask' | 'unmask'; name: string }
   | { action: 'daemon-reload' | 'daemon-reexec'; name?: undefined }
 )

@@ -27,15 +27,17 @@ export const unit: ChangeHandler<Unit> = {
   undo: {
     inverse: ({ action, name }) => [{ kind: 'unit', action: OPPOSITE[action as keyof typeof OPPOSITE], name: name! }],
   },
-  settle: async ({ action, name }, host) =>
-    name && STARTS.includes(action) ? [(await import('../kubeadm/running-service.ts')).serviceRuns(host, name)] : [],
-  async apply({ action, name, deferred }, host) {
+  settle: async ({ action, name, mends }, host) =>
+    name && STARTS.includes(action) && !mends
+      ? [(await import('../kubeadm/running-service.ts')).serviceRuns(host, name)]
+      : [],
+  async apply({ action, name, deferred, mends }, host) {
     if (deferred && !host.undoing) return
-    // A unit that the run broke may have used up the starts that systemd allows it.
-    if (host.undoing && name && STARTS.includes(action))
+    // A broken unit may have used up the starts that systemd allows it.
+    if ((host.undoing || mends) && name && STARTS.includes(action))
       await host.run({ argv: ['systemctl', 'reset-failed', '--', name] })
     const outcome = await host.run({ argv: name ? ['systemctl', action, '--', name] : ['systemctl', action] })
-    if (outcome.rc === 0) return
+    if (outcome.rc === 0 || (mends && host.undoing)) return
     // A rollback may have removed the unit's file, and what is gone need not be stopped or restarted.
     const gone = host.undoing && name && (await showUnit(host, name)).LoadState === 'not-found'
     if (!gone)
