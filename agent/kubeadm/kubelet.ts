@@ -87,11 +87,20 @@ function certifiedName(files: Files, kubeconfig: string): string | undefined {
 /** The path of the container runtime's socket; DOCKERSHIM where kubelet drives Docker itself. */
 export function criSocket({ files }: HasFiles): string {
   const { flags, config } = readKubelet({ files })
-  const endpoint = flags['container-runtime-endpoint'] || config.containerRuntimeEndpoint
-  // --network-plugin may be left over from the days of dockershim, so an endpoint outranks it.
+  // Only a kubelet without dockershim has that setting.
+  const configured = config.containerRuntimeEndpoint || joinedEndpoint(files)
+  const endpoint = flags['container-runtime-endpoint'] || configured
   const runtime = flags['container-runtime'] ?? (flags['network-plugin'] && !endpoint ? 'docker' : 'remote')
-  if (runtime !== 'remote') return DOCKERSHIM
+  // Those flags may be left over from the days of dockershim.
+  const has = (service: string) => unitText(files, service) !== ''
+  if (runtime !== 'remote' && !configured && (has('docker') || !['containerd', 'crio'].some(has))) return DOCKERSHIM
   return endpoint?.replace(/^unix:\/\//, '') ?? USUAL_SOCKETS.find((path) => files.stat(path)) ?? USUAL_SOCKETS[0]!
+}
+
+/** The runtime's endpoint as kubeadm has noted it since 1.34, which outlasts a lost config.yaml. */
+export function joinedEndpoint(files: Files): string | undefined {
+  const noted = parseObject<KubeletConfig>(files.readText(join(KUBELET_DIR, 'instance-config.yaml')))
+  return noted?.containerRuntimeEndpoint || undefined
 }
 
 /** The service behind a runtime's socket. cri-dockerd's is cri-docker, except where kubespray has installed it. */

@@ -329,17 +329,21 @@ t.test('a control plane whose manifests are elsewhere is one to every part of th
   }
 })
 
-t.test('a leftover --network-plugin does not outrank an endpoint', async (t) => {
-  const socketWith = async (flags) =>
+t.test("dockershim's leftover flags outrank neither an endpoint nor the only runtime", async (t) => {
+  const unit = (name) => ({ [`/lib/systemd/system/${name}.service`]: '[Service]\n' })
+  const socketWith = async (flags, files = {}) =>
     criSocket(
       await hostWith(t, {
         ...plain.w1,
         [KUBEADM_FLAGS]: `KUBELET_KUBEADM_ARGS="${flags}"\n`,
         '/var/lib/kubelet/config.yaml': '{}',
+        ...files,
       }),
     )
   t.equal(await socketWith('--network-plugin=cni --container-runtime-endpoint=unix:///run/c.sock'), '/run/c.sock')
-  t.equal(await socketWith('--network-plugin=cni'), DOCKERSHIM)
+  t.equal(await socketWith('--network-plugin=cni', { ...unit('containerd'), ...unit('docker') }), DOCKERSHIM)
+  for (const flag of ['--network-plugin=cni', '--container-runtime=docker'])
+    t.equal(await socketWith(flag, unit('containerd')), '/run/containerd/containerd.sock', flag)
 })
 
 t.test('an API server that binds :: is dialled at 127.0.0.1, since a host may lack ::1', async (t) => {
