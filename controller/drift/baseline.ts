@@ -1,22 +1,26 @@
 import { groupBy, mapValues } from '#lib/data.ts'
-import { isError, NodemendError, toErrorData, tolerating } from '#lib/errors.ts'
+import { NodemendError, toErrorData } from '#lib/errors.ts'
 import { inParallel } from '#lib/parallel.ts'
-import { listIfThere, writeStored } from '#lib/stored.ts'
 import type { BaselineArgs, BaselineEntries, BaselineEntry } from '#protocol/baseline.ts'
 import * as reads from '#protocol/reads.ts'
 import type { ConnectionPool } from '../agents/pool.ts'
 import type { Inventory } from '../inventory/index.ts'
-import type { DriftScan, Gap, Issue } from '../model/drift.ts'
+import { keyOf, type DriftScan, type Gap, type Issue } from '../model/drift.ts'
 import type { RunSettings } from '../model/options.ts'
-import { statePath } from '../model/paths.ts'
 import { readsAsRoot } from '../run/executor/keywords.ts'
 import { hostScope } from '../run/executor/variables.ts'
 import { maskText } from '../secrets/index.ts'
+import {
+  ENTRIES,
+  hasBaselines,
+  readableBaseline,
+  readBaseline,
+  writeBaseline,
+  type Baseline,
+} from '../store/baselines.ts'
 import { addToRecap, type DriftContext } from './context.ts'
-import { faultIssue, keyOf, unfinishedIssue } from './issues.ts'
-import { BASELINE, ENTRIES, readShaped } from './shapes.ts'
+import { faultIssue, unfinishedIssue } from './issues.ts'
 
-const FORMAT = 1
 const CHECK = 'baseline'
 /** The paths that each later scope has added. A baseline of an earlier one has not noted them, and says nothing of them. */
 const LATER_PATHS = [
@@ -32,32 +36,17 @@ export const NO_BASELINE = {
   hint: 'Record one with --record, when the files are as they should be.',
 }
 
-interface Baseline {
-  entries: BaselineEntries
-  /** How many of `LATER_PATHS` it covers. */
-  scope?: number
-}
-
 interface Access {
   inventory: Inventory
   settings: RunSettings
   pool: ConnectionPool
 }
 
-export function hasBaselines(settings: RunSettings): boolean {
-  return listIfThere(baselinePath(settings)).length > 0
-}
-
 /** Replaces the host's baseline. Gives the number of its entries, and how it differs from the one before. */
 export async function recordBaseline(host: string, access: Access): Promise<{ size: number; accepted: string[] }> {
   const entries = await readHost(host, access, {})
   const earlier = readableBaseline(host, access.settings)
-  writeStored(baselinePath(access.settings, host), FORMAT, {
-    host,
-    recorded: new Date().toISOString(),
-    scope: LATER_PATHS.length,
-    entries,
-  })
+  writeBaseline(host, access.settings, { scope: LATER_PATHS.length, entries })
   const accepted = earlier ? differences(host, earlier, entries).map(({ title }) => title) : []
   return { size: Object.keys(entries).length, accepted }
 }
@@ -169,24 +158,4 @@ function checkedEntries(entries: unknown): BaselineEntries {
       { attributes, hash, text: text && maskText(text), real },
     ]),
   )
-}
-
-function readBaseline(host: string, settings: RunSettings): Baseline | undefined {
-  try {
-    return readShaped<Baseline>(baselinePath(settings, host), FORMAT, BASELINE)
-  } catch (error) {
-    if (!isError(error, 'unreadable-file')) throw error
-    const hint = `Restore it, or record the host's files as they are now with --record --limit ${host}.`
-    throw new NodemendError(error.code, error.message, { hint })
-  }
-}
-
-/** Recording is the way out of a damaged baseline. */
-function readableBaseline(host: string, settings: RunSettings): Baseline | undefined {
-  return tolerating('unreadable-file', () => readBaseline(host, settings))
-}
-
-/** Baselines belong to the inventory, whatever the limit: two clusters may each have a cp1. */
-function baselinePath({ inventory }: RunSettings, host?: string): string {
-  return statePath('baselines', keyOf(inventory), host === undefined ? '' : `${keyOf(host)}.json`)
 }

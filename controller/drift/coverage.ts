@@ -1,10 +1,9 @@
 import { didYouMean } from '#lib/suggest.ts'
-import type { DriftScan, Issue } from '../model/drift.ts'
+import { keyOf, type DriftScan, type Issue } from '../model/drift.ts'
 import type { Outcome } from '../model/events.ts'
 import type { RunSettings } from '../model/options.ts'
 import { traitsOf } from '../playbook/modules.ts'
 import { strayTags } from '../playbook/tags.ts'
-import { keyOf } from './issues.ts'
 
 // A check that compared nothing has not found the hosts in sync.
 

@@ -3,10 +3,10 @@ import { isError } from '#lib/errors.ts'
 import { checksByHost, diagnose, type Diagnosis } from '../doctor/index.ts'
 import { loadChecks } from '../doctor/registry.ts'
 import type { Inventory } from '../inventory/index.ts'
-import type { DriftScan, Issue } from '../model/drift.ts'
+import { keyOf, type DriftScan, type Issue } from '../model/drift.ts'
 import { isProblem, type Unchecked } from '../model/finding.ts'
 import { addToRecap, type DriftContext } from './context.ts'
-import { faultIssue, findingIssue, keyOf, unfinishedIssue } from './issues.ts'
+import { faultIssue, findingIssue, unfinishedIssue } from './issues.ts'
 
 export async function scanHealth(inventory: Inventory, context: DriftContext): Promise<DriftScan> {
   const { settings, io, overdue } = context

@@ -1,7 +1,7 @@
 import { writeStored } from '#lib/stored.ts'
-import type { DriftReport, StandingIssue } from '../model/drift.ts'
-import { keyOf } from './issues.ts'
-import { readShaped, TOLD } from './shapes.ts'
+import { keyOf, type DriftReport, type StandingIssue } from '../model/drift.ts'
+import { readShaped } from '../store/shaped.ts'
+import { TOLD } from './shapes.ts'
 import { unlessDamaged, watchPath, type Warn } from './store.ts'
 
 const FORMAT = 1

@@ -1,12 +1,6 @@
-import { sha256 } from '#lib/data.ts'
 import { isLostHost, type ErrorData } from '#lib/errors.ts'
-import type { Issue } from '../model/drift.ts'
+import { keyOf, type Issue } from '../model/drift.ts'
 import type { Finding } from '../model/finding.ts'
-
-/** A hash, since a task's name or label may hold a secret. */
-export function keyOf(...parts: unknown[]): string {
-  return sha256(JSON.stringify(parts)).slice(0, 16)
-}
 
 /** A lost host is one issue, whichever check met it and however it was lost. */
 export function faultIssue(host: string, error: ErrorData, check?: string, task?: string): Issue {

@@ -1,6 +1,6 @@
 import { toErrorData } from '#lib/errors.ts'
 import type { Inventory } from '../inventory/index.ts'
-import type { DriftScan, Issue } from '../model/drift.ts'
+import { keyOf, type DriftScan, type Issue } from '../model/drift.ts'
 import type { Emit, Outcome, RunEvent } from '../model/events.ts'
 import type { Playbook } from '../playbook/model.ts'
 import { traitsOf } from '../playbook/modules.ts'
@@ -14,7 +14,7 @@ import { runPlays } from '../run/strategy/plays.ts'
 import { Checkpoint } from '../store/checkpoint.ts'
 import { addToRecap, type DriftContext } from './context.ts'
 import { compares, onlyPrints } from './coverage.ts'
-import { faultIssue, keyOf, unfinishedIssue } from './issues.ts'
+import { faultIssue, unfinishedIssue } from './issues.ts'
 
 export interface Subject {
   playbook: Playbook

@@ -1,7 +1,5 @@
 import * as z from 'zod/mini'
 import { isDict } from '#lib/data.ts'
-import { errnoOf, isError, NodemendError } from '#lib/errors.ts'
-import { readStored } from '#lib/stored.ts'
 import { KINDS, STATUSES, type Point, type Status } from '../model/drift.ts'
 import { optionalText, text, texts } from '../model/shapes.ts'
 
@@ -43,29 +41,8 @@ export const LATEST = z.object({
   }),
 })
 
-export const ENTRIES = z.record(
-  text.check(z.startsWith('/')),
-  z.object({ attributes: text, hash: optionalText, text: optionalText, real: optionalText }),
-)
-
-export const BASELINE = z.object({ entries: ENTRIES, scope: z.optional(z.int().check(z.nonnegative())) })
-
 /** By hand, since the overview reads 10,000 of them. */
 export function isPoint(value: unknown): value is Point {
   if (!isDict(value) || !isDict(value.counts) || typeof value.time !== 'string') return false
   return typeof value.run === 'string' && /^[\w-]+$/.test(value.run) && STATUSES.includes(value.status as Status)
-}
-
-export function readShaped<T>(path: string, format: number, shape: z.ZodMiniType): T | undefined {
-  try {
-    return readStored(path, format, (value) => (shape.safeParse(value).success ? (value as T) : undefined))
-  } catch (error) {
-    throw errnoOf(error) || isError(error, 'unreadable-file') ? damaged(path, error) : error
-  }
-}
-
-/** The file is in the message, since warnings and issues have no place. A check goes on without one that it cannot read. */
-export function damaged(path: string, error?: unknown): NodemendError {
-  const why = errnoOf(error) ? `it cannot be read: ${errnoOf(error)}` : 'it is empty, cut off or of the wrong shape'
-  return new NodemendError('unreadable-file', `stored state is damaged: ${path} (${why})`)
 }

@@ -3,15 +3,15 @@ import { dirname, parse } from 'node:path'
 import { isDict, parseJson } from '#lib/data.ts'
 import { isError, NodemendError } from '#lib/errors.ts'
 import { inFormat, listIfThere, LogWriter, readIfThere, replaceFile, writeStored } from '#lib/stored.ts'
-import type { DriftReport, Point } from '../model/drift.ts'
+import { keyOf, type DriftReport, type Point } from '../model/drift.ts'
 import type { RunSettings } from '../model/options.ts'
 import { packagePath, statePath } from '../model/paths.ts'
 import { isBundled } from '../playbook/bundled.ts'
 import { mask } from '../secrets/index.ts'
 import { runPath } from '../store/history.ts'
-import { keyOf } from './issues.ts'
+import { damaged, readShaped } from '../store/shaped.ts'
 import { countsOf } from './report.ts'
-import { damaged, isPoint, LATEST, readShaped } from './shapes.ts'
+import { isPoint, LATEST } from './shapes.ts'
 
 // A profile is one drift command that is run again and again. Stored files and routes call it a watch. Its history is in drift/NAME/.
 

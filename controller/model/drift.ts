@@ -1,3 +1,4 @@
+import { sha256 } from '#lib/data.ts'
 import type { ChangeReport } from '#protocol/change.ts'
 import type { Finding } from './finding.ts'
 
@@ -108,4 +109,9 @@ export const EXIT_STATUS: Record<Status, number> = {
   unknown: 2,
   partial: 0,
   'in-sync': 0,
+}
+
+/** A hash, since a task's name or label may hold a secret. */
+export function keyOf(...parts: unknown[]): string {
+  return sha256(JSON.stringify(parts)).slice(0, 16)
 }
