@@ -1,7 +1,6 @@
-import { isUtf8 } from 'node:buffer'
 import type { Files } from '#agent/api/host.ts'
 import type { Planner } from '#agent/api/plan.ts'
-import { redact } from '#agent/formats/redact.ts'
+import { shownText, steadyText } from '#agent/formats/shown-text.ts'
 import { KUBELET_DIR, readKubelet } from '#agent/kubeadm/kubelet.ts'
 import { sha256 } from '#lib/data.ts'
 import { NodemendError } from '#lib/errors.ts'
@@ -15,19 +14,14 @@ const RUNTIME = [
 ]
 const KERNEL = ['/etc/sysctl.d', '/etc/sysctl.conf', '/etc/modules-load.d', '/etc/modules']
 const MOST_ENTRIES = 5000
-const LONGEST_TEXT = 64 * 1024
 const LONGEST_HASHED = 16 * 1024 * 1024
 
 /** What changes on a healthy node: kubeadm's backups, kubelet's rotated certificates, lock files. */
 const CHURN = /^\/etc\/kubernetes\/tmp$|\/kubelet-(?:client|server)-[^/]+\.pem$|\.lock$/
-/** CNI daemons keep renewing the token in their kubeconfigs. */
-const CNI_TOKEN = /^( *token:).*/gm
 /** Any other file in /etc/kubernetes may be secret all through, as an encryption configuration is. */
 const SHOWN = /\.crt$|^\/etc\/kubernetes\/(?:admin|super-admin|kubelet|scheduler|controller-manager)\.conf$/
 /** The runtime's folders also hold registry logins and keys. */
 const RUNTIME_SHOWN = /\.(?:toml|conf)$|\/(?:daemon|policy)\.json$|^\/etc\/(?:default|sysconfig)\//
-/** Any header that containerd sends to a registry may be a login: a table of them, or one line. */
-const HEADERS = /(\.headers?\].*\n)(?:(?![ \t]*\[).+\n?|\n)+|((?:\bheaders?\b.*?|authorization["']?[ \t]*)=).*/gi
 
 /** Notes the files that make a host a node. The controller keeps the notes and compares them. */
 export const readBaseline: Planner<typeof specs.readBaseline> = ({ known }, { files }) => {
@@ -79,10 +73,8 @@ function entryOf(files: Files, path: string, shown: boolean): BaselineEntry | un
   if (type !== 'file' || path.includes('.wants/')) return { attributes }
   if (size > LONGEST_HASHED) return { attributes, hash: sha256(`${size} ${modified}`) }
   const bytes = files.read(path) ?? Buffer.alloc(0)
-  if (!shown || size > LONGEST_TEXT || !isUtf8(bytes)) return { attributes, hash: sha256(bytes) }
-  const text = path.startsWith('/etc/cni/') ? bytes.toString().replace(CNI_TOKEN, '$1') : bytes.toString()
-  const safe = path.endsWith('.toml')
-    ? text.replace(HEADERS, (_, table, key) => (table ? `${table}(hidden)\n` : `${key} (hidden)`))
-    : text
-  return { attributes, hash: sha256(text), text: redact(safe) }
+  const text = shown ? steadyText(path, bytes) : undefined
+  return text === undefined
+    ? { attributes, hash: sha256(bytes) }
+    : { attributes, hash: sha256(text), text: shownText(path, text) }
 }
