@@ -25,6 +25,8 @@ export interface Host {
   runId: string
   /** What runs hold on this host, whether or not they still live. */
   leftovers: () => Leftovers
+  /** What a file held before the last run that replaced or removed it, while that run's journal is kept. */
+  savedText: (path: string) => { run: string; text: string } | undefined
   /** Runs a command that changes nothing. A program that is not there gives status 127. */
   query: (argv: string[], options?: Omit<Command, 'argv'> & { timeout?: number }) => Promise<CommandOutcome>
   /** Fetches a file that the controller offered, into memory. */

@@ -9,6 +9,7 @@ import type { Notify } from '#protocol/peer.ts'
 import type { Files, User } from '../api/host.ts'
 import { loadClusterAccess } from '../journal/handlers.ts'
 import { readLeftovers } from '../journal/leftovers.ts'
+import { readSavedText } from '../journal/saved-text.ts'
 import { Disk } from '../os/disk.ts'
 import { filesOver } from '../os/files.ts'
 import type { Identity } from '../os/identity.ts'
@@ -102,6 +103,7 @@ function openHostAs(
     stateDir: agent.stateDir,
     runId: setting.runId,
     leftovers: () => readLeftovers(agent.statePath),
+    savedText: (path) => readSavedText(agent.statePath, host.files.realpath(path)),
     signal: setting.signal,
     stopping: setting.stopping ?? new AbortController().signal,
     body: (body) => collect(verified(host.stream(body))),
