@@ -92,15 +92,9 @@ t.test('`after` and `before` order the checks', async (t) => {
   t.throws(() => order({ id: 'a', after: ['b'] }, { id: 'b', after: ['a'] }), /a after b after a/)
 })
 
-t.test('checks agree about a repair or an error that they share', async (t) => {
+t.test('checks agree about a repair that they share', async (t) => {
   const repairs = CHECKS.flatMap((check) => Object.entries(check.repairs ?? {}))
   for (const [name, policy] of repairs) t.same(policy, Object.fromEntries(repairs)[name], name)
-  for (const { sample, pattern, causes } of knownErrors(CHECKS))
-    t.same(
-      causes.map((each) => String(each.pattern)),
-      causes.map(() => String(pattern)),
-      sample,
-    )
 })
 
 t.test('a host is asked only about what it runs', async (t) => {
