@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Container, Sandbox } from '../api/containers.ts'
+import type { Container, PodId, Sandbox } from '../api/containers.ts'
 import type { Host } from '../api/host.ts'
 import { LONG_RUN_MS, provenAt, type LastRun } from './run-end.ts'
 
@@ -28,17 +28,25 @@ export async function lastRunOfContainer(
   const hasCrashed = failed.reason === 'OOMKilled' || !STOPPED.includes(failed.exitCode)
   const isLooping = hasCrashed && restarts >= RESTARTS_OF_A_LOOP && run.ended - run.started < LONG_RUN_MS
   if (runsAgain && !(isLooping && Date.now() < provenAt(run, own[0]!.started || own[0]!.created))) return undefined
-  const { namespace, name, uid } = failed.pod
-  const log = join(POD_LOGS, `${namespace}_${name}_${uid}`, failed.name, `${restartsOf(failed)}.log`)
+  const log = logOf(failed)
   return {
     ...run,
     lines: [...(await readContainerLog(host, log)), ...(failed.message ? [failed.message] : [])],
     log,
     end: endOf(failed),
+    wasStopped: !hasCrashed,
     since: failsFromTheStart(sandbox!, failed, run) ? sandbox!.created : run.ended,
     restarts,
     runsAgain,
   }
+}
+
+export function logFolderOf({ namespace, name, uid }: PodId): string {
+  return join(POD_LOGS, `${namespace}_${name}_${uid}`)
+}
+
+export function logOf(container: Container): string {
+  return join(logFolderOf(container.pod), container.name, `${restartsOf(container)}.log`)
 }
 
 /** The end of a log that the runtime has written, as the program's own lines. */

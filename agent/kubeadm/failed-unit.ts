@@ -10,8 +10,7 @@ const LOG_LINES = 5000
 const MOST_FAILURES = 20_000
 const LONGEST_WAIT_MS = 2500
 const RESTARTS_OF_A_LOOP = 3
-/** Failures that are further apart than this, and than a run lasts, are not one series. */
-const PAUSE_MS = 60_000
+const SLACK_MS = 2000
 
 const FAILED = /Failed with result '(.+)'/
 const ENDED = /Failed with result|Deactivated successfully|Succeeded\.|^Stopped /
@@ -35,24 +34,24 @@ export async function lastRunOfUnit(host: Host, service: string): Promise<LastRu
   ])
   const run = lastFailureIn(entries)
   if (!run) return undefined
-  if (isUp) {
-    const wait = provenAt(run, startOf(state)) - Date.now()
-    const isOver = wait > LONGEST_WAIT_MS ? restarts < RESTARTS_OF_A_LOOP : await outlives(host, unit, state, wait)
-    if (isOver) return undefined
-  }
-  return { ...run, log: `journalctl -u ${service}`, since: firstOfSeries(warnings, run), restarts, runsAgain: isUp }
+  const proven = provenAt(run, startOf(state))
+  const runsAgain = isUp && (await staysUp(host, state.MainPID!, Math.min(proven, Date.now() + LONGEST_WAIT_MS)))
+  if (runsAgain && (Date.now() >= proven || restarts < RESTARTS_OF_A_LOOP)) return undefined
+  return { ...run, log: `journalctl -u ${service}`, since: firstOfSeries(warnings) ?? run.ended, restarts, runsAgain }
 }
 
 /** systemd calls a service active as soon as it has forked, however soon it fails again. */
-async function outlives(host: Host, unit: string, { MainPID }: Record<string, string>, wait: number): Promise<boolean> {
-  if (wait <= 0) return true
-  await sleep(wait)
-  return (await showUnit(host, unit)).MainPID === MainPID
+async function staysUp({ files }: Host, pid: string, until: number): Promise<boolean> {
+  while (files.stat(`/proc/${pid}`)) {
+    if (Date.now() >= until) return true
+    await sleep(100)
+  }
+  return false
 }
 
 export function lastFailureIn(
   entries: JournalEntry[],
-): Pick<LastRun, 'lines' | 'end' | 'started' | 'ended'> | undefined {
+): Pick<LastRun, 'lines' | 'end' | 'wasStopped' | 'started' | 'ended'> | undefined {
   const runs: JournalEntry[][] = [[]]
   for (const entry of entries) {
     runs.at(-1)!.push(entry)
@@ -68,13 +67,16 @@ export function lastFailureIn(
   return {
     lines: run.flatMap(({ text }) => (ROUTINE.test(text) ? [] : text.split('\n'))),
     end: code && /^(?:exit-code|signal|core-dump)$/.test(result!) ? exit : `failed with the result "${result}"`,
+    wasStopped: /^(?:timeout|watchdog)$/.test(result!) || (result === 'signal' && name === 'KILL'),
     started: (run.find(({ isSystemd, text }) => isSystemd && text.startsWith('Start')) ?? run[0]!).time,
     ended: run.at(-1)!.time,
   }
 }
 
-export function firstOfSeries(entries: JournalEntry[], last: Pick<LastRun, 'started' | 'ended'>): number {
-  const longestGap = PAUSE_MS + 2 * (last.ended - last.started)
+/** A series keeps about the pace of its last two failures. */
+export function firstOfSeries(entries: JournalEntry[]): number | undefined {
   const failures = entries.filter(({ text }) => FAILED.test(text)).map(({ time }) => time)
-  return failures.reduceRight((since, time) => (since - time < longestGap ? Math.min(since, time) : since), last.ended)
+  const pace = failures.at(-1)! - failures.at(-2)!
+  const longestGap = Math.min(2 * pace + SLACK_MS, LONG_RUN_MS)
+  return failures.findLast((time, index) => !(time - failures[index - 1]! < longestGap))
 }

@@ -6,6 +6,8 @@ export interface LastRun {
   log: string
   /** Completes "it": "exited with status 1". */
   end: string
+  /** It was asked or made to end, and not for lack of memory. */
+  wasStopped: boolean
   started: number
   ended: number
   /** The first failure of the series. */

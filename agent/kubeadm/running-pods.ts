@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import { CONTROL_PLANE } from '#protocol/control-plane.ts'
-import type { Container } from '../api/containers.ts'
+import type { Container, Sandbox } from '../api/containers.ts'
 import type { Host } from '../api/host.ts'
 import type { Wait } from '../api/plan.ts'
 import { readProcess, type Process } from './container-process.ts'
@@ -57,17 +57,18 @@ export async function podsWithStaleCredentials(host: Host): Promise<Record<strin
 }
 
 /** The instances of the pod's first container, newest first. */
-export async function listContainers(host: Host, { name, pod }: StaticPod): Promise<Container[]> {
-  const namespace = pod.metadata.namespace ?? 'default'
+export async function listContainers(host: Host, pod: StaticPod): Promise<Container[]> {
   const runtime = host.containers()
-  const [containers, sandboxes] = await Promise.all([
-    runtime.containers(pod.spec.containers[0]!.name),
-    runtime.sandboxes(),
-  ])
+  const name = pod.pod.spec.containers[0]!.name
+  return instancesOf(pod, ...(await Promise.all([runtime.containers(name), runtime.sandboxes()])))
+}
+
+export function instancesOf({ name, pod }: StaticPod, containers: Container[], sandboxes: Sandbox[]): Container[] {
   const fromFiles = sandboxes.filter(({ annotations }) => annotations['kubernetes.io/config.source'] === 'file')
   return containers.filter(
     (each) =>
-      each.pod.namespace === namespace &&
+      each.name === pod.spec.containers[0]!.name &&
+      each.pod.namespace === (pod.metadata.namespace ?? 'default') &&
       each.pod.name.startsWith(`${name}-`) &&
       fromFiles.some(({ id }) => id === each.sandboxId),
   )
