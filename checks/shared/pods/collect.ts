@@ -1,5 +1,5 @@
-import type { Container } from '#agent/api/containers.ts'
-import type { Host } from '#agent/api/host.ts'
+import { decisiveLines } from '#agent/formats/log-lines.ts'
+import { logOf, readContainerLog } from '#agent/kubeadm/failed-container.ts'
 import { compareWithRunning, listContainers } from '#agent/kubeadm/running-pods.ts'
 import { findStaticPod } from '#agent/kubeadm/static-pods.ts'
 import { CONTROL_PLANE } from '#protocol/control-plane.ts'
@@ -13,7 +13,7 @@ export const pods = defineCollector({ on: ['control-plane', 'etcd-pod'] }, ({ ho
       const [containers, difference] = await Promise.all([listContainers(host, pod), compareWithRunning(host, pod)])
       const running = containers.find(({ state }) => state === 'running')
       const ended = containers.find(({ state }) => state === 'exited')
-      const log = ended && (await endOfLog(host, ended))
+      const log = ended ? await readContainerLog(host, logOf(ended)) : []
       return {
         name: pod.name,
         running: running !== undefined,
@@ -21,19 +21,10 @@ export const pods = defineCollector({ on: ['control-plane', 'etcd-pod'] }, ({ ho
         restarts: Number(containers[0]?.annotations['io.kubernetes.container.restartCount'] ?? 0),
         /** How it differs from its files, or why it does not run. */
         difference: difference?.reason,
-        lastWords: running ? undefined : log?.lines.at(-1)?.slice(-300),
+        lastWords: running ? undefined : decisiveLines(log).at(-1),
         /** When an instance last ended for a lost leader election. */
-        lostLease: log?.lines.some((line) => /leader ?election lost/i.test(line)) ? log.modified : undefined,
+        lostLease: log.some((line) => /leader ?election lost/i.test(line)) ? ended!.finished : undefined,
       }
     }),
   )
 })
-
-/** A log may be large, so it is not read whole. */
-async function endOfLog(host: Host, { pod, name, annotations }: Container) {
-  const attempt = annotations['io.kubernetes.container.restartCount']
-  const path = `/var/log/pods/${pod.namespace}_${pod.name}_${pod.uid}/${name}/${attempt}.log`
-  const { stdout } = await host.query(['tail', '-n', '200', path])
-  const lines = stdout.split('\n').flatMap((line) => line.replace(/^\S+ std\w+ \w /, '').trim() || [])
-  return { lines, modified: host.files.stat(path)?.modified }
-}
