@@ -48,6 +48,8 @@ export interface NodeFacts extends NodeHealth {
   wanted: string[]
   /** How many milliseconds its clock is ahead of the controller's. */
   clockAhead: number
+  /** By path, what its baseline has of `settingsTexts`. It is looked up only if something has crashed there. */
+  baselineTexts?: Record<string, string>
 }
 
 /** A host that could not be reached, or not logged in to. */

@@ -3,6 +3,7 @@ import { unique } from '#lib/data.ts'
 import { listKnownBackups } from '../backups/folders.ts'
 import { aliasesOf } from '../run/aliases.ts'
 import type { Reading } from '../run/read-hosts.ts'
+import { withBaselineTexts } from './baseline-texts.ts'
 import type { Check } from './check.ts'
 import { collectFacts } from './collect-facts.ts'
 import { ownRunsNamedIn } from './own-runs.ts'
@@ -27,7 +28,7 @@ export async function gather(given: Gathering, hosts: ExaminedHost[], checks: Ch
     hosts,
     checks: checks.map(({ id }) => id),
     asked,
-    nodes,
+    nodes: nodes.map((node) => withBaselineTexts(node, settings)),
     errors: errors.map((each) => ({ ...each, aliases: aliasesOf(given, each.host) })),
     runs: ownRunsNamedIn(nodes, made),
     backups: listKnownBackups().filter(({ cluster }) => clusters.has(cluster)),
