@@ -1,11 +1,14 @@
-import { clusterSeenBy, defineCheck, PART, registered } from '#controller/doctor/check.ts'
+import { clusterSeenBy, defineCheck, PART } from '#controller/doctor/check.ts'
 import type { ClusterFacts, Draft, NodeFacts } from '#controller/doctor/check.ts'
 import { etcdLog } from '#controller/doctor/etcd.ts'
 import { groupBy } from '#lib/data.ts'
 import { count, duration, listSome } from '#lib/words.ts'
 import { addressBehind, endpointText, vipsOf } from '../shared/addresses/owners.ts'
 import { API_REFUSED, ETCD_TIMEOUT, LEASE_LOST, NOT_READY } from '../shared/errors.ts'
+import { explanationsOf, repairsIn } from '../shared/known-lines/known-line.ts'
+import { NODE_LINES } from '../shared/known-lines/kubelet.ts'
 import { evaluateLostHost } from './lost-hosts.ts'
+import { readiness } from './readiness.ts'
 
 const SLOW_MS = 1000
 /** A leader renews its lease every 2 s. */
@@ -27,10 +30,11 @@ export default defineCheck({
     { ...LEASE_LOST, rank: 1, cause: 'the API server or etcd is too slow' },
     { ...ETCD_TIMEOUT, rank: 2, cause: 'etcd is too slow' },
     { ...NOT_READY, rank: 4, cause: 'the node cannot reach the API' },
+    ...explanationsOf(NODE_LINES),
   ],
-  repairs: { 'reset-and-rejoin': 'manual' },
+  repairs: { 'reset-and-rejoin': 'manual', ...repairsIn(NODE_LINES) },
   needs: ['pods', 'api', 'addresses'],
-  uses: ['etcd', 'cluster', 'held'],
+  uses: ['etcd', 'cluster', 'held', 'kubeletLog'],
   evaluate: (node, facts) => [
     ...stopped(node),
     ...probes(node),
@@ -55,7 +59,7 @@ function stopped({ pods = [] }: NodeFacts): Draft[] {
       ],
       advice: `See /var/log/pods/kube-system_${name}-* and \`journalctl -u kubelet\`.`,
       breaks: [name],
-      follows: [name, PART.kubelet, 'etcd', ...(LEADERS.includes(name) ? ['kube-apiserver'] : [])],
+      follows: [name, PART.kubelet, PART.pods, 'etcd', ...(LEADERS.includes(name) ? ['kube-apiserver'] : [])],
       followsAnywhere: name === 'etcd' ? [] : [PART.storage],
     }))
 }
@@ -144,19 +148,4 @@ function leases(node: NodeFacts, facts: ClusterFacts): Draft[] {
       followsAnywhere: [name, PART.storage],
     }))
   return [...lost, ...idle]
-}
-
-function readiness(node: NodeFacts, facts: ClusterFacts): Draft[] {
-  const why = registered(node, facts)?.notReady
-  if (!why) return []
-  return [
-    {
-      subject: 'ready',
-      severity: 'error',
-      message: 'The Node is not Ready',
-      evidence: [why],
-      advice: 'See `journalctl -u kubelet` there.',
-      follows: [PART.readiness],
-    },
-  ]
 }
