@@ -1,0 +1,13 @@
+about: A typing error gives one of kubelet's flags a value that it rejects.
+plant:
+  - w1: echo KUBELET_EXTRA_ARGS=--max-pods=11O >/etc/default/kubelet; rk
+shows:
+  w1: systemctl show kubelet | grep -q '^NRestarts=[1-9]' && ! ss -ltn | grep -q ':10250 '
+cause:
+  {
+    check: kubelet-crash,
+    host: w1,
+    says: 'invalid argument "11O"[^]*/etc/default/kubelet changed last[^]*\+ KUBELET_EXTRA',
+  }
+undo:
+  - w1: rm /etc/default/kubelet; rk
