@@ -28,3 +28,13 @@ function tells({ check, host, message, evidence }, cause): boolean {
 function remedyOf({ repair, fix, advice }): string | undefined {
   return repair?.playbook ?? fix?.split(' ')[1] ?? (advice && 'advice')
 }
+
+export function missesOf({ isFirst, isAdvised, isCurable, isRepaired, falseAlarms, faults: others = [] }): string[] {
+  return [
+    ...(isFirst ? [] : ['the cause is not named first']),
+    ...(isAdvised ? [] : ['the remedy is not the expected one']),
+    ...(isCurable && !isRepaired ? ['not repaired'] : []),
+    ...falseAlarms.map((each) => `false alarm: ${each}`),
+    ...others,
+  ]
+}

@@ -20,7 +20,8 @@ export async function healthyLab(kind): Promise<string[]> {
 
 /** With `rollback`, the repair is also run again, and rolled back. `faults` lists what went wrong besides the score. */
 export async function tryOnLab({ parts }, { log, rollback = false }) {
-  const outcome = { isFirst: false, isAdvised: false, isRepaired: false, falseAlarms: [], faults: [], seconds: 0 }
+  const curable = parts.filter(({ repair }) => repair)
+  const outcome = { isCurable: curable.length > 0, falseAlarms: [], faults: [], seconds: 0 }
   try {
     for (const part of parts) {
       await runSteps(part.plant)
@@ -29,8 +30,7 @@ export async function tryOnLab({ parts }, { log, rollback = false }) {
     const { findings, seconds } = await examine(log)
     const { named, ...verdict } = judge(parts, findings)
     Object.assign(outcome, verdict, { seconds })
-    const curable = parts.filter(({ repair }) => repair)
-    if (curable.length === 0 || !verdict.isAdvised) return outcome
+    if (!outcome.isCurable || !verdict.isAdvised) return outcome
 
     const commands = [...new Set(findings.flatMap((finding) => (named.includes(finding) && finding.fix) || []))]
     const runs = []
