@@ -1,0 +1,1 @@
+export { readExcerpts } from '#protocol/excerpts.ts'
