@@ -5,6 +5,7 @@ export const ERRORS = {
   'invalid-yaml': [4, 'A file is not valid YAML, is nested too deeply, or has aliases that expand too far.'],
   'invalid-inventory': [4, 'An inventory, a variables file, ansible.cfg or an SSH setting has a mistake.'],
   'invalid-playbook': [4, 'A playbook has an unknown keyword or module, or a value of the wrong kind.'],
+  'invalid-checks': [4, 'A file of your own checks has an unknown keyword, a wrong value, or an id that is taken.'],
   'invalid-argument': [
     4,
     'A module argument is unknown, missing or of the wrong type. `nodemend modules NAME` lists them.',

@@ -5,7 +5,7 @@ import { byteSize } from '#lib/words.ts'
 import { writeBundle, type Bundle } from '../doctor/bundle.ts'
 import { recognise } from '../doctor/explain.ts'
 import { planFixes, runRepair } from '../doctor/fix-plan.ts'
-import { loadChecks } from '../doctor/registry.ts'
+import { loadChecks, registerOwnChecks } from '../doctor/registry.ts'
 import { replayBundle } from '../doctor/replay.ts'
 import { runDoctor } from '../doctor/run.ts'
 import { loadInventory } from '../inventory/index.ts'
@@ -27,11 +27,12 @@ export function doctor(error: string | undefined, flags: DoctorFlags): Promise<n
       })
     }
     refuseMisfits(flags)
+    await registerOwnChecks(flags.checks)
     const only = flags.explain ? await explain(error, io, show) : flags.only
-    const { from, skip, limit } = flags
-    if (from !== undefined) return replayBundle({ path: from, only, skip, limit, emit: io.emit })
+    const { from, skip } = flags
     const saveBundle = flags.bundle === undefined ? undefined : bundleSaver(flags.bundle)
     const { settings } = await readSettings(flags, io)
+    if (from !== undefined) return replayBundle({ path: from, only, skip, settings, emit: io.emit })
     if (settings.inventory.length === 0) throw noInventory()
     const inventory = loadInventory(settings.inventory)
     const request = { inventory, settings, io, only, skip, flags: repeatedFlags(flags) }

@@ -8,8 +8,9 @@ import { inFormat, replaceFile } from '#lib/stored.ts'
 import { TAR_END, tarEntry } from '#lib/tar-write.ts'
 import { readTar } from '#lib/tar.ts'
 import { MIB, readUpTo } from '../files/disk.ts'
-import { optionalText, text, texts } from '../model/shapes.ts'
+import { optionalFlag, optionalText, text, texts } from '../model/shapes.ts'
 import type { NodeFacts } from './check.ts'
+import { ROLES } from './own-check.ts'
 import type { Recording } from './recording.ts'
 
 export interface Bundle {
@@ -42,7 +43,7 @@ const FOLDER = 'nodemend-bundle'
 const INDEX = 'bundle.json'
 const FACTS = 'facts.json'
 
-const role = z.enum(['control-plane', 'worker', 'etcd', 'balancer'])
+const role = z.enum(ROLES)
 const errorData = z.looseObject({ code: z.enum(Object.keys(ERRORS)), message: text, hint: optionalText })
 const number = z.number()
 const backup = z.object({
@@ -53,6 +54,14 @@ const backup = z.object({
   size: number,
   encrypted: z.boolean(),
 })
+const severity = z.enum(['error', 'warning', 'note'])
+const verdict = z.partial(
+  z.object({
+    finding: z.object({ severity, message: text, evidence: texts, advice: optionalText }),
+    gap: z.object({ why: text, incomplete: optionalFlag, lacks: z.optional(z.literal('live-host')) }),
+    reads: z.record(text, z.object({ digest: text, value: z.unknown() })),
+  }),
+)
 
 const INDEX_SHAPE = z.object({
   nodemend: text,
@@ -61,8 +70,11 @@ const INDEX_SHAPE = z.object({
   groups: z.record(text, texts),
   recording: z.looseObject({
     made: z.iso.datetime(),
-    hosts: z.array(z.looseObject({ host: text, silenced: texts })).check(z.minLength(1), z.maxLength(MOST_HOSTS)),
+    hosts: z
+      .array(z.looseObject({ host: text, silenced: texts, outside: texts }))
+      .check(z.minLength(1), z.maxLength(MOST_HOSTS)),
     checks: texts,
+    ownChecks: z.array(z.object({ id: text, digest: text, needs: texts })),
     asked: texts,
     errors: z.array(z.object({ host: text, error: errorData, aliases: texts })),
     runs: z.record(text, z.boolean()),
@@ -82,6 +94,7 @@ const FACTS_SHAPE = z.looseObject({
   notLive: z.optional(texts),
   wanted: texts,
   clockAhead: number,
+  verdicts: z.optional(z.record(text, verdict)),
 })
 
 /** Whatever a host or its files are named, the path stays inside that host's folder. */

@@ -8,6 +8,7 @@ import { emptyRecap } from '../run/executor/state.ts'
 import { mask } from '../secrets/index.ts'
 import type { Check, NodeFacts } from './check.ts'
 import { evaluate } from './evaluate.ts'
+import type { ExaminedNode } from './own-check.ts'
 import type { Recording } from './recording.ts'
 import { assignChecks } from './selection.ts'
 
@@ -37,6 +38,7 @@ export function judge(recording: Recording, chosen: Check[]): Diagnosis {
     runs: { isAlive: (run) => runs.get(run) },
     backups: () => backups,
   })
+  unchecked.push(...nodes.flatMap((node) => ownGapsOf(node, checks.get(node.host)!)))
   // A newer check may also look for more in an old fact, so its silence proves nothing.
   const unrecorded = chosen.filter((check) => !hasFacts(check) || !recording.checks.includes(check.id))
   for (const { host } of nodes) {
@@ -55,6 +57,12 @@ export function judge(recording: Recording, chosen: Check[]): Diagnosis {
     unchecked.push(...checks.get(host)!.map((check) => ({ host, check, why: error.message })))
   const certificates = nodes.flatMap(certificatesOf)
   return { findings: mask(findings), unchecked: mask(unchecked), scope, certificates, hosts, errors }
+}
+
+function ownGapsOf({ host, verdicts = {} }: ExaminedNode, ids: string[]): Unchecked[] {
+  return Object.entries(verdicts).flatMap(([check, { gap }]) =>
+    gap && ids.includes(check) ? { host, check, ...gap } : [],
+  )
 }
 
 function recapsOf(checks: Map<string, string[]>, unchecked: Unchecked[], errors: Diagnosis['errors']) {

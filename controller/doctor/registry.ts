@@ -10,6 +10,14 @@ export function registerChecks(load: () => Promise<Check[]>): void {
   loadChecks = once(async () => sortChecks(await load()))
 }
 
+/** The user's own, from `--checks`. They come last, since they explain no other check's finding. */
+export async function registerOwnChecks(paths: string[] = []): Promise<void> {
+  if (paths.length === 0) return
+  const [builtIn, { loadOwnChecks }] = await Promise.all([loadChecks(), import('./own-check-file.ts')])
+  const all = [...builtIn, ...loadOwnChecks(paths, builtIn)]
+  loadChecks = async () => all
+}
+
 export function sortChecks(checks: Check[]): Check[] {
   const sorted = new Set<Check>()
   const place = (check: Check, later: string[]) => {

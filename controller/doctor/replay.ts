@@ -6,19 +6,24 @@ import { listSome, span } from '#lib/words.ts'
 import { Inventory, requireHosts } from '../inventory/index.ts'
 import { Tree } from '../inventory/tree.ts'
 import type { Emit } from '../model/events.ts'
+import type { RunSettings } from '../model/options.ts'
 import { optionalText, text, texts } from '../model/shapes.ts'
+import type { Reading } from '../run/read-hosts.ts'
 import { exitStatus } from '../run/session.ts'
 import { damagedBundle, readBundle, type Bundle } from './bundle.ts'
 import type { Check } from './check.ts'
 import { judge, type Diagnosis } from './judge.ts'
+import { isOwn, ownCheck, type OwnCheck } from './own-check.ts'
+import { reassess } from './own-reads.ts'
 import type { Recording } from './recording.ts'
 import { loadChecks } from './registry.ts'
-import { chooseChecks, type Selection } from './selection.ts'
+import { chooseChecks, outsiders, type Selection } from './selection.ts'
 import { statusOf, tell } from './tell.ts'
 
 export interface Replay extends Selection {
   path: string
-  limit?: string
+  /** Its `limit` picks among the bundle's hosts, and its variables are for the user's checks. */
+  settings: RunSettings
   emit: Emit
 }
 
@@ -28,14 +33,17 @@ const PRINTABLE = z.object({
 })
 
 /** Gives the exit status. */
-export async function replayBundle({ path, limit, only, skip = [], emit }: Replay): Promise<number> {
+export async function replayBundle({ path, settings, only, skip = [], emit }: Replay): Promise<number> {
   const started = Date.now()
   const bundle = readBundle(path)
-  const all = await loadChecks()
+  const loaded = await loadChecks()
+  const recorded = bundle.recording.ownChecks.filter(({ id }) => !loaded.some((check) => check.id === id))
+  const all = [...loaded, ...recorded.map(({ id, needs }) => ownCheck(id, needs))]
   const known = all.map(({ id }) => id)
   const leftOut = only?.length ? [] : bundle.leftOut.filter((id) => known.includes(id))
   const chosen = chooseChecks(all, { only, skip: [...skip, ...leftOut] })
-  const recording = limit === undefined ? bundle.recording : narrowed(bundle, limit)
+  const given = { inventory: inventoryOf(bundle), settings }
+  const recording = withOwnChecks(narrowed(bundle.recording, given), chosen.filter(isOwn), given)
   const diagnosis = judgeSafely(path, recording, chosen)
 
   const { run } = bundle
@@ -67,9 +75,24 @@ function warningsAbout(path: string, { recording, nodemend, leftOut }: Bundle, k
   ]
 }
 
-function narrowed(bundle: Bundle, limit: string): Recording {
-  const { hosts, nodes, errors, invocation } = bundle.recording
-  const wanted = new Set(requireHosts(inventoryOf(bundle), limit))
+/** A check that the bundle was made with keeps its verdicts, since those were reached on unredacted text. */
+function withOwnChecks(recording: Recording, checks: OwnCheck[], given: Omit<Reading, 'io'>): Recording {
+  const isRecorded = ({ written }: OwnCheck) => recording.ownChecks.some(({ digest }) => digest === written.digest)
+  const fresh = checks.filter((check) => !isRecorded(check))
+  if (fresh.length === 0) return recording
+  const ids = fresh.map(({ id }) => id)
+  const outsideOf = outsiders(given.inventory, fresh)
+  const hosts = recording.hosts.map(({ host, silenced, outside }) => {
+    return { host, silenced, outside: [...outside.filter((id) => !ids.includes(id)), ...outsideOf(host)] }
+  })
+  const nodes = reassess(given, { ...recording, hosts }, fresh)
+  return { ...recording, hosts, nodes, checks: [...recording.checks, ...ids] }
+}
+
+function narrowed(recording: Recording, { inventory, settings: { limit } }: Omit<Reading, 'io'>): Recording {
+  if (limit === undefined) return recording
+  const { hosts, nodes, errors, invocation } = recording
+  const wanted = new Set(requireHosts(inventory, limit))
   const isWanted = ({ host }: { host: string }) => wanted.has(host)
   const names = hosts.filter(isWanted).map(({ host }) => host)
   if (names.length === 0) {
@@ -78,7 +101,7 @@ function narrowed(bundle: Bundle, limit: string): Recording {
     })
   }
   return {
-    ...bundle.recording,
+    ...recording,
     hosts: hosts.filter(isWanted),
     nodes: nodes.filter(isWanted),
     errors: errors.filter(isWanted),

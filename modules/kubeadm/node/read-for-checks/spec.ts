@@ -1,0 +1,1 @@
+export { readForChecks } from '#protocol/own-reads.ts'
