@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander'
+import { checksOption } from './doctor-flags.ts'
 import { hostOptions, positiveNumber, repeated, reportOption, taskOptions } from './flags.ts'
 import type { HostFlags, TaskFlags } from './flags.ts'
 
@@ -9,6 +10,7 @@ const LONGEST_DEADLINE = 86_400
 export interface DriftFlags extends HostFlags, Pick<TaskFlags, 'tags' | 'skipTags'> {
   name?: string
   doctor?: boolean
+  checks?: string[]
   deadline?: number
   quiet?: boolean
   onlyNews?: boolean
@@ -20,6 +22,7 @@ export interface DriftFlags extends HostFlags, Pick<TaskFlags, 'tags' | 'skipTag
 export function driftOptions(): Option[] {
   return [
     new Option('--doctor', "beside the playbooks, doctor's checks and the baselines"),
+    checksOption().implies({ doctor: true }),
     ...taskOptions().filter(({ long }) => long?.endsWith('tags')),
     new Option('--name <name>', 'the name of this check in its history and metrics'),
     new Option('--deadline <seconds>', `when to give up on slow hosts (default: ${DEFAULT_DEADLINE})`).argParser(
@@ -37,7 +40,18 @@ export function driftOptions(): Option[] {
 }
 
 export function recordOption(): Option {
-  const checking = ['check', 'doctor', 'tags', 'skipTags', 'name', 'onlyNews', 'notify', 'metricsFile', 'report']
+  const checking = [
+    'check',
+    'checks',
+    'doctor',
+    'tags',
+    'skipTags',
+    'name',
+    'onlyNews',
+    'notify',
+    'metricsFile',
+    'report',
+  ]
   return new Option('--record', "note the hosts' configuration as their baseline").conflicts(checking)
 }
 

@@ -1,5 +1,6 @@
 import { badUsage, messageOf, NodemendError } from '#lib/errors.ts'
 import { listKnownBackups } from '../backups/folders.ts'
+import { registerOwnChecks } from '../doctor/registry.ts'
 import { checkDrift } from '../drift/check.ts'
 import { announceChanges } from '../drift/issue-changes.ts'
 import { recordBaselines } from '../drift/record.ts'
@@ -34,6 +35,7 @@ export function drift(names: string[], flags: DriftFlags & { record?: boolean })
       return status
     }
     const { webhooks, writeMetrics } = openOutputs(flags)
+    await registerOwnChecks(flags.checks)
     const subjects = await loadSubjects({ ...flags, names, settings, rolesPath, io })
     const deliver = async (verdict: DriftReport, warn: Warn) => {
       if (flags.onlyNews) await announceChanges(verdict, 'output', () => quietFilter.end({ show: true }), warn)

@@ -1,4 +1,5 @@
 import { badUsage, NodemendError } from '#lib/errors.ts'
+import { registerOwnChecks } from '../doctor/registry.ts'
 import { NO_BASELINE } from '../drift/baseline.ts'
 import { checkedName } from '../drift/store.ts'
 import { loadSubjects } from '../drift/subjects.ts'
@@ -74,6 +75,7 @@ async function loadCheckName(names: string[], flags: Flags, io: UserIO): Promise
     if (!flags.remove) throw noInventory()
     throw badUsage('Say which check to remove.', 'Give its --name, or the flags that it was installed with.')
   }
+  await registerOwnChecks(flags.checks)
   const { watch } = await loadSubjects({ ...flags, names, settings, rolesPath, io })
   // A scheduled check prints only news, so it would never say this.
   if (!flags.remove && (flags.doctor || names.length === 0) && !hasBaselines(settings)) {
