@@ -10,10 +10,11 @@ const OTHER_SECRET =
     .source
 const SECRET_NAME = new RegExp(`(?:${PASSWORD}|${OTHER_SECRET})$`, 'i')
 /** The quotes may be escaped, as in JSON within a log's message. */
-const VALUE = /(?<quote>\\{0,7}["'])(?<quoted>.*?)(?:(?<!\\)\k<quote>|$)|(?<bare>(?:(?:bearer|basic) +)?\S+)/.source
+const VALUE =
+  /(?<quote>\\{0,7}["'])(?<quoted>.*?)(?:(?<!\\)\k<quote>|$)|(?<bare>(?!\{\\*["'])(?:(?:bearer|basic) +)?\S+)/.source
 const SIGN = /\\{0,7}["']?[ \t]{0,40}[=:][ \t]{0,40}\[?/.source
 /** In "cannot get token: connection refused", what follows the colon is no token. */
-const PROSE = /\\{0,7}["']?: [a-z]{1,14}[ :,]/.source
+const PROSE = /\\{0,7}["']?: (?!bearer|basic)[a-z]{1,14}[ :,]|(?<=\/token)\\{0,7}["']?: /.source
 const NAMED = [
   `(?:${PASSWORD})${SIGN}`,
   `(?:${OTHER_SECRET})(?!${PROSE})${SIGN}`,
@@ -29,8 +30,8 @@ const HARMLESS =
 /** What each captures is hidden. */
 const STRETCHES = [
   /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----([^]*?)(?:-----END |$)/dg,
-  // The start of a key may have been cut off.
-  /^((?:(?!-----BEGIN )[^]){0,8000}?)-----END [A-Z ]*PRIVATE KEY/dg,
+  // Where a key has lost its start, only its last line is too short to look random.
+  /([\w+/=]{1,64})(?:\r?\n.{0,100}|\\n)-----END [A-Z ]*PRIVATE KEY/dg,
   // PEM in base64, a JSON token, and the tokens of well-known services.
   /(?<![\w-])((?:LS0tLS1CRUdJT|eyJ(?=[\w-]{16}))[\w+/=.-]+)/dg,
   /\b((?:A[KS]IA(?=[A-Z\d]{16})|gh[opsu]_|github_pat_|glpat-|xox[abp]-|hv[sb]\.|dckr_pat_|AGE-SECRET-KEY-)[\w-]{12,})/dg,
@@ -39,10 +40,11 @@ const STRETCHES = [
   /EnvVar\{Name:[^,]{0,200},Value:(.*?)(?:,ValueFrom:|$)/dgm,
   /\b(?:cmd=|execCommand=|with command |command \\?")\[(.*)/dg,
   // containerd prints its settings as it starts.
-  /\b(?:Auths|Headers):map\[([^\]].*)/dg,
+  /\b(?:(?:Auths|Headers):map\[|Auth:&?\{)([^\]}].*)/dg,
   /\\"headers?\\":\{([^}].*)/dgi,
 ]
 const BASE64 = /[A-Za-z\d+/]{32,}={0,2}/g
+const PEM_LINE = 64
 /** The hash of a public key, by which doctor compares them. */
 const KEY_ID = /^[\w-]{43}$/
 
@@ -84,7 +86,8 @@ function namedSpans(text: string): Span[] {
 /** Unlike a key, a path or a name has few capitals, and a hash has none. */
 function looksRandom(word: string): boolean {
   const share = (letters: RegExp) => word.replace(letters, '').length / word.length
-  return /[\d+=]/.test(word) && Math.min(share(/[^A-Z]/g), share(/[^a-z]/g)) >= 0.2
+  const least = Math.min(share(/[^A-Z]/g), share(/[^a-z]/g))
+  return word.length === PEM_LINE ? least > 0.05 : /[\d+=]/.test(word) && least >= 0.2
 }
 
 function hide(text: string, spans: Span[]): string {

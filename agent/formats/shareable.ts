@@ -38,8 +38,15 @@ const BALANCER_SETTING = new RegExp(
     interval weight fall rise state interface virtual_router_id priority advert_int nopreempt preempt\\w* garp_\\w+
     authentication auth_type unicast_\\w+ virtual_ipaddress track_\\w+ check_\\w+ chk_\\w+ [\\da-f]*[.:][\\da-f.:/]+ \\}`)}(?![^\\s;{])`,
 )
-/** In syntaxes where a space parts a name from its value. */
-const SPACED_SECRET = /^(.*?\b(?:auth|auth_pass|(?:insecure-)?password|secret|token|cookie|hdr|body|send)[ \t]+)\S.*/gim
+/** What `redact` leaves. Each captures what stays. */
+const MORE_SECRETS = [
+  // In some syntaxes a space parts a name from its value.
+  /^(.*?\b(?:auth|auth_pass|(?:insecure-)?password|secret|token|cookie|hdr|body|send)[ \t]+)(?![=:])\S.*/gim,
+  // A token may stand in for a user's name, and kube-vip's peers have passwords.
+  /((?:\busername|url-header|bgp_?peers)["']?[ \t]*[=: ][ \t]*)\S.*/gi,
+  // A list need not be deeper than its key.
+  /^(([ \t]*)"?\w*(?:header|token|password)s?"?:)(?:[ \t]*[[{].*)?(?:\r?\n\2[ -].*)+/gim,
+]
 
 /** Whether a file of this name may be secret all through. */
 export function isSecretPath(path: string): boolean {
@@ -51,7 +58,9 @@ export function shareable(path: string, text: string, syntax?: Syntax): string |
   if (SECRET_TEXT.test(text)) return undefined
   if (KUBECONFIG.test(text)) return scrub(eachLine(uncommented(readable(text)), kubeconfigLine))
   const known = POD.test(text) && !KNOWN_POD.test(basename(path)) ? outlineOf(text) : bySyntax(path, text, syntax)
-  return known && scrub(shownText(path, uncommented(known).replace(SPACED_SECRET, `$1${HIDDEN}`)))
+  if (known === undefined) return undefined
+  const hide = (rest: string, secret: RegExp) => rest.replace(secret, `$1${HIDDEN}`)
+  return scrub(shownText(path, MORE_SECRETS.reduce(hide, uncommented(known))))
 }
 
 function bySyntax(path: string, text: string, syntax?: Syntax): string {

@@ -20,7 +20,7 @@ export interface Candidate {
 const DEEPEST = 4
 const MOST_IN_A_FOLDER = 200
 const KINDS =
-  /^\s{0,2}"?kind"?:\s*"?(?:Config|Policy|(?:Kubelet|Cluster|Init|Join|KubeProxy|KubeScheduler)Configuration)\b/m
+  /^\s{0,2}"?kind"?:\s*"?(?:Config|Policy|(?:Kubelet|Cluster|Init|Join|KubeProxy|KubeScheduler)Configuration)\b|^clusters:/m
 const MANIFEST = /\bkind["']?:\s*["']?Pod\b|^\s*containers:/m
 const RUNTIME_FOLDERS = ['/etc/containerd', '/etc/crio', '/etc/containers', '/etc/docker']
 const KERNEL_FOLDERS = ['/etc/sysctl.d', '/usr/lib/sysctl.d', '/etc/modules-load.d']

@@ -21,6 +21,7 @@ const SECONDS = 5
 const LONGEST_LINE = 4000
 /** The present one, and the one before, which may have crashed. */
 const RUNS_KEPT = 2
+const PARTS = /^(?:\S+ std(?:out|err) P .*\n)+.*/gm
 const ADDON = /^(?:kube-proxy|coredns|node-?local-?dns)$/
 
 export function findLogs(host: Host): Log[] {
@@ -81,7 +82,7 @@ function tailOf(files: Files, path: string, bytes: number): string {
     const start = Math.max(file.size - bytes, 0)
     const text = file.read(start, file.size - start).toString()
     const whole = start > 0 ? text.slice(text.indexOf('\n') + 1 || text.length) : text
-    return whole.replace(/(?<=^\S+ std(?:out|err) )P (.*)\n\S+ std(?:out|err) [FP] /gm, 'F $1')
+    return whole.replace(PARTS, (parts) => parts.replace(/\n\S+ \S+ [FP] /g, ''))
   } finally {
     file.close()
   }
