@@ -7,6 +7,8 @@ const LONGEST_TEXT = 64 * 1024
 const CNI_TOKEN = /^( *token:).*/gm
 /** Any header that containerd sends to a registry may be a login: a table of them, or one line. */
 const HEADERS = /(\.headers?\].*\n)(?:(?![ \t]*\[).+\n?|\n)+|((?:\bheaders?\b.*?|authorization["']?[ \t]*)=).*/gi
+/** A registry's password may be a whole JSON key. */
+const LONG_STRING = /("""|''')[^]*?(?:\1|$)/g
 
 /** Without what changes by itself. Undefined for a file that is too long, or no text. */
 export function steadyText(path: string, bytes: Buffer): string | undefined {
@@ -16,5 +18,6 @@ export function steadyText(path: string, bytes: Buffer): string | undefined {
 
 export function shownText(path: string, text: string): string {
   if (!path.endsWith('.toml')) return redact(text)
-  return redact(text.replace(HEADERS, (_, table, key) => (table ? `${table}(hidden)\n` : `${key} (hidden)`)))
+  const short = text.replace(LONG_STRING, '(hidden)')
+  return redact(short.replace(HEADERS, (_, table, key) => (table ? `${table}(hidden)\n` : `${key} (hidden)`)))
 }
