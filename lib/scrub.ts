@@ -71,6 +71,18 @@ export function scrubData<T>(data: T, clean = scrub): T {
   return visit(data, '') as T
 }
 
+/** Changes the files that facts quote: a text under its path, and a `text` at or below something that has a `path`. */
+export function mapQuotedFiles<T>(facts: T, change: (path: string, text: string) => string): T {
+  const visit = (value: unknown, name: string, path?: string): unknown => {
+    const of = name.startsWith('/') ? name : name === 'text' ? path : undefined
+    if (typeof value === 'string') return of === undefined ? value : change(of, value)
+    if (Array.isArray(value)) return value.map((item) => visit(item, '', path))
+    if (!isDict(value)) return value
+    return mapValues(value, (item, key) => visit(item, key, typeof value.path === 'string' ? value.path : path))
+  }
+  return visit(facts, '') as T
+}
+
 /** In a command line, a word may be the value of the one before. */
 function flagBefore(words: unknown[], at: number): string {
   const [before, word] = [words[at - 1], words[at]]

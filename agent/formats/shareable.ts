@@ -66,10 +66,10 @@ export function shareable(path: string, text: string, syntax?: Syntax): string |
 function bySyntax(path: string, text: string, syntax?: Syntax): string {
   if (/\.service$|\.service\.d\//.test(path)) return withoutHookArguments(withPlainVariables(text, UNIT_FILE))
   if (syntax === 'variables' || /\.env$|^\/etc\/(?:default\/|sysconfig\/|environment$)/.test(path))
-    return withPlainVariables(text, ENV_FILE)
+    return eachLine(withPlainVariables(text, ENV_FILE), variableLine)
   if (syntax === 'balancer' || /^\/etc\/(?:haproxy|nginx|keepalived)\//.test(path))
     return eachLine(uncommented(text), (line) => (BALANCER_SETTING.test(line.trim()) ? line : hiddenLine(line)))
-  return path.endsWith('.toml') ? text.replace(/("""|''')[^]*?(?:\1|$)/g, HIDDEN) : text
+  return text
 }
 
 function kubeconfigLine(line: string): string {
@@ -86,6 +86,12 @@ function outlineOf(manifest: string): string | undefined {
 
 function withPlainVariables(text: string, format: EnvFormat): string {
   return editVariables(text, format, { value: (name, value) => (!value || PLAIN_VARIABLE.test(name) ? value : HIDDEN) })
+}
+
+/** A quote that is never closed makes the lines after it part of a value. */
+function variableLine(line: string): string {
+  const [start, name] = /^\s*(?:export\s+)?(\w+)=(?=.)/.exec(line) ?? []
+  return name === undefined || PLAIN_VARIABLE.test(name) ? line : start + HIDDEN
 }
 
 /** Such as `ExecStartPre=docker login -p ...`. */

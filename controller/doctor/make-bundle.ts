@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs'
 import * as z from 'zod/mini'
 import { NodemendError } from '#lib/errors.ts'
-import { scrub, scrubData } from '#lib/scrub.ts'
+import { HIDDEN, mapQuotedFiles, scrub, scrubData } from '#lib/scrub.ts'
 import { readExcerpts, type Excerpts } from '#protocol/excerpts.ts'
 import { MIB } from '../files/disk.ts'
 import { packagePath } from '../model/paths.ts'
@@ -16,7 +16,7 @@ const MOST_OF_A_HOST = 6 * MIB
 const byName = z.record(text, text)
 const EXCERPTS = z.object({ files: byName, logs: byName, state: byName, leftOut: texts, facts: dict })
 
-/** A host that fails now still has its facts in the bundle. */
+/** A host that fails now still has its facts in the bundle, but not the files that they quote. */
 export async function makeBundle(
   given: Reading,
   recording: Recording,
@@ -35,8 +35,13 @@ export async function makeBundle(
     return filesOf(host, excerpts)
   })
   if (given.signal?.aborted) throw new NodemendError('interrupted', 'the bundle was not made')
-  for (const { host, error } of errors)
+  for (const { host, error } of errors) {
     io.emit({ type: 'warning', host, message: `The bundle lacks its configuration and logs: ${error.message}` })
+    nodes.set(
+      host,
+      mapQuotedFiles(nodes.get(host)!, () => HIDDEN),
+    )
+  }
   const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string }
   return {
     nodemend: version,

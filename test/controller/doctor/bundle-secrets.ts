@@ -1,11 +1,14 @@
 // A secret of each kind is planted on a host, and none may come out of it.
 import t from 'tap'
+import { loadChecks } from '#controller/doctor/registry.ts'
 import { scrub, scrubData } from '#lib/scrub.ts'
+import '../../../bin/register.ts'
 import { startAgent } from '../../support/agent.ts'
 import { sampleCluster } from '../../support/sample-cluster.ts'
 import { BALANCER_UNITS, haproxyConfig, KEEPALIVED_CONFIG, MANIFESTS, staticPod } from '../../support/sample-layouts.ts'
 import { scratch } from '../../support/tree.ts'
 
+const ALL_FACTS = [...new Set((await loadChecks()).flatMap(({ needs, uses = [] }) => [...needs, ...uses]))]
 const node = sampleCluster({ workers: {}, env: { https_proxy: 'http://me:canary@proxy.example:3128' } }).cp1
 const KEY = node['/etc/kubernetes/pki/ca.key']
 const KEY_LINES = KEY.split('\n').slice(1, -2)
@@ -87,12 +90,17 @@ const PLANTED = {
 t.test('no secret of any kind leaves a host for a bundle, and what explains a fault does', async (t) => {
   const agent = startAgent({ root: scratch(t, { ...node, ...PLANTED }) })
   t.teardown(agent.close)
+  const gathered = (await agent.task('node_health', { facts: ALL_FACTS }, { check: true })).result
   const excerpts = async (budget) =>
-    (await agent.task('read_excerpts', { budget, facts: { line: 'Token-canary-1' } }, { check: true })).result
+    (await agent.task('read_excerpts', { budget, facts: { ...gathered, line: 'Token-canary-1' } }, { check: true }))
+      .result
   const { files, logs, state, facts } = await excerpts(1e6)
-  const lines = Object.entries({ ...files, ...logs, ...state, ...facts }).flatMap(([name, text]) =>
-    text.split('\n').map((line) => `${name}: ${line}`),
-  )
+  const lines = Object.entries({
+    ...files,
+    ...logs,
+    ...state,
+    facts: JSON.stringify(scrubData(facts), null, 1),
+  }).flatMap(([name, text]) => text.split('\n').map((line) => `${name}: ${line}`))
   const secrets = ['canary', ...KEY_LINES, btoa(KEY).slice(64, 100)]
   t.same(
     lines.filter((line) => secrets.some((secret) => line.includes(secret))),

@@ -3,7 +3,7 @@ import type { Planner } from '#agent/api/plan.ts'
 import { isSecretPath, shareable } from '#agent/formats/shareable.ts'
 import { mapValues } from '#lib/data.ts'
 import { messageOf } from '#lib/errors.ts'
-import { scrubData } from '#lib/scrub.ts'
+import { HIDDEN, mapQuotedFiles, scrubData } from '#lib/scrub.ts'
 import { findConfiguration, type Candidate } from './configuration.ts'
 import { endOf, findLogs, type Log } from './logs.ts'
 import { hiderOf } from './own-secrets.ts'
@@ -23,19 +23,22 @@ export const readExcerpts: Planner<typeof specs.readExcerpts> = async ({ budget,
     const texts = await Promise.all(sources.map((log) => read(log).catch(failed(log))))
     return Object.fromEntries(texts.filter((each) => each !== undefined))
   }
-  const { files, originals, listing } = readConfiguration(host.files, findConfiguration(host), budget / 2)
+  const candidates = findConfiguration(host)
+  const { files, originals, listing } = readConfiguration(host.files, candidates, budget / 2)
   const state = await ends(findState(host), Math.min(LARGEST_STATE, Math.floor(budget / 64)))
   const sources = findLogs(host)
   const room = budget - [...Object.values(files), ...Object.values(state), listing].join('').length
   const logs = await ends(sources, Math.min(LARGEST_LOG, Math.floor(Math.max(room, 0) / sources.length)))
   const hide = hiderOf(host, originals)
+  const quoted = (path: string, text: string) =>
+    shareable(path, text, candidates.find((each) => each.path === path)?.syntax) ?? HIDDEN
   return {
     result: {
       files: mapValues(files, hide),
       logs: mapValues(logs, hide),
       state: mapValues({ ...state, 'files.txt': listing }, hide),
       leftOut: leftOut.map(hide),
-      facts: scrubData(facts, hide),
+      facts: scrubData(mapQuotedFiles(facts, quoted), hide),
     },
   }
 }
