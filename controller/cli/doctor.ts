@@ -35,7 +35,7 @@ export function doctor(error: string | undefined, flags: DoctorFlags): Promise<n
     if (from !== undefined) return replayBundle({ path: from, only, skip, settings, emit: io.emit })
     if (settings.inventory.length === 0) throw noInventory()
     const inventory = loadInventory(settings.inventory)
-    const request = { inventory, settings, io, only, skip, flags: repeatedFlags(flags) }
+    const request = { inventory, settings, io, only, skip, flags: repeatedFlags(flags, settings) }
 
     const { status, findings, bundle } = await runDoctor({ ...request, wantsBundle: Boolean(saveBundle) })
     if (bundle) show(saveBundle!(bundle))

@@ -3,7 +3,8 @@ import { NodemendError } from '#lib/errors.ts'
 import { loadInventoryFor } from '../inventory/index.ts'
 import { splitPattern } from '../inventory/patterns.ts'
 import type { Emit } from '../model/events.ts'
-import type { UserIO } from '../model/options.ts'
+import type { RunSettings, UserIO } from '../model/options.ts'
+import { isBundled } from '../playbook/bundled.ts'
 import { loadPlaybook } from '../playbook/index.ts'
 import { QuietFilter } from '../report/quiet-filter.ts'
 import type { Screen } from '../report/screen.ts'
@@ -55,7 +56,10 @@ async function carryOut(name: string, flags: Flags, io: UserIO, screen: Screen):
   if (inventory.hostNames.length === 0 && targets().flat().length === 0)
     throw settings.inventory.length === 0 ? noInventory() : emptyInventory(settings.inventory)
   const commandWithout = (hosts: string[]) =>
-    runCommand(name, flags, [...splitPattern(flags.limit ?? 'all'), ...hosts.map((host) => `!${host}`)])
+    runCommand(isBundled(playbook.path) ? name : playbook.path, flags, settings, [
+      ...splitPattern(flags.limit ?? 'all'),
+      ...hosts.map((host) => `!${host}`),
+    ])
   return runPlaybook({ playbook, inventory, settings, io, command: 'run', commandWithout })
 }
 
@@ -66,7 +70,7 @@ function emptyInventory(sources: string[]): NodemendError {
 }
 
 /** Without --yes: with fewer hosts it is another plan, which the operator has not seen. */
-function runCommand(playbook: string, flags: Flags, limit: string[]): string {
+function runCommand(playbook: string, flags: Flags, settings: RunSettings, limit: string[]): string {
   const valued = {
     '--tags': flags.tags?.join(','),
     '--skip-tags': flags.skipTags?.join(','),
@@ -75,7 +79,7 @@ function runCommand(playbook: string, flags: Flags, limit: string[]): string {
   }
   const switches = { '--check': flags.check, '--diff': flags.diff }
   const words = [
-    ...repeatedFlags(flags),
+    ...repeatedFlags(flags, settings),
     ...Object.entries(switches).flatMap(([flag, isOn]) => (isOn ? flag : [])),
     ...Object.entries(valued).flatMap(([flag, value]) => (value ? [flag, value] : [])),
   ]

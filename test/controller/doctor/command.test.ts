@@ -27,7 +27,7 @@ function cluster(t, options, vars = '') {
 }
 
 t.test('it finds, changes nothing, stores its run, and its command repairs', async (t) => {
-  const { cwd, root, doctor } = cluster(t, { env: { https_proxy: 'http://me:canary@proxy.example:3128' } })
+  const { root, doctor } = cluster(t, { env: { https_proxy: 'http://me:canary@proxy.example:3128' } })
   copyFileSync(root + MANIFEST, `${root + MANIFEST}.bak`)
   const before = snapshot(root)
   const { status, checks, findings, events, stdout } = await doctor(['--json'])
@@ -37,7 +37,7 @@ t.test('it finds, changes nothing, stores its run, and its command repairs', asy
   t.ok(events.at(-1).unverified.some(({ what }) => what.startsWith('etcd-members: it needs a running host')))
   t.match((await nodemend(['runs', 'last'])).stdout, /Two manifests define etcd.*Not checked.*Found: 2 errors/s)
 
-  t.equal((await nodemend([...splitShellWords(findings[0].fix).slice(1), '--yes'], { cwd })).status, 0)
+  t.equal((await nodemend([...splitShellWords(findings[0].fix).slice(1), '--yes'], { cwd: '/' })).status, 0)
   t.same(await doctor(['--fix']).then((run) => run.status), 4, '--fix needs consent')
   t.match(readFileSync(root + MANIFEST.replace('etcd', 'kube-apiserver'), 'utf8'), 'https_proxy')
   t.match(await doctor(['--fix', '--yes']), { status: 0, stdout: /1\. nodemend run purge-proxy-env.*No fault found/s })

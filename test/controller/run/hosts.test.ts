@@ -111,11 +111,11 @@ t.test('a repair on an empty inventory is refused', async (t) => {
 
 t.test('a repair that meets an unreachable host prints the command that goes on without it', async (t) => {
   const gone = { ansible_connection: 'ssh', nodemend_root: '', ansible_host: '127.0.0.1', ansible_port: 1 }
-  const { cli } = await project(t, { tasks: [{ ping: {} }], folders: { a: {}, gone: {} }, hosts: { gone } })
+  const { cli, dir } = await project(t, { tasks: [{ ping: {} }], folders: { a: {}, gone: {} }, hosts: { gone } })
   const advice = async (line) => (await cli(line)).events.at(-1).withoutUnreachable
   t.equal(
     await advice('run quarantine-stray-manifests -y -l a,gone -e x=1'),
-    "nodemend run quarantine-stray-manifests -e x=1 --limit 'a,gone,!gone'",
+    `nodemend run quarantine-stray-manifests -i ${dir}/hosts.json -e x=1 --limit 'a,gone,!gone'`,
   )
   t.has(await cli('run quarantine-stray-manifests -y -e x=1 --limit a,gone,!gone'), { status: 0 })
   t.equal(await advice('run change-node-ip -y'), undefined, 'a host that has moved must not be left out')
