@@ -3,8 +3,9 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { packagePath } from '#controller/model/paths.ts'
-import { launchChromium, startServing } from '../test/support/browser.ts'
+import { launchChromium } from '../test/support/browser.ts'
 import { storeSampleHistory } from '../test/support/sample-history.ts'
+import { startServing } from '../test/support/serving.ts'
 
 const state = (process.env.XDG_STATE_HOME = mkdtempSync(join(tmpdir(), 'nodemend-sample-')))
 storeSampleHistory()

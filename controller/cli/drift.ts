@@ -14,6 +14,7 @@ import { payloadOf, post, webhookOf } from '../report/notify.ts'
 import { outputFile } from '../report/output-file.ts'
 import { QuietFilter } from '../report/quiet-filter.ts'
 import { DEFAULT_DEADLINE, type DriftFlags } from './drift-flags.ts'
+import { repeatedFlags } from './repeated-flags.ts'
 import { noInventory, readSettings } from './settings.ts'
 import { withUserIO } from './user-io.ts'
 
@@ -36,7 +37,8 @@ export function drift(names: string[], flags: DriftFlags & { record?: boolean })
     }
     const { webhooks, writeMetrics } = openOutputs(flags)
     await registerOwnChecks(flags.checks)
-    const subjects = await loadSubjects({ ...flags, names, settings, rolesPath, io })
+    const repeated = repeatedFlags(flags, settings)
+    const subjects = await loadSubjects({ ...flags, names, settings, rolesPath, io, repeated })
     const deliver = async (verdict: DriftReport, warn: Warn) => {
       if (flags.onlyNews) await announceChanges(verdict, 'output', () => quietFilter.end({ show: true }), warn)
       quietFilter.end({ show: !flags.onlyNews && verdict.issues.length > 0 })

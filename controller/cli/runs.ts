@@ -1,6 +1,7 @@
 import { duration } from '#lib/words.ts'
-import { STATUS_WORDS } from '../model/drift.ts'
 import { printJson } from '../report/json.ts'
+import { withoutStaleOffers } from '../report/model/attempts.ts'
+import { storedEnding } from '../report/model/ending.ts'
 import { Screen } from '../report/screen.ts'
 import { TerminalReport } from '../report/terminal.ts'
 import { dim, styled, table, type Span, type Style } from '../report/text.ts'
@@ -24,7 +25,7 @@ export function runs(id: string | undefined, { json }: { json?: boolean }): void
     else new Screen().printToStderr([[styled('yellow', 'warning '), warning]])
   }
   if (json) return records.forEach((record) => printJson({ type: 'stored-run', ...record }))
-  const header = ['RUN', 'STARTED', 'WHAT', 'HOSTS', 'TOOK', 'STATUS', 'CHANGES'].map(dim)
+  const header = ['RUN', 'STARTED', 'WHAT', 'HOSTS', 'TOOK', 'STATUS', 'OUTCOME'].map(dim)
   const rows = records.map((record) => rowOf(record, WIDEST_COMMAND))
   new Screen().print(rows.length > 0 ? table([header, ...rows]) : [['No run is stored yet.']])
 }
@@ -36,7 +37,7 @@ function showRun(record: RunRecord, json: boolean | undefined): void {
   const screen = new Screen(process.stdout, process.stdout)
   screen.print([...table([rowOf(record)]), []])
   const report = new TerminalReport(screen, 0)
-  for (const event of events) report.emit(event)
+  for (const event of withoutStaleOffers(events, record)) report.emit(event)
   report.close()
 }
 
@@ -53,13 +54,11 @@ function rowOf(record: RunRecord, width = Infinity): Span[] {
     String(hosts.length),
     ended ? duration(Date.parse(ended) - Date.parse(started)) : '-',
     styled(STATUS_STYLES[status], status),
-    changesOf(record),
+    outcomeOf(record),
   ]
 }
 
-function changesOf({ settings, changed, rolledBackBy, verdict }: RunRecord): Span {
-  if (verdict) return styled(verdict === 'in-sync' ? 'dim' : 'yellow', STATUS_WORDS[verdict].toLowerCase())
-  if (rolledBackBy) return `rolled back by ${rolledBackBy}`
-  if (settings.check) return dim('check only')
-  return changed ? styled('yellow', 'changed') : dim('none')
+function outcomeOf(record: RunRecord): Span {
+  const { words, tone } = storedEnding(record)
+  return styled(tone, `${words.toLowerCase()}${record.rolledBackBy ? ` (${record.rolledBackBy})` : ''}`)
 }

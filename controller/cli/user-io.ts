@@ -37,16 +37,17 @@ export async function withUserIO(
     reports.push({ emit: (event) => event.type === 'plan' && screen.printToStderr(planLines(event.steps)) })
   }
   try {
-    reports.push(...(await openLogs(flags, screen, emit)))
     if (flags.report !== undefined)
-      reports.push((await import('../report/html/render.ts')).htmlReport(flags.report, emit))
+      reports.push((await import('../report/html/report-file.ts')).htmlReport(flags.report, emit))
+    reports.push(...(await openLogs(flags, screen, emit)))
     return await work({ emit, ask, yes, verbosity, interrupt, cut }, screen)
   } catch (thrown) {
     const error = mask(toErrorData(thrown))
     emit({ type: 'error', error })
     return ERRORS[error.code][0]
   } finally {
-    for (const report of reports) report.close?.()
+    // The printer is the first, and must still take a warning of the others.
+    for (const report of reports.toReversed()) report.close?.()
   }
 }
 

@@ -24,7 +24,8 @@ export interface Diagnosis {
   errors: { host: string; error: ErrorData }[]
 }
 
-export function judge(recording: Recording, chosen: Check[]): Diagnosis {
+/** `all` has the checks that were not chosen too. */
+export function judge(recording: Recording, chosen: Check[], all = chosen): Diagnosis {
   const { nodes, invocation, backups } = recording
   const checks = assignChecks(recording.hosts, chosen)
   const lost = recording.errors
@@ -45,10 +46,16 @@ export function judge(recording: Recording, chosen: Check[]): Diagnosis {
     const gaps = unrecorded.filter((check) => applies(check, host))
     unchecked.push(...gaps.map(({ id }) => ({ host, check: id, why: 'the bundle was made without this check' })))
   }
+  const made = unique([...checks.values()].flat())
   const scope = {
-    checks: unique([...checks.values()].flat()),
-    // A host with only a VIP has no role but its main one.
-    hosts: nodes.map(({ host, role, roles }) => ({ host, roles: role === 'none' ? [] : unique([role, ...roles]) })),
+    checks: made,
+    omitted: all.map(({ id }) => id).filter((id) => !made.includes(id)),
+    hosts: nodes.map(({ host, role, roles }) => ({
+      host,
+      // A host with only a VIP has no role but its main one.
+      roles: role === 'none' ? [] : unique([role, ...roles]),
+      omitted: made.filter((id) => !checks.get(host)!.includes(id)),
+    })),
     incomplete: unchecked.some(({ incomplete }) => incomplete),
   }
   const errors = recording.errors.map(({ host, error }) => ({ host, error }))

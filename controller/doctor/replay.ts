@@ -44,7 +44,7 @@ export async function replayBundle({ path, settings, only, skip = [], emit }: Re
   const chosen = chooseChecks(all, { only, skip: [...skip, ...leftOut] })
   const given = { inventory: inventoryOf(bundle), settings }
   const recording = withOwnChecks(narrowed(bundle.recording, given), chosen.filter(isOwn), given)
-  const diagnosis = judgeSafely(path, recording, chosen)
+  const diagnosis = judgeSafely(path, recording, chosen, all)
 
   const { run } = bundle
   const hosts = recording.hosts.map(({ host }) => host)
@@ -56,8 +56,8 @@ export async function replayBundle({ path, settings, only, skip = [], emit }: Re
   return statusOf(diagnosis, exitStatus(Object.values(summary.hosts), error))
 }
 
-function judgeSafely(path: string, recording: Recording, chosen: Check[]): Diagnosis {
-  const diagnosis = orUndefined(() => judge(recording, chosen))
+function judgeSafely(path: string, recording: Recording, chosen: Check[], all: Check[]): Diagnosis {
+  const diagnosis = orUndefined(() => judge(recording, chosen, all))
   if (diagnosis && z.safeParse(PRINTABLE, diagnosis).success) return diagnosis
   throw damagedBundle(path, "a host's facts have the wrong shape")
 }

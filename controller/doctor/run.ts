@@ -39,7 +39,7 @@ export async function runDoctor(given: Request): Promise<{ status: number; findi
     // Whoever gets the bundle may want other checks than those of --only. But no user's command is run unasked.
     const spare = wantsBundle ? chooseChecks(all, { skip }).filter((check) => !isOwn(check)) : []
     const recording = await gather(reading, hosts, unique([...spare, ...chosen]))
-    const diagnosis = judge(recording, chosen)
+    const diagnosis = judge(recording, chosen, all)
     const leftOut = all.filter((check) => !chosen.includes(check)).map(({ id }) => id)
     const bundle = wantsBundle ? await makeBundle(reading, recording, { run: stored.record.id, leftOut }) : undefined
     if (bundle && keysOf(judge(bundle.recording, chosen)) !== keysOf(diagnosis))

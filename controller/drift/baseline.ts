@@ -52,13 +52,13 @@ export async function recordBaseline(host: string, access: Access): Promise<{ si
 }
 
 export async function scanBaselines(inventory: Inventory, hosts: string[], context: DriftContext): Promise<DriftScan> {
-  const { settings, io, pool, lost, overdue } = context
+  const { settings, io, pool, lost, unread, overdue } = context
   if (!hasBaselines(settings)) {
     const checks = [{ name: CHECK, hosts: [] }]
     return { checks, issues: [], certificates: [], uncompared: [{ ...NO_BASELINE, hosts }], partial: true }
   }
   const scopes = new Map<string, number>()
-  const reachable = hosts.filter((host) => !lost.has(host))
+  const reachable = hosts.filter((host) => !lost.has(host) && !unread.has(host))
   const found = new Map<string, Issue[]>()
   const work = inParallel(reachable, settings.forks, async (host) => {
     if (io.interrupt.aborted) return

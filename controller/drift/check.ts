@@ -5,6 +5,7 @@ import type { DriftReport, DriftScan } from '../model/drift.ts'
 import type { RunSettings, UserIO } from '../model/options.ts'
 import { rememberSecretsOf } from '../run/masking.ts'
 import { RunSession } from '../run/session.ts'
+import { mask } from '../secrets/index.ts'
 import { OpenRun } from '../store/history.ts'
 import type { DriftContext } from './context.ts'
 import { withBlindSpots } from './coverage.ts'
@@ -75,9 +76,12 @@ async function runCheck({ watch, hosts, scanners, settings, io, deliver }: Drift
     await deliver(verdict, warn)
     close({})
     return verdict
-  } catch (error) {
-    close({ error: toErrorData(error) })
-    throw error
+  } catch (thrown) {
+    const error = mask(toErrorData(thrown))
+    // The caller prints it, but by then the run is closed.
+    stored.log({ type: 'error', error })
+    close({ error })
+    throw thrown
   }
 }
 
@@ -94,6 +98,7 @@ function openContext({ stored, pool, emit }: RunSession, settings: DriftCheck['s
     io: { ...io, emit: emitWhileOpen, ask: undefined, interrupt: stop.signal },
     pool,
     lost: new Set(),
+    unread: new Set(),
     recaps: new Map(),
     overdue: sleep(left + GRACE_MILLISECONDS, undefined, { ref: false }),
   }

@@ -12,6 +12,8 @@ export interface DriftContext {
   pool: ConnectionPool
   /** Hosts that an earlier scan could not reach. They are not waited for again. */
   lost: Set<string>
+  /** Hosts that doctor could not read. Nor can their baselines be compared. */
+  unread: Set<string>
   recaps: Map<string, Recap>
   /** Resolves shortly after the deadline, for work that does not heed the interrupt. */
   overdue: Promise<undefined>

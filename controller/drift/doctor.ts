@@ -6,16 +6,16 @@ import type { Inventory } from '../inventory/index.ts'
 import { keyOf, type DriftScan, type Issue } from '../model/drift.ts'
 import { isProblem, type Unchecked } from '../model/finding.ts'
 import { addToRecap, type DriftContext } from './context.ts'
-import { faultIssue, findingIssue, unfinishedIssue } from './issues.ts'
+import { healthIssues, unfinishedIssue } from './issues.ts'
 
-export async function scanHealth(inventory: Inventory, context: DriftContext): Promise<DriftScan> {
+export async function scanHealth(inventory: Inventory, context: DriftContext, flags?: string[]): Promise<DriftScan> {
   const { settings, io, overdue } = context
   const wanted = [...(await checksByHost({ inventory, settings }))]
   const checks = (await loadChecks()).map(({ id: name }) => ({
     name,
     hosts: wanted.filter(([, ids]) => ids.includes(name)).map(([host]) => host),
   }))
-  const examination = diagnose({ inventory, settings, io, signal: io.interrupt }).catch((error: unknown) => {
+  const examination = diagnose({ inventory, settings, io, flags, signal: io.interrupt }).catch((error: unknown) => {
     if (!isError(error, 'interrupted')) throw error
   })
   const diagnosis = await Promise.race([examination, overdue])
@@ -25,12 +25,10 @@ export async function scanHealth(inventory: Inventory, context: DriftContext): P
   }
   const { findings, unchecked, errors, certificates, hosts } = diagnosis
   for (const [host, recap] of Object.entries(hosts)) addToRecap(context, host, recap)
-  const issues = [
-    ...errors.map(({ host, error }) => faultIssue(host, error)),
-    ...findings.filter(isProblem).map(findingIssue),
-    ...unknowns(diagnosis),
-  ]
-  const isMade = (host: string, name: string) => !unchecked.some((gap) => gap.host === host && gap.check === name)
+  for (const { host } of errors) context.unread.add(host)
+  const issues = [...healthIssues(findings.filter(isProblem), errors), ...unknowns(diagnosis)]
+  const gaps = new Set(unchecked.map(({ host, check }) => `${host} ${check}`))
+  const isMade = (host: string, name: string) => !gaps.has(`${host} ${name}`)
   const made = checks.map(({ name, hosts: all }) => ({ name, hosts: all.filter((host) => isMade(host, name)) }))
   return { checks: made, issues, certificates }
 }

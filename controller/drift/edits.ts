@@ -50,7 +50,7 @@ function reviseHost(issues: Issue[], hasBaseline: boolean): Map<Issue, Issue | u
       }
     } else {
       const hint = saferHint(finding, edits, hasBaseline)
-      if (hint) revised.set(issue, { ...issue, hint })
+      if (hint) revised.set(issue, { ...issue, hint, fix: hint.includes(finding.fix) ? finding.fix : undefined })
     }
   }
   return revised
@@ -108,6 +108,9 @@ function narrowCommands(issues: Issue[], revised: Map<Issue, Issue | undefined>)
   return groupBy(findings, ({ finding }) => finding!.fix!).flatMap((group) => {
     const free = group.filter((finding) => !revised.has(finding))
     const narrowed = (hint: string) => hint.replace(listOf(group), () => listOf(free))
-    return free.map((finding): [Issue, Issue] => [finding, { ...finding, hint: narrowed(finding.hint!) }])
+    return free.map((finding): [Issue, Issue] => [
+      finding,
+      { ...finding, hint: narrowed(finding.hint!), fix: narrowed(finding.fix!) },
+    ])
   })
 }

@@ -45,13 +45,14 @@ export function countsOf(issues: Issue[]): Partial<Record<Kind, number>> {
   return counts
 }
 
-/** "1 host unreachable, 2 drifts" */
-export function describeCounts({ failed, unreachable, drift, finding, unknown }: ReturnType<typeof countsOf>): string {
+/** "1 host unreachable, 2 drifts, 12 findings with 1 cause" */
+export function describeCounts(counts: ReturnType<typeof countsOf>, causes = Infinity): string {
+  const { failed, unreachable, drift, finding, unknown } = counts
   return [
     failed && count(failed, 'failure'),
     unreachable && `${count(unreachable, 'host')} unreachable`,
     drift && count(drift, 'drift'),
-    finding && count(finding, 'finding'),
+    finding && count(finding, 'finding') + (causes < finding ? ` with ${count(causes, 'cause')}` : ''),
     unknown && `${unknown} unknown`,
   ]
     .filter(Boolean)
@@ -66,7 +67,7 @@ export function describeHosts({ hosts, issues, uncompared = [], status }: DriftR
   return `${inSync} of ${count(hosts.length, 'host')} ${word}`
 }
 
-export function worstFirst(a: Issue, b: Issue): number {
+function worstFirst(a: Issue, b: Issue): number {
   return (
     KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
     Number(b.severity === 'error') - Number(a.severity === 'error') ||
@@ -75,9 +76,9 @@ export function worstFirst(a: Issue, b: Issue): number {
 }
 
 function dated({ finding, ...issue }: Issue, earlier: StandingIssue | undefined, time: string): StandingIssue {
-  const { key, kind, digest } = issue
+  const { key, kind, digest, causedBy } = issue
   const news = earlier ? (earlier.digest === digest ? undefined : 'changed') : 'new'
-  return { ...mask(issue), key, kind, digest, since: earlier?.since ?? time, news }
+  return { ...mask(issue), key, kind, digest, causedBy, since: earlier?.since ?? time, news }
 }
 
 function placeOf({ host, check }: Pick<Issue, 'host' | 'check'>): string {

@@ -18,6 +18,9 @@ const issues = z.array(
     check: optionalText,
     detail: optionalText,
     hint: optionalText,
+    fix: optionalText,
+    severity: z.optional(z.enum(['error', 'warning', 'note'])),
+    symptoms: z.optional(texts),
     changes: z.optional(z.array(change)),
   }),
 )

@@ -19,6 +19,8 @@ interface Request {
   settings: RunSettings
   rolesPath: string[]
   io: UserIO
+  /** The flags for the commands of doctor's findings. */
+  repeated?: string[]
 }
 
 /** What a drift command is to look at. Invalid input throws here, before any host is contacted. */
@@ -33,7 +35,7 @@ export async function loadSubjects(request: Request): Promise<Pick<DriftCheck, '
     const inventory = loadInventory(settings.inventory)
     const nodes = [...(await checksByHost({ inventory, settings })).keys()]
     hosts.push(...nodes)
-    scanners.push((context) => scanHealth(inventory, context))
+    scanners.push((context) => scanHealth(inventory, context, request.repeated))
     scanners.push((context) => scanBaselines(inventory, nodes, context))
   }
   for (const playbook of playbooks) {

@@ -22,7 +22,15 @@ export interface Issue {
   title: string
   severity?: string
   detail?: string
+  /** What to do, with any command on a line of its own. */
   hint?: string
+  /** That command. */
+  fix?: string
+  symptoms?: string[]
+  /** The key of the issue that this one follows from. */
+  causedBy?: string
+  /** It is what the cluster knows of a host that could not be reached. */
+  ofLostHost?: boolean
   changes?: ChangeReport[]
   /** What doctor found. It is neither stored nor sent. */
   finding?: Finding
@@ -89,6 +97,10 @@ export interface Point {
   status: Status
   counts: Partial<Record<Kind, number>>
   news: boolean
+}
+
+export function isSevere({ issues }: DriftReport): boolean {
+  return issues.some(({ severity }) => severity === 'error')
 }
 
 export const STATUS_WORDS: Record<Status, string> = {

@@ -59,6 +59,8 @@ export interface Outcome {
   status: 'ok' | 'changed' | 'skipped' | 'failed' | 'unreachable'
   /** The failure does not stop the host. */
   ignored?: boolean
+  /** The host goes on with a block's `rescue`. */
+  rescued?: boolean
   changes: ChangeReport[]
   result: TaskResult
   /** Text for the operator at any verbosity: a debug message, the reason that a repair skips a step. */

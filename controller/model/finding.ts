@@ -46,8 +46,10 @@ export interface Unchecked {
 /** What a diagnosis covered. */
 export interface Scope {
   checks: string[]
-  /** What each host that answered was taken for. */
-  hosts: { host: string; roles: Role[] }[]
+  /** The checks that were asked for on no host. */
+  omitted?: string[]
+  /** What each host that answered was taken for, and the checks that the inventory turns off there. */
+  hosts: { host: string; roles: Role[]; omitted?: string[] }[]
   /** Some check crashed or timed out. */
   incomplete: boolean
 }

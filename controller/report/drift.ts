@@ -1,50 +1,56 @@
+// A drift check's result on a terminal, and in a notification.
 import { groupBy } from '#lib/data.ts'
 import { count, duration, listSome } from '#lib/words.ts'
-import { countsOf, describeCounts, describeHosts } from '../drift/report.ts'
-import { STATUS_WORDS, type DriftReport, type Gap, type StandingIssue, type Status } from '../model/drift.ts'
+import type { DriftReport, Gap, StandingIssue, Status } from '../model/drift.ts'
 import type { EventOf } from '../model/events.ts'
 import { changeLines, type ShownDiffs } from './changes.ts'
 import { adviceLines } from './error.ts'
-import { bold, dim, indent, linesOf, styled, type Line, type Style } from './text.ts'
+import { evidenceLine } from './findings.ts'
+import { agesOf, LEVELS, perHost, type Entry } from './model/entries.ts'
+import { resolution, verdictOf } from './model/verdict.ts'
+import { bold, dim, indent, shortTime, styled, type Line } from './text.ts'
 
-const MARKS: Record<Status, [mark: string, style: Style]> = {
-  failed: ['✗', 'red'],
-  unreachable: ['✗', 'red'],
-  drift: ['~', 'yellow'],
-  finding: ['!', 'yellow'],
-  unknown: ['?', 'magenta'],
-  partial: ['?', 'magenta'],
-  'in-sync': ['✓', 'green'],
+const MARKS: Record<Status, string> = {
+  failed: '✗',
+  unreachable: '✗',
+  drift: '~',
+  finding: '!',
+  unknown: '?',
+  partial: '?',
+  'in-sync': '✓',
 }
 
-export function verdictLines(verdict: DriftReport): Line[] {
-  const { title, hosts, status, issues, resolved, uncompared = [], milliseconds, run } = verdict
-  const [mark, style] = MARKS[status]
-  const facts = [describeCounts(countsOf(issues)), describeHosts(verdict)]
-  const calm = `${status === 'partial' ? 'no fault found by ' : ''}${title}, ${count(hosts.length, 'host')}`
-  const listed = issueLines(issues, resolved)
+export function verdictLines(report: DriftReport): Line[] {
+  const { title, status, resolved, uncompared = [], milliseconds, run } = report
+  const { ending, facts, hosts, entries } = verdictOf(report)
+  const calm = `${status === 'partial' ? 'no fault found by ' : ''}${title}, ${count(report.hosts.length, 'host')}`
+  const listed = hostLines(entries, resolved)
   return [
     ...(listed.length > 0 ? [[bold(title)], [], ...listed, []] : []),
     ...(uncompared.length > 0
       ? [[styled('magenta', 'Not compared')], ...indent(uncompared.flatMap(gapLines)), []]
       : []),
     [
-      styled(style, `${mark} ${STATUS_WORDS[status]}`),
-      `: ${issues.length > 0 ? facts.join('; ') : calm}`,
+      styled(ending.tone, `${MARKS[status]} ${ending.words}`),
+      `: ${facts ? `${facts}; ${hosts}` : calm}`,
       dim(` · ${duration(milliseconds)} · run ${run}`),
     ],
   ]
 }
 
-/** Host by host, each issue with its diff and its age. */
-export function issueLines(issues: StandingIssue[], resolved: StandingIssue[]): Line[] {
+/** Host by host, each entry with its diff and its age. */
+export function hostLines(entries: Entry[], resolved: StandingIssue[]): Line[] {
   const shown: ShownDiffs = new Map()
-  const ended = new Set(resolved)
-  const linesOfIssue = (issue: StandingIssue) =>
-    ended.has(issue) ? [[styled('green', '✓ '), endingOf(issue)]] : standingLines(issue, shown)
-  return groupBy([...issues, ...resolved], ({ host }) => host).flatMap((group) => [
-    [bold(group[0]!.host)],
-    ...indent(group.flatMap(linesOfIssue)),
+  const items = [
+    ...entries.flatMap(perHost).map((entry) => ({ host: entry.hosts[0]!, draw: () => entryLines(entry, shown) })),
+    ...resolved.map((issue) => ({
+      host: issue.host,
+      draw: (): Line[] => [[styled('green', '✓ '), resolution(issue)]],
+    })),
+  ]
+  return groupBy(items, ({ host }) => host).flatMap((own) => [
+    [bold(own[0]!.host)],
+    ...indent(own.flatMap(({ draw }) => draw())),
   ])
 }
 
@@ -54,28 +60,27 @@ export function baselineLines({ host, size, accepted }: EventOf<'baseline'>): Li
   return [head, ...indent(differences, '    ')]
 }
 
-export function shortTime(time: string): string {
-  return `${time.slice(0, 16).replace('T', ' ')} UTC`
-}
-
 function gapLines({ what, hint, hosts }: Gap): Line[] {
   return [[what, dim(` (${listSome(hosts)})`)], ...adviceLines({ hint })]
 }
 
-function endingOf({ kind, title }: StandingIssue): string {
-  return kind === 'unreachable' ? 'reachable again' : `resolved: ${title}`
-}
-
-function standingLines(issue: StandingIssue, shown: ShownDiffs): Line[] {
-  const { kind, severity, check, title, detail, hint, changes = [], host, news, since, stale } = issue
-  const [mark, style] = MARKS[kind]
-  const age = news === 'new' ? [] : [`since ${shortTime(since)}`, ...(stale ? ['not checked this time'] : [])]
+function entryLines(entry: Entry, shown: ShownDiffs): Line[] {
+  const { level, title, checks, hosts, evidence, changes, explains, advice, fix } = entry
+  const { mark, tone } = LEVELS[level]
+  const { since, news, stale } = agesOf(entry)[0]!
+  const notes = [listSome(checks), news !== 'new' && `since ${shortTime(since)}`, stale && 'not checked this time']
   const head = [
-    styled(severity === 'error' ? 'red' : style, `${mark} ${severity ?? kind}: `),
+    styled(tone, `${mark} ${level}: `),
     title,
-    dim([check ?? [], age].flat().reduce((text, part) => `${text} · ${part}`, '')),
-    ...(news ? [styled('cyan', ` [${news}]`)] : []),
+    ...notes.map((note) => dim(note ? ` · ${note}` : '')),
+    styled('cyan', news ? ` [${news}]` : ''),
   ]
-  const body = [...(detail ? linesOf(detail) : []), ...changeLines(changes, host, shown), ...adviceLines({ hint })]
+  const body = [
+    ...evidence.flatMap(({ lines }) => lines.map(evidenceLine)),
+    ...changeLines(changes, hosts[0]!, shown),
+    ...explains.map((text) => [dim('explains: '), text]),
+    ...adviceLines({ hint: advice[0]?.lines.join('\n') }),
+    ...adviceLines({ hint: fix }),
+  ]
   return [head, ...indent(body, '    ')]
 }

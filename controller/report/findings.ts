@@ -1,61 +1,34 @@
-import { groupBy, unique } from '#lib/data.ts'
+// doctor's report on a terminal.
+import { groupBy } from '#lib/data.ts'
 import { count, duration, listSome } from '#lib/words.ts'
 import type { KnownError } from '../doctor/explain.ts'
 import type { FixPlan } from '../doctor/fix-plan.ts'
 import { hostsIn, type Summary } from '../model/events.ts'
-import { uncheckedIn, type Finding, type Scope, type Unchecked } from '../model/finding.ts'
-import { diffTone, passagesOf, type Passage } from './model/passages.ts'
+import type { Coverage } from './model/coverage.ts'
+import type { Diagnosis, Gap } from './model/diagnosis.ts'
+import { FINDINGS } from './model/ending.ts'
+import { LEVELS, type Entry } from './model/entries.ts'
+import { diffTone, foldPassages, type Passage } from './model/passages.ts'
 import { bold, dim, indent, linesOf, section, styled, table, wrap, type Line, type Span } from './text.ts'
 
-const MOST_EVIDENCE = 24
+/** Without -v: the lines of several hosts' evidence, the names in a list of checks, and the reasons under "Not checked". */
+const MOST = { lines: 24, checks: 20, gaps: 12 }
+const ALL = { lines: Infinity, checks: Infinity, gaps: Infinity }
 const LABEL_WIDTH = 10
-const ROLE_WORDS = { 'control-plane': 'control plane', etcd: 'etcd member', worker: 'worker', balancer: 'balancer' }
-const MARKS = { error: ['red', '✗'], warning: ['yellow', '!'], note: ['cyan', '·'] } as const
 
-/** Each root cause once, with the hosts that have it and the findings that follow from it. */
-export function findingLines(findings: Finding[]): Line[] {
-  return rootCauses(findings).flatMap((group) => {
-    const { severity, check, message, fix, advice } = group[0]!
-    const hosts = hostsIn(group)
-    const keys = new Set(group.map(({ key }) => key))
-    const effects = findings.filter(({ causedBy }) => causedBy && keys.has(causedBy))
-    const symptoms = unique([
-      ...effects.map((effect) => `${effect.message} (${effect.check})`),
-      ...group.flatMap((finding) => finding.symptoms),
-    ]).flatMap((symptom) => linesOf(symptom))
-    const [colour, mark] = MARKS[severity]
-    return [
-      [],
-      [styled(colour, `${mark} ${severity} `), bold(message), dim(` · ${check} · ${listSome(hosts)}`)],
-      ...labelled('evidence', evidenceLines(group, hosts)),
-      ...labelled('explains', symptoms),
-      ...labelled('advice', advice ? linesOf(wrap(advice)) : []),
-      ...labelled(styled('green', 'fix'.padEnd(LABEL_WIDTH)), fix ? [[bold(fix)]] : []),
-    ]
-  })
-}
-
-/** What ends a doctor run, in place of the recap. */
-export function diagnosisLines(findings: Finding[], summary: Summary, faulted: boolean, scope?: Scope): Line[] {
-  const { hosts, milliseconds, run } = summary
-  const unverified = uncheckedIn(summary.unverified)
-  const causes = rootCauses(findings).map((group) => group[0]!)
-  const counts = Object.keys(MARKS).flatMap((severity) => {
-    const amount = causes.filter((cause) => cause.severity === severity).length
-    return amount > 0 ? count(amount, severity) : []
-  })
-  const unseen = Object.values(hosts).filter(({ failed, unreachable }) => failed + unreachable > 0).length
-  const facts = [...counts, ...(unseen > 0 ? [`${count(unseen, 'host')} not examined`] : [])].join(', ')
-  const hasProblem = causes.some(({ severity }) => severity !== 'note')
-  const failure = scope?.incomplete ? 'Incomplete' : hasProblem ? 'Found' : faulted && 'Not finished'
-  const word = failure
-    ? styled('red', `✗ ${failure}`)
-    : styled('green', unverified.length > 0 ? '✓ No fault found in what could be checked' : '✓ No fault found')
+/** Each root cause once, and then what stands in place of the recap. */
+export function diagnosisLines(diagnosis: Diagnosis, { milliseconds, run }: Summary, verbosity: number): Line[] {
+  const { ending, facts, entries, coverage, gaps } = diagnosis
+  const most = verbosity > 0 ? ALL : MOST
+  const isWell = ending.outcome === 'ok'
+  const words = `${isWell ? '✓' : '✗'} ${ending.words === FINDINGS ? 'Found' : ending.words}`
   return [
-    ...(scope && !failure ? scopeLines(scope, unverified) : []),
-    ...section(styled('magenta', 'Not checked'), uncheckedLines(unverified)),
+    // A host's fault has been printed as an error.
+    ...entries.filter(({ checks }) => checks.length > 0).flatMap((entry) => entryLines(entry, most.lines)),
+    ...(isWell ? coverageLines(coverage, most.checks) : []),
+    ...section(styled('magenta', 'Not checked'), gapLines(gaps, most)),
     [],
-    [word, facts && `: ${facts}`, dim(` · ${duration(milliseconds)} · run ${run}`)],
+    [styled(ending.tone, words), facts && `: ${facts}`, dim(` · ${duration(milliseconds)} · run ${run}`)],
   ]
 }
 
@@ -74,45 +47,58 @@ export function fixPlanLines({ steps, left }: FixPlan): Line[] {
   return [...section(bold('Repairs, in this order'), repairs), ...section(bold('Left to you'), manual)]
 }
 
-/** So that "no fault" says of what. */
-function scopeLines({ checks, hosts }: Scope, unverified: Unchecked[]): Line[] {
-  const gaps = new Set(unverified.map(({ host, check }) => `${host} ${check}`))
-  const made = checks.filter((check) => hosts.some(({ host }) => !gaps.has(`${host} ${check}`)))
-  const rows = groupBy(hosts, ({ roles }) => roles.join()).map((alike) => [
-    listSome(alike.map(({ host }) => host)),
-    dim(alike[0]!.roles.map((role) => ROLE_WORDS[role]).join(', ') || 'no part of a cluster'),
-  ])
-  const checked = made.length > 0 ? linesOf(wrap(made.join(', ')), 'dim') : []
-  return [[], [bold('Hosts')], ...indent(table(rows)), ...section(bold('Checked'), checked)]
+export function evidenceLine(text: string): Line {
+  const tone = diffTone(text)
+  return [tone ? styled(tone, text) : text]
 }
 
-function rootCauses(findings: Finding[]): Finding[][] {
-  const roots = findings.filter(({ causedBy }) => !causedBy)
-  return groupBy(roots, ({ check, severity, message, fix }) => JSON.stringify([check, severity, message, fix]))
+function entryLines({ level, title, checks, hosts, evidence, explains, advice, fix }: Entry, most: number): Line[] {
+  const { mark, tone } = LEVELS[level]
+  const symptoms = explains.flatMap((text) => linesOf(text))
+  const prose = (text: string) => linesOf(wrap(text))
+  return [
+    [],
+    [styled(tone, `${mark} ${level} `), bold(title), dim(` · ${checks.join(', ')} · ${listSome(hosts)}`)],
+    ...labelled(
+      'evidence',
+      passageLines(evidence, hosts, most, (text) => [evidenceLine(text)]),
+    ),
+    ...labelled('explains', symptoms),
+    ...labelled('advice', passageLines(advice, hosts, most, prose)),
+    ...labelled(styled('green', 'fix'.padEnd(LABEL_WIDTH)), fix ? [[bold(fix)]] : []),
+  ]
 }
 
-/** No host's evidence is cut. After the first, hosts that no longer fit are only counted. */
-function evidenceLines(group: Finding[], hosts: string[]): Line[] {
-  const passages = passagesOf(group.map(({ host, evidence }) => ({ host, text: evidence.join('\n') })))
-  let room = MOST_EVIDENCE
-  const shown = passages.filter(({ lines }, index) => (room -= lines.length) >= 0 || index === 0)
-  const folded = passages.slice(shown.length).flatMap((passage) => passage.hosts)
-  const rest = folded.length > 0 ? [[dim(`and that of ${count(folded.length, 'more host')}; --json has all`)]] : []
-  return [...shown.flatMap((passage) => passageLines(passage, hosts)), ...rest]
-}
-
-function passageLines(passage: Passage, hosts: string[]): Line[] {
-  const lines = passage.lines.map((line): Line => [diffTone(line) ? styled(diffTone(line)!, line) : line])
-  if (passage.hosts.length === hosts.length) return lines
-  const where = `${listSome(passage.hosts)}:`
-  return lines.length === 1 ? indent(lines, dim(`${where} `)) : [[dim(where)], ...indent(lines)]
-}
-
-function uncheckedLines(gaps: Unchecked[]): Line[] {
-  return groupBy(gaps, ({ why }) => why).flatMap((group): Line[] => {
-    const checks = unique(group.map(({ check }) => check)).join(', ')
-    return [[group[0]!.why, dim(` (${listSome(hostsIn(group))})`)], ...indent(linesOf(wrap(checks), 'dim'))]
+function passageLines(passages: Passage[], all: string[], room: number, draw: (text: string) => Line[]): Line[] {
+  const { open, folded, more } = foldPassages(passages, room)
+  const told = open.flatMap(({ hosts, lines }) => {
+    const [drawn, where] = [lines.flatMap(draw), `${listSome(hosts)}:`]
+    if (hosts.length === all.length) return drawn
+    return drawn.length === 1 ? indent(drawn, dim(`${where} `)) : [[dim(where)], ...indent(drawn)]
   })
+  return folded.length > 0 ? [...told, [dim(`and that of ${more}; -v shows all`)]] : told
+}
+
+/** So that "no fault" says of what. */
+function coverageLines({ hosts, checked }: Coverage, most: number): Line[] {
+  const known = hosts.filter(({ role }) => role)
+  const roles = groupBy(known, ({ role }) => role!).map((alike) => [listSome(hostsIn(alike)), dim(alike[0]!.role!)])
+  return [...section(bold('Hosts'), table(roles)), ...section(bold('Checked'), checkLines(checked, most))]
+}
+
+function gapLines(gaps: Gap[], most: typeof MOST): Line[] {
+  const lines = gaps.slice(0, most.gaps).flatMap(({ why, isHostFault, hosts, checks }) => {
+    return [
+      [why, dim(` (${listSome(hosts)})`)],
+      ...indent(isHostFault ? [[dim('every check')]] : checkLines(checks, most.checks)),
+    ]
+  })
+  return gaps.length > most.gaps ? [...lines, [dim(`and ${gaps.length - most.gaps} more; -v shows all`)]] : lines
+}
+
+function checkLines(checks: string[], most: number): Line[] {
+  if (checks.length > most) return [[dim(`${count(checks.length, 'check')}; -v names them`)]]
+  return checks.length > 0 ? linesOf(wrap(checks.join(', ')), 'dim') : []
 }
 
 function labelled(label: Span, lines: Line[]): Line[] {

@@ -2,7 +2,7 @@ import { closeSync, fchmodSync, fstatSync, openSync, writeSync } from 'node:fs'
 import { pino, type DestinationStream, type Level } from 'pino'
 import { messageOf, NodemendError } from '#lib/errors.ts'
 import type { Emit, Report, RunEvent } from '../model/events.ts'
-import { isFailure } from './outcome.ts'
+import { isFailure } from './model/status.ts'
 import type { Screen } from './screen.ts'
 import { dim } from './text.ts'
 

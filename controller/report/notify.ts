@@ -5,7 +5,8 @@ import { count } from '#lib/words.ts'
 import type { IssueChanges } from '../drift/issue-changes.ts'
 import { countsOf, describeCounts } from '../drift/report.ts'
 import { STATUS_WORDS, type DriftReport, type StandingIssue } from '../model/drift.ts'
-import { issueLines } from './drift.ts'
+import { hostLines } from './drift.ts'
+import { entriesOf } from './model/entries.ts'
 import { renderLine, type Line } from './text.ts'
 
 const PAYLOAD_VERSION = 1
@@ -36,7 +37,7 @@ export function payloadOf(verdict: DriftReport, { raised, resolved }: IssueChang
   const facts = [describeCounts(counts), resolved.length > 0 && `${resolved.length} resolved`].filter(Boolean)
   const text = [
     `*${STATUS_WORDS[status]}*: ${facts.join(', ')} · \`${inert([title])}\``,
-    codeBlock(issueLines(raised, resolved)),
+    codeBlock(hostLines(entriesOf(raised), resolved)),
   ].join('\n')
   const news = { new: listed(raised), resolved: listed(resolved) }
   return { version: PAYLOAD_VERSION, text, watch, title, run, time, status, counts, uncompared, ...news }

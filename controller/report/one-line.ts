@@ -1,6 +1,6 @@
 import type { Outcome, Report } from '../model/events.ts'
 import { errorLines } from './error.ts'
-import { statusSpan } from './outcome.ts'
+import { statusOf } from './model/status.ts'
 import { leftoverLines } from './recap.ts'
 import type { Screen } from './screen.ts'
 import { bold, styled, type Line } from './text.ts'
@@ -30,5 +30,5 @@ function lineOf(outcome: Outcome, check: boolean): Line {
     typeof rc === 'number' && !unknown
       ? [`rc=${rc}`, ...output('stdout', stdout), ...output('stderr', stderr)]
       : [error?.message ?? unknown ?? message ?? (summaries || JSON.stringify(values))]
-  return [bold(host), ' | ', statusSpan(outcome, check), ...fields.map((field) => ` | ${field}`)]
+  return [bold(host), ' | ', statusOf(outcome, check), ...fields.map((field) => ` | ${field}`)]
 }

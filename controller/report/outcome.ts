@@ -4,18 +4,11 @@ import type { TaskResult } from '#protocol/messages.ts'
 import type { Outcome } from '../model/events.ts'
 import { changeLines, type ShownDiffs } from './changes.ts'
 import { adviceLines } from './error.ts'
-import { dim, indent, linesOf, styled, type Line, type Span, type Style } from './text.ts'
+import { isFailure } from './model/status.ts'
+import { dim, indent, linesOf, styled, type Line } from './text.ts'
 
 /** Of a failed command's output, without -v. */
 const LAST_LINES = 20
-
-const STATUS_STYLES: Record<Outcome['status'], Style> = {
-  ok: 'green',
-  changed: 'yellow',
-  skipped: 'dim',
-  failed: 'red',
-  unreachable: 'red',
-}
 
 export interface OutcomeView {
   check: boolean
@@ -26,22 +19,6 @@ export interface OutcomeView {
   streamed: boolean
   place?: Place
   shownDiffs: ShownDiffs
-}
-
-export function isFailure({ status }: Outcome): boolean {
-  return status === 'failed' || status === 'unreachable'
-}
-
-/** The disruption budgets that stand in the way of a drain that has not been made yet. */
-export function blockers({ result: { blocked_by } }: Outcome): string[] {
-  return Array.isArray(blocked_by) ? blocked_by.map(String) : []
-}
-
-export function statusSpan(outcome: Outcome, check: boolean): Span {
-  const { status, ignored } = outcome
-  if (blockers(outcome).length > 0 && (check || status === 'ok')) return styled('magenta', 'would be blocked')
-  if (ignored) return styled('yellow', `${status} (ignored)`)
-  return styled(STATUS_STYLES[status], status === 'changed' && check ? 'would change' : status)
 }
 
 /** All that there is to say of an outcome besides its status. */

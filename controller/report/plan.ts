@@ -2,7 +2,8 @@ import { groupBy } from '#lib/data.ts'
 import { count } from '#lib/words.ts'
 import type { Outcome } from '../model/events.ts'
 import { changeLines, hashOf, type ShownDiffs } from './changes.ts'
-import { blockers, underHead, unknownLine } from './outcome.ts'
+import { blockers } from './model/status.ts'
+import { underHead, unknownLine } from './outcome.ts'
 import { bold, indent, styled, type Line } from './text.ts'
 
 /** What the operator is about to agree to. No host is left unnamed. */

@@ -1,13 +1,14 @@
 import { groupBy } from '#lib/data.ts'
-import { count, duration, listSome } from '#lib/words.ts'
+import { duration, listSome } from '#lib/words.ts'
 import { hostsIn, type EventOf, type Leftover, type Recap, type Summary } from '../model/events.ts'
+import { NOT_FINISHED, playbookEnding, playbookFacts } from './model/ending.ts'
 import { bold, dim, indent, section, styled, table, type Line, type Span, type Style } from './text.ts'
 
 /** With more hosts than this, those with the same counts share a row. */
 const MOST_ROWS = 20
 
 const ALWAYS_SHOWN = ['ok', 'changed', 'failed', 'unreachable']
-const STYLES: Record<keyof Recap, Style> = {
+export const RECAP_STYLES: Record<keyof Recap, Style> = {
   ok: 'green',
   changed: 'yellow',
   failed: 'red',
@@ -43,7 +44,7 @@ export function recapLines(summary: Summary, view: RecapView): Line[] {
   ]
 }
 
-export function groupUnverified(unverified: Summary['unverified'] = []): { what: string; hosts: string }[] {
+function groupUnverified(unverified: Summary['unverified']): { what: string; hosts: string }[] {
   return groupBy(unverified, ({ what }) => what).map((same) => ({
     what: same[0]!.what,
     hosts: listSome(hostsIn(same)),
@@ -54,41 +55,47 @@ export function leftoverLines(left: Leftover[] = []): Line[] {
   return section(styled('red', 'Left behind'), table(left.map(({ host, what }) => [bold(host), what])))
 }
 
+export function recapColumns(hosts: Summary['hosts']): (keyof Recap)[] {
+  const isShown = (key: keyof Recap) =>
+    ALWAYS_SHOWN.includes(key) || Object.values(hosts).some((recap) => recap[key] > 0)
+  return (Object.keys(RECAP_STYLES) as (keyof Recap)[]).filter(isShown)
+}
+
 function recapTable(hosts: Summary['hosts']): Line[] {
   const entries = Object.entries(hosts)
-  const isShown = (key: keyof Recap) => ALWAYS_SHOWN.includes(key) || entries.some(([, recap]) => recap[key] > 0)
-  const columns = (Object.keys(STYLES) as (keyof Recap)[]).filter(isShown)
+  const columns = recapColumns(hosts)
   const groups = groupBy(entries, ([host, recap]) =>
     entries.length > MOST_ROWS && !hasFailed(recap) ? JSON.stringify(recap) : host,
   )
   return table(
     groups.map((group): Span[] => {
       const [host, recap] = group[0]!
-      const cells = columns.map((key) => styled(recap[key] > 0 ? STYLES[key] : 'dim', `${key}=${recap[key]}`))
+      const cells = columns.map((key) => styled(recap[key] > 0 ? RECAP_STYLES[key] : 'dim', `${key}=${recap[key]}`))
       return [group.length > 1 ? `${host} and ${group.length - 1} more` : host, ...cells]
     }),
   )
 }
 
-function closingLine(summary: Summary, { check, faulted, unknown }: RecapView): Line {
-  const { hosts, milliseconds, resume, run, strayTags } = summary
-  const recaps = Object.values(hosts)
-  const having = (key: keyof Recap) => recaps.filter((recap) => recap[key] > 0).length
-  const [failed, unreachable, changed] = [having('failed'), having('unreachable'), having('changed')]
-  const facts = [
-    ...(failed > 0 ? [`${count(failed, 'host')} failed`] : []),
-    ...(unreachable > 0 ? [`${count(unreachable, 'host')} unreachable`] : []),
-    ...(changed > 0 ? [`${count(changed, 'host')} ${check ? 'would change' : 'changed'}`] : []),
-    ...(unknown > 0 ? [`${count(unknown, 'step')} could not be previewed`] : []),
-  ].join(', ')
-  const stopped = faulted || recaps.some(hasFailed) || resume !== undefined
+function closingLine({ hosts, milliseconds, run, strayTags }: Summary, view: RecapView): Line {
+  const [{ outcome }, facts] = [playbookEnding(hosts, view), playbookFacts(hosts, view)]
   const tail = dim(` · ${duration(milliseconds)} · run ${run}`)
-  if (!stopped && recaps.length === 0)
+  if (outcome === 'failed')
+    return [
+      styled('red', `✗ ${NOT_FINISHED.words}`),
+      `: ${facts || 'no host changed'}`,
+      styled('cyan', view.check ? ' · dry run' : ''),
+      tail,
+    ]
+  if (Object.keys(hosts).length === 0)
     return [styled('yellow', '! Nothing ran'), ': no host or no task was selected', tail]
-  if (!stopped && strayTags)
-    return [styled('yellow', `! No task has the tag ${strayTags.join(' or ')}`), `: ${facts || 'no changes'}`, tail]
-  const word = stopped ? styled('red', '✗ Not finished') : styled('green', check ? '✓ Checked' : '✓ Done')
-  return [word, `: ${facts || (stopped ? 'no host changed' : 'no changes')}`, tail]
+  const word = strayTags
+    ? styled('yellow', `! ${strayTagWords(strayTags)}`)
+    : styled('green', view.check ? '✓ Checked' : '✓ Done')
+  return [word, `: ${facts || 'no changes'}`, tail]
+}
+
+export function strayTagWords(tags: string[]): string {
+  return `No task has the tag ${tags.join(' or ')}`
 }
 
 function hasFailed({ failed, unreachable }: Recap): boolean {

@@ -2,7 +2,8 @@ import type { Place } from '#lib/errors.ts'
 import { duration, listSome } from '#lib/words.ts'
 import type { Outcome } from '../model/events.ts'
 import type { ShownDiffs } from './changes.ts'
-import { blockers, detailLines, isFailure, statusSpan, underHead } from './outcome.ts'
+import { blockers, isFailure, statusOf } from './model/status.ts'
+import { detailLines, underHead } from './outcome.ts'
 import { bold, dim, indent, styled, type Line } from './text.ts'
 
 export interface ViewSettings {
@@ -49,7 +50,8 @@ export class TaskView {
     this.#slowest = Math.max(this.#slowest, outcome.milliseconds)
     if (replayed) return label === undefined ? this.#count('done earlier', host) : []
     const itemsSaidAll = label === undefined && this.#itemized.get(host) === isFailure(outcome)
-    if (itemsSaidAll) return outcome.ignored ? this.note(host, 'the failure is ignored') : []
+    const sequel = outcome.ignored ? 'ignored' : outcome.rescued && 'rescued'
+    if (itemsSaidAll) return sequel ? this.note(host, `the failure is ${sequel}`) : []
 
     if (status === 'skipped' && outcome.message && !outcome.unknown && label === undefined && !adHoc) {
       return this.#count(`skipped (${outcome.message})`, host)
@@ -63,7 +65,7 @@ export class TaskView {
 
     if (label !== undefined) this.#itemized.set(host, this.#itemized.get(host) || isFailure(outcome))
     const notes = [label === undefined ? '' : ` [${label}]`, delegate ? ` via ${delegate}` : ''].join('')
-    return this.say(underHead([this.#name(host), '  ', statusSpan(outcome, check), dim(notes)], details))
+    return this.say(underHead([this.#name(host), '  ', statusOf(outcome, check), dim(notes)], details))
   }
 
   /** Whole lines of a command's output, as they come. */

@@ -1,11 +1,12 @@
 import { count, listSome } from '#lib/words.ts'
 import type { EventOf, Outcome, Report, RunEvent, Summary } from '../model/events.ts'
-import type { Finding } from '../model/finding.ts'
 import { shownInPlan } from './changes.ts'
 import { baselineLines, verdictLines } from './drift.ts'
 import { errorLines } from './error.ts'
-import { diagnosisLines, findingLines } from './findings.ts'
+import { diagnosisLines } from './findings.ts'
 import { LiveOutput } from './live-output.ts'
+import { diagnosisOf } from './model/diagnosis.ts'
+import { doubtsIn } from './model/ending.ts'
 import { planLines } from './plan.ts'
 import { Progress } from './progress.ts'
 import { abortLines, recapLines } from './recap.ts'
@@ -19,6 +20,8 @@ const NEWS_MILLISECONDS = 3000
 /** In `exec`, a command that ends sooner has its output printed in one piece, unmixed with that of other hosts. */
 const QUICK_COMMAND_MILLISECONDS = 1000
 
+const KEPT: RunEvent['type'][] = ['run', 'finding', 'examined', 'error', 'summary']
+
 /** The report for people: live on a terminal, plain lines in a pipe. */
 export class TerminalReport implements Report {
   readonly #screen: Screen
@@ -29,10 +32,9 @@ export class TerminalReport implements Report {
   )
   readonly #newsTimer: NodeJS.Timeout | undefined
   #task: TaskView | undefined
-  #findings: Finding[] = []
-  #examined: EventOf<'examined'> | undefined
+  /** The events from which the run's ending is derived. */
+  #kept: RunEvent[] = []
   #command = ''
-  #doubts = { faulted: false, unknown: 0 }
 
   constructor(screen: Screen, verbosity: number) {
     this.#screen = screen
@@ -42,8 +44,9 @@ export class TerminalReport implements Report {
   }
 
   emit(event: RunEvent): void {
+    if (event.type === 'run') this.#kept = []
+    if (KEPT.includes(event.type) || (event.type === 'result' && event.unknown)) this.#kept.push(event)
     if (event.type === 'error') {
-      this.#doubts.faulted = true
       if (event.host === undefined) this.#screen.print(this.#closeTask())
       else this.#progress.finish(event.host)
       this.#screen.printToStderr(errorLines(event.error, event.host))
@@ -58,11 +61,9 @@ export class TerminalReport implements Report {
   }
 
   #linesFor(event: Exclude<RunEvent, { type: 'error' | 'warning' }>): Line[] {
-    const { check, adHoc } = this.#settings
+    const { adHoc } = this.#settings
     switch (event.type) {
       case 'run':
-        this.#doubts = { faulted: false, unknown: 0 }
-        this.#examined = undefined
         this.#command = event.command
         Object.assign(this.#settings, { check: event.check, adHoc: event.command === 'exec' })
         if (this.#settings.adHoc && this.#settings.verbosity === 0) this.#output.delay = QUICK_COMMAND_MILLISECONDS
@@ -83,19 +84,12 @@ export class TerminalReport implements Report {
       case 'item':
         return this.#outcome(event, event.label)
       case 'result':
-        if (check && event.unknown) this.#doubts.unknown++
         return this.#outcome(event)
       case 'plan':
         this.#settings.plannedDiffs = shownInPlan(event.steps.flatMap(({ changes }) => changes))
         return [...this.#closeTask(), ...planLines(event.steps)]
       case 'released':
         return [...this.#closeTask(), ...releasedLines(event)]
-      case 'finding':
-        this.#findings.push(event)
-        return []
-      case 'examined':
-        this.#examined = event
-        return []
       case 'drift':
         return [...this.#closeTask(), ...(this.#command ? [[]] : []), ...verdictLines(event)]
       case 'baseline':
@@ -105,6 +99,8 @@ export class TerminalReport implements Report {
         return [...this.#closeTask(), ...abortLines(event)]
       case 'summary':
         return [...this.#closeTask(), ...(this.#command === 'drift' ? [] : this.#summaryLines(event))]
+      case 'finding':
+      case 'examined':
       case 'debug':
         return []
     }
@@ -112,13 +108,9 @@ export class TerminalReport implements Report {
 
   /** Findings wait for the end, so that a cause that several hosts share is told once. */
   #summaryLines(summary: Summary): Line[] {
-    const { check, adHoc } = this.#settings
-    const findings = this.#findings.splice(0)
-    const ending =
-      this.#command === 'doctor'
-        ? diagnosisLines(findings, summary, this.#doubts.faulted, this.#examined)
-        : recapLines(summary, { check, brief: adHoc, ...this.#doubts })
-    return [...findingLines(findings), ...ending]
+    const { check, adHoc, verbosity } = this.#settings
+    if (this.#command === 'doctor') return diagnosisLines(diagnosisOf(this.#kept), summary, verbosity)
+    return recapLines(summary, { check, brief: adHoc, ...doubtsIn(this.#kept) })
   }
 
   #openTask(heading: Omit<EventOf<'task'>, 'type'>): Line[] {

@@ -44,6 +44,10 @@ export function wrap(text: string): string {
   return text.replace(/(.{1,72})(?: +|$)/gm, '$1\n')
 }
 
+export function shortTime(time: string): string {
+  return `${time.slice(0, 16).replace('T', ' ')} UTC`
+}
+
 export function indent(lines: Line[], prefix: Span = '  '): Line[] {
   return lines.map((line) => [prefix, ...line])
 }

@@ -47,7 +47,8 @@ export function resumeRun(record: RunRecord, given: Given): Promise<number> {
   const stored = new OpenRun(record)
   const { name, path, digest } = given.playbook
   if (digest === record.playbook.digest) {
-    stored.update({ status: 'running', ended: undefined })
+    const resumed = record.status === 'failed' || record.status === 'broken-off' ? record.status : record.resumed
+    stored.update({ status: 'running', ended: undefined, resumed })
     return carryOut(given, stored)
   }
   const fresh = OpenRun.create({ command: 'run', playbook: { name, path, digest }, settings: given.settings, hosts })

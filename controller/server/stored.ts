@@ -1,32 +1,33 @@
 // What the pages and the API read from the state folder.
 import { errnoOf, isError, messageWithPlace, NodemendError } from '#lib/errors.ts'
 import { readHistory, readVerdict, watchNames } from '../drift/store.ts'
-import { STATUSES, type DriftReport, type Point } from '../model/drift.ts'
+import type { DriftReport, Point } from '../model/drift.ts'
+import { storedEnding, type Ending } from '../report/model/ending.ts'
 import { isDriftCheck, readRun, runIds, type RunRecord } from '../store/history.ts'
 
 const PAGE_SIZE = 50
-/** Longer than any schedule's interval. */
-const ABANDONED_AFTER = 25 * 3_600_000
 
 export interface RunQuery {
   /** Only runs older than this one. */
   before?: string
   kind?: 'all' | 'runs' | 'checks'
+  outcome?: 'any' | Ending['outcome']
   limit?: number
 }
 
-/** Reads only the records on the page, however many are stored. */
-export function pageOfRuns({ before, kind = 'all', limit = PAGE_SIZE }: RunQuery) {
+/** Reads only as many records as it takes to fill the page, however many are stored. */
+export function pageOfRuns({ before, kind = 'all', outcome = 'any', limit = PAGE_SIZE }: RunQuery) {
   const ofKind = runIds().filter((id) => kind === 'all' || isDriftCheck(id) === (kind === 'checks'))
-  const older = before === undefined ? ofKind : ofKind.filter((id) => id < before)
-  const ids = older.slice(0, limit)
   const faults: string[] = []
-  return {
-    runs: ids.flatMap((id) => collectErrors(faults, () => readRun(id)) ?? []),
-    faults,
-    total: ofKind.length,
-    next: older.length > limit ? ids.at(-1) : undefined,
+  const runs: RunRecord[] = []
+  const page = { runs, faults, total: ofKind.length, next: undefined as string | undefined }
+  for (const id of ofKind.filter((each) => before === undefined || each < before)) {
+    const record = collectErrors(faults, () => readRun(id))
+    if (!record || (outcome !== 'any' && storedEnding(record).outcome !== outcome)) continue
+    if (runs.length === limit) return { ...page, next: runs.at(-1)!.id }
+    runs.push(record)
   }
+  return page
 }
 
 /** The id is looked up among the stored ones, so no path is made from what a request says. */
@@ -40,28 +41,6 @@ export function requireVerdict(name: string): DriftReport {
   const verdict = watchNames().includes(name) ? readVerdict(name) : undefined
   if (verdict) return verdict
   throw new NodemendError('unknown-run', 'There is no drift check of that name.')
-}
-
-/**
- * Each watch's latest, the worst first, but those that are no longer checked come last. One that cannot be read does not
- * hide the others.
- */
-export function latestVerdicts(): { verdicts: DriftReport[]; faults: string[]; unreadable: string[] } {
-  const faults: string[] = []
-  const unreadable: string[] = []
-  const verdicts = watchNames().flatMap((name) => {
-    try {
-      return readVerdict(name) ?? []
-    } catch (error) {
-      faults.push(`${name}: ${messageWithPlace(error)}`)
-      unreadable.push(name)
-      return []
-    }
-  })
-  const order = [...STATUSES, 'abandoned']
-  const rank = ({ status, time }: DriftReport) =>
-    order.indexOf(Date.now() - Date.parse(time) > ABANDONED_AFTER ? 'abandoned' : status)
-  return { verdicts: verdicts.sort((a, b) => rank(a) - rank(b) || b.time.localeCompare(a.time)), faults, unreadable }
 }
 
 /** What can be read of a watch's history. */

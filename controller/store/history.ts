@@ -7,6 +7,7 @@ import { listIfThere, LogWriter, readLog, readStored, writeStored } from '#lib/s
 import { didYouMean } from '#lib/suggest.ts'
 import { WholeFloat } from '../files/float.ts'
 import { Verbatim } from '../files/verbatim.ts'
+import { isSevere } from '../model/drift.ts'
 import { FLEETING, type RunEvent } from '../model/events.ts'
 import { isProblem } from '../model/finding.ts'
 import { statePath } from '../model/paths.ts'
@@ -69,6 +70,9 @@ export class OpenRun {
     // Lists of runs read only the records. These are written with the run's end.
     if (event.type === 'drift') this.record.verdict = event.status
     if (event.type === 'finding' && isProblem(event)) this.record.findings = (this.record.findings ?? 0) + 1
+    if (event.type === 'finding' ? event.severity === 'error' : event.type === 'drift' && isSevere(event))
+      this.record.severe = true
+    if (event.type === 'examined' && event.incomplete) this.record.incomplete = true
   }
 
   close(): void {

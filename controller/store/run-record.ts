@@ -46,6 +46,12 @@ const runRecord = z.object({
   verdict: z.optional(z.enum(STATUSES)),
   /** How many problems doctor found. */
   findings: z.optional(z.number()),
+  /** One of the findings is an error. */
+  severe: optionalFlag,
+  /** One of doctor's checks crashed or timed out. */
+  incomplete: optionalFlag,
+  /** How it had ended when it was last resumed. */
+  resumed: z.optional(z.enum(['broken-off', 'failed'])),
   rollbackOf: optionalText,
   rolledBackBy: optionalText,
   /** The new run that `resume` started in its place, after an upgrade. */

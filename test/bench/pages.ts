@@ -5,8 +5,9 @@ import { join } from 'node:path'
 import { readHistory, watchPath } from '#controller/drift/store.ts'
 import { runIds, runPath } from '#controller/store/history.ts'
 import { LogWriter } from '#lib/stored.ts'
-import { launchChromium, startServing } from '../support/browser.ts'
+import { launchChromium } from '../support/browser.ts'
 import { storeSampleHistory } from '../support/sample-history.ts'
+import { startServing } from '../support/serving.ts'
 
 const RUNS = 10_000
 const LOADS = 9

@@ -4,10 +4,12 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import t from 'tap'
 import { packagePath } from '#controller/model/paths.ts'
-import { launchChromium, startServing } from '../support/browser.ts'
+import { launchChromium, PHONE, scrollsSideways } from '../support/browser.ts'
 import { nodemend } from '../support/cli.ts'
 import { writeSampleCluster } from '../support/sample-cluster.ts'
+import { edited, found, QUOTED, storeCheck, worker, workers } from '../support/sample-fleet.ts'
 import { storeSampleHistory, useScratchState } from '../support/sample-history.ts'
+import { startServing } from '../support/serving.ts'
 import { scratch } from '../support/tree.ts'
 
 const MARKUP = '</pre><img src=x onerror="document.title=1"><script>document.title=1</script>'
@@ -44,7 +46,7 @@ t.test('from the overview to a diff, and through the runs', async (t) => {
   )
   t.equal(Math.round((bar.width / track.width) * 365 - 0.5), 28, 'the bar is as long as the days that are left')
 
-  await page.getByTitle(/^worker2, baseline:/).click()
+  await page.getByRole('link', { name: 'drift: baseline' }).click()
   t.match(await page.locator('.entry:target .add').innerText(), `+${MARKUP}`)
   await page.getByRole('link', { name: 'purge-proxy-env' }).click()
   t.match(await page.locator('.task[open]').innerText(), /Edit the static pods[^]*21s[^]*name: https_proxy/)
@@ -58,12 +60,8 @@ t.test('from the overview to a diff, and through the runs', async (t) => {
 
 t.test('each page fits a phone and follows the colour scheme', async (t) => {
   for (const path of ['', 'runs', `runs/${repair}`, `runs/${verdict.run}`]) {
-    const { page } = await open(t, url + path, { viewport: { width: 375, height: 700 } })
-    const overflow = () =>
-      [document.documentElement, ...document.querySelectorAll('.scroll')].some(
-        (box) => box.scrollWidth > box.clientWidth,
-      )
-    t.notOk(await page.evaluate(overflow), `/${path} needs no scrolling sideways`)
+    const { page } = await open(t, url + path, PHONE)
+    t.notOk(await scrollsSideways(page), `/${path} needs no scrolling sideways`)
     const red = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)))
     t.ok((await red()) > 200, 'light')
     await page.emulateMedia({ colorScheme: 'dark' })
@@ -77,7 +75,10 @@ t.test("doctor's report is one file that needs nothing else", async (t) => {
   const host = ['-i', 'cp1,', '-e', `ansible_connection=local nodemend_root=${cp1}`]
   t.equal((await nodemend(['doctor', ...host, '--report', join(dir, 'r.html')])).status, 2)
   const { page, trouble } = await open(t, pathToFileURL(join(dir, 'r.html')).href)
-  await page.getByTitle(/^cp1, proxy-env:/).click()
+  await page
+    .getByRole('link', { name: /: proxy-env$/ })
+    .first()
+    .click()
   t.match(await page.locator('.entry:target').innerText(), 'nodemend run purge-proxy-env')
   t.notMatch(await page.content(), 'canary')
   t.same(trouble, [])
@@ -104,4 +105,23 @@ t.test('promtool accepts the metrics and the rules, and the rules fire', async (
   const tests = [{ interval: '1m', input_series: series, promql_expr_test: expectations }]
   const dir = scratch(t, { 'test.yml': JSON.stringify({ rule_files: [packagePath('docs/alerts.yml')], tests }) })
   t.equal(promtool(['test', 'rules', join(dir, 'test.yml')]), 'passed')
+})
+
+// Last, since it adds to the stored checks.
+t.test('of 200 hosts, the three in trouble are on the first screen by their whole names', async (t) => {
+  const troubled = [77, 120, 199].map(worker)
+  const issues = [found(troubled[0]), edited(troubled[1]), edited(troubled[2])]
+  storeCheck({ hosts: workers(200), issues })
+  for (const options of [PHONE, { viewport: { width: 1280, height: 700 } }]) {
+    const { page } = await open(t, `${url}watches/fleet`, options)
+    t.notOk(await scrollsSideways(page))
+    for (const text of [...troubled, 'kubelet keeps crashing']) {
+      const { x, y, width, height } = await page.getByText(text).first().boundingBox()
+      t.ok(x + width <= options.viewport.width && y + height <= options.viewport.height, text)
+    }
+    t.same(await page.locator('.evidence code').allInnerTexts(), QUOTED)
+    t.notOk(await page.getByText(worker(200)).isVisible())
+    await page.getByText('and 192 more').click()
+    t.ok(await page.getByText(worker(200)).isVisible())
+  }
 })

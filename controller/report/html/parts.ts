@@ -1,9 +1,12 @@
 import { span } from '#lib/words.ts'
 import type { ChangeReport } from '#protocol/change.ts'
 import { diffLines } from '../changes.ts'
-import { shortTime } from '../drift.ts'
+import { shortTime } from '../text.ts'
 
-const LINE_CLASSES: Record<string, string> = { green: 'add', red: 'cut', cyan: 'hunk', dim: 'hunk' }
+const MOST_NAMES = 6
+const BY_NAME = new Intl.Collator('en', { numeric: true })
+
+export const LINE_CLASSES: Record<string, string> = { green: 'add', red: 'cut', cyan: 'hunk', dim: 'hunk' }
 
 export function changeView({ summary, why, diff, temporary, irreversible }: ChangeReport) {
   const spans = diff ? diffLines(diff).flat() : []
@@ -12,6 +15,13 @@ export function changeView({ summary, why, diff, temporary, irreversible }: Chan
     // The summary has named the file.
     .slice(spans.length > 2 ? 2 : 0)
   return { summary, why, temporary, irreversible, lines }
+}
+
+/** Hosts by their whole names. Those after the first few open with a click. */
+export function namesView(names: string[]) {
+  const sorted = names.toSorted(BY_NAME.compare)
+  const open = names.length > MOST_NAMES ? MOST_NAMES - 1 : MOST_NAMES
+  return { first: sorted.slice(0, open), rest: sorted.slice(open) }
 }
 
 /** `ago` is for served pages only: a file is read long after it was written. */

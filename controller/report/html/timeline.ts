@@ -1,8 +1,9 @@
 import { groupBy } from '#lib/data.ts'
 import { count } from '#lib/words.ts'
 import { describeCounts } from '../../drift/report.ts'
-import { KINDS, STATUS_WORDS, type Point } from '../../model/drift.ts'
-import { shortTime } from '../drift.ts'
+import { KINDS, STATUS_WORDS, type Point, type Status } from '../../model/drift.ts'
+import { driftEnding } from '../model/ending.ts'
+import { shortTime } from '../text.ts'
 import { percent, timeView } from './parts.ts'
 
 const BARS = 60
@@ -21,9 +22,11 @@ export function timelineView(points: Point[]) {
   return {
     bars: worst.map((point) => ({
       run: point.run,
-      status: point.status,
+      tone: toneOf(point.status),
       label: `${shortTime(point.time)}: ${wordsOf(point)}`,
-      parts: KINDS.flatMap((kind) => (point.counts[kind] ? { kind, height: percent(point.counts[kind], peak) } : [])),
+      parts: KINDS.flatMap((kind) =>
+        point.counts[kind] ? { tone: toneOf(kind), height: percent(point.counts[kind], peak) } : [],
+      ),
     })),
     peak: peak > 0 && count(peak, 'issue'),
     from: shortTime(points[0]!.time),
@@ -33,8 +36,17 @@ export function timelineView(points: Point[]) {
       .filter(({ news }) => news)
       .slice(-RECENT_CHANGES)
       .reverse()
-      .map((point) => ({ ...point, time: timeView(point.time), words: wordsOf(point) })),
+      .map((point) => ({
+        run: point.run,
+        tone: toneOf(point.status),
+        time: timeView(point.time),
+        words: wordsOf(point),
+      })),
   }
+}
+
+function toneOf(status: Status): string {
+  return driftEnding(status).tone
 }
 
 function totalOf({ counts }: Point): number {

@@ -1,4 +1,5 @@
 import { groupBy, unique } from '#lib/data.ts'
+import { count } from '#lib/words.ts'
 
 /** Lines that some hosts have in common, to the letter. */
 export interface Passage {
@@ -16,6 +17,13 @@ export function passagesOf(texts: { host: string; text?: string }[]): Passage[] 
     hosts: same.map(({ host }) => host),
     lines: same[0]!.text.split(/\r?\n/),
   }))
+}
+
+/** No host's lines are cut. After the first passage, those that do not fit in `room` lines are folded. */
+export function foldPassages(passages: Passage[], room: number) {
+  const open = passages.filter(({ lines }, index) => (room -= lines.length) >= 0 || index === 0)
+  const folded = passages.slice(open.length)
+  return { open, folded, more: count(folded.flatMap(({ hosts }) => hosts).length, 'more host') }
 }
 
 /** For a line of evidence that is part of a diff. */

@@ -74,6 +74,7 @@ export function recordResult(given: HostResult, turn: Turn, started: number): vo
   host.afterFailure?.push(...hostResult.steps)
   if (status !== 'skipped') for (const member of everyone) markRolesDone(block, member)
 
+  const rescued = status === 'failed' && !ignored && block.rescuable && !batch.run.fatal
   if (status === 'skipped') count(host, 'skipped')
   else if (status === 'ok' || status === 'changed' || ignored)
     count(host, 'ok', Boolean(result.changed) && 'changed', ignored && 'ignored')
@@ -83,7 +84,7 @@ export function recordResult(given: HostResult, turn: Turn, started: number): vo
     // The others were to get this task's result.
     for (const member of otherHosts) member.failed = true
   } else {
-    count(host, block.rescuable && !batch.run.fatal ? 'rescued' : 'failed')
+    count(host, rescued ? 'rescued' : 'failed')
     host.afterFailure ??= [...hostResult.failedSteps]
     const failedTask = { name: turn.name, action: task.spec.name }
     for (const member of everyone) {
@@ -91,7 +92,8 @@ export function recordResult(given: HostResult, turn: Turn, started: number): vo
       if (block.rescuable) Object.assign(member.set, { ansible_failed_task: failedTask, ansible_failed_result: result })
     }
   }
-  batch.run.emit({ type: 'result', ...outcomeOf(hostResult, turn, started), ignored: ignored || undefined })
+  const sequel = { ignored: ignored || undefined, rescued: rescued || undefined }
+  batch.run.emit({ type: 'result', ...outcomeOf(hostResult, turn, started), ...sequel })
 }
 
 /** any_errors_fatal and max_fail_percentage. A host that is lost counts like one that failed. */

@@ -125,7 +125,7 @@ t.test('no baseline, an older one and a damaged one each say what was not compar
   const drift = (flags) => fromCron(dir, `drift -i hosts.ini ${flags}`).ended
   const none = await drift('--report r.html')
   t.match(none, { status: 0, stdout: /Not compared\n.*no baseline[^]*--record[^]*\? Partly checked/ })
-  t.match(readFileSync(join(dir, 'r.html'), 'utf8'), /headline partial[^]*Not compared on <b>w1<\/b>.*--record/)
+  t.match(readFileSync(join(dir, 'r.html'), 'utf8'), /Partly checked[^]*Not compared: .*--record[^]*<b>w1</)
 
   const later = [
     '/etc/containerd/config.toml',

@@ -2,6 +2,8 @@
 import './baseline.ts'
 import './history.ts'
 import './server.ts'
+import './overview.ts'
+import './proxy.ts'
 import './schedule.ts'
 import './command.ts'
 import './unknowns.ts'

@@ -22,7 +22,7 @@ t.test('it shows what is stored, as text, and writes nothing', async (t) => {
   for (const url of ['/', '/watches/sample', `/runs/${verdict.run}`, `/runs/${repair}`]) {
     const { body, headers } = await get(url)
     t.match(body, '&lt;script&gt;\\u202e', url)
-    t.notMatch(body, /<script|(?:src|href)="(?![/#]|data:)/)
+    t.notMatch(body, /<script|(?:src|href)="(?!\.\.?\/|#|data:)/)
     t.match(headers['content-security-policy'], "default-src 'none'")
   }
   t.match((await get('/metrics')).body, 'nodemend_drifts{watch="sample",host="worker2"} 1')
@@ -80,6 +80,7 @@ t.test('what it refuses', async (t) => {
     [200, '/', { authorization: `Basic ${btoa(`anyone:${TOKEN}`)}` }, guarded],
   ]
   for (const [status, ...request] of cases) t.equal((await get(...request)).statusCode, status, request[0])
+  t.match((await get('/', { host: 'ops.example' })).body, 'Behind a proxy, start it with --token-file.')
   t.equal((await server.inject({ method: 'DELETE', url: '/api/runs' })).statusCode, 405)
 })
 
