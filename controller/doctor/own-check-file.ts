@@ -115,7 +115,7 @@ function asId(field: Field, builtIn: Check[]): string {
 
 function asChoice<const T extends string>(field: Field, choices: readonly T[]): T {
   const word = asLiteral(field)
-  const choice = choices.find((each) => each === word)
+  const choice = choices.find((each) => each === word.toLowerCase())
   if (choice) return choice
   throw invalid(`\`${field.key}\` cannot be \`${word}\``, field.place, `Use one of ${choices.join(', ')}.`)
 }

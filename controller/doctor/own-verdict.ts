@@ -1,5 +1,5 @@
 // Evaluates a user's check on what one host has given. What the host gave is data, and never a template.
-import { isDict, type Dict } from '#lib/data.ts'
+import { isDict, orUndefined, type Dict } from '#lib/data.ts'
 import { messageWithPlace, NodemendError } from '#lib/errors.ts'
 import { HIDDEN, scrubData } from '#lib/scrub.ts'
 import { at, type Field } from '../playbook/fields.ts'
@@ -37,7 +37,11 @@ export function verdictOf({ needs, written }: OwnCheck, given: Evidence): Verdic
   try {
     const broken = written.when.every(holds) ? written.that.find((each) => !holds(each)) : undefined
     if (!broken) return {}
-    const linesOf = (field: Field) => linesIn(field, scopeOf(shown ?? values), shown !== undefined)
+    const linesOf = (field: Field) => {
+      const lines = linesIn(field, scopeOf(values))
+      // A text that has lost its secrets may no longer parse, and the finding must stand all the same.
+      return shown ? (orUndefined(() => linesIn(field, scopeOf(shown))) ?? [HIDDEN]) : lines
+    }
     const { severity, message, evidence, advice, noLog } = written
     const usual = () => [`\`${toText(broken.condition).trim()}\` is false`, ...observations(written, shown ?? values)]
     const finding = {
@@ -78,17 +82,9 @@ function withLines(kind: WrittenRead['kind'], value: unknown): unknown {
   return kind === 'unit' ? value : { ...value, stdout_lines: split(value.stdout), stderr_lines: split(value.stderr) }
 }
 
-/** A text that has lost its secrets may no longer parse, and the finding must stand all the same. */
-function linesIn({ value, place }: Field, scope: Scope, mayFail: boolean): string[] {
-  try {
-    const lines = [at(place, () => render(value, scope)) ?? []]
-      .flat()
-      .flatMap((item) => toText(item).match(/.+/g) ?? [])
-    return lines.map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line))
-  } catch (error) {
-    if (mayFail) return [HIDDEN]
-    throw error
-  }
+function linesIn({ value, place }: Field, scope: Scope): string[] {
+  const lines = [at(place, () => render(value, scope)) ?? []].flat().flatMap((item) => toText(item).match(/.+/g) ?? [])
+  return lines.map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line))
 }
 
 /** What is short enough to stand as evidence where the check gives none. */
