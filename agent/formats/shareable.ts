@@ -96,7 +96,10 @@ function variableLine(line: string): string {
 
 /** Such as `ExecStartPre=docker login -p ...`. */
 function withoutHookArguments(unit: string): string {
-  return unit.replace(/^([ \t]*Exec(?!Start[ \t]*=)\w+[ \t]*=[ \t]*\S+[ \t]+)(?:.*\\\r?\n)*.+/gm, `$1${HIDDEN}`)
+  return unit.replace(
+    /^([ \t]*Exec(?!Start[ \t]*=)\w+[ \t]*=[ \t]*\S+(?<!\/(?:modprobe|kill|mkdir))[ \t]+)(?:.*\\\r?\n)*.+/gm,
+    `$1${HIDDEN}`,
+  )
 }
 
 /** People keep old passwords there. */

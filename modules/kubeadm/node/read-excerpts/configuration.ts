@@ -8,6 +8,7 @@ import { CNI_DIR } from '#agent/kubeadm/cni.ts'
 import { NODE_SERVICES, serviceFiles } from '#agent/kubeadm/environment-files.ts'
 import { KUBELET_DIR, readKubelet } from '#agent/kubeadm/kubelet.ts'
 import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
+import { isInUse } from '#agent/kubeadm/units.ts'
 import { orUndefined } from '#lib/data.ts'
 
 export interface Candidate {
@@ -70,7 +71,8 @@ export function findConfiguration(host: Host): Candidate[] {
 /** The units that make this host what it is. */
 export function servicesOf(host: Host): string[] {
   const etcd = orUndefined(() => findEtcd(host))
-  const wanted = [...NODE_SERVICES, ...(etcd?.runs === 'unit' ? [etcd.service] : []), 'haproxy', 'keepalived']
+  const balancers = ['haproxy', 'keepalived'].filter((service) => orUndefined(() => isInUse(host.files, service)))
+  const wanted = [...NODE_SERVICES, ...(etcd?.runs === 'unit' ? [etcd.service] : []), ...balancers]
   return wanted.filter((service) => orUndefined(() => serviceFiles(host.files, service))?.length)
 }
 

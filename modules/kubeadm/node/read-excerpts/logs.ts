@@ -28,12 +28,18 @@ export function findLogs(host: Host): Log[] {
   const journal = async (...picks: string[]) => {
     // Newest first, since a very long output loses its end.
     const argv = ['journalctl', '--quiet', '--all', '--reverse', '--utc', '--output=short-iso']
-    const { stdout } = await host.query([...argv, `--lines=${JOURNAL_LINES}`, ...picks], { timeout: SECONDS })
-    return (stdout.match(/^\S.*\n(?: .*\n)*/gm) ?? []).reverse().join('')
+    const entries = await outputOf(host, [...argv, `--lines=${JOURNAL_LINES}`, ...picks])
+    return (entries.match(/^\S.*\n(?: .*\n)*/gm) ?? []).reverse().join('')
   }
-  const kernel = async () => (await journal('--dmesg')) || (await host.query(['dmesg'], { timeout: SECONDS })).stdout
+  const kernel = async () => (await journal('--dmesg').catch(() => '')) || outputOf(host, ['dmesg'])
   const units = servicesOf(host).map((service) => ({ name: `${service}.log`, read: () => journal('--unit', service) }))
   return [...(host.live ? [...units, { name: 'kernel.log', read: kernel }] : []), ...podLogs(host)]
+}
+
+export async function outputOf(host: Host, argv: string[]): Promise<string> {
+  const { rc, stdout, stderr } = await host.query(argv, { timeout: SECONDS })
+  if (rc === 0 || stdout) return stdout
+  throw new Error(`${argv[0]} ended with status ${rc}: ${scrub(stderr.trim())}`)
 }
 
 /** Whole lines, without secrets. A line is cut first, so that no pattern has a long way to go back over. */

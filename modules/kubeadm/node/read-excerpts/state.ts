@@ -1,9 +1,8 @@
 // What a person would first type on a host that is in trouble.
 import type { Host } from '#agent/api/host.ts'
 import { sysctlPath } from '#agent/formats/sysctl.ts'
-import type { Log } from './logs.ts'
+import { outputOf, type Log } from './logs.ts'
 
-const SECONDS = 3
 const COMMANDS = {
   'addresses.txt': 'ip address',
   'routes.txt': 'ip route',
@@ -19,16 +18,13 @@ const SYSCTLS = `kernel.osrelease kernel.pid_max kernel.threads-max kernel.panic
   net.bridge.bridge-nf-call-iptables net.bridge.bridge-nf-call-ip6tables
   net.netfilter.nf_conntrack_count net.netfilter.nf_conntrack_max`.split(/\s+/)
 
-export function findState({ files, query, live }: Host): Log[] {
+export function findState(host: Host): Log[] {
+  const { files, live } = host
   if (!live) return []
   const sysctl = (name: string) => `${name} = ${files.readText(sysctlPath(name))?.trim() ?? '(absent)'}\n`
-  const output = async (command: string) => {
-    const { stdout, stderr } = await query(command.split(' '), { timeout: SECONDS })
-    return stdout + stderr
-  }
   return [
     { name: 'sysctl.txt', read: () => SYSCTLS.map(sysctl).join('') },
     ...KERNEL_FILES.map((name) => ({ name: `${name}.txt`, read: () => files.readText(`/proc/${name}`) ?? '' })),
-    ...Object.entries(COMMANDS).map(([name, command]) => ({ name, read: () => output(command) })),
+    ...Object.entries(COMMANDS).map(([name, command]) => ({ name, read: () => outputOf(host, command.split(' ')) })),
   ]
 }
