@@ -145,8 +145,9 @@ export class TerminalReport implements Report {
   }
 }
 
-function runLine({ command, playbook, hosts, check }: EventOf<'run'>): Line {
-  if (command === 'doctor') return [bold(command), dim(` · ${count(hosts.length, 'host')}`)]
+function runLine({ command, playbook, hosts, check, from }: EventOf<'run'>): Line {
+  const source = styled('cyan', from ? ` · from a bundle of ${from.made.slice(0, 10)}` : '')
+  if (command === 'doctor') return [bold(command), dim(` · ${count(hosts.length, 'host')}`), source]
   const title = command === 'run' ? playbook : `${command} ${playbook}`
   return [bold(title), dim(` · ${count(hosts.length, 'host')}`), styled('cyan', check ? ' · check mode' : '')]
 }
