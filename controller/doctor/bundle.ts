@@ -44,8 +44,10 @@ const INDEX = 'bundle.json'
 const FACTS = 'facts.json'
 
 const role = z.enum(ROLES)
-const errorData = z.looseObject({ code: z.enum(Object.keys(ERRORS)), message: text, hint: optionalText })
 const number = z.number()
+const place = z.optional(z.object({ file: text, line: z.optional(number), column: z.optional(number) }))
+const errorData = z.object({ code: z.enum(Object.keys(ERRORS)), message: text, hint: optionalText, place })
+const groupName = text.check(z.regex(/^\P{C}+$/u))
 const backup = z.object({
   path: text,
   cluster: text,
@@ -67,7 +69,7 @@ const INDEX_SHAPE = z.object({
   nodemend: text,
   run: text,
   leftOut: texts,
-  groups: z.record(text, texts),
+  groups: z.record(groupName, texts),
   recording: z.looseObject({
     made: z.iso.datetime(),
     hosts: z

@@ -93,7 +93,7 @@ function observations({ reads }: Written, values: Dict): string[] {
     const value = values[name]
     const what = toText(source.value)
     if (kind === 'sysctl') return `${what} is ${value === null ? 'absent' : toText(value)}`
-    const { exists, state, enabled, rc } = value as Dict
+    const { exists, state, enabled, rc } = isDict(value) ? value : ({} as Dict)
     if (exists === false) return `${what} does not exist`
     if (kind === 'unit') return `${what} is ${toText(state)}, and ${enabled ? 'enabled' : 'not enabled'}`
     return rc ? `the command of \`${name}\` ended with status ${toText(rc)}` : []
