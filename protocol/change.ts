@@ -19,6 +19,8 @@ export type Change = Marks &
     | SwapLockFile
     | RestartEtcd
     | RemovePods
+    | RestartSandbox
+    | TrySandbox
     | ApiPatch
     | ApiCreate
     | ApiDelete
@@ -228,6 +230,20 @@ interface RestartEtcd {
 /** Ends and removes every pod that the node's runtime has. kubelet must be stopped. */
 interface RemovePods {
   kind: 'remove-pods'
+}
+
+/** Ends a pod's containers and removes its sandbox, so that kubelet starts the same pod afresh. It needs no API. */
+interface RestartSandbox {
+  kind: 'restart-sandbox'
+  id: string
+  /** With its namespace. */
+  pod: string
+}
+
+/** Starts an empty sandbox on the host's network and removes it again, to show that the runtime can. */
+interface TrySandbox {
+  kind: 'try-sandbox'
+  cgroupParent: string
 }
 
 export interface FieldEdit {

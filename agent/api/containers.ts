@@ -37,7 +37,23 @@ export interface Container {
   process?: { args: string[]; env: string[] }
 }
 
+export interface Image {
+  tags: string[]
+  /** Its names by digest, which it gets when it is pulled. */
+  digests: string[]
+}
+
+/** What a sandbox was made with. It keeps that, whatever the runtime's settings have become. */
+export interface SandboxOrigin {
+  image?: string
+  /** Absent unless the default runtime runs it, through runc's shim. */
+  systemdCgroup?: boolean
+}
+
 export interface ContainersReader {
+  /** These two are absent under dockershim. */
+  images?: () => Promise<Image[]>
+  originOf?: (sandboxId: string) => Promise<SandboxOrigin>
   sandboxes: () => Promise<Sandbox[]>
   /** Those of kubelet's pods, ended ones too, newest first. `names` picks by the container's name. */
   containers: (...names: string[]) => Promise<Container[]>
@@ -49,4 +65,6 @@ export interface Containers extends ContainersReader {
   remove: (id: string) => Promise<void>
   /** Stops it first, which releases its network. */
   removeSandbox: (id: string) => Promise<void>
+  /** Starts one without containers, on the host's network, and gives its id. Absent under dockershim. */
+  runSandbox?: (pod: PodId, cgroupParent: string) => Promise<string>
 }

@@ -1,5 +1,5 @@
 import { messageOf, NodemendError } from '#lib/errors.ts'
-import type { Container, Containers, Sandbox } from '../api/containers.ts'
+import type { Container, Containers, Image, Sandbox, SandboxOrigin } from '../api/containers.ts'
 import { podOfContainer } from '../formats/kube-objects.ts'
 import { encode, mapAt, messageAt, messagesAt, numberAt, textAt, type Message } from '#lib/protobuf.ts'
 import { GRPC, withGrpc, type Exchange } from './grpc.ts'
@@ -11,6 +11,7 @@ type Call = (method: string, request: Buffer) => Promise<Message | undefined>
 const STATES = ['created', 'running', 'exited'] as const
 const CALL_SECONDS = 15
 const VERBOSE = 1
+const HOST_NETWORK = 2
 
 export function openCri(socket: string): Containers {
   const once = (method: string, request: Buffer, seconds = 0) =>
@@ -24,7 +25,28 @@ export function openCri(socket: string): Containers {
       await once('StopPodSandbox', encode(id))
       await once('RemovePodSandbox', encode(id))
     },
+    images: async () => messagesAt((await once('ListImages', encode()))!, 1).map(toImage),
+    originOf: async (id) => toOrigin(await once('PodSandboxStatus', encode(id, VERBOSE))),
+    async runSandbox({ name, uid, namespace }, cgroupParent) {
+      const linux = encode(cgroupParent, encode(encode(HOST_NETWORK)))
+      const config = encode(encode(name, uid, namespace), [], [], [], [], [], [], linux)
+      const answer = await once('RunPodSandbox', encode(config))
+      if (!answer) throw new NodemendError('api-error', 'the runtime lacks something that a sandbox needs')
+      return textAt(answer, 1)
+    },
   }
+}
+
+function toImage(image: Message): Image {
+  const names = (field: number) => (image.get(field) ?? []).map(String)
+  return { tags: names(2), digests: names(3) }
+}
+
+function toOrigin(answer: Message | undefined): SandboxOrigin {
+  type Info = { image?: string; runtimeType?: string; runtimeOptions?: { systemd_cgroup?: boolean } | null }
+  const { image, runtimeType, runtimeOptions } = JSON.parse((answer && mapAt(answer, 2).info) ?? '{}') as Info
+  const isRunc = runtimeType?.startsWith('io.containerd.runc.') && textAt(messageAt(answer!, 1), 9) === ''
+  return { image, systemdCgroup: isRunc ? runtimeOptions?.systemd_cgroup === true : undefined }
 }
 
 function toSandbox(sandbox: Message): Sandbox {
@@ -87,8 +109,9 @@ async function inSession<T>(socket: string, seconds: number, work: (call: Call) 
 function caller(exchange: Exchange): Call {
   return async (method, request) => {
     let body: Message = new Map()
+    const service = method === 'ListImages' ? 'ImageService' : 'RuntimeService'
     const ask = (version: string) =>
-      exchange(`/runtime.${version}.RuntimeService/${method}`, request, (message) => (body = message))
+      exchange(`/runtime.${version}.${service}/${method}`, request, (message) => (body = message))
     let answer = await ask('v1')
     if (answer.status === GRPC.unimplemented) answer = await ask('v1alpha2')
     if (answer.status === GRPC.ok) return body

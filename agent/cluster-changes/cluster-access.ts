@@ -14,6 +14,7 @@ import { swapLockFile } from './lock-file.ts'
 import { evict } from './evict.ts'
 import { recreatePod, removePods, restartPod } from './pods.ts'
 import { restartEtcd } from './restart-etcd.ts'
+import { restartSandbox, trySandbox } from './sandboxes.ts'
 
 export { openContainers } from '../clients/containers.ts'
 export { openEtcd } from '../clients/etcd.ts'
@@ -28,6 +29,8 @@ export const clusterHandlers = {
   'swap-lock-file': swapLockFile,
   'restart-etcd': restartEtcd,
   'remove-pods': removePods,
+  'restart-sandbox': restartSandbox,
+  'try-sandbox': trySandbox,
   'api-patch': apiPatch,
   'api-create': apiCreate,
   'api-delete': apiDelete,

@@ -73,6 +73,8 @@ const CHANGES: { [Kind in Change['kind']]: Guard<Fields<ChangeOf<Kind>>> } = {
   'restart-pod': shape({ component: isText }),
   'restart-etcd': shape({ service: isText }),
   'remove-pods': shape({}),
+  'restart-sandbox': shape({ id: isText, pod: isText }),
+  'try-sandbox': shape({ cgroupParent: isText }),
   'api-patch': shape({ path, edits: listOf(shape({ at: listOf(either(isText, isNumber)) })) }),
   'api-create': shape({ path, object: isDict }),
   'api-delete': shape({ path }),
