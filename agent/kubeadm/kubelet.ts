@@ -7,6 +7,7 @@ import { walk } from '../os/files.ts'
 import { showUnit } from '../os/systemd.ts'
 import { readCredentials } from './credentials.ts'
 import { kubeletCommand } from './kubelet-command.ts'
+import { isIncomplete, salvageConfig } from './kubelet-config-text.ts'
 import { isInUse, readHostname, unitText } from './units.ts'
 import { parseObject } from './yaml-object.ts'
 
@@ -17,6 +18,10 @@ export interface KubeletConfig {
   cgroupDriver?: string
   clusterDomain?: string
   serverTLSBootstrap?: boolean
+  resolvConf?: string
+  cpuManagerPolicy?: string
+  memoryManagerPolicy?: string
+  featureGates?: Record<string, boolean>
 }
 
 /** kubelet as its files say that it starts. */
@@ -24,6 +29,8 @@ export interface Kubelet {
   /** Without their dashes. */
   flags: Record<string, string>
   config: KubeletConfig
+  /** Its main file is gone or damaged, so what `config` lacks need not be kubelet's default. */
+  isConfigLost: boolean
   /** The main file, then the drop-ins of `--config-dir` in the order in which they count. */
   configFiles: string[]
   /** With symlinks resolved, as the mount table has it. */
@@ -43,12 +50,14 @@ export function readKubelet({ files }: HasFiles): Kubelet {
     flags.config ?? join(KUBELET_DIR, 'config.yaml'),
     ...dropIns.filter((path) => path.endsWith('.conf') && files.stat(path)?.type === 'file'),
   ]
-  const config = configFiles
-    .map((path) => parseObject<Dict>(files.readText(path)) ?? {})
-    .reduce(merged) as KubeletConfig
+  const texts = configFiles.map((path) => files.readText(path))
+  const isConfigLost = 'config' in flags && isIncomplete(texts[0])
+  if (isConfigLost) texts[0] = salvageConfig(texts[0]).text
+  const config = texts.map((text) => parseObject<Dict>(text) ?? {}).reduce(merged) as KubeletConfig
   return {
     flags,
     config,
+    isConfigLost,
     configFiles,
     rootDir: files.realpath(flags['root-dir'] ?? KUBELET_DIR),
     manifestsDir: flags['pod-manifest-path'] || config.staticPodPath || '/etc/kubernetes/manifests',
@@ -57,7 +66,7 @@ export function readKubelet({ files }: HasFiles): Kubelet {
 }
 
 /** As kubelet lays a drop-in over what it has: a JSON merge patch. */
-function merged(base: Dict, patch: Dict): Dict {
+export function merged(base: Dict, patch: Dict): Dict {
   const entries = Object.entries({ ...base, ...patch }).filter(([, value]) => value !== null)
   return Object.fromEntries(
     entries.map(([key, value]) => [key, isDict(base[key]) && isDict(value) ? merged(base[key], value) : value]),
@@ -78,7 +87,7 @@ export function nodeName({ files }: HasFiles): string {
   return name.trim().toLowerCase()
 }
 
-function certifiedName(files: Files, kubeconfig: string): string | undefined {
+export function certifiedName(files: Files, kubeconfig: string): string | undefined {
   return orUndefined(
     () => /^CN=system:node:(.+)$/m.exec(new X509Certificate(readCredentials(files, kubeconfig).cert!).subject)?.[1],
   )
