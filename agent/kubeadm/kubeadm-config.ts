@@ -18,3 +18,10 @@ export async function readClusterConfiguration(
     hint: 'Correct it with `kubectl -n kube-system edit configmap kubeadm-config`.',
   })
 }
+
+/** The text of the KubeletConfiguration that kubeadm gives to each node. Before 1.24 its name held the version. */
+export async function readClusterKubeletConfig(host: Host, version = ''): Promise<string | undefined> {
+  const read = (name: string) => host.api().get<ConfigMap>(`/api/v1/namespaces/kube-system/configmaps/${name}`)
+  const stored = (await read('kubelet-config')) ?? (await read(`kubelet-config-${/1\.\d+/.exec(version)?.[0]}`))
+  return stored?.data?.kubelet
+}

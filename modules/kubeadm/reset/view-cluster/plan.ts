@@ -5,7 +5,7 @@ import { isReady, nodePath, type ConfigMap, type Node, type Pod } from '#agent/f
 import { CLUSTER_INFO } from '#agent/kubeadm/addons.ts'
 import { recordedAddresses } from '#agent/kubeadm/api-route.ts'
 import { marksOnNode } from '#agent/kubeadm/installer.ts'
-import { readClusterConfiguration } from '#agent/kubeadm/kubeadm-config.ts'
+import { readClusterConfiguration, readClusterKubeletConfig } from '#agent/kubeadm/kubeadm-config.ts'
 import { nodeName } from '#agent/kubeadm/kubelet.ts'
 import { hasControlPlaneRole } from '#agent/kubeadm/listed-node.ts'
 import { findStaticPod, flagsOf } from '#agent/kubeadm/static-pods.ts'
@@ -13,7 +13,6 @@ import { parseObject } from '#agent/kubeadm/yaml-object.ts'
 import type { Dict } from '#lib/data.ts'
 import { voters } from '#protocol/etcd-members.ts'
 import { isCordonedByOperator } from '../../maintenance/cordon.ts'
-import { minorOf } from '../kubeadm.ts'
 import { externalEtcdTrouble, inspectMembers } from '../members.ts'
 import type { ClusterView, NodeIdentity, SavedNode } from '../model.ts'
 import { pkiDirOf, sharedKeyHashes } from '../pki.ts'
@@ -55,7 +54,7 @@ export const viewCluster: Planner<typeof specs.viewCluster> = async (identity, h
     kubernetesVersion: stored?.config.kubernetesVersion,
     configVersion: stored?.config.apiVersion,
     configuration: stored?.config,
-    kubeletConfig: await readKubeletConfig(host, stored?.config.kubernetesVersion),
+    kubeletConfig: parseObject<Dict>(await readClusterKubeletConfig(host, stored?.config.kubernetesVersion)),
     clusterInfo: info && readClusterInfo(info),
     etcd: isStacked && (await viewEtcd(host, identity)),
     externalEtcdTrouble: isStacked ? undefined : await externalEtcdTrouble(host, identity),
@@ -77,13 +76,6 @@ function readClusterInfo({ data }: ConfigMap): ClusterView['clusterInfo'] {
     server: cluster?.server,
     ca: Buffer.from(cluster?.['certificate-authority-data'] ?? '', 'base64').toString(),
   }
-}
-
-/** Before 1.24 its name held the version. */
-async function readKubeletConfig(host: Host, version = ''): Promise<Dict | undefined> {
-  const read = (name: string) => host.api().get<ConfigMap>(`/api/v1/namespaces/kube-system/configmaps/${name}`)
-  const stored = (await read('kubelet-config')) ?? (await read(`kubelet-config-1.${minorOf(version)}`))
-  return parseObject<Dict>(stored?.data?.kubelet)
 }
 
 async function viewEtcd(host: Host, identity: NodeIdentity): Promise<ClusterView['etcd']> {

@@ -1,0 +1,43 @@
+// The configuration that this node would get afresh: the cluster's or a peer's, with the node's own values.
+import type { Dict } from '#lib/data.ts'
+import type { FileCopy } from '#protocol/config-faults.ts'
+import { parseToml } from '../../formats/toml.ts'
+import { removeAt, setKey } from '../../formats/yaml-edit.ts'
+import { criSocket, DOCKERSHIM, readKubelet, runtimeService } from '../kubelet.ts'
+import { parseObject } from '../yaml-object.ts'
+import { criSetting, driverKeys, readContainerd } from './containerd-config.ts'
+import { asOwn, chooseCopy } from './copies.ts'
+import type { View } from './examine.ts'
+
+export const RESOLVED_UPSTREAMS = '/run/systemd/resolve/resolv.conf'
+
+export function kubeletTemplate(view: View, path: string): { text: string; config: Dict; from: string } | undefined {
+  const copy = chooseCopy(view, path, (each) => withOwnValues(view, each))
+  const config = parseObject<Dict>(copy?.text)
+  return copy && config?.kind === 'KubeletConfiguration' ? { text: copy.text, config, from: copy.from } : undefined
+}
+
+function withOwnValues(view: View, copy: FileCopy): string {
+  const given = parseObject<Dict>(copy.text) ?? {}
+  const socket = criSocket(view)
+  const hasFlag = 'container-runtime-endpoint' in readKubelet(view).flags
+  const own = {
+    // A kubelet that is too old for this setting has none in the copy either.
+    containerRuntimeEndpoint:
+      'containerRuntimeEndpoint' in given && !hasFlag && socket !== DOCKERSHIM ? `unix://${socket}` : undefined,
+    // As kubeadm does on a host with systemd-resolved.
+    resolvConf: !given.resolvConf && view.files.stat(RESOLVED_UPSTREAMS) ? RESOLVED_UPSTREAMS : undefined,
+    cgroupDriver: runtimeService(socket) === 'containerd' ? containerdsDriver(view) : undefined,
+  }
+  return Object.entries(own).reduce(
+    (text, [key, value]) => (value === undefined ? text : setKey(text, [key], value)),
+    removeAt(asOwn(view, copy), ['providerID']),
+  )
+}
+
+/** Only where its file says so. */
+function containerdsDriver(view: View): string | undefined {
+  const containerd = readContainerd(view, parseToml(''))
+  const { value } = criSetting(containerd, driverKeys(containerd))
+  return value === undefined ? undefined : value === true ? 'systemd' : 'cgroupfs'
+}
