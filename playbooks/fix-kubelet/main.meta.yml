@@ -1,0 +1,10 @@
+argument_specs:
+  fix-kubelet:
+    options:
+      copy_from:
+        type: str
+        description: The host to take a lost or broken file from, where the peers differ or this host had settings of its own.
+      ready_timeout:
+        type: int
+        default: 120
+        description: Seconds in which a node must work again.
