@@ -11,13 +11,15 @@ const [RECENT_SECONDS, MOST_LINES] = [90, 3000]
 const MOST_ERRORS = 10
 const MOST_PODS = 20
 const RUNTIME_SECONDS = 3
+/** A healthy kubelet logs these as errors. */
+const ROUTINE = /path does not exist, ignoring|Nameserver limits exceeded/
 
 /** What kubelet has complained of in the last minute and a half. */
 export const kubeletLog = defineCollector({ on: WITH_KUBELET }, async ({ host }) => {
   const entries = await readJournal(host, MOST_LINES, '--unit', 'kubelet.service', `--since=-${RECENT_SECONDS}s`)
   const failing = failingPodsIn(entries)
   return {
-    errors: errorLines(entries.flatMap(({ text }) => text.split('\n'))).slice(-MOST_ERRORS),
+    errors: errorLines(entries.flatMap(({ text }) => (ROUTINE.test(text) ? [] : text.split('\n')))).slice(-MOST_ERRORS),
     failingPods: failing.length > 0 ? await within(RUNTIME_SECONDS, stillFailing(host, failing)).catch(() => []) : [],
   }
 })
