@@ -275,11 +275,14 @@ interface ApiCreate {
   kind: 'api-create'
   path: string
   object: Dict
+  /** Has the credentials to use in place of admin.conf's, here and below. */
+  kubeconfig?: string
 }
 
 interface ApiDelete {
   kind: 'api-delete'
   path: string
+  kubeconfig?: string
   uid?: string
   /** Creating it again would not undo this: a controller replaces it, or more goes with it than the object. */
   undo?: 'nothing' | 'irreversible'

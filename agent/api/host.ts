@@ -36,8 +36,8 @@ export interface Host {
   /** Sends content of any size to the `download` that the action gave this step. */
   send: (pieces: Pieces) => Promise<void>
   network: () => Network
-  /** This node's own API server, with the credentials of admin.conf. */
-  api: () => KubeReader
+  /** This node's own API server, with the credentials of admin.conf or of another kubeconfig. */
+  api: (kubeconfig?: string) => KubeReader
   /** This node's own etcd member. */
   etcd: () => EtcdReader
   containers: () => ContainersReader

@@ -6,7 +6,7 @@ import type { Files } from '../api/host.ts'
 import type { KubeApi } from '../api/kube-api.ts'
 import type { HttpAnswer } from '../api/network.ts'
 import { FIELD_MANAGER } from '../formats/fields.ts'
-import { readCredentials } from '../kubeadm/credentials.ts'
+import { ADMIN_CONF, readCredentials } from '../kubeadm/credentials.ts'
 import { apiServerOrigin, findStaticPod, flagsOf } from '../kubeadm/static-pods.ts'
 import { httpRequest } from '../os/http.ts'
 
@@ -35,7 +35,6 @@ export function answered(...statuses: number[]) {
   return (error: unknown) => statuses.includes(statusOf(error) ?? 0)
 }
 
-const ADMIN_CONF = '/etc/kubernetes/admin.conf'
 /** Since 1.25 the server then refuses a misspelt field, which it would otherwise drop. */
 const DRY_RUN = '?dryRun=All&fieldValidation=Strict'
 const PAGE_SIZE = '500'
@@ -46,9 +45,9 @@ const WRITE_SECONDS = 15
 const [THROTTLED_MS, FIRST_PAUSE_MS] = [10_000, 100]
 const STORAGE_TROUBLE = /etcdserver:|\[-\]etcd|rpc error|context deadline exceeded|storage is \(re\)initializing/
 
-export function openKubeApi(files: Files, ask = httpRequest): KubeApi {
+export function openKubeApi(files: Files, ask = httpRequest, kubeconfig = ADMIN_CONF): KubeApi {
   const send = (method: string, path: string, json?: object, type?: string) => {
-    const attempt = () => request(files, ask, { method, path, json, type })
+    const attempt = () => request(files, ask, kubeconfig, { method, path, json, type })
     // A write is left to its caller, since a disruption budget answers with 429 too.
     return method === 'GET' ? whileThrottled(attempt) : attempt()
   }
@@ -106,6 +105,7 @@ function tolerate(...statuses: number[]) {
 async function request(
   files: Files,
   ask: typeof httpRequest,
+  kubeconfig: string,
   { method, path, json, type }: { method: string; path: string; json?: object; type?: string },
 ): Promise<string> {
   const server = findStaticPod({ files }, 'kube-apiserver')
@@ -113,7 +113,7 @@ async function request(
   const origin = apiServerOrigin(flagsOf(server))
   let answer: HttpAnswer
   try {
-    const { token, ca, cert, key } = readCredentials(files, ADMIN_CONF)
+    const { token, ca, cert, key } = readCredentials(files, kubeconfig)
     answer = await ask(origin + path, {
       method,
       json,
@@ -132,7 +132,7 @@ async function request(
   const { status, body, retryAfter = 0 } = answer
   if (status < 300) return body
   const reason = reasonIn(body)
-  if (status === 401) throw unreachable(`${origin} rejects the credentials of ${ADMIN_CONF}`)
+  if (status === 401) throw unreachable(`${origin} rejects the credentials of ${kubeconfig}`)
   const lostStorage = status === 504 || (status >= 429 && STORAGE_TROUBLE.test(reason))
   const aboutOthers = /\/log(?:\?|$)/.test(path) || reason.includes('webhook')
   if (lostStorage && !aboutOthers) throw unreachable(`${origin} cannot reach etcd: ${reason}`)

@@ -71,14 +71,14 @@ export const apiCreate: ChangeHandler<ChangeOf<'api-create'>> = {
   live: true,
   summary: ({ path }) => `create ${nameOf(path)}`,
   diff: ({ path, object }) => ({ label: nameOf(path), before: '', after: showObject(path, object) }),
-  undo: { inverse: ({ path }) => [{ kind: 'api-delete', path }] },
+  undo: { inverse: ({ path, kubeconfig }) => [{ kind: 'api-delete', path, kubeconfig }] },
   observe: existence,
   explains: (_, exists) => exists === true,
-  async apply({ path, object }, host) {
-    const stored = await retry(host, answered(429), () => host.api().create<Dict>(path, object)).catch(
+  async apply({ path, object, kubeconfig }, host) {
+    const stored = await retry(host, answered(429), () => host.api(kubeconfig).create<Dict>(path, object)).catch(
       async (error: unknown) => {
         if (statusOf(error) !== 409) throw error
-        const existing = await host.api().get<KubeObject>(path)
+        const existing = await host.api(kubeconfig).get<KubeObject>(path)
         if (existing?.metadata.deletionTimestamp) throw conflict(`${nameOf(path)} is still being deleted`)
         if (existing && contains(existing, object)) return { ...existing, foundInPlace: true }
         throw conflict(`Someone else has created ${nameOf(path)}`)
@@ -86,9 +86,9 @@ export const apiCreate: ChangeHandler<ChangeOf<'api-create'>> = {
     )
     return isSecret(path) ? { ...stored, data: undefined } : stored
   },
-  async isAnothers({ path, object }, outcome, host) {
+  async isAnothers({ path, object, kubeconfig }, outcome, host) {
     if (fieldAt(outcome, ['foundInPlace'])) return true
-    const existing = await host.api().get<KubeObject>(path)
+    const existing = await host.api(kubeconfig).get<KubeObject>(path)
     if (!existing || contains(existing, object)) return false
     return !outcome || fieldAt(outcome, ['metadata', 'uid']) !== existing.metadata.uid
   },
@@ -97,26 +97,26 @@ export const apiCreate: ChangeHandler<ChangeOf<'api-create'>> = {
 export const apiDelete: ChangeHandler<ChangeOf<'api-delete'>> = {
   live: true,
   summary: ({ path }) => `delete ${nameOf(path)}`,
-  async diff({ path }, host) {
-    const object = await host.api().get<KubeObject>(path)
+  async diff({ path, kubeconfig }, host) {
+    const object = await host.api(kubeconfig).get<KubeObject>(path)
     return object && { label: nameOf(path), before: showObject(path, asNew(object)), after: '' }
   },
   undo: {
-    async inverse({ path, undo }, host) {
+    async inverse({ path, undo, kubeconfig }, host) {
       if (undo) return undo === 'nothing' ? [] : null
-      const object = await host.api().get<KubeObject>(path)
-      return object ? [{ kind: 'api-create', path, object: asNew(object) }] : []
+      const object = await host.api(kubeconfig).get<KubeObject>(path)
+      return object ? [{ kind: 'api-create', path, object: asNew(object), kubeconfig }] : []
     },
   },
   irreversible: ({ undo }) => undo === 'irreversible',
   observe: (change, host) => (change.undo ? {} : existence(change, host)),
   explains: (_, exists) => exists === false,
-  apply: ({ path, uid }, host) => retry(host, answered(429), () => host.api().delete(path, uid)),
+  apply: ({ path, uid, kubeconfig }, host) => retry(host, answered(429), () => host.api(kubeconfig).delete(path, uid)),
 }
 
 /** An object that is being deleted counts as gone, since it soon will be. */
-async function existence({ path }: { path: string }, host: Host) {
-  const object = await host.api().get<KubeObject>(path)
+async function existence({ path, kubeconfig }: ChangeOf<'api-create' | 'api-delete'>, host: Host) {
+  const object = await host.api(kubeconfig).get<KubeObject>(path)
   return { [nameOf(path)]: object !== undefined && !object.metadata.deletionTimestamp }
 }
 

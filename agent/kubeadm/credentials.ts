@@ -4,6 +4,10 @@ import { NodemendError } from '#lib/errors.ts'
 import type { Files } from '../api/host.ts'
 import { parseObject } from './yaml-object.ts'
 
+export const ADMIN_CONF = '/etc/kubernetes/admin.conf'
+/** Since 1.29 the first control plane has it. Its group, system:masters, needs no binding. */
+export const SUPER_ADMIN_CONF = '/etc/kubernetes/super-admin.conf'
+
 /** What the current context of a kubeconfig connects with. */
 export interface Credentials {
   server?: string

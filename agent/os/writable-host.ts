@@ -9,7 +9,7 @@ import type { Disk } from './disk.ts'
 export interface WritableHost extends Host {
   disk: Disk
   run: (command: Command) => Promise<CommandOutcome>
-  api: () => KubeApi
+  api: (kubeconfig?: string) => KubeApi
   etcd: () => Etcd
   containers: () => Containers
   /** Tells the operator what a slow change is waiting for, and until when. */

@@ -90,7 +90,8 @@ function openHostAs(
   // A client talks to what is running, so it reads the real files even in a preview.
   const realFiles = () => openFiles(disk, user, start)
   const throwIfStopped = () => [host.signal, host.stopping].forEach((signal) => signal.throwIfAborted())
-  const api = lazily((access) => access.openKubeApi(realFiles(), setting.overlay?.ask))
+  const api = (kubeconfig?: string) =>
+    lazily((access) => access.openKubeApi(realFiles(), setting.overlay?.ask, kubeconfig))()
   const etcd = lazily((access) => access.openEtcd(realFiles(), setting.overlay?.ask))
   const containers = lazily((access) => access.openContainers(host))
   const host: WritableHost = {

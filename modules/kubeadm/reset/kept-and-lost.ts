@@ -3,6 +3,7 @@ import { basename, join } from 'node:path'
 import type { Host } from '#agent/api/host.ts'
 import { parseAddress, splitHostPort } from '#agent/formats/address.ts'
 import { namesOf } from '#agent/formats/certificate.ts'
+import { SUPER_ADMIN_CONF } from '#agent/kubeadm/credentials.ts'
 import { KUBELET_DIR } from '#agent/kubeadm/kubelet.ts'
 import { readCertificate } from '#agent/kubeadm/pki.ts'
 import { readServers, usableServers } from './api-access.ts'
@@ -12,8 +13,6 @@ import { kubeadmsFiles, readManifests, savedPods } from './manifests.ts'
 import type { ClusterView, ResetRecord } from './model.ts'
 import { MANIFESTS } from './record.ts'
 import { KUBERNETES_DIR, listFilesToSave, savedPath, whereIs } from './saved-files.ts'
-
-export const SUPER_ADMIN = join(KUBERNETES_DIR, 'super-admin.conf')
 
 export async function listKeptAndLost(host: Host, record: ResetRecord, view: ClusterView) {
   const { files } = host
@@ -52,7 +51,10 @@ export async function listKeptAndLost(host: Host, record: ResetRecord, view: Clu
   const kubelets = [...files.list(KUBELET_DIR), 'pki/kubelet-server-current.pem'].filter(
     (name) => name !== 'pki' && name !== 'config.yaml' && isCopied(name),
   )
-  kept.push(...(files.stat(SUPER_ADMIN) ? [SUPER_ADMIN] : []), ...kubelets.map((name) => join(KUBELET_DIR, name)))
+  kept.push(
+    ...(files.stat(SUPER_ADMIN_CONF) ? [SUPER_ADMIN_CONF] : []),
+    ...kubelets.map((name) => join(KUBELET_DIR, name)),
+  )
   const isUnused = files.realpath(record.manifestsDir) !== files.realpath(MANIFESTS)
   lost.push(...abandoned, ...(isUnused ? files.list(MANIFESTS).map((name) => join(MANIFESTS, name)) : []))
   return { kept, lost, servers }

@@ -23,7 +23,11 @@ export async function hostWith(t, files) {
   const root = scratch(t, { '/var/lib/': '', ...files })
   const setting = { runId: 'run-1', signal: new AbortController().signal, notify() {} }
   const base = await openHost(openEnvironment('/var/lib/nodemend', root, undefined), setting)
-  const clients = { api: () => openKubeApi(base.files), etcd: () => openEtcd(base.files), network: openNetwork }
+  const clients = {
+    api: (kubeconfig) => openKubeApi(base.files, undefined, kubeconfig),
+    etcd: () => openEtcd(base.files),
+    network: openNetwork,
+  }
   return { ...base, ...clients, containers: () => openContainers(base), root }
 }
 
@@ -58,6 +62,7 @@ async function listen(t, pair, ca, answer) {
       method: request.method,
       path,
       query,
+      groups: request.socket.getPeerCertificate().subject?.O,
       type: request.headers['content-type'],
       body: sent && JSON.parse(sent),
     })

@@ -1,10 +1,11 @@
 import { join } from 'node:path'
 import type { Host, Planner, PlannerArgs } from '#agent/api/plan.ts'
+import { SUPER_ADMIN_CONF } from '#agent/kubeadm/credentials.ts'
 import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
 import { refuseStopped } from '#agent/kubeadm/stopped-pods.ts'
 import { refuse } from '#lib/errors.ts'
 import { checkEndpointWithoutNode } from '../api-access.ts'
-import { listKeptAndLost, SUPER_ADMIN } from '../kept-and-lost.ts'
+import { listKeptAndLost } from '../kept-and-lost.ts'
 import type { ClusterView, ResetRecord } from '../model.ts'
 import { refuseForeignMounts } from '../mounts.ts'
 import { fingerprintOf, publicKeyHash } from '../pki.ts'
@@ -42,7 +43,8 @@ export const judgeReset: Planner<typeof specs.judgeReset> = async (args, host) =
     refuse(`etcd cannot safely lose ${node.name}: ${view!.externalEtcdTrouble}`, 'Repair that member first.')
   const warnings = node.controlPlane ? await checkEndpointWithoutNode(host, node, view!, args) : []
   if (!args.rejoin) {
-    if (host.files.stat(SUPER_ADMIN)) warnings.push(`${SUPER_ADMIN} will be lost, and other nodes seldom have one`)
+    if (host.files.stat(SUPER_ADMIN_CONF))
+      warnings.push(`${SUPER_ADMIN_CONF} will be lost, and other nodes seldom have one`)
     return { result, warnings }
   }
   warnings.push(...(await checkJoin(host, node, view!, args.ignore_preflight_errors)))
