@@ -22,3 +22,6 @@ export interface ClusterConfiguration {
     external?: { endpoints?: string[]; caFile?: string; certFile?: string; keyFile?: string }
   }
 }
+
+/** The group in admin.conf's certificate since 1.29, and the name of its ClusterRoleBinding. */
+export const ADMIN_GROUP = 'kubeadm:cluster-admins'

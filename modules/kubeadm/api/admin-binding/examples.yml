@@ -1,0 +1,3 @@
+- name: Give admin.conf its rights back
+  admin_binding:
+  when: inventory_hostname == 'cp1'

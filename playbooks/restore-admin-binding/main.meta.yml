@@ -1,0 +1,3 @@
+argument_specs:
+  restore-admin-binding:
+    options: {}
