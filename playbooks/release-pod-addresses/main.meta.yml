@@ -1,0 +1,3 @@
+argument_specs:
+  release-pod-addresses:
+    options: {}
