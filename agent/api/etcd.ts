@@ -52,6 +52,8 @@ export interface EtcdReader {
   /** Whether the host's own member answers at all, with quorum or without. */
   serves: () => Promise<boolean>
   alarms: () => Promise<{ memberId: string; alarm: string }[]>
+  /** Of the host's own member, in Prometheus's text format. */
+  metrics: () => Promise<string>
   /** From the member's own copy, so it needs no quorum. */
   range: (range: EtcdRange, url?: string) => Promise<{ entries: EtcdEntry[]; more: boolean }>
   /** Of all keys up to a revision. Two members' hashes can be compared if their `compacted` is the same. */

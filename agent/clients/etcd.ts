@@ -64,6 +64,7 @@ export function openEtcd(files: Files, ask = httpRequest): Etcd {
     },
     health: (url) => send(files, '/health', { seconds: READ_SECONDS }, url, ask).then(() => true as const, messageOf),
     serves: () => exchange(files, '/version', { seconds: READ_SECONDS }, undefined, ask).then(Boolean, () => false),
+    metrics: () => send(files, '/metrics', { seconds: READ_SECONDS }, undefined, ask),
     async alarms() {
       type Alarms = { alarms?: { memberID: string; alarm: string }[] }
       const { alarms = [] } = await call<Alarms>('maintenance/alarm', { action: 'GET' }, READ_SECONDS)

@@ -18,3 +18,9 @@ wait_for() {
     sleep 0.5
   done
 }
+
+etcdctl() { command etcdctl --cacert $P/etcd/ca.crt --cert $P/etcd/peer.crt --key $P/etcd/peer.key "$@"; }
+etcd_size() { etcdctl endpoint status -w fields | awk '/"DBSize"/ { print $3 }'; }
+write_megabyte() { head -c 1000000 /dev/zero | tr '\0' x | etcdctl put /junk >/dev/null; }
+# Signs a certificate again with its CA, so that it has just run out.
+expire() { openssl x509 -in "$1.crt" -CA "$2.crt" -CAkey "$2.key" -days 0 -out "$1.new" && mv "$1.new" "$1.crt"; }
