@@ -61,3 +61,9 @@ export const NOT_READY = {
   pattern:
     /stopped posting node status|NotReady|swap on is not supported|cgroup driver|sandbox changed|DiskPressure|no space left|br_netfilter|bridge-nf-call|ip_forward/i,
 }
+
+export const DISCOVERY_FAILED = {
+  sample: 'unable to retrieve the complete list of server APIs: metrics.k8s.io/v1beta1',
+  pattern:
+    /complete list of server APIs|couldn't get resource list for|Metrics API not available|NamespaceDeletionDiscoveryFailure/i,
+}

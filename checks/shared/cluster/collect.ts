@@ -8,6 +8,7 @@ import { listedNode } from '#agent/kubeadm/listed-node.ts'
 import { defineCollector } from '../../collector.ts'
 import { clusterIn, dial, serverIn } from '../addresses/collect.ts'
 import { keyIdsIn } from '../pki/collect.ts'
+import { kubeProxyAbsence } from './kube-proxy.ts'
 import { clusterLocks, cordonOf } from './marks.ts'
 
 export const api = defineCollector({ on: ['control-plane'] }, ({ apiProbe }) => apiProbe())
@@ -33,6 +34,7 @@ export const cluster = defineCollector({ on: ['control-plane'], fromApi: true },
       ...listedNode(node),
       addresses: internalAddresses(node),
       podRanges: podRangesOf(node),
+      created: Date.parse(node.metadata.creationTimestamp ?? ''),
       cordon: cordonOf(node),
       cloudProvider: node.spec?.providerID?.split(':')[0],
       notReady: isReady(node) ? undefined : (readyCondition(node)?.message ?? 'it has never reported'),
@@ -43,6 +45,7 @@ export const cluster = defineCollector({ on: ['control-plane'], fromApi: true },
     caKeyIds: keyIdsIn(atob(clusterIn(info?.data?.kubeconfig)?.['certificate-authority-data'] ?? '')),
     /** The known CNIs that have a DaemonSet. */
     cnis: cnis.map(({ cni }) => cni.name),
+    kubeProxyAbsence: await kubeProxyAbsence(client, daemonSets).catch(() => undefined),
     leases: leases.map(({ metadata, spec }) => ({ name: metadata.name, renewed: Date.parse(spec?.renewTime ?? '') })),
   }
 })
