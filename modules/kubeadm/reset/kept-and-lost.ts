@@ -12,7 +12,7 @@ import { compareKubeletConfig, KUBELET_CONFIG, rejectedFlags } from './kubelet-s
 import { kubeadmsFiles, readManifests, savedPods } from './manifests.ts'
 import type { ClusterView, ResetRecord } from './model.ts'
 import { MANIFESTS } from './record.ts'
-import { KUBERNETES_DIR, listFilesToSave, savedPath, whereIs } from './saved-files.ts'
+import { listFilesToSave, savedPath, whereIs } from './saved-files.ts'
 
 export async function listKeptAndLost(host: Host, record: ResetRecord, view: ClusterView) {
   const { files } = host
