@@ -11,8 +11,8 @@ const withKubeadm = (addon: string) =>
 export default defineCheck({
   id: 'missing-addon',
   finds: 'kube-proxy or CoreDNS deleted or scaled to zero, in a cluster that relies on it',
-  after: ['node-prereqs'],
-  before: ['pending-restart'],
+  after: ['kubelet-crash'],
+  before: ['pod-start'],
   explains: [{ ...SERVICE_TIMEOUT, cause: 'kube-proxy has been deleted' }],
   needs: ['cluster'],
   uses: ['missingDns', 'clusterDns', 'cni'],

@@ -4,8 +4,8 @@ import { addressesOf } from '../shared/addresses/owners.ts'
 export default defineCheck({
   id: 'missing-node',
   finds: 'a kubelet that runs with a valid certificate, while the cluster has no Node of its name',
-  after: ['node-prereqs'],
-  before: ['pending-restart'],
+  after: ['kubelet-crash'],
+  before: ['pod-start'],
   explains: [
     {
       sample: 'Error updating node status, will retry: error getting node "w1": nodes "w1" not found',

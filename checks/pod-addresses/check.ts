@@ -5,8 +5,8 @@ const NEARLY_ALL = 0.8
 export default defineCheck({
   id: 'pod-addresses',
   finds: "a node's pod addresses running out, and the reservations among them whose sandbox is gone",
-  after: ['node-prereqs'],
-  before: ['pending-restart'],
+  after: ['kubelet-crash'],
+  before: ['pod-start'],
   explains: [
     {
       sample: 'failed to allocate for range 0: no IP addresses available in range set: 10.244.1.1-10.244.1.254',

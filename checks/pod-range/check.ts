@@ -11,8 +11,8 @@ const PATIENCE_MS = 15_000
 export default defineCheck({
   id: 'pod-range',
   finds: "a Node without the pod range that its CNI needs, because allocation is off or the cluster's range is used up",
-  after: ['node-prereqs'],
-  before: ['pending-restart'],
+  after: ['kubelet-crash'],
+  before: ['pod-start'],
   explains: [
     {
       sample: 'Error registering network: failed to acquire lease: node "w1" pod cidr not assigned',
