@@ -20,14 +20,14 @@ export function pageOfRuns({ before, kind = 'all', outcome = 'any', limit = PAGE
   const ofKind = runIds().filter((id) => kind === 'all' || isDriftCheck(id) === (kind === 'checks'))
   const faults: string[] = []
   const runs: RunRecord[] = []
-  const page = { runs, faults, total: ofKind.length, next: undefined as string | undefined }
-  for (const id of ofKind.filter((each) => before === undefined || each < before)) {
+  const older = ofKind.filter((id) => before === undefined || id < before)
+  let seen = 0
+  while (seen < older.length && runs.length + faults.length < limit) {
+    const id = older[seen++]!
     const record = collectErrors(faults, () => readRun(id))
-    if (!record || (outcome !== 'any' && storedEnding(record).outcome !== outcome)) continue
-    if (runs.length === limit) return { ...page, next: runs.at(-1)!.id }
-    runs.push(record)
+    if (record && (outcome === 'any' || storedEnding(record).outcome === outcome)) runs.push(record)
   }
-  return page
+  return { runs, faults, total: ofKind.length, next: seen < older.length ? older[seen - 1] : undefined }
 }
 
 /** The id is looked up among the stored ones, so no path is made from what a request says. */

@@ -3,8 +3,8 @@ import { cpSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { readHistory, watchPath } from '#controller/drift/store.ts'
-import { runIds, runPath } from '#controller/store/history.ts'
-import { LogWriter } from '#lib/stored.ts'
+import { readRun, runIds, runPath } from '#controller/store/history.ts'
+import { LogWriter, writeStored } from '#lib/stored.ts'
 import { launchChromium } from '../support/browser.ts'
 import { storeSampleHistory } from '../support/sample-history.ts'
 import { startServing } from '../support/serving.ts'
@@ -15,12 +15,13 @@ const LOADS = 9
 const state = (process.env.XDG_STATE_HOME = mkdtempSync(join(tmpdir(), 'nodemend-bench-')))
 process.on('exit', () => rmSync(state, { recursive: true, force: true }))
 const { verdict } = storeSampleHistory()
-const points = readHistory(verdict.watch)
+const { points } = readHistory(verdict.watch)
 const history = new LogWriter(watchPath(verdict.watch, 'history.jsonl'), 1)
 for (let index = runIds().length; index < RUNS; index++) {
   const point = points[index % points.length]
   const run = `20200101-000000-${index}-drift`
   cpSync(runPath(point.run), runPath(run), { recursive: true })
+  writeStored(runPath(run, 'run.json'), 1, { ...readRun(point.run), id: run })
   history.append({ ...point, run })
 }
 history.close()
@@ -30,7 +31,7 @@ const page = await (await launchChromium()).newPage()
 await page.goto('data:text/html,<p>Ready')
 const { url, stop } = await startServing()
 console.log(`${runIds().length} stored runs; milliseconds from the request to the load event`)
-for (const path of ['', 'runs']) {
+for (const path of ['', 'runs', 'runs?outcome=changed']) {
   const times: number[] = []
   while (times.length <= LOADS) {
     await page.goto(url + path)
