@@ -46,7 +46,7 @@ t.test('from the overview to a diff, and through the runs', async (t) => {
   )
   t.equal(Math.round((bar.width / track.width) * 365 - 0.5), 28, 'the bar is as long as the days that are left')
 
-  await page.getByRole('link', { name: 'drift: baseline' }).click()
+  await page.getByRole('link', { name: 'drift: baseline' }).first().click()
   t.match(await page.locator('.entry:target .add').innerText(), `+${MARKUP}`)
   await page.getByRole('link', { name: 'purge-proxy-env' }).click()
   t.match(await page.locator('.task[open]').innerText(), /Edit the static pods[^]*21s[^]*name: https_proxy/)

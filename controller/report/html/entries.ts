@@ -1,14 +1,14 @@
-import { groupBy } from '#lib/data.ts'
-import { count } from '#lib/words.ts'
+import { groupBy, unique } from '#lib/data.ts'
+import { count, listSome } from '#lib/words.ts'
 import { hostsIn } from '../../model/events.ts'
 import type { Coverage, HostCoverage } from '../model/coverage.ts'
-import { agesOf, levelOf, LEVELS, type Entry, type Level } from '../model/entries.ts'
+import { agesOf, levelOf, LEVELS, type Entry } from '../model/entries.ts'
 import { diffTone, foldPassages, type Passage } from '../model/passages.ts'
 import type { Style } from '../text.ts'
 import { changeView, LINE_CLASSES, namesView, timeView } from './parts.ts'
 
 /** The page of a thousand hosts shows the worst. The JSON has all. */
-const MOST = { entries: 100, openLines: 8 }
+const MOST = { entries: 100, troubled: 4, openLines: 8 }
 
 export interface Badge {
   level: string
@@ -16,22 +16,23 @@ export interface Badge {
 }
 
 /** One thing that a host has, which leads to its entry. */
-interface Mark {
-  level: Level
-  check?: string
+interface Mark extends Badge {
+  check: string
   anchor?: string
 }
 
 /** What needs a person, and the hosts that lead to it. `well` is the badge of a host that has no entry. */
 export function entriesView(entries: Entry[], { hosts, checked }: Coverage, well: Badge) {
   const shown = entries.slice(0, MOST.entries).map(entryView)
-  const troubled = hostsIn(entries.flatMap(({ level, issues }) => (level === 'note' ? [] : issues)))
+  const marks = marksByHost(entries)
+  const troubled = [...marks].map(([host, own]) => ({ host, ...own[0]! })).filter(({ level }) => level !== 'note')
   return {
-    troubled: troubled.length > 0 && namesView(troubled),
+    troubled: troubled.slice(0, MOST.troubled),
+    moreTroubled: Math.max(troubled.length - MOST.troubled, 0),
     urgent: shown.filter(({ level }) => level !== 'note'),
     notes: shown.filter(({ level }) => level === 'note'),
     more: entries.length - shown.length,
-    rows: rowsView(hosts, marksByHost(entries), well),
+    rows: rowsView(hosts, marks, well),
     checked: checksView(checked),
   }
 }
@@ -48,7 +49,7 @@ function entryView(entry: Entry, index: number) {
     level,
     tone: LEVELS[level].tone,
     title,
-    checks: checks.join(', '),
+    checks: listSome(checks),
     where: ages.length > 0 ? ages : [{ hosts: namesView(hosts) }],
     evidence: passagesView(evidence, hosts),
     changes: changes.map(changeView),
@@ -74,8 +75,13 @@ function anchorOf(index: number): string | undefined {
 /** The worst first. An effect is marked only on a host that does not have its cause. */
 function marksByHost(entries: Entry[]): Map<string, Mark[]> {
   const all = entries.flatMap(({ issues, effects }, index) =>
-    groupBy([...issues, ...effects], ({ host }) => host).map(([issue]) => {
-      return { host: issue!.host, mark: { level: levelOf(issue!), check: issue!.check, anchor: anchorOf(index) } }
+    groupBy([...issues, ...effects], ({ host }) => host).map((own) => {
+      const level = levelOf(own[0]!)
+      const checks = own[0]!.kind === 'finding' ? [own[0]!.check!] : unique(own.flatMap(({ check }) => check ?? []))
+      return {
+        host: own[0]!.host,
+        mark: { level, tone: LEVELS[level].tone, check: listSome(checks, 2), anchor: anchorOf(index) },
+      }
     }),
   )
   return new Map(groupBy(all, ({ host }) => host).map((own) => [own[0]!.host, own.map(({ mark }) => mark)]))
@@ -88,7 +94,7 @@ function rowsView(hosts: HostCoverage[], marks: Map<string, Mark[]>, well: Badge
   const ordered = hosts.toSorted((a, b) => placeOf(a) - placeOf(b))
   return groupBy(ordered, ({ host, ...state }) => JSON.stringify([state, marks.get(host)])).map((alike) => {
     const { host, role, isExamined, notChecked } = alike[0]!
-    const own = (marks.get(host) ?? []).map((mark) => ({ ...mark, tone: LEVELS[mark.level].tone }))
+    const own = marks.get(host) ?? []
     const calm = isExamined ? well : { level: 'not checked', tone: 'dim' }
     const needsNobody = own.every(({ level }) => level === 'note')
     return {

@@ -63,7 +63,8 @@ t.test('the files of a second init, --explain, and a silenced check', async (t) 
 
 t.test('it says what it checked, and a check that crashes makes it and drift incomplete', async (t) => {
   const { cwd, root, doctor } = cluster(t)
-  const stdout = /Hosts\n +cp1 +control plane, etcd member\n\nChecked\n +stray-manifest\n\n✓ No fault found/
+  const stdout =
+    /Hosts\n +cp1 +control plane, etcd member\n\nChecked\n +stray-manifest\n\n✓ No fault found: \d+ checks left out/
   t.match(await doctor(['--only', 'stray-manifest']), { status: 0, stdout })
 
   writeFiles(root, { '/var/lib/nodemend/pending.json': '{"format":1,"ru' })

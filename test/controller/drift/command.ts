@@ -1,5 +1,14 @@
 import { once } from 'node:events'
-import { appendFileSync, copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import t from 'tap'
@@ -160,6 +169,14 @@ t.test('no baseline, an older one and a damaged one each say what was not compar
 
   writeFileSync(stored, JSON.stringify(earlier))
   t.match(verdictOf(await drift('--json')).issues, [{ check: 'baseline', title: stored, hint: '--record' }])
+})
+
+t.test('a host that doctor cannot read is one issue, and not one more for its baseline', async (t) => {
+  const { dir, cli } = await project(t, { tasks: [], folders: { a: {}, b: {} } })
+  await cli('drift --record --limit a')
+  rmSync(join(dir, 'b'), { recursive: true })
+  const { issues } = verdictOf(await cli('drift --limit b'))
+  t.match(issues, { length: 1, 0: { host: 'b', kind: 'failed', title: 'is not a folder' } })
 })
 
 t.test('run writes a report too, and a bad place for one is refused before any change', async (t) => {

@@ -61,7 +61,8 @@ t.test('of 200 hosts, those in trouble come first, and an error before a drift',
   const silence = faultIssue(lost, { code: 'unreachable', message: 'no route' })
   storeCheck({ hosts: workers(200), issues: [edited(both), found(both), edited(drifted), silence] })
   const page = await get()
-  t.match(textOf(page), `Look at ${both} ${drifted} ${lost} Needs attention error kubelet keeps crashing`)
+  const glance = `${both} error: sample-check-3 ${lost} unreachable ${drifted} drift: baseline`
+  t.match(textOf(page), `${glance} Needs attention error kubelet keeps crashing`)
   const rows = `${both} error: sample-check-3 drift: baseline ${lost} unreachable ${drifted} drift: baseline ${worker(1)}`
   t.match(sectionOf(page, 'hosts'), new RegExp(`^Hosts ${rows} .* and 192 more .* in sync 66 checks made`))
 
