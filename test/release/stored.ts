@@ -1,6 +1,8 @@
 // What a release stored is listed, shown, resumed and rolled back.
 import { join } from 'node:path'
 import t from 'tap'
+import { buildServer } from '#controller/server/index.ts'
+import { headlineOf, sectionOf, textsOf } from '../support/page-text.ts'
 import { makeKey } from '../support/ssh-server.ts'
 import { snapshot } from '../support/tree.ts'
 import { answersOf, knock } from './outcome.ts'
@@ -105,6 +107,20 @@ for (const release of releases()) {
         const now = answers[index]!
         t.same([now.status, now.type, lacking(fields, now.fields)], [status, type, []], path)
       }
+    })
+
+    t.test('the pages say of its runs and checks what is so', async (t) => {
+      const pageOf = async (name: string, path: (stored) => string) => {
+        const stored = release.read(`stored/${name}`)
+        process.env.XDG_STATE_HOME = join(workplace(stored.files).dir, 'state')
+        return (await buildServer({}).inject(path(stored))).body
+      }
+      t.match(headlineOf(await pageOf('files', ({ run }) => `/runs/${run}`)), /^yellow: Changed \d hosts? changed$/)
+      const killed = await pageOf('broken-off', ({ run }) => `/runs/${run}`)
+      t.match([headlineOf(killed), ...textsOf(killed, 'pre')], ['red: Broken off', /^nodemend resume /])
+      const check = await pageOf('drift', ({ watches }) => `/runs/${watches[0].run}`)
+      t.match(sectionOf(check, 'hosts'), /^Hosts cp1 error: proxy-env .* 11 checks not made .* w1 drift: baseline /)
+      t.match(textsOf(check, 'pre class="command"'), [/^nodemend run purge-proxy-env -i \S+$/])
     })
 
     t.test('each drift check keeps its name, its baseline and its history', async (t) => {
