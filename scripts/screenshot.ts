@@ -10,7 +10,7 @@ import { startServing } from '../test/support/serving.ts'
 const state = (process.env.XDG_STATE_HOME = mkdtempSync(join(tmpdir(), 'nodemend-sample-')))
 storeSampleHistory()
 const [{ url, stop }, browser] = await Promise.all([startServing(), launchChromium()])
-const page = await browser.newPage({ viewport: { width: 1200, height: 928 } })
+const page = await browser.newPage({ viewport: { width: 1200, height: 812 } })
 await page.goto(url)
 await page.screenshot({ path: packagePath('docs/overview.png') })
 await Promise.all([browser.close(), stop()])

@@ -52,7 +52,7 @@ function issuesAt(age: number, words: string) {
   const diff = edit(path, config('maxPods: 110'), config(words))
   const edited = { key: path, kind: 'drift', host: 'worker2', check: 'baseline', title: `${path} has changed` }
   const finding = (host: string, check: string, severity: string, message: string, repair: string) => {
-    const fix = `nodemend run ${repair} -i sample-data.ini`
+    const fix = `nodemend run ${repair} -i /srv/sample-data.ini`
     return findingIssue({ key: host + check, host, check, severity, message, evidence: [], fix })
   }
   const proxied = (host: string) => finding(host, 'proxy-env', 'error', 'kube-apiserver has a proxy', 'purge-proxy-env')
