@@ -88,7 +88,7 @@ export interface Node extends KubeObject {
     conditions?: Condition[]
     allocatable?: Record<string, string>
     addresses?: { type: string; address: string }[]
-    nodeInfo?: { bootID?: string; machineID?: string }
+    nodeInfo?: { bootID?: string; machineID?: string; containerRuntimeVersion?: string }
   }
 }
 

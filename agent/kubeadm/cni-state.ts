@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { parseJson } from '#lib/data.ts'
 import type { CniFile, CniState } from '#protocol/cni-choice.ts'
-import type { Host } from '../api/host.ts'
+import type { Files, Host } from '../api/host.ts'
 import { parseCidr } from '../formats/address.ts'
 import { fullName, type Node } from '../formats/kube-objects.ts'
 import { CNI_DIR, KNOWN_CNIS } from './cni.ts'
@@ -22,15 +22,20 @@ const RESULTS = '/var/lib/cni/results'
 const LOCAL_PLUGINS = ['bridge', 'ptp', 'flannel']
 
 export async function readCniState(host: Host): Promise<CniState> {
-  const files = host.files.list(CNI_DIR).flatMap((name): CniFile | [] => {
-    const path = join(CNI_DIR, name)
-    if (!/\.(?:conf|conflist|json)$/.test(name) || host.files.stat(path)?.type !== 'file') return []
-    const cni = KNOWN_CNIS.find((known) => known.files.test(name))?.name
-    return { name, cni, ...describeNetwork(host.files.readText(path)!) }
-  })
+  const files = readCniFiles(host.files)
   const flannel = host.files.readText('/run/flannel/subnet.env') ?? ''
   const [bridges, pods] = host.live ? await Promise.all([listBridges(host), listPodAddresses(host)]) : [[], []]
   return { files, bridges, pods, flannelRanges: rangesIn(flannel, /_SUBNET=(.+)/g) }
+}
+
+/** The runtime uses the first. */
+export function readCniFiles(files: Files): CniFile[] {
+  return files.list(CNI_DIR).flatMap((name): CniFile | [] => {
+    const path = join(CNI_DIR, name)
+    if (!/\.(?:conf|conflist|json)$/.test(name) || files.stat(path)?.type !== 'file') return []
+    const cni = KNOWN_CNIS.find((known) => known.files.test(name))?.name
+    return { name, cni, ...describeNetwork(files.readText(path)!) }
+  })
 }
 
 export function podRangesOf({ spec }: Node): string[] {

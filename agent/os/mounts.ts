@@ -7,6 +7,18 @@ import { isWithin } from './files.ts'
 
 const MOUNTINFO = '/proc/self/mountinfo'
 
+export interface Mount {
+  id: string
+  parent: string
+  point: string
+  /** MAJOR:MINOR, which all the mounts of one file system share. */
+  device: string
+  type: string
+  source: string
+  /** Its own, and those of its file system. */
+  options: string[]
+}
+
 /** The mount points at or below a path, deepest first, and once for each mount that is stacked there. */
 export function mountsBelow(files: Files, path: string): string[] {
   return pointsBelow(files.readText(MOUNTINFO), files.realpath(path))
@@ -35,11 +47,43 @@ export function mountPointAbove(disk: Disk, path: string): string | undefined {
   return pointsBelow(readIfThere(MOUNTINFO), '/').find((point) => isWithin(normalize(disk.locate(path)), point))
 }
 
+/** The mount that a real path lies on. The table's order does not tell: / may come after /proc. */
+export function mountOf(mounts: Mount[], path: string): Mount | undefined {
+  const above = mounts.filter(({ point }) => isWithin(path, point))
+  const climb = (mount: Mount | undefined): Mount | undefined => {
+    // Of two that are mounted on it, the shallower hides the other.
+    const [next] = above
+      .filter((each) => each !== mount && (mount ? each.parent === mount.id : isTop(each)))
+      .sort((a, b) => a.point.length - b.point.length)
+    return next ? climb(next) : mount
+  }
+  const isTop = ({ id, parent }: Mount) => parent === id || !above.some((each) => each.id === parent)
+  return climb(undefined)
+}
+
+export function readMounts(files: Files): Mount[] {
+  return parseMounts(files.readText(MOUNTINFO))
+}
+
+/** The kernel's tables write a space as `\040`. */
+export function unescapeOctal(text: string): string {
+  return text.replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8)))
+}
+
+function parseMounts(mountinfo = ''): Mount[] {
+  return mountinfo.split('\n').flatMap((line) => {
+    const fields = line.split(' ')
+    const [id = '', parent = '', device = '', , point, own = ''] = fields
+    const [type = '', source = '', shared = ''] = fields.slice(fields.indexOf('-', 6) + 1)
+    return point
+      ? { id, parent, point: unescapeOctal(point), device, type, source, options: `${own},${shared}`.split(',') }
+      : []
+  })
+}
+
 function pointsBelow(mountinfo: string | undefined, path: string): string[] {
-  return (mountinfo ?? '')
-    .split('\n')
-    .flatMap((line) => line.split(' ')[4] ?? [])
-    .map((point) => point.replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8))))
+  return parseMounts(mountinfo)
+    .map(({ point }) => point)
     .filter((point) => isWithin(point, path))
     .sort((a, b) => b.length - a.length)
 }

@@ -1,12 +1,13 @@
 import { X509Certificate } from 'node:crypto'
 import { join } from 'node:path'
-import type { Files, Host } from '#agent/api/host.ts'
+import type { Host } from '#agent/api/host.ts'
 import type { Plan, Planner } from '#agent/api/plan.ts'
-import { parseSysctl, sysctlPath } from '#agent/formats/sysctl.ts'
 import { whyUnknown, withBootEntry, type BootEntry } from '#agent/kubeadm/boot-entry.ts'
 import { CNI_DIR } from '#agent/kubeadm/cni.ts'
 import { readCredentials } from '#agent/kubeadm/credentials.ts'
+import { isLoaded, readModule } from '#agent/kubeadm/kernel-modules.ts'
 import { returningSwap } from '#agent/kubeadm/swap.ts'
+import { readSysctls } from '#agent/kubeadm/sysctls.ts'
 import { refuse } from '#lib/errors.ts'
 import { filesBelow, ISSUED, KUBECONFIGS, pkiDirOf, SHARED_KEYS } from '../../reset/pki.ts'
 import type * as specs from './spec.ts'
@@ -51,14 +52,13 @@ function modules({ files }: Host, kernel: string): Outcome {
   if (!files.stat(folder)) {
     return files.list('/lib/modules').length > 0 ? `${folder} is missing` : { unverified: `the modules of ${kernel}` }
   }
-  const loaded = ['overlay', 'br_netfilter', 'vxlan'].filter((name) => hasLine(files.readText('/proc/modules'), name))
+  const loaded = ['overlay', 'br_netfilter', 'vxlan'].filter((name) => isLoaded(files, name))
   const index = ['modules.dep', 'modules.builtin'].map((name) => files.readText(join(folder, name)) ?? '').join('')
   const lacking = loaded.filter((name) => index && !index.includes(`/${name}.ko`))
   if (lacking.length > 0) return `${kernel} lacks the module ${lacking.join(', ')}`
   // The kernel loads the others on demand. Docker loads this one only before 27.3, so it is not relied on.
   if (!loaded.includes('br_netfilter')) return undefined
-  if (hasLine(`${bootConfig(files, 'modules-load.d')}\n${files.readText('/etc/modules')}`, 'br[_-]netfilter'))
-    return undefined
+  if (readModule(files, 'br_netfilter').returns) return undefined
   const bridged = filesBelow(files, CNI_DIR).some((name) =>
     /"(?:flannel|bridge)"/.test(files.readText(join(CNI_DIR, name))!),
   )
@@ -66,28 +66,12 @@ function modules({ files }: Host, kernel: string): Outcome {
   return { unverified: 'whether the CNI needs br_netfilter' }
 }
 
-function hasLine(text: string | undefined, firstWord: string): boolean {
-  return new RegExp(`^\\s*${firstWord}(?:\\s|$)`, 'm').test(text ?? '')
-}
-
 function sysctls({ files }: Host): Outcome {
-  const text = `${bootConfig(files, 'sysctl.d')}\n${files.readText('/etc/sysctl.conf') ?? ''}`
-  const atBoot = new Map([...parseSysctl(text)].map(([name, value]) => [sysctlPath(name.replace(/^-/, '')), value]))
-  const forwarding = atBoot.get(sysctlPath('net.ipv4.conf.all.forwarding')) ?? '0'
-  const defaults = { 'net.ipv4.ip_forward': forwarding, 'net.bridge.bridge-nf-call-iptables': '1' }
-  const lost = Object.entries(defaults).flatMap(([name, unset]) => {
-    const path = sysctlPath(name)
-    return files.readText(path)?.trim() === '1' && (atBoot.get(path) ?? unset) !== '1' ? name : []
-  })
+  const defaults = { 'net.ipv4.ip_forward': '0', 'net.bridge.bridge-nf-call-iptables': '1' }
+  const lost = readSysctls(files, defaults).flatMap(({ name, wanted: unset, live, atBoot, atReload }) =>
+    live === '1' && ((atBoot ?? atReload)?.value ?? unset) !== '1' ? name : [],
+  )
   return lost.length > 0 ? `/etc/sysctl.d would not set ${lost.join(' and ')} to 1 again` : undefined
-}
-
-/** The files of such a folder as systemd reads them at boot, when /run is empty. */
-function bootConfig(files: Files, name: string): string {
-  const folders = ['/lib', '/usr/lib', '/usr/local/lib', '/etc'].map((top) => join(top, name))
-  const paths = new Map(folders.flatMap((folder) => files.list(folder).map((file) => [file, join(folder, file)])))
-  const names = [...paths.keys()].filter((file) => file.endsWith('.conf')).sort()
-  return names.map((file) => files.readText(paths.get(file)!) ?? '').join('\n')
 }
 
 /** A process lives on with connections made before its certificate expired, but cannot make new ones. */
