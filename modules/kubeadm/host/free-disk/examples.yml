@@ -1,0 +1,2 @@
+- name: Delete logs where a disk is short
+  free_disk:

@@ -1,0 +1,2 @@
+- name: Switch swap off for good
+  prepare_swap:
