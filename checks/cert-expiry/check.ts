@@ -2,6 +2,7 @@ import { defineCheck, type Draft, type NodeFacts } from '#controller/doctor/chec
 import { count } from '#lib/words.ts'
 import type { Facts } from '#protocol/health.ts'
 import { API_REFUSED, EXPIRED, NOT_READY, UNAUTHORIZED } from '../shared/errors.ts'
+import { HOST_PART } from '../shared/host/parts.ts'
 import { partsUsing } from '../shared/pki/parts.ts'
 
 type Certificate = Facts['pki']['certificates'][number]
@@ -25,7 +26,8 @@ export default defineCheck({
   evaluate(node, { nodes }) {
     // renew-certs refuses an expired CA, and renew-ca renews the leaves too.
     const playbook = nodes.some(hasExpiredCa) ? 'renew-ca' : 'renew-certs'
-    return (node.pki?.certificates ?? []).flatMap((certificate) => evaluateOne(certificate, node, playbook) ?? [])
+    const drafts = (node.pki?.certificates ?? []).flatMap((each) => evaluateOne(each, node, playbook) ?? [])
+    return drafts.map((draft) => ({ ...draft, follows: [HOST_PART.clock] }))
   },
 })
 

@@ -7,7 +7,7 @@ export const cases = {
       set(w1.system, { swap: ['/swap'], kubelet: 'failed' }),
       (cp1.cluster.nodes[3].notReady = 'silent')
     ),
-    "error node-prereqs w1 exec w1 -b -m command -a 'swapoff -a'",
+    'error node-prereqs w1 run prepare-node --limit w1',
   ],
   'the runtime explains kubelet': [
     ({ w1 }) => set(w1.system, { runtime: { service: 'crio', health: 'refused' }, kubelet: 'failed' }),
@@ -15,10 +15,13 @@ export const cases = {
   ],
   'no br_netfilter': [
     ({ w1 }) => delete w1.system.bridgeFiltering,
-    "error node-prereqs w1 exec w1 -b -m modprobe -a 'name=br_netfilter persistent=present'",
+    'error node-prereqs w1 run prepare-node --limit w1',
   ],
   'which a routing CNI does not need': [({ w1 }) => (delete w1.system.bridgeFiltering, delete w1.cni.files[0].bridge)],
-  'cgroup drivers': [({ w1 }) => (w1.system.cgroupDrivers.runtime = 'cgroupfs'), 'error node-prereqs w1'],
+  'cgroup drivers': [
+    ({ w1 }) => (w1.system.cgroupDrivers.runtime = 'cgroupfs'),
+    'error node-prereqs w1 run fix-runtime --limit w1',
+  ],
   'few inodes': [({ w1 }) => (w1.system.disks[0].freeInodes = 0.05), 'warning node-prereqs w1'],
   'one clock is off': [({ cp1 }) => (cp1.clockAhead = -60_000), 'warning node-prereqs cp1'],
   "the controller's clock is off": [(nodes) => Object.values(nodes).forEach((node) => (node.clockAhead = 60_000))],

@@ -1,11 +1,12 @@
 import { defineCheck, isNode, PART, plainWord } from '#controller/doctor/check.ts'
 import type { ClusterFacts, Draft, NodeFacts } from '#controller/doctor/check.ts'
 import type { Facts } from '#protocol/health.ts'
+import { FULL_SHARE, LOW_SHARE, shortageOf } from '#protocol/shortage.ts'
 import * as errors from '../shared/errors.ts'
+import { clockError, describeClockError } from '../shared/host/clock.ts'
+import { HOST_PART, PREPARE_NODE, prepareNode, roomOn } from '../shared/host/parts.ts'
 
 const SKEW_SECONDS = 10
-/** kubelet evicts pods below the first, by default. Below the second, writes are about to fail. */
-const [LOW_SHARE, FULL_SHARE] = [0.1, 0.01]
 const STOPS_KUBELET = [PART.kubelet, PART.readiness]
 
 export default defineCheck({
@@ -21,17 +22,18 @@ export default defineCheck({
     { ...errors.ETCD_TIMEOUT, rank: 3, cause: 'its disk is full' },
     { ...errors.NOT_READY, rank: 1, cause: 'kubelet or the runtime is down, or lacks what it needs' },
   ],
+  repairs: { ...PREPARE_NODE, 'fix-runtime': { fixOrder: 3 } },
   needs: ['system', 'swapAtBoot', 'services'],
-  uses: ['cni'],
+  uses: ['cni', 'disks'],
   evaluate(node, facts) {
     const { system, services: units = [] } = node
-    const ofSystem = system ? [...services(system), ...(isNode(node) ? network(system, node) : [])] : []
+    const ofSystem = system ? [...services(system, node), ...(isNode(node) ? network(system, node) : [])] : []
     const allDisks = [system ?? [], units].flat().flatMap((each) => each.disks)
-    return [...swap(node), ...disks(allDisks), ...ofSystem, ...balancers(units), ...clock(node, facts)]
+    return [...swap(node), ...disks(allDisks, node), ...ofSystem, ...balancers(units), ...clock(node, facts)]
   },
 })
 
-function swap({ system, swapAtBoot }: NodeFacts): Draft[] {
+function swap({ host, system, swapAtBoot }: NodeFacts): Draft[] {
   const drafts: Draft[] = []
   if (system?.swap.length) {
     drafts.push({
@@ -39,7 +41,8 @@ function swap({ system, swapAtBoot }: NodeFacts): Draft[] {
       severity: 'error',
       message: 'Swap is on, and kubelet will not start with it',
       evidence: [`/proc/swaps lists ${system.swap.join(', ')}`],
-      exec: { module: 'command', args: 'swapoff -a' },
+      repair: prepareNode(host),
+      follows: [HOST_PART.swap],
       breaks: STOPS_KUBELET,
     })
   }
@@ -49,24 +52,33 @@ function swap({ system, swapAtBoot }: NodeFacts): Draft[] {
       severity: 'warning',
       message: 'Swap comes back at the next boot',
       evidence: [swapAtBoot],
-      advice: 'Take it out there, or mask swap.target.',
+      repair: prepareNode(host),
+      follows: [HOST_PART.swap],
     })
   }
   return drafts
 }
 
-function disks(all: Facts['system']['disks']): Draft[] {
+/** Where kubelet's thresholds are known, they decide. */
+function disks(all: Facts['system']['disks'], { disks: known = [] }: NodeFacts): Draft[] {
   return all.flatMap(({ path, freeSpace, freeInodes }): Draft | [] => {
-    const free = Math.min(freeSpace, freeInodes)
-    if (free >= LOW_SHARE) return []
+    const disk = known.find(({ holds }) => Object.values(holds).includes(path))
+    const shortages = disk
+      ? [shortageOf(disk, 'bytes'), shortageOf(disk, 'inodes')]
+      : [freeSpace, freeInodes].map((free) => (free < FULL_SHARE ? 'full' : free < LOW_SHARE ? 'low' : undefined))
+    const isFull = shortages.includes('full')
+    const worst = isFull ? shortages.indexOf('full') : shortages.findIndex(Boolean)
+    if (worst < 0) return []
     return {
       subject: `disk ${path}`,
-      severity: free < FULL_SHARE ? 'error' : 'warning',
-      message: free < FULL_SHARE ? 'A disk is full' : 'A disk is nearly full',
-      evidence: [`${path} has ${Math.floor(free * 100)}% of its ${free === freeSpace ? 'space' : 'inodes'} free`],
-      symptoms: ['pods are evicted for DiskPressure'],
+      severity: isFull ? 'error' : 'warning',
+      message: isFull ? 'A disk is full' : 'A disk is nearly full',
+      evidence: [
+        `${path} has ${Math.floor([freeSpace, freeInodes][worst]! * 100)}% of its ${['space', 'inodes'][worst]} free`,
+      ],
       advice: 'Free some, or grow the file system.',
-      breaks: free < FULL_SHARE ? [...STOPS_KUBELET, 'etcd'] : [],
+      breaks: isFull ? [...STOPS_KUBELET, 'etcd'] : [],
+      follows: [roomOn(path)],
     }
   })
 }
@@ -91,29 +103,38 @@ function balancers(units: Facts['services']): Draft[] {
     .map(({ name, state }) => ({ ...down(name, `its unit is ${state}`), breaks: [PART.endpoint] }))
 }
 
-function services({ kubelet, runtime, cgroupDrivers }: Facts['system']): Draft[] {
+function services({ kubelet, runtime, cgroupDrivers }: Facts['system'], { host }: NodeFacts): Draft[] {
   const drafts: Draft[] = []
   const engine = runtime.service.includes('docker') ? 'docker' : runtime.service
-  if (cgroupDrivers.runtime && cgroupDrivers.runtime !== cgroupDrivers.kubelet) {
+  if (cgroupDrivers.runtime && cgroupDrivers.kubelet && cgroupDrivers.runtime !== cgroupDrivers.kubelet) {
     drafts.push({
       subject: 'cgroup driver',
       severity: 'error',
       message: 'kubelet and the runtime have different cgroup drivers',
       evidence: [`kubelet has ${cgroupDrivers.kubelet}, and ${engine} has ${cgroupDrivers.runtime}`],
       symptoms: ['pods restart for no reason of their own, with "Pod sandbox changed"'],
-      advice: 'Give both the same, which on a systemd host is systemd. Drain the node first, and reboot it after.',
-      breaks: STOPS_KUBELET,
+      ...(engine === 'containerd'
+        ? { repair: { playbook: 'fix-runtime', hosts: [host] } }
+        : {
+            advice:
+              'Give both the same, which on a systemd host is systemd. Drain the node first, and reboot it after.',
+          }),
+      breaks: [...STOPS_KUBELET, PART.pods],
+      // Without its settings, the runtime has the default driver.
+      follows: [PART.runtime],
     })
   }
-  if (runtime.health !== true) drafts.push(down(runtime.service, runtime.health))
+  if (runtime.health !== true) {
+    const breaks = [...STOPS_KUBELET, PART.runtime, PART.pods]
+    drafts.push({ ...down(runtime.service, runtime.health), breaks, follows: [PART.runtime], isVague: true })
+  }
   if (!kubelet.startsWith('active'))
-    drafts.push({ ...down('kubelet', `its unit is ${kubelet}`), follows: [PART.kubelet] })
+    drafts.push({ ...down('kubelet', `its unit is ${kubelet}`), follows: [PART.kubelet], isVague: true })
   return drafts
 }
 
-function network({ forwarding, bridgeFiltering }: Facts['system'], { cni }: NodeFacts): Draft[] {
+function network({ forwarding, bridgeFiltering }: Facts['system'], { host, cni }: NodeFacts): Draft[] {
   const drafts: Draft[] = []
-  const switchOn = (name: string) => ({ module: 'sysctl', args: `name=${name} value=1 sysctl_set=true reload=false` })
   if (!forwarding) {
     drafts.push({
       subject: 'forwarding',
@@ -121,7 +142,9 @@ function network({ forwarding, bridgeFiltering }: Facts['system'], { cni }: Node
       message: 'IP forwarding is off',
       evidence: ['net.ipv4.ip_forward is 0'],
       symptoms: ['pods there reach nothing beyond their node'],
-      exec: switchOn('net.ipv4.ip_forward'),
+      repair: prepareNode(host),
+      breaks: [HOST_PART.forwarding],
+      follows: [HOST_PART.forwarding],
     })
   }
   // A CNI that routes, as Calico and Cilium do, has no need of it.
@@ -133,28 +156,27 @@ function network({ forwarding, bridgeFiltering }: Facts['system'], { cni }: Node
       message: 'Bridged traffic bypasses iptables',
       evidence: [isLoaded ? 'net.bridge.bridge-nf-call-iptables is 0' : 'br_netfilter is not loaded'],
       symptoms: ['a Service, such as DNS, fails for pods on the node of its endpoint'],
-      exec: isLoaded
-        ? switchOn('net.bridge.bridge-nf-call-iptables')
-        : { module: 'modprobe', args: 'name=br_netfilter persistent=present' },
+      repair: prepareNode(host),
+      // Flannel does not start without the module.
+      breaks: [HOST_PART.bridgeFilter, ...(isLoaded ? [] : ['cni'])],
+      follows: [HOST_PART.bridgeFilter],
     })
   }
   return drafts
 }
 
-/** The controller's clock has one vote among the nodes', and wins a tie. */
-function clock({ clockAhead }: NodeFacts, { nodes }: ClusterFacts): Draft[] {
-  const all = [0, ...nodes.map((node) => node.clockAhead)].sort((a, b) => a - b)
-  const middle = all.slice(Math.floor((all.length - 1) / 2), Math.floor(all.length / 2) + 1)
-  const seconds = Math.round((clockAhead - middle.sort((a, b) => Math.abs(a) - Math.abs(b))[0]!) / 1000)
-  if (Math.abs(seconds) <= SKEW_SECONDS) return []
+function clock(node: NodeFacts, facts: ClusterFacts): Draft[] {
+  const error = clockError(node, facts)
+  if (Math.abs(Math.round(error / 1000)) <= SKEW_SECONDS) return []
   return [
     {
       subject: 'clock',
       severity: 'warning',
       message: 'The clock is off',
-      evidence: [`it is ${Math.abs(seconds)} s ${seconds > 0 ? 'ahead of' : 'behind'} the others`],
+      evidence: [describeClockError(error)],
       symptoms: ['new certificates and tokens are "not yet valid"'],
       advice: 'Turn on time synchronisation, as with `timedatectl set-ntp true`.',
+      follows: [HOST_PART.clock],
     },
   ]
 }

@@ -1,7 +1,9 @@
 import type { Host } from '#agent/api/host.ts'
+import { runtimeRoot } from '#agent/kubeadm/disks.ts'
 import { criSocket, readKubelet, runtimeService } from '#agent/kubeadm/kubelet.ts'
 import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
-import { returningSwap, toleratesSwap } from '#agent/kubeadm/swap.ts'
+import { activeSwap, returningSwap } from '#agent/kubeadm/swap.ts'
+import { forwardingSysctl, liveSysctl } from '#agent/kubeadm/sysctls.ts'
 import { showUnit } from '#agent/os/systemd.ts'
 import { messageOf } from '#lib/errors.ts'
 import { within } from '#lib/stopping.ts'
@@ -25,18 +27,22 @@ export const system = defineCollector({ on: WITH_KUBELET }, async ({ host }) => 
     within(RUNTIME_SECONDS, runtimeDriver(host, engine)).catch(() => undefined),
   ])
   const { flags, config, rootDir } = readKubelet(host)
+  const isConfigLost = flags.config !== undefined && Object.keys(config).length === 0
   const etcd = findEtcd(host)
-  const isOn = (path: string) => files.readText(`/proc/sys/net/${path}`)?.trim() === '1'
+  const isOn = (name: string) => liveSysctl(files, name) === '1'
   return {
     kubelet: stateOf(unit),
     runtime: { service: health === true ? service : await failing(host, service, engine), health },
     /** Devices in use, unless kubelet is set to bear them. */
-    swap: toleratesSwap(host) ? [] : (files.readText('/proc/swaps')?.match(/^\/\S+/gm) ?? []),
-    forwarding: isOn('ipv4/ip_forward') || isOn('ipv6/conf/all/forwarding'),
+    swap: activeSwap(host).map(({ path }) => path),
+    forwarding: isOn(forwardingSysctl(host)),
     /** Absent while br_netfilter is not loaded. */
-    bridgeFiltering: files.stat('/proc/sys/net/bridge') && isOn('bridge/bridge-nf-call-iptables'),
-    cgroupDrivers: { kubelet: flags['cgroup-driver'] ?? config.cgroupDriver ?? 'cgroupfs', runtime: driver },
-    disks: [rootDir, `/var/lib/${engine}`, ...(etcd?.runs === 'static-pod' ? [etcd.dataDir] : [])].flatMap(diskOf),
+    bridgeFiltering: files.stat('/proc/sys/net/bridge') && isOn('net.bridge.bridge-nf-call-iptables'),
+    cgroupDrivers: {
+      kubelet: flags['cgroup-driver'] ?? config.cgroupDriver ?? (isConfigLost ? undefined : 'cgroupfs'),
+      runtime: driver,
+    },
+    disks: [rootDir, runtimeRoot(host), ...(etcd?.runs === 'static-pod' ? [etcd.dataDir] : [])].flatMap(diskOf),
   }
 })
 

@@ -1,0 +1,65 @@
+import { PART, type Draft, type NodeFacts } from '#controller/doctor/check.ts'
+import type { Disk, DiskUse } from '#protocol/shortage.ts'
+
+/** What a fault of the machine can break, besides `PART`. */
+export const HOST_PART = {
+  swap: 'the absence of swap',
+  forwarding: 'IP forwarding',
+  bridgeFilter: 'the filtering of bridged traffic',
+  memory: 'free memory',
+  clock: 'the clock',
+} as const
+
+export const PREPARE_NODE = { 'prepare-node': { fixOrder: 2 } }
+
+export function prepareNode(host: string): Draft['repair'] {
+  return { playbook: 'prepare-node', hosts: [host] }
+}
+
+export function roomOn(path: string): string {
+  return `room on ${path}`
+}
+
+export function writesTo({ mount }: Disk): string {
+  return `writes to ${mount}`
+}
+
+const OF_KUBELET = [PART.kubelet, PART.readiness, PART.pods]
+const OF_RUNTIME = [PART.runtime, ...OF_KUBELET]
+const OF_ETCD = ['etcd', 'kube-apiserver']
+const BY_USE = { kubelet: OF_KUBELET, runtime: OF_RUNTIME, etcd: OF_ETCD, logs: [PART.pods], configuration: [] }
+const RUNTIMES = /^(?:containerd|crio|docker|dockerd|cri-dockerd?)$/
+
+/** What stops when these folders cannot be written. */
+export function partsOn(uses: string[]): string[] {
+  return uses.flatMap((use) => BY_USE[use as DiskUse])
+}
+
+/** What stops with a unit or a static pod. */
+export function partsOf(component: string): string[] {
+  if (RUNTIMES.test(component)) return OF_RUNTIME
+  return component === 'kubelet' ? OF_KUBELET : component === 'etcd' ? OF_ETCD : [component]
+}
+
+/** The kernel keeps 15 characters of a process's name. */
+const BY_PROCESS: Record<string, string> = {
+  'kube-controller': 'kube-controller-manager',
+  flanneld: 'cni',
+  'calico-node': 'cni',
+  'cilium-agent': 'cni',
+}
+const AS_NAMED = /^(?:kubelet|etcd|kube-apiserver|kube-scheduler|kube-proxy|coredns)$/
+
+/** Undefined for a process that is no part of the cluster. */
+export function componentOf(process: string): string | undefined {
+  if (AS_NAMED.test(process) || RUNTIMES.test(process)) return process
+  return Object.hasOwn(BY_PROCESS, process) ? BY_PROCESS[process] : undefined
+}
+
+/** False also where that is not known, as of an add-on. */
+export function isDown({ system, pods, services }: NodeFacts, component: string): boolean {
+  if (component === 'kubelet') return system !== undefined && !system.kubelet.startsWith('active')
+  if (RUNTIMES.test(component)) return system !== undefined && system.runtime.health !== true
+  const unit = component === 'etcd' ? services?.find(({ isEtcd }) => isEtcd) : undefined
+  return unit ? !unit.state.startsWith('active') : pods?.find(({ name }) => name === component)?.running === false
+}
