@@ -9,6 +9,7 @@ import { mask } from '../secrets/index.ts'
 import type { Check, NodeFacts } from './check.ts'
 import { evaluate } from './evaluate.ts'
 import type { ExaminedNode } from './own-check.ts'
+import { isOwn } from './own-check.ts'
 import type { Recording } from './recording.ts'
 import { assignChecks } from './selection.ts'
 
@@ -49,7 +50,8 @@ export function judge(recording: Recording, chosen: Check[], all = chosen): Diag
   const made = unique([...checks.values()].flat())
   const scope = {
     checks: made,
-    omitted: all.map(({ id }) => id).filter((id) => !made.includes(id)),
+    // A bundle does not know of a user's check that was never made, and must give the same report.
+    omitted: all.filter((check) => !made.includes(check.id) && !isOwn(check)).map(({ id }) => id),
     hosts: nodes.map(({ host, role, roles }) => ({
       host,
       // A host with only a VIP has no role but its main one.
