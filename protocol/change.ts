@@ -80,6 +80,8 @@ interface WriteFile extends Restorable {
   /** A Content is streamed, and verified before it takes the name. `saved` is the hash of a copy in the journal. */
   content: string | Uint8Array | Content | { saved: string }
   replaceLink?: boolean
+  /** It repairs a file that static pods need. A rollback brings back the broken one, so it leaves those pods alone. */
+  mends?: boolean
   /** Must accept the new content before it is put in place; `%s` stands for the candidate's path. */
   validate?: string[]
 }

@@ -100,10 +100,15 @@ export function replaysOf(entries: Entry[], journal: Journal): { change: Change;
   for (const entry of entries.toReversed()) {
     const { replay, undone } = entry
     if (!replay || undone || (replay.kind === 'unit' && wasStopped().has(replay.name))) continue
+    if (replay.kind === 'restart-pod' && hasMendedPods(journal)) continue
     const key = JSON.stringify({ ...replay, why: undefined })
     if (!replays.get(key)?.entries.push(entry)) replays.set(key, { change: replay, entries: [entry] })
   }
   return [...replays.values()]
+}
+
+export function hasMendedPods({ entries }: Journal): boolean {
+  return entries.some(({ change }) => change.kind === 'write' && change.mends)
 }
 
 /** They were not running before the run, so the rollback leaves them stopped. */

@@ -7,7 +7,7 @@ import { awaitCondition } from '../changes/wait.ts'
 import { applyChange, describeChange } from '../journal/apply.ts'
 import { handlerFor, loadClusterAccess } from '../journal/handlers.ts'
 import type { Entry, Journal } from '../journal/journal.ts'
-import { checkUndo, lastingEntries, needsUndoing, replaysOf } from '../journal/undo.ts'
+import { checkUndo, hasMendedPods, lastingEntries, needsUndoing, replaysOf } from '../journal/undo.ts'
 import { Overlay } from '../os/overlay.ts'
 import type { WritableHost } from '../os/writable-host.ts'
 import type { TaskSetting } from './open-host.ts'
@@ -129,7 +129,7 @@ export class Rollback {
       ...restored.flatMap(({ undone, inverse }) => (undone && inverse) || []),
       ...replays.map(({ change }) => change),
     ]
-    const waits = (await loadClusterAccess()).settlingAfter(applied, host)
+    const waits = hasMendedPods(journal) ? [] : (await loadClusterAccess()).settlingAfter(applied, host)
     for (const change of applied) waits.push(...((await handlerFor(change).settle?.(change, host)) ?? []))
     for (const wait of waits) await awaitCondition(wait, host)
   }
