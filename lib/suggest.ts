@@ -16,6 +16,12 @@ export function nearest(word: string, known: Iterable<string>): string | undefin
   return best?.candidate
 }
 
+/** The known word that this one is a slip of the finger away from. */
+export function mistyped(word: string, known: string[], slips = 2): string | undefined {
+  const match = known.includes(word) ? undefined : nearest(word, known)
+  return match && editDistance(word.toLowerCase(), match.toLowerCase()) <= slips ? match : undefined
+}
+
 /** Levenshtein's distance, but swapped neighbours count as one slip and not as two. */
 function editDistance(word: string, candidate: string): number {
   const edits = distance(word, candidate)

@@ -5,7 +5,7 @@ interface Component {
   /** A mapping up to v1beta3, a list from v1beta4. */
   extraArgs?: Record<string, string> | { name: string; value: string }[]
   extraEnvs?: { name: string; value?: string; valueFrom?: unknown }[]
-  extraVolumes?: { name: string }[]
+  extraVolumes?: { name: string; hostPath?: string; mountPath?: string }[]
 }
 
 /** kubeadm's settings for the cluster. They travel whole; these are the fields that nodemend reads. */
@@ -13,12 +13,12 @@ export interface ClusterConfiguration {
   apiVersion: string
   kubernetesVersion?: string
   controlPlaneEndpoint?: string
-  networking?: { serviceSubnet?: string }
+  networking?: { serviceSubnet?: string; dnsDomain?: string }
   apiServer?: Component & { certSANs?: string[] }
   controllerManager?: Component
   scheduler?: Component
   etcd?: {
-    local?: Component & { dataDir?: string }
+    local?: Component & { dataDir?: string; serverCertSANs?: string[]; peerCertSANs?: string[] }
     external?: { endpoints?: string[]; caFile?: string; certFile?: string; keyFile?: string }
   }
 }

@@ -7,7 +7,7 @@ import type { KubeApi } from '../api/kube-api.ts'
 import type { HttpAnswer } from '../api/network.ts'
 import { FIELD_MANAGER } from '../formats/fields.ts'
 import { ADMIN_CONF, readCredentials } from '../kubeadm/credentials.ts'
-import { apiServerOrigin, findStaticPod, flagsOf } from '../kubeadm/static-pods.ts'
+import { apiServerOrigin, findStaticPod, flagsOf, isControlPlane } from '../kubeadm/static-pods.ts'
 import { httpRequest } from '../os/http.ts'
 
 export class ApiError extends NodemendError {
@@ -45,9 +45,10 @@ const WRITE_SECONDS = 15
 const [THROTTLED_MS, FIRST_PAUSE_MS] = [10_000, 100]
 const STORAGE_TROUBLE = /etcdserver:|\[-\]etcd|rpc error|context deadline exceeded|storage is \(re\)initializing/
 
-export function openKubeApi(files: Files, ask = httpRequest, kubeconfig = ADMIN_CONF): KubeApi {
+/** Of the host's own API server, unless the origin of one `elsewhere` is given. */
+export function openKubeApi(files: Files, ask = httpRequest, kubeconfig = ADMIN_CONF, elsewhere?: string): KubeApi {
   const send = (method: string, path: string, json?: object, type?: string) => {
-    const attempt = () => request(files, ask, kubeconfig, { method, path, json, type })
+    const attempt = () => request(files, ask, kubeconfig, { method, path, json, type }, elsewhere)
     // A write is left to its caller, since a disruption budget answers with 429 too.
     return method === 'GET' ? whileThrottled(attempt) : attempt()
   }
@@ -107,10 +108,9 @@ async function request(
   ask: typeof httpRequest,
   kubeconfig: string,
   { method, path, json, type }: { method: string; path: string; json?: object; type?: string },
+  elsewhere: string | undefined,
 ): Promise<string> {
-  const server = findStaticPod({ files }, 'kube-apiserver')
-  if (!server) throw unreachable('this host is not a control plane')
-  const origin = apiServerOrigin(flagsOf(server))
+  const origin = elsewhere ?? ownOrigin(files)
   let answer: HttpAnswer
   try {
     const { token, ca, cert, key } = readCredentials(files, kubeconfig)
@@ -137,6 +137,12 @@ async function request(
   const aboutOthers = /\/log(?:\?|$)/.test(path) || reason.includes('webhook')
   if (lostStorage && !aboutOthers) throw unreachable(`${origin} cannot reach etcd: ${reason}`)
   throw new ApiError(`${method} ${path.split('?')[0]}`, status, reason, retryAfter * 1000)
+}
+
+function ownOrigin(files: Files): string {
+  const server = findStaticPod({ files }, 'kube-apiserver')
+  if (server) return apiServerOrigin(flagsOf(server))
+  throw unreachable(isControlPlane({ files }) ? 'its manifest is lost' : 'this host is not a control plane')
 }
 
 function reasonIn(body: string): string {

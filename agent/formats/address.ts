@@ -38,6 +38,15 @@ export function cidrContains(range: Cidr, inner: Address | Cidr): boolean {
   return address.bits >> hostBits === range.address.bits >> hostBits
 }
 
+/** The one after the network's own, which in the range of Services is the API's. */
+export function firstAddressIn(cidr: string): string | undefined {
+  const range = parseCidr(cidr)
+  if (!range) return undefined
+  const width = WIDTH[range.address.family]
+  const hostBits = BigInt(width - range.prefix)
+  return numberToIp(((range.address.bits >> hostBits) << hostBits) + 1n, width as 32 | 128)
+}
+
 export function isLoopback(address: Address): boolean {
   return address.family === 4 ? address.bits >> 24n === 127n : address.bits === 1n
 }

@@ -41,11 +41,12 @@ export interface Probe {
 export interface PodContainer {
   name: string
   image?: string
+  imagePullPolicy?: string
   command?: string[]
   args?: string[]
   env?: EnvVar[]
   ports?: { name?: string; containerPort: number }[]
-  volumeMounts?: { name: string; mountPath: string }[]
+  volumeMounts?: { name: string; mountPath: string; subPath?: string }[]
   livenessProbe?: Probe
   readinessProbe?: Probe
 }
@@ -55,7 +56,12 @@ export interface PodSpec {
   initContainers?: PodContainer[]
   nodeName?: string
   hostNetwork?: boolean
-  volumes?: { name: string; hostPath?: { path: string }; emptyDir?: unknown; secret?: { secretName?: string } }[]
+  volumes?: {
+    name: string
+    hostPath?: { path: string; type?: string }
+    emptyDir?: unknown
+    secret?: { secretName?: string }
+  }[]
 }
 
 export interface ContainerStatus {
@@ -88,7 +94,7 @@ export interface Node extends KubeObject {
     conditions?: Condition[]
     allocatable?: Record<string, string>
     addresses?: { type: string; address: string }[]
-    nodeInfo?: { bootID?: string; machineID?: string; containerRuntimeVersion?: string }
+    nodeInfo?: { bootID?: string; machineID?: string; containerRuntimeVersion?: string; kubeletVersion?: string }
   }
 }
 

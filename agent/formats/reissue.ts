@@ -9,11 +9,20 @@ type Node = Forge.Asn1
 const OID = {
   subjectAltName: '2.5.29.17',
   subjectKeyId: '2.5.29.14',
+  authorityKeyId: '2.5.29.35',
+  keyUsage: '2.5.29.15',
+  extendedKeyUsage: '2.5.29.37',
+  basicConstraints: '2.5.29.19',
+  server: '1.3.6.1.5.5.7.3.1',
+  client: '1.3.6.1.5.5.7.3.2',
+  commonName: '2.5.4.3',
+  organization: '2.5.4.10',
   extensionRequest: '1.2.840.113549.1.9.14',
   rsaWithSha256: '1.2.840.113549.1.1.11',
   ecdsaWithSha256: '1.2.840.10045.4.3.2',
 }
-const TAG = { version: 0, extensions: 3, dnsName: 2, ipAddress: 7 }
+const TAG = { version: 0, extensions: 3, dnsName: 2, ipAddress: 7, keyId: 0 }
+const SIGNS_AND_ENCIPHERS = '\x05\xa0'
 /** A peer whose clock is a little behind must accept a new certificate. */
 const BACKDATE_MS = 300_000
 
@@ -36,18 +45,60 @@ export function reissue(old: X509Certificate, authority: Authority, edit: Reissu
   const [, , issuer, , subject, publicKey] = body.filter((node) => !isTagged(node, TAG.version))
   const notBefore = edit.notBefore ?? new Date(Date.now() - BACKDATE_MS)
   const notAfter = edit.notAfter ?? new Date(Math.max(Date.now() + 365 * DAY_MS, Date.parse(old.validTo)))
-  const key = edit.publicKey ? parse(edit.publicKey.export({ type: 'spki', format: 'der' })) : publicKey!
+  const key = edit.publicKey ? keyNode(edit.publicKey) : publicKey!
   const extensions = editedExtensions(extensionsOf(body), edit.names, edit.publicKey && key)
+  return signedLeaf(authority, [issuer!, sequence([notBefore, notAfter].map(time)), subject!, key], extensions)
+}
+
+export interface Leaf {
+  commonName: string
+  organization?: string
+  usages: ('server' | 'client')[]
+  /** Host names and addresses. */
+  names: string[]
+  publicKey: KeyObject
+}
+
+/** For a year, and with the extensions that kubeadm gives its own. */
+export function issue(leaf: Leaf, authority: Authority): string {
+  const caBody = bodyOf(authority.certificate.raw)
+  const [, , , , issuer] = caBody.filter((node) => !isTagged(node, TAG.version))
+  const subject = (['organization', 'commonName'] as const).flatMap((part) => {
+    const text = leaf[part] && primitive(asn1.Type.UTF8, Buffer.from(leaf[part]).toString('binary'))
+    return text ? asn1.create(asn1.Class.UNIVERSAL, asn1.Type.SET, true, [sequence([oid(OID[part]), text])]) : []
+  })
+  const critical = primitive(asn1.Type.BOOLEAN, '\xff')
+  const extension = (id: string, value: Node, ...marks: Node[]) =>
+    sequence([oid(id), ...marks, primitive(asn1.Type.OCTETSTRING, der(value).toString('binary'))])
+  const caKeyId = valueOf(extensionsOf(caBody), OID.subjectKeyId)?.value
+  const extensions = [
+    extension(OID.keyUsage, primitive(asn1.Type.BITSTRING, SIGNS_AND_ENCIPHERS), critical),
+    extension(OID.extendedKeyUsage, sequence(leaf.usages.map((usage) => oid(OID[usage])))),
+    extension(OID.basicConstraints, sequence([]), critical),
+    ...(caKeyId ? [extension(OID.authorityKeyId, sequence([tagged(TAG.keyId, caKeyId)]))] : []),
+    ...(leaf.names.length > 0 ? [extension(OID.subjectAltName, sequence(leaf.names.map(generalName)))] : []),
+  ]
+  const term = [new Date(Date.now() - BACKDATE_MS), new Date(Date.now() + 365 * DAY_MS)]
+  return signedLeaf(
+    authority,
+    [issuer!, sequence(term.map(time)), sequence(subject), keyNode(leaf.publicKey)],
+    extensions,
+  )
+}
+
+/** `parts` are the issuer, the validity, the subject and the key. */
+function signedLeaf(authority: Authority, parts: Node[], extensions: Node[]): string {
   return signedBy(authority, [
     tagged(TAG.version, [primitive(asn1.Type.INTEGER, '\x02')]),
     primitive(asn1.Type.INTEGER, `\x01${randomBytes(15).toString('binary')}`),
     algorithmOf(authority),
-    issuer!,
-    sequence([notBefore, notAfter].map(time)),
-    subject!,
-    key,
+    ...parts,
     ...(extensions.length > 0 ? [tagged(TAG.extensions, [sequence(extensions)])] : []),
   ])
+}
+
+function keyNode(publicKey: KeyObject): Node {
+  return parse(publicKey.export({ type: 'spki', format: 'der' }))
 }
 
 /** A self-signed CA with another end. Its serial stays too, since OpenSSL compares it with the one that a leaf may name. */
@@ -147,8 +198,12 @@ function extensionsOf(body: Node[]): Node[] {
 }
 
 function generalNames(extensions: Node[]): Node[] {
-  const value = children(extensions.find((extension) => idOf(extension) === OID.subjectAltName)).at(-1)?.value
-  return typeof value === 'string' ? children(parse(Buffer.from(value, 'binary'))) : []
+  return children(valueOf(extensions, OID.subjectAltName))
+}
+
+function valueOf(extensions: Node[], id: string): Node | undefined {
+  const value = children(extensions.find((extension) => idOf(extension) === id)).at(-1)?.value
+  return typeof value === 'string' ? parse(Buffer.from(value, 'binary')) : undefined
 }
 
 function nameIn(node: Node): string | undefined {

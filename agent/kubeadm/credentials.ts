@@ -26,16 +26,25 @@ export interface Kubeconfig {
   users?: { name: string; user?: Fields }[]
 }
 
-export function readCredentials(files: Files, path: string): Credentials {
+function currentContext(files: Files, path: string): Record<'cluster' | 'user', Fields> {
   const config = parseObject<Kubeconfig>(files.readText(path))
   if (!Array.isArray(config?.clusters)) {
     throw new NodemendError('task-failed', `${path} is missing or is not a kubeconfig`, {
-      hint: 'Restore it, or write it again with `kubeadm init phase kubeconfig`.',
+      hint: 'Restore it, or write it again with `nodemend run fix-pki`.',
     })
   }
   const context = named(config.contexts, config['current-context'])?.context
   const cluster = named(config.clusters, context?.cluster)?.cluster ?? {}
-  const user = named(config.users, context?.user)?.user ?? {}
+  return { cluster, user: named(config.users, context?.user)?.user ?? {} }
+}
+
+/** The fields of its user, as they are written. */
+export function userOf(files: Files, path: string): Fields {
+  return currentContext(files, path).user
+}
+
+export function readCredentials(files: Files, path: string): Credentials {
+  const { cluster, user } = currentContext(files, path)
   const pem = (fields: Fields, name: string) => {
     const [data, file] = [fields[`${name}-data`], fields[name]]
     return data ? Buffer.from(data, 'base64') : file ? files.read(resolve(dirname(path), file)) : undefined

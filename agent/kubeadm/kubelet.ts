@@ -80,6 +80,18 @@ export async function runningKubeletFlags(host: Host): Promise<Record<string, st
   return commandLine ? parseFlags(commandLine.split('\0')) : undefined
 }
 
+/** kubelet's own certificate and key, which it rotates by itself. */
+export function kubeletClientPem({ flags, rootDir }: Kubelet): string {
+  return join(flags['cert-dir'] ?? join(rootDir, 'pki'), 'kubelet-client-current.pem')
+}
+
+/** Also if it has lost its kubeconfig since. A reset leaves neither a certificate nor pods, and a failed join makes none. */
+export function hasJoined({ files }: HasFiles): boolean {
+  const kubelet = readKubelet({ files })
+  if (files.stat(kubelet.kubeconfig) || files.lstat(kubeletClientPem(kubelet))) return true
+  return files.stat('/etc/kubernetes/pki/ca.crt') !== undefined && files.list(join(kubelet.rootDir, 'pods')).length > 0
+}
+
 /** The name that the node is registered under, which need not be the host's. */
 export function nodeName({ files }: HasFiles): string {
   const { flags, kubeconfig } = readKubelet({ files })
@@ -87,10 +99,11 @@ export function nodeName({ files }: HasFiles): string {
   return name.trim().toLowerCase()
 }
 
+/** By kubelet's own file, where the kubeconfig is lost. */
 export function certifiedName(files: Files, kubeconfig: string): string | undefined {
-  return orUndefined(
-    () => /^CN=system:node:(.+)$/m.exec(new X509Certificate(readCredentials(files, kubeconfig).cert!).subject)?.[1],
-  )
+  const pem = orUndefined(() => readCredentials(files, kubeconfig).cert) ?? files.read(kubeletClientPem(readKubelet({ files })))
+  return orUndefined(() => /^CN=system:node:(.+)$/m.exec(new X509Certificate(pem!).subject)?.[1])
+}
 }
 
 /** The path of the container runtime's socket; DOCKERSHIM where kubelet drives Docker itself. */

@@ -4,6 +4,8 @@ import type { HasFiles } from '../api/host.ts'
 import { joinHostPort, parseAddress } from '../formats/address.ts'
 import { parseFlags } from '../formats/flags.ts'
 import { fullName, type Pod } from '../formats/kube-objects.ts'
+import { findShapeFault } from '../formats/pod-shape.ts'
+import { textOfFile } from '../os/files.ts'
 import { readKubelet } from './kubelet.ts'
 import { parseObject } from './yaml-object.ts'
 
@@ -19,6 +21,8 @@ export interface StaticPod {
 
 /** Goes before the name of a manifest whose pod is held stopped. kubelet skips dot-files. */
 export const STOPPED_PREFIX = '.stopped.'
+
+const CONTROL_PLANE_MARKS = ['/etc/kubernetes/controller-manager.conf', '/etc/kubernetes/pki/apiserver.crt']
 
 /** Every pod that kubelet would load, whatever its file's ending, and then those that are held stopped. */
 export function readStaticPods({ files }: HasFiles): StaticPod[] {
@@ -40,18 +44,20 @@ export function podsIn(host: HasFiles, folder: string): StaticPod[] {
   ].flatMap((name) => readManifest(host, join(folder, name)))
 }
 
-/** The one definition. A host whose API server manifest is damaged or held stopped is still a control plane. */
+/** The one definition. A host whose API server manifest is damaged, gone or held stopped is still a control plane. */
 export function isControlPlane(host: HasFiles): boolean {
-  const folder = readKubelet(host).manifestsDir
-  const hasUsual = ['', STOPPED_PREFIX].some((prefix) => host.files.stat(join(folder, `${prefix}kube-apiserver.yaml`)))
-  return hasUsual || findStaticPod(host, 'kube-apiserver') !== undefined
+  const has = (path: string) => host.files.stat(path) !== undefined
+  const { manifestsDir, kubeconfig } = readKubelet(host)
+  const hasUsual = ['', STOPPED_PREFIX].some((prefix) => has(join(manifestsDir, `${prefix}kube-apiserver.yaml`)))
+  // A reset removes these, and a join that is under way has no kubeconfig of kubelet yet.
+  const wasOne = () => [kubeconfig, ...CONTROL_PLANE_MARKS].every(has)
+  return hasUsual || findStaticPod(host, 'kube-apiserver') !== undefined || wasOne()
 }
 
 export function readManifest({ files }: HasFiles, path: string): StaticPod[] {
-  const text = files.stat(path)?.type === 'file' ? files.readText(path) : undefined
+  const text = textOfFile(files, path)
   const pod = parseObject<Pod>(text)
-  const valid =
-    pod?.kind === 'Pod' && pod.metadata?.name && Array.isArray(pod.spec?.containers) && pod.spec.containers[0]
+  const valid = pod?.kind === 'Pod' && !findShapeFault(pod) && pod.spec.containers[0]
   return valid
     ? [{ path, text: text!, name: pod.metadata.name, pod, stopped: basename(path).startsWith(STOPPED_PREFIX) }]
     : []
@@ -68,12 +74,17 @@ export function commandOf(pod: Pod): string[] {
 }
 
 /** Where a path inside the pod's first container is on the host. */
-export function hostPathOf({ pod }: StaticPod, path: string): string {
+export function hostPathOf(pod: StaticPod, path: string): string {
+  const mount = mountOf(pod, path)
+  return mount?.hostPath ? join(mount.hostPath.path, mount.subPath ?? '', path.slice(mount.mountPath.length)) : path
+}
+
+/** The mount that holds such a path, with its volume's `hostPath`. */
+export function mountOf({ pod }: StaticPod, path: string) {
   const [mount] = (pod.spec.containers[0]!.volumeMounts ?? [])
     .filter(({ mountPath }) => join(path, '/').startsWith(join(mountPath, '/')))
     .sort((a, b) => b.mountPath.length - a.mountPath.length)
-  const source = pod.spec.volumes?.find(({ name }) => name === mount?.name)?.hostPath?.path
-  return mount && source ? join(source, path.slice(mount.mountPath.length)) : path
+  return mount && { ...mount, hostPath: pod.spec.volumes?.find(({ name }) => name === mount.name)?.hostPath }
 }
 
 /** How this host reaches a server of its own. Go serves IPv4 on `::` too, and a host without IPv6 has no ::1. */

@@ -4,7 +4,7 @@ import { findApiBalancers, ownAddresses, readEndpoints, routeTo } from './api-ro
 import { findVips } from './balancers.ts'
 import { apiServersEtcd } from './etcd-access.ts'
 import { findInstallers, readCloudProvider } from './installer.ts'
-import { criSocket, nodeName, readKubelet, runtimeService } from './kubelet.ts'
+import { criSocket, hasJoined, nodeName, readKubelet, runtimeService } from './kubelet.ts'
 import { findEtcd } from './local-etcd.ts'
 import { isControlPlane } from './static-pods.ts'
 
@@ -14,7 +14,7 @@ export function readRoles(host: HasFiles): Role[] {
   const roles: Record<Role, unknown> = {
     'control-plane': isPlane,
     etcd: findEtcd(host),
-    worker: !isPlane && host.files.stat(readKubelet(host).kubeconfig),
+    worker: !isPlane && hasJoined(host),
     balancer: findApiBalancers(host).length > 0,
   }
   return (Object.keys(roles) as Role[]).filter((role) => roles[role])

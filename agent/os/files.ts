@@ -95,3 +95,8 @@ function resolve(tree: Tree, path: string, followLast: boolean): string {
 function isProc(path: string): boolean {
   return path.startsWith('/proc/')
 }
+
+/** Undefined also where a folder or a device has that name. */
+export function textOfFile(files: Files, path: string): string | undefined {
+  return files.stat(path)?.type === 'file' ? files.readText(path) : undefined
+}

@@ -55,8 +55,11 @@ export function readState(bolt: Bolt): DatabaseState {
   }
 }
 
-/** The keys that exist, the last written first. It reads every revision, and so finds a damaged page. */
-export async function* storedKeys(bolt: Bolt): AsyncGenerator<StoredKey> {
+/**
+ * The keys that exist, the last written first, and the last value that is still kept of those that match `alsoDeleted`.
+ * It reads every revision, and so finds a damaged page.
+ */
+export async function* storedKeys(bolt: Bolt, alsoDeleted?: RegExp): AsyncGenerator<StoredKey> {
   const compacted = leadingNumber(bolt.get(BUCKET.meta, 'finishedCompactRev'))
   // Up to the last compaction each key is there only once, so only the keys after it have to be remembered.
   const seen = new Set<string>()
@@ -70,7 +73,7 @@ export async function* storedKeys(bolt: Bolt): AsyncGenerator<StoredKey> {
     const [key, modRevision] = [textAt(record, 1), leadingNumber(revision)]
     if (key && !seen.has(key) && revision.length === REVISION_BYTES)
       yield { key, value: bytesAt(record, 5), createRevision: numberAt(record, 2), modRevision }
-    if (modRevision > compacted) seen.add(key)
+    if (modRevision > compacted && (revision.length === REVISION_BYTES || !alsoDeleted?.test(key))) seen.add(key)
     // Pings have to be answered meanwhile.
     if ((bytes += value.length) > PAUSE_EVERY_BYTES) bytes = await setImmediate(0)
   }

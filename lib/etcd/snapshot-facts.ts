@@ -28,7 +28,7 @@ export interface StoredSample {
 
 export const ENCRYPTED = 'k8s:enc:'
 const CLUSTER_INFO = '/configmaps/kube-public/cluster-info'
-const PROTOBUF_MAGIC_BYTES = 4
+export const PROTOBUF_MAGIC_BYTES = 4
 
 /** It reads every page, and throws DamagedData for a bad one. */
 export async function readSnapshotFacts(bolt: Bolt): Promise<SnapshotFacts> {

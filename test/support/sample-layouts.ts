@@ -289,7 +289,12 @@ function usingEtcd(
   const servers = Object.values(members).map((address) => `https://${address}:2379`)
   const flags: Record<string, string> = { servers: servers.join(','), ...given }
   const path = `${MANIFESTS}/kube-apiserver.yaml`
-  const manifest = String(files[path]).replace(/(?<=--etcd-(\w+)=).*/g, (old, name: string) => flags[name] ?? old)
+  let manifest = String(files[path]).replace(/(?<=--etcd-(\w+)=).*/g, (old, name: string) => flags[name] ?? old)
+  if (given.cafile) {
+    manifest = manifest
+      .replace('  hostNetwork:', `    - mountPath: ${ETCD_SSL}\n      name: etcd-certs-0\n$&`)
+      .replace('status:', `  - hostPath:\n      path: ${ETCD_SSL}\n    name: etcd-certs-0\n$&`)
+  }
   const kept = Object.entries(files).filter(([each]) => !gone.test(each) && each !== `${MANIFESTS}/etcd.yaml`)
   return { ...Object.fromEntries(kept), [path]: manifest }
 }

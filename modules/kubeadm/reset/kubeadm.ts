@@ -2,16 +2,13 @@
 import type { Host } from '#agent/api/host.ts'
 import { asBookkeeping, notePath, writeFiles } from '#agent/kubeadm/repair-state.ts'
 import { refuse } from '#lib/errors.ts'
+import { minorOf } from '#lib/release.ts'
 import type { Change } from '#protocol/change.ts'
 import type { ClusterView } from './model.ts'
 
 export async function kubeadmMinor(host: Host): Promise<number> {
   const { stdout, stderr } = await host.query(['kubeadm', 'version', '-o', 'short'])
   return minorOf(stdout) || refuse(`kubeadm does not run on this host: ${stderr.trim()}`, 'Install it.')
-}
-
-export function minorOf(version: string): number {
-  return Number(/^v?1\.(\d+)/.exec(version)?.[1])
 }
 
 /** kubeadm would use these variables, and copy them into the manifests that it writes. */

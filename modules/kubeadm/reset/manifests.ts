@@ -2,7 +2,7 @@
 import { basename, join } from 'node:path'
 import type { Host } from '#agent/api/host.ts'
 import { joinHostPort } from '#agent/formats/address.ts'
-import { flagList } from '#agent/formats/flags.ts'
+import { configuredFlags, ownFlags, ownParts } from '#agent/kubeadm/manifest-edits.ts'
 import { commandOf, flagsOf, hostPathOf, podsIn, readManifest, type StaticPod } from '#agent/kubeadm/static-pods.ts'
 import { refuse } from '#lib/errors.ts'
 import { CONTROL_PLANE } from '#protocol/control-plane.ts'
@@ -20,27 +20,6 @@ export interface Manifest {
 }
 
 const ENCRYPTION = 'encryption-provider-config'
-/** The flags that kubeadm writes by itself, with their values where those are fixed. */
-const KUBEADM_FLAG = new RegExp(
-  `^(?:${[
-    'advertise-|allo(?:w-privileged|cate-node-cidrs)=|(?:auth\\w+-)?kubeconfig=|(?:client|root)-ca-file=',
-    'etcd-(?:servers|\\w+file)=|kubelet-client-|proxy-client-|requestheader-|(?:(?:in)?secure-)?port=',
-    'service-(?:account-[a-z-]*key-file|cluster-ip-range)=|tls-(?:cert|private)|cluster-(?:cidr|name|signing-\\w+-file)=',
-    '(?:leader-elect|use-service-account-credentials|enable-bootstrap-token-auth)=true$',
-    '(?:peer-)?(?:cert-file|key-file|trusted-ca-file|client-cert-auth)=|listen-(?:client|peer)|name=',
-    '(?:experimental-)?(?:initial-|watch-progress-)|feature-gates=InitialCorruptCheck=true$|snapshot-count=10000$',
-    'authorization-mode=Node,RBAC$|enable-admission-plugins=NodeRestriction$|bind-address=127.0.0.1$',
-    'controllers=\\*,bootstrapsigner,tokencleaner$|kubelet-preferred-address-types=InternalIP,ExternalIP,Hostname$',
-    'service-account-issuer=https://kubernetes.default.svc.|listen-metrics-urls=http://127.0.0.1:2381$',
-  ].join('|')})`,
-)
-const KUBEADM_VOLUME =
-  /^(?:(?:ca|k8s|etcd)-certs(?:-\d)?|etcd-data|kubeconfig|flexvolume-dir|etc-pki.*|.*-ca-certificates)$/
-const SECTIONS = {
-  'kube-apiserver': 'apiServer',
-  'kube-controller-manager': 'controllerManager',
-  'kube-scheduler': 'scheduler',
-} as const
 
 export function readManifests(host: Host, record: ResetRecord, view: ClusterView, minor: number): Manifest[] {
   if (!record.controlPlane) return []
@@ -80,7 +59,7 @@ export function checkManifest(host: Host, record: ResetRecord, view: ClusterView
     }
   } else if (
     component === 'kube-apiserver' &&
-    !configuredFlags(component, view).some(([flag]) => flag === ENCRYPTION)
+    !configuredFlags(component, view.configuration).some(([flag]) => flag === ENCRYPTION)
   ) {
     if (!view.encrypts && (record.freshManifests || !edits.includes(`--${ENCRYPTION}`))) return
     refuse(
@@ -114,38 +93,18 @@ function etcdFault(etcd: StaticPod, { controlPlane }: ResetRecord, minor: number
 }
 
 function editsOf(component: string, words: string[], found: StaticPod | undefined, view: ClusterView): string[] {
-  const section = sectionOf(component, view)
-  const given = [...configuredFlags(component, view), ['data-dir', clustersEtcdDir(view)]].map((pair) => pair.join('='))
-  const flags = flagList(words)
-    .filter((pair) => !KUBEADM_FLAG.test(pair.join('=')) && !given.includes(pair.join('=')))
-    .map(([flag]) => `--${flag}`)
+  const flags = ownFlags(component, words, view.configuration)
   if (!found) return flags
-  const { containers, volumes } = found.pod.spec
-  const { env, image = '' } = containers[0]!
-  const named = (kind: string, own?: { name: string }[], known?: { name: string }[]) =>
-    (own ?? []).flatMap(({ name }) =>
-      KUBEADM_VOLUME.test(name) || known?.some((each) => each.name === name) ? [] : `${kind} ${name}`,
-    )
+  const { image = '' } = found.pod.spec.containers[0]!
   return [
     ...flags,
-    ...named('volume', volumes, section?.extraVolumes),
-    ...named('variable', env, section?.extraEnvs),
-    ...named('container', containers.slice(1)),
+    ...ownParts(found, view.configuration),
     ...(component === 'etcd' || image.includes(`:${view.kubernetesVersion}`) ? [] : [`image ${image}`]),
   ]
 }
 
 export function clustersEtcdDir({ configuration }: ClusterView): string {
   return configuration?.etcd?.local?.dataDir ?? '/var/lib/etcd'
-}
-
-function sectionOf(component: string, { configuration }: ClusterView) {
-  return component === 'etcd' ? configuration?.etcd?.local : configuration?.[SECTIONS[component as 'kube-scheduler']]
-}
-
-function configuredFlags(component: string, view: ClusterView): string[][] {
-  const given = sectionOf(component, view)?.extraArgs ?? {}
-  return Array.isArray(given) ? given.map(({ name, value }) => [name, value]) : Object.entries(given)
 }
 
 /** The name of kubeadm's preflight check that etcd's folder is empty. */

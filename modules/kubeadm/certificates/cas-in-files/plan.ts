@@ -6,7 +6,7 @@ import { certificateFolders, certificatesBelow, kubeconfigFiles } from '#agent/k
 import { findStaticPod, flagsOf, hostPathOf } from '#agent/kubeadm/static-pods.ts'
 import { unique } from '#lib/data.ts'
 import { CONTROL_PLANE } from '#protocol/control-plane.ts'
-import { kubeletClientCa } from '../kubelet-trust.ts'
+import { kubeletClientCa } from '#agent/kubeadm/kubelet-trust.ts'
 import { parseCas, replaceInKubeconfig, replaceInPem } from '../replace-cas.ts'
 import type * as specs from './spec.ts'
 

@@ -6,7 +6,7 @@ import { pkiDir, readCertificate } from '#agent/kubeadm/pki.ts'
 import { runningService, serviceRuns } from '#agent/kubeadm/running-service.ts'
 import { isNoNode } from '#agent/kubeadm/serving.ts'
 import { changedSince } from '#agent/kubeadm/stale-credentials.ts'
-import { kubeletClientCa } from '../kubelet-trust.ts'
+import { kubeletClientCa } from '#agent/kubeadm/kubelet-trust.ts'
 import type * as specs from './spec.ts'
 
 export const restartStaleKubelet: Planner<typeof specs.restartStaleKubelet> = async (_args, host) => {

@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path'
-import type { HasFiles } from '#agent/api/host.ts'
-import { fieldAt } from '#agent/formats/fields.ts'
-import { readKubelet } from '#agent/kubeadm/kubelet.ts'
+import type { HasFiles } from '../api/host.ts'
+import { fieldAt } from '../formats/fields.ts'
+import { readKubelet } from './kubelet.ts'
 
 /** The file with the CA by which kubelet knows its clients. */
 export function kubeletClientCa(host: HasFiles): string | undefined {
