@@ -101,9 +101,9 @@ export function nodeName({ files }: HasFiles): string {
 
 /** By kubelet's own file, where the kubeconfig is lost. */
 export function certifiedName(files: Files, kubeconfig: string): string | undefined {
-  const pem = orUndefined(() => readCredentials(files, kubeconfig).cert) ?? files.read(kubeletClientPem(readKubelet({ files })))
+  const pem =
+    orUndefined(() => readCredentials(files, kubeconfig).cert) ?? files.read(kubeletClientPem(readKubelet({ files })))
   return orUndefined(() => /^CN=system:node:(.+)$/m.exec(new X509Certificate(pem!).subject)?.[1])
-}
 }
 
 /** The path of the container runtime's socket; DOCKERSHIM where kubelet drives Docker itself. */

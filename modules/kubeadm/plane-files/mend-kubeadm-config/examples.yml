@@ -1,0 +1,2 @@
+- name: Keep the cures through the next upgrade
+  mend_kubeadm_config:
