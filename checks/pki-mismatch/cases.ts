@@ -1,6 +1,7 @@
 import t from 'tap'
 import { certificate, set } from '../../test/support/sample-facts.ts'
 import { diagnose, read, trees } from '../../test/support/sample-layout-facts.ts'
+import { lostCredential } from '../../test/support/sample-plane-facts.ts'
 import { ETCD_SSL } from '../../test/support/sample-layouts.ts'
 
 export const cases = {
@@ -10,6 +11,13 @@ export const cases = {
   'a wrong key must not be loaded by a restart': [
     ({ cp1 }) => ((certificate(cp1, 'apiserver.crt').wrongKey = 'key'), (cp1.pods[1].difference = 'is older')),
     'error pki-mismatch cp1',
+  ],
+  'a leaf that the host can issue again': [
+    ({ cp1 }) => {
+      const leaf = set(certificate(cp1, 'apiserver.crt'), { notFrom: 'ca.crt' })
+      cp1.credentials = [lostCredential({ path: leaf.path, isMisfit: true })]
+    },
+    'error pki-mismatch cp1 run fix-pki --limit cp1',
   ],
   'an odd service-account key explains the tokens': [
     ({ cp3, w1 }) => {

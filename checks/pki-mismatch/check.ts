@@ -5,6 +5,7 @@ import { listSome } from '#lib/words.ts'
 import type { Facts } from '#protocol/health.ts'
 import { UNAUTHORIZED, UNKNOWN_AUTHORITY } from '../shared/errors.ts'
 import { partsUsing } from '../shared/pki/parts.ts'
+import { FIX_PKI, fixPki } from '../shared/pki/remedy.ts'
 
 type Trust = Facts['pki']['trust'][number]
 
@@ -24,7 +25,9 @@ export default defineCheck({
       cause: 'a second `kubeadm init` made new CAs, or files of two clusters were mixed',
     },
   ],
+  repairs: FIX_PKI,
   needs: ['pki', 'cluster'],
+  uses: ['credentials'],
   evaluate(node, facts) {
     const authorities = foreignAuthorities(node, facts)
     // Beside a wrong CA it is the right leaves that look foreign.
@@ -32,7 +35,15 @@ export default defineCheck({
   },
 })
 
-function foreignAuthorities({ pki, role }: NodeFacts, facts: ClusterFacts): Draft[] {
+/** The repair, if it can make each of these files again. */
+function cureOf({ host, credentials = [] }: NodeFacts, paths: string[]): Partial<Draft> {
+  const isMendable = (path: string) =>
+    credentials.some((fault) => fault.path === path && fault.kind !== 'shared' && !fault.obstacle)
+  return paths.every(isMendable) ? { repair: fixPki(host), advice: undefined } : {}
+}
+
+function foreignAuthorities(node: NodeFacts, facts: ClusterFacts): Draft[] {
+  const { pki, role } = node
   return groupBy(pki?.trust ?? [], ({ authority }) => authority).flatMap((group): Draft | [] => {
     const { authority } = group[0]!
     const usual = usualKeys(authority, facts)
@@ -50,6 +61,10 @@ function foreignAuthorities({ pki, role }: NodeFacts, facts: ClusterFacts): Draf
           ? `${SECOND_INIT} Restore the old CA on the control plane, or reset this node and join it again.`
           : `${SECOND_INIT} Restore that CA and its key from another control plane or a backup, then reissue what it signs.`,
       breaks: odd.flatMap(({ place }) => partsUsing(place)),
+      ...cureOf(
+        node,
+        odd.map(({ place }) => place),
+      ),
     }
   })
 }
@@ -74,9 +89,9 @@ function usualKeys(authority: string, { nodes, planes, cluster }: ClusterFacts):
   )
 }
 
-function misfits({ pki }: NodeFacts): Draft[] {
-  return (pki?.certificates ?? []).flatMap(({ path, kind, wrongKey, notFrom }): Draft | [] => {
-    const draft = { subject: path, severity: 'error' as const, breaks: partsUsing(path) }
+function misfits(node: NodeFacts): Draft[] {
+  return (node.pki?.certificates ?? []).flatMap(({ path, kind, wrongKey, notFrom }): Draft | [] => {
+    const draft = { subject: path, severity: 'error' as const, breaks: partsUsing(path), follows: [path] }
     const reissue = /^\/etc\/kubernetes\/|\/pki\//.test(path)
       ? 'Restore the pair from a backup, or move it away and have `kubeadm init phase` make it again.'
       : 'Restore the pair from a backup, or have the installer that made it make it again.'
@@ -90,6 +105,7 @@ function misfits({ pki }: NodeFacts): Draft[] {
         symptoms: ['"tls: private key does not match public key", at the next start'],
         advice:
           kind === 'ca' ? 'Restore the pair from another control plane or a backup. Never make a new CA.' : reissue,
+        ...cureOf(node, [path]),
       }
     }
     if (!notFrom) return []
@@ -99,6 +115,7 @@ function misfits({ pki }: NodeFacts): Draft[] {
       evidence: [`${path} was not issued by ${notFrom}`],
       symptoms: ['"x509: certificate signed by unknown authority", or "Unauthorized"'],
       advice: reissue,
+      ...cureOf(node, [path]),
     }
   })
 }
@@ -129,6 +146,7 @@ function serviceAccount(node: NodeFacts, { planes }: ClusterFacts): Draft[] {
       symptoms: ['pods get "Unauthorized", depending on which control plane signed and which answers'],
       advice: `${SECOND_INIT} Put one pair of sa.key and sa.pub on every control plane, then run refresh-sa-tokens.`,
       breaks: KEY_USERS,
+      follows: [PART.tokens],
     },
   ]
 }

@@ -3,6 +3,7 @@ import type { Host } from '#agent/api/host.ts'
 import { addressesIn } from '#agent/formats/address-text.ts'
 import { nodeAddressesIn } from '#agent/formats/address.ts'
 import { certificatesIn, namesOf } from '#agent/formats/certificate.ts'
+import { findCredentialFaults } from '#agent/kubeadm/credential-faults.ts'
 import { readCredentials } from '#agent/kubeadm/credentials.ts'
 import { apiServersEtcd } from '#agent/kubeadm/etcd-access.ts'
 import { readKubelet } from '#agent/kubeadm/kubelet.ts'
@@ -12,7 +13,7 @@ import { findStaticPod, flagsOf } from '#agent/kubeadm/static-pods.ts'
 import { keyIdOf, serviceAccountKeys } from '#agent/kubeadm/tokens.ts'
 import { walk } from '#agent/os/files.ts'
 import { orUndefined } from '#lib/data.ts'
-import { defineCollector, NODES } from '../../collector.ts'
+import { defineCollector, NODES, WITH_KUBELET } from '../../collector.ts'
 
 interface Certificate {
   path: string
@@ -80,6 +81,8 @@ export const pki = defineCollector({ on: [...NODES, 'etcd'] }, ({ host }) => {
     serviceAccount: findStaticPod(host, 'kube-apiserver') ? serviceAccountKeys(host) : undefined,
   }
 })
+
+export const credentials = defineCollector({ on: WITH_KUBELET }, ({ host }) => findCredentialFaults(host))
 
 /** Where kubeadm did not set etcd up, only flags tell its files. Each leaf goes with the CA that its other side trusts. */
 function etcdPki(host: Host, known: Certificate[]): { certificates: Certificate[]; trust: Trust[] } {

@@ -1,0 +1,26 @@
+import { defineCheck, PART, type Draft } from '#controller/doctor/check.ts'
+import { API_REFUSED } from '../shared/errors.ts'
+import { AMONG_MANIFESTS, FIX_MANIFEST, remedy } from '../shared/manifests/remedy.ts'
+
+export default defineCheck({
+  id: 'missing-manifest',
+  finds: 'a manifest of the control plane that is deleted, empty, or overwritten with that of another pod',
+  ...AMONG_MANIFESTS,
+  explains: [{ ...API_REFUSED, cause: 'the manifest of the API server or of etcd is gone' }],
+  repairs: FIX_MANIFEST,
+  needs: ['lostManifests'],
+  onAnyHost: true,
+  evaluate: ({ host, lostManifests = [] }) =>
+    lostManifests.flatMap(({ name, path, absence, elsewhere, obstacle }): Draft | [] => {
+      if (!absence) return []
+      return {
+        subject: path,
+        severity: 'error',
+        message: elsewhere ? 'kubelet looks for the manifests in the wrong folder' : `${name} has no manifest`,
+        evidence: [`${path} ${absence}`],
+        ...remedy(host, !obstacle, obstacle!),
+        breaks: [name],
+        follows: elsewhere ? [name, PART.kubelet, PART.pods] : [],
+      }
+    }),
+})

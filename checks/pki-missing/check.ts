@@ -1,0 +1,39 @@
+import { defineCheck, type Draft } from '#controller/doctor/check.ts'
+import { API_REFUSED } from '../shared/errors.ts'
+import { FIX_PKI, fixPki, partsLacking } from '../shared/pki/remedy.ts'
+
+export default defineCheck({
+  id: 'pki-missing',
+  finds: "a certificate, key or kubeconfig of kubeadm's or of kubelet that is missing or empty, or does not parse",
+  after: ['stale-address', 'ca-missing'],
+  before: ['pki-mismatch'],
+  explains: [
+    { ...API_REFUSED, cause: 'a certificate or key of the API server or etcd is lost' },
+    {
+      sample: 'open /etc/kubernetes/pki/apiserver.crt: no such file or directory',
+      pattern:
+        /(?:\.crt|\.key|\.conf|current\.pem): no such file|failed to find any PEM data|no configuration has been provided|unable to load bootstrap kubeconfig/i,
+      cause: 'the file was deleted, or a full disk or a power cut has left it empty',
+    },
+  ],
+  repairs: FIX_PKI,
+  needs: ['credentials'],
+  evaluate: ({ host, credentials = [] }) =>
+    credentials.flatMap((fault): Draft | [] => {
+      const { name, kind, path, problem, isMisfit, users, obstacle } = fault
+      if (kind === 'shared' || isMisfit) return []
+      const what = kind === 'leaf' ? `The certificate or key of ${name}` : `The kubeconfig ${name}`
+      return {
+        subject: path,
+        severity: users.length > 0 || name === 'admin.conf' ? 'error' : 'warning',
+        message: `${what} cannot be loaded`,
+        evidence: [problem, ...(users.length > 0 ? [`${users.join(' and ')} cannot start without it`] : [])],
+        ...(obstacle
+          ? {
+              advice: `It cannot be made again here: ${obstacle}. Restore it from a backup, or have its CA issue a new one.`,
+            }
+          : { repair: fixPki(host) }),
+        breaks: partsLacking(fault),
+      }
+    }),
+})
