@@ -24,3 +24,8 @@ etcd_size() { etcdctl endpoint status -w fields | awk '/"DBSize"/ { print $3 }';
 write_megabyte() { head -c 1000000 /dev/zero | tr '\0' x | etcdctl put /junk >/dev/null; }
 # Signs a certificate again with its CA, so that it has just run out.
 expire() { openssl x509 -in "$1.crt" -CA "$2.crt" -CAkey "$2.key" -days 0 -out "$1.new" && mv "$1.new" "$1.crt"; }
+
+runs() { pgrep -f "^$1 " >/dev/null; }
+# Out of the folders in which a repair looks for copies. A file that is as it was stays untouched.
+keep() { mkdir -p /var/tmp/kept; cp -p "$@" /var/tmp/kept/; }
+put_back() { for file; do cmp -s "/var/tmp/kept/${file##*/}" "$file" || cp -p "/var/tmp/kept/${file##*/}" "$file"; done; }
