@@ -90,7 +90,9 @@ export function findCredentialFaults(host: HasFiles): CredentialFault[] {
       note('kubeconfig', name, path, usersOf(path), ofKubeconfig(path))
   }
   const { kubeconfig } = readKubelet(host)
-  if (hasJoined(host)) note('kubelet', 'kubelet.conf', kubeconfig, ['kubelet'], ofKubeconfig(kubeconfig))
+  // Then the fault is in kubelet's flag, and not in the file.
+  const isMisnamed = !files.stat(kubeconfig) && files.stat('/etc/kubernetes/kubelet.conf')
+  if (hasJoined(host) && !isMisnamed) note('kubelet', 'kubelet.conf', kubeconfig, ['kubelet'], ofKubeconfig(kubeconfig))
   return faults.map((fault) => ({ ...fault, obstacle: obstacleTo(host, dir, fault, issued) }))
 }
 

@@ -29,7 +29,9 @@ const PATTERNS: [Rejection['kind'], RegExp][] = [
 
 /** A component names only the first flag or gate that it rejects, so the next shows once that one is gone. */
 export async function findRejections(host: Host, pod: StaticPod): Promise<Rejection[]> {
-  return rejectionsIn((await readLastRun(host, pod))?.lines ?? [], pod)
+  // A runtime that is down is a fault of its own.
+  const run = host.live ? await readLastRun(host, pod).catch(() => undefined) : undefined
+  return rejectionsIn(run?.lines ?? [], pod)
 }
 
 /** What the manifest no longer has is over. */

@@ -50,7 +50,8 @@ export function isControlPlane(host: HasFiles): boolean {
   const { manifestsDir, kubeconfig } = readKubelet(host)
   const hasUsual = ['', STOPPED_PREFIX].some((prefix) => has(join(manifestsDir, `${prefix}kube-apiserver.yaml`)))
   // A reset removes these, and a join that is under way has no kubeconfig of kubelet yet.
-  const wasOne = () => [kubeconfig, ...CONTROL_PLANE_MARKS].every(has)
+  const wasOne = () =>
+    has(kubeconfig) && (has(join(manifestsDir, 'kube-controller-manager.yaml')) || CONTROL_PLANE_MARKS.every(has))
   return hasUsual || findStaticPod(host, 'kube-apiserver') !== undefined || wasOne()
 }
 

@@ -27,7 +27,7 @@ export const podFaults = defineCollector({ on: WITH_KUBELET }, ({ host }) => {
       const isOwn = CONTROL_PLANE.includes(pod.name)
       const [files, rejections, holdup] = await Promise.all([
         isOwn ? findFileFaults(host, pod) : [],
-        isOwn ? findRejections(host, pod).catch(() => []) : [],
+        isOwn ? findRejections(host, pod) : [],
         findHoldup(host, pod, journal).catch((): Holdup => ({})),
       ])
       const volumes = findVolumeFaults(host, pod).map((fault) => (isOwn ? fault : { ...fault, cure: undefined }))

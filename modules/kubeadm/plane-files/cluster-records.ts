@@ -4,7 +4,7 @@ import type { Host } from '#agent/api/host.ts'
 import { openKubeApi } from '#agent/clients/kube-api.ts'
 import type { ConfigMap, Node, Pod } from '#agent/formats/kube-objects.ts'
 import { decodePod } from '#agent/formats/stored-pod.ts'
-import { serverOf } from '#agent/kubeadm/credentials.ts'
+import { ADMIN_CONF, serverOf } from '#agent/kubeadm/credentials.ts'
 import { DATABASE, memberFolder, withDatabase } from '#agent/kubeadm/etcd-data.ts'
 import { KUBEADM_CONFIG } from '#agent/kubeadm/kubeadm-config.ts'
 import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
@@ -56,8 +56,10 @@ export async function readConfiguration(host: Host): Promise<string | undefined>
 
 /** Through the host's own API server, or else through the endpoint. */
 async function fromApi(host: Host): Promise<ClusterRecords | undefined> {
-  const endpoint = orUndefined(() => new URL(serverOf(host.files, '/etc/kubernetes/admin.conf')!).origin)
-  const clients = host.live ? [host.api(), ...(endpoint ? [openKubeApi(host.files, undefined, endpoint)] : [])] : []
+  const endpoint = orUndefined(() => new URL(serverOf(host.files, ADMIN_CONF)!).origin)
+  const clients = host.live
+    ? [host.api(), ...(endpoint ? [openKubeApi(host.files, undefined, ADMIN_CONF, endpoint)] : [])]
+    : []
   for (const api of clients) {
     const answers = await Promise.all([
       api.get<ConfigMap>(KUBEADM_CONFIG),

@@ -11,7 +11,7 @@ import type { Cure } from '#protocol/manifest-cure.ts'
 
 /** Those in a manifest that parses, each in a whole clause. */
 export async function faultsOfPod(host: Host, pod: StaticPod): Promise<{ problem: string; cure?: Cure }[]> {
-  const rejections = host.live ? await findRejections(host, pod).catch(() => []) : []
+  const rejections = await findRejections(host, pod)
   const files = await findFileFaults(host, pod)
   return [
     ...rejections.map(({ said, cure }) => ({ problem: `${pod.name} says: ${said}`, cure })),

@@ -3,7 +3,6 @@ plant:
   - cp1: |-
       keep $M/kube-controller-manager.yaml; rm $M/kube-controller-manager.yaml
       wait_for '! kubectl -n kube-system get pod kube-controller-manager-cp1'
-      export ETCDCTL_API=3 ETCDCTL_CACERT=$P/etcd/ca.crt ETCDCTL_CERT=$P/etcd/peer.crt ETCDCTL_KEY=$P/etcd/peer.key
       etcdctl compact --physical "$(etcdctl get none -w fields | sed -n 's/"Revision" : //p')"
 shows:
   cp1: '! runs kube-controller-manager'
