@@ -1,4 +1,5 @@
 import { X509Certificate } from 'node:crypto'
+import type { DialOutcome } from '#protocol/network.ts'
 
 export interface LocalAddress {
   address: string
@@ -11,6 +12,10 @@ export interface Network {
   /** Those of every interface that is up, loopback included. */
   addresses: () => LocalAddress[]
   canConnect: (host: string, port: number, seconds: number) => Promise<boolean>
+  /** The same, and how it fails. */
+  dial: (host: string, port: number, seconds: number) => Promise<DialOutcome>
+  /** Asks this DNS server for a name. Gives true for an address, or else a code such as ETIMEOUT or ENOTFOUND. */
+  askDns: (server: string, name: string, seconds: number) => Promise<true | string>
   /** As the host's programs resolve it, so /etc/hosts counts. None if the name is unknown. */
   resolve: (name: string) => Promise<string[]>
   /** Whatever is served there, unverified. */

@@ -3,13 +3,23 @@ import type { Socket } from 'node:net'
 import { networkInterfaces } from 'node:os'
 import { failure, messageOf } from '#lib/errors.ts'
 import { within } from '#lib/stopping.ts'
+import type { DialOutcome } from '#protocol/network.ts'
 import type { HttpAnswer, LocalAddress, Network, ProbeOptions } from '../api/network.ts'
 import { httpRequest } from './http.ts'
 
 const HANDSHAKE_SECONDS = 3
+const LAST_LOOK_SECONDS = 0.02
+const DNS_RETRY_MS = 400
+const DIAL_OUTCOMES: Record<string, DialOutcome> = {
+  ECONNREFUSED: 'refused',
+  ETIMEDOUT: 'silent',
+  EHOSTUNREACH: 'unreachable',
+  EACCES: 'unreachable',
+  ENETUNREACH: 'unrouted',
+}
 
 export function openNetwork(): Network {
-  return { addresses, canConnect, resolve, servedCertificate, probe }
+  return { addresses, canConnect, dial, askDns, resolve, servedCertificate, probe }
 }
 
 function addresses(): LocalAddress[] {
@@ -24,8 +34,26 @@ function addresses(): LocalAddress[] {
 }
 
 async function canConnect(host: string, port: number, seconds: number): Promise<boolean> {
+  return (await dial(host, port, seconds)) === 'open'
+}
+
+async function dial(host: string, port: number, seconds: number): Promise<DialOutcome> {
   const { connect } = await import('node:net')
-  return onceOpen(connect({ host, port }), 'connect', seconds, () => true).catch(() => false)
+  return onceOpen(connect({ host, port }), 'connect', seconds, (): DialOutcome => 'open').catch(
+    ({ code }: NodeJS.ErrnoException) => (code ? (DIAL_OUTCOMES[code] ?? 'failed') : 'silent'),
+  )
+}
+
+/** A lost datagram is no fault, so the question is sent again while there is time. */
+async function askDns(server: string, name: string, seconds: number): Promise<true | string> {
+  const { Resolver } = await import('node:dns/promises')
+  const resolver = new Resolver({ timeout: DNS_RETRY_MS, tries: 4 })
+  resolver.setServers([server])
+  const asking = resolver.resolve(name, server.includes(':') ? 'AAAA' : 'A')
+  return patiently(seconds, asking)
+    .then(() => true as const)
+    .catch(({ code }: NodeJS.ErrnoException) => code ?? 'ETIMEOUT')
+    .finally(() => resolver.cancel())
 }
 
 async function resolve(name: string): Promise<string[]> {
@@ -48,11 +76,17 @@ function probe(url: string, { seconds, ...tls }: ProbeOptions): Promise<HttpAnsw
 async function onceOpen<T>(socket: Socket, event: string, seconds: number, read: () => T): Promise<T> {
   try {
     const opening = new Promise((opened, failed) => socket.once(event, opened).on('error', failed))
-    await within(seconds, opening, new Error(`no answer in ${seconds} s`))
+    await patiently(seconds, opening)
     return read()
   } finally {
     socket.destroy()
   }
+}
+
+/** Timers fire before sockets are read, so an agent that was busy takes one more look before it gives up. */
+function patiently<T>(seconds: number, answer: Promise<T>): Promise<T> {
+  const late = new Error(`no answer in ${seconds} s`)
+  return within(seconds, answer, late).catch(() => within(LAST_LOOK_SECONDS, answer, late))
 }
 
 function noAnswer(target: string) {
