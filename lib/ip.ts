@@ -17,6 +17,15 @@ export function numberToIp(value: bigint, width: 32 | 128): string {
   return shortest(digits.replace(/.{4}(?!$)/g, '$&:'))
 }
 
+/** The range is an address, `ADDRESS/PREFIX` or `FIRST-LAST`. It holds no address of the other family. */
+export function isInRange(address: string, range: string): boolean {
+  const [ends = '', prefix] = range.split('/')
+  const [value, first, last = first] = [address, ...ends.split('-')].map(ipToNumber)
+  if (value === undefined || first === undefined || address.includes(':') !== range.includes(':')) return false
+  const hostBits = prefix ? BigInt((address.includes(':') ? 128 : 32) - Number(prefix)) : 0n
+  return value >> hostBits >= first >> hostBits && value >> hostBits <= last! >> hostBits
+}
+
 function shortest(ipv6: string): string {
   return new URL(`http://[${ipv6}]`).hostname.slice(1, -1)
 }
