@@ -7,6 +7,7 @@ import { once } from '#lib/data.ts'
 import { messageOf, NodemendError } from '#lib/errors.ts'
 import { within } from '#lib/stopping.ts'
 import type { NodeHealth, Probe } from '#protocol/health.ts'
+import type { Target } from '#protocol/network.ts'
 
 /** A host's main role, or `none`. It is an `etcd-pod` too if it runs etcd as a static pod. */
 export type HostKind = NodeHealth['role'] | 'etcd-pod'
@@ -27,6 +28,8 @@ export interface Collector<Fact = unknown> {
 /** What the collectors on a host share, so that nothing is asked twice. */
 export interface FactContext {
   host: Host
+  /** The ports of other hosts that the controller wants dialled. */
+  targets: Target[]
   apiProbe: () => Promise<Probe>
   /** Fails at once where the probe has found the API down. */
   api: () => Promise<KubeReader>
@@ -44,7 +47,7 @@ const PROBE_SECONDS = 4
 /** Nodes are busy now and then, not least with the collectors. So a slower answer is timed again, while there is time. */
 const [QUICK_MS, RETIMING_MS] = [500, 3000]
 
-export function openFactContext(host: Host): FactContext {
+export function openFactContext(host: Host, targets: Target[] = []): FactContext {
   let hasAnswered = false
   const apiProbe = once(async () => {
     const api = host.api()
@@ -63,6 +66,7 @@ export function openFactContext(host: Host): FactContext {
   const dialled = new Map<string, Promise<boolean>>()
   return {
     host,
+    targets,
     apiProbe,
     api,
     nodes: once(async () => (await api()).list<Node>('/api/v1/nodes')),

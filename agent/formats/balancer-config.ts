@@ -47,6 +47,23 @@ export function keepalivedAddresses(config: string): string[] {
     .flatMap((text) => parseAddress(text)?.text ?? [])
 }
 
+/** How the instance that holds an address speaks to its peers. It has none if it uses multicast. */
+export function keepalivedInstance(config: string, address: string) {
+  const text = uncommented(config, '#!')
+  const instance = text.split(/\bvrrp_instance\b/).find((each) => keepalivedAddresses(each).includes(address)) ?? ''
+  const setting = (name: string, within = instance) => new RegExp(`^\\s*${name}\\s+"?([^\\s"]+)`, 'm').exec(within)?.[1]
+  const peers = valuesOf(instance, /\bunicast_peer\s*\{([^}]*)\}/g).flatMap((block) => block.split(/\s+/))
+  return {
+    routerId: Number(setting('virtual_router_id')) || undefined,
+    device: setting('interface'),
+    source: parseAddress(setting('(?:unicast|mcast)_src_ip') ?? '')?.text,
+    peers: peers.flatMap((peer) => parseAddress(peer)?.text ?? []),
+    group: address.includes(':')
+      ? (setting('vrrp_mcast_group6', text) ?? 'ff02::12')
+      : (setting('vrrp_mcast_group4', text) ?? '224.0.0.18'),
+  }
+}
+
 export function keepalivedTracks(config: string): boolean {
   return /\btrack_(?:script|process)\b/.test(uncommented(config, '#!'))
 }

@@ -13,7 +13,7 @@ import { findStaticPod, flagsOf } from './static-pods.ts'
 export { leadsOnlyTo } from '#protocol/topology.ts'
 
 /** Those of container networks, IPVS and node-local DNS. Many hosts have the same address on one of them. */
-const INNER_INTERFACE =
+export const INNER_INTERFACE =
   /^(?:docker|br-[\da-f]{12}$|cni|flannel|tunl|cali|\w+\.cali|cilium|weave|kube-|lvscare|nodelocaldns)/
 
 /** Each `host:port` that kubelet and admin.conf look for the API at, with the first file that names it. */

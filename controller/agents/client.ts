@@ -121,13 +121,18 @@ export class AgentClient {
     return (await this.#alone({ module, args, mode: 'check' }, asRoot)).result as ResultOf<S>
   }
 
+  /** The same without waiting for the reads that the agent has in hand. */
+  async readAtOnce<S extends StepSpec>({ name: module }: S, args: PlannerArgs<S>) {
+    return (await this.#alone({ module, args, mode: 'check', unqueued: true }, this.asRoot)).result as ResultOf<S>
+  }
+
   /** The same for a planner that changes nothing. Unlike a check, it asks again a server that was silent before. */
   async look<S extends StepSpec>({ name: module }: S, args: PlannerArgs<S>, download?: Download) {
     const { result, warnings = [] } = await this.#alone({ module, args, mode: 'unjournaled' }, this.asRoot, download)
     return { result: result as ResultOf<S>, warnings }
   }
 
-  async #alone(task: Pick<TaskRequest, 'module' | 'args' | 'mode'>, asRoot: boolean, download?: Download) {
+  async #alone(task: Pick<TaskRequest, 'module' | 'args' | 'mode' | 'unqueued'>, asRoot: boolean, download?: Download) {
     const step = { key: task.module, name: task.module, order: 0, block: task.module }
     const reply = await this.task(
       { ...task, run: this.header, step, user: asRoot ? 'root' : undefined },

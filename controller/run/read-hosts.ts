@@ -32,7 +32,7 @@ export async function readHosts<T>(
   command: string,
   given: Reading,
   hosts: string[],
-  read: (client: Pick<AgentClient, 'read'>, host: string) => Promise<T>,
+  read: (client: Pick<AgentClient, 'read' | 'readAtOnce'>, host: string) => Promise<T>,
 ): Promise<{ answers: T[]; errors: { host: string; error: ErrorData }[] }> {
   const { inventory, settings, signal } = given
   const { pool, clientIn } = openAgents(command, given)

@@ -33,6 +33,6 @@ export function addressBehind({ addresses }: NodeFacts, name: string): string | 
   return isIP(name) ? name : addresses?.hostsFile.find(({ names }) => names.includes(name.toLowerCase()))?.address
 }
 
-export function endpointText({ address, port }: Server): string {
+export function endpointText({ address, port }: Pick<Server, 'address' | 'port'>): string {
   return `${isIPv6(address) ? `[${address}]` : address}:${port}`
 }
