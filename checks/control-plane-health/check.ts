@@ -7,6 +7,7 @@ import { addressBehind, endpointText, vipsOf } from '../shared/addresses/owners.
 import { API_REFUSED, ETCD_TIMEOUT, LEASE_LOST, NOT_READY } from '../shared/errors.ts'
 import { explanationsOf, repairsIn } from '../shared/known-lines/known-line.ts'
 import { NODE_LINES } from '../shared/known-lines/kubelet.ts'
+import { electionOf } from '../shared/vips/groups.ts'
 import { evaluateLostHost } from './lost-hosts.ts'
 import { readiness } from './readiness.ts'
 
@@ -90,6 +91,7 @@ function sharedVips({ addresses, held }: NodeFacts, { nodes }: ClusterFacts): Dr
       evidence: [`it is on ${listSome(holders)}`],
       symptoms: ['connections to it are reset now and then'],
       advice: 'Their keepaliveds do not hear each other. Look at unicast_peer, the router id, and firewalls for VRRP.',
+      followsAnywhere: [electionOf(address)],
     }
   })
 }
