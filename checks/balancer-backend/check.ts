@@ -1,7 +1,7 @@
 import { defineCheck, PART, type Draft } from '#controller/doctor/check.ts'
 import { addressBehind, endpointText } from '../shared/addresses/owners.ts'
 import { API_EOF } from '../shared/network/errors.ts'
-import { apiAt, OUTCOMES } from '../shared/network/attempts.ts'
+import { apiAt, OUTCOMES } from '../shared/dials/attempts.ts'
 import { apiPortOf, hostBehind } from '../shared/network/backends.ts'
 
 export default defineCheck({

@@ -3,7 +3,7 @@ import { groupBy } from '#lib/data.ts'
 import type { Target } from '#protocol/network.ts'
 import { endpointText } from '../shared/addresses/owners.ts'
 import { API_REFUSED, KUBELET_UNREACHABLE } from '../shared/errors.ts'
-import { consequences, failedAttempts, isListening, listenersOf } from '../shared/network/attempts.ts'
+import { consequences, failedAttempts, isListening, listenersOf } from '../shared/dials/attempts.ts'
 
 const SETTINGS: Partial<Record<Target['kind'], [program: string, setting: string]>> = {
   api: ['kube-apiserver', '--bind-address in its manifest'],

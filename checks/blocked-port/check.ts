@@ -2,7 +2,7 @@ import { defineCheck } from '#controller/doctor/check.ts'
 import { API_REFUSED, ETCD_TIMEOUT, KUBELET_UNREACHABLE, SERVICE_TIMEOUT } from '../shared/errors.ts'
 import { adviceFor, describe } from '../shared/firewall/advice.ts'
 import { byRuleOn, ruleKey } from '../shared/firewall/flows.ts'
-import { attemptsText, consequences, failedAttempts, portsText } from '../shared/network/attempts.ts'
+import { attemptsText, consequences, failedAttempts, portsText } from '../shared/dials/attempts.ts'
 
 export default defineCheck({
   id: 'blocked-port',

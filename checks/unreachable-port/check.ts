@@ -3,7 +3,7 @@ import { groupBy, unique } from '#lib/data.ts'
 import { listSome } from '#lib/words.ts'
 import { endpointText } from '../shared/addresses/owners.ts'
 import { API_REFUSED, ETCD_TIMEOUT, KUBELET_UNREACHABLE } from '../shared/errors.ts'
-import { attemptsText, consequences, failedAttempts, portsText, type Attempt } from '../shared/network/attempts.ts'
+import { attemptsText, consequences, failedAttempts, portsText, type Attempt } from '../shared/dials/attempts.ts'
 import { oncePerFleet } from '../shared/network/fleet.ts'
 
 /** The hosts that have reached each port of another. */

@@ -6,7 +6,7 @@ import { listSome } from '#lib/words.ts'
 import type { Dial, DialOutcome, Target } from '#protocol/network.ts'
 import { endpointText } from '../addresses/owners.ts'
 import { obstacleTo, type Obstacle } from '../firewall/flows.ts'
-import { holderOf, oncePerFleet, sourceFor } from './fleet.ts'
+import { holderOf, oncePerFleet, sourceFor } from '../network/fleet.ts'
 
 /** It has no outcome if it was not dialled. */
 export interface Attempt extends Omit<Dial, 'outcome'> {
