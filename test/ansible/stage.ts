@@ -6,6 +6,7 @@ import { basename, join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
 import { nodemend } from '../support/cli.ts'
+import { installAgent } from '../support/installed-agent.ts'
 import { CASES_FOLDER } from './cases.ts'
 import { normalise, parseListing } from './normalise.ts'
 
@@ -36,6 +37,7 @@ export async function stage(testCase, site: Site, play) {
   writeFileSync(join(playbookDir, testCase.file), testCase.text)
   const server = testCase.web ? await startWebServer(site) : undefined
   const hosts = await hostsFor(testCase, site, folder)
+  if (!site.inventory) for (const { nodemend_dir } of Object.values(hosts)) installAgent(nodemend_dir)
   const inventory = join(folder, 'hosts.json')
   writeFileSync(inventory, JSON.stringify({ all: { hosts, vars: { web: server?.url ?? '' } } }))
   const options = { cwd: playbookDir, prefix: site.prefix, env: { ...site.env, no_proxy: '*', NO_PROXY: '*' } }

@@ -1,9 +1,10 @@
 // The recorded releases, and the means to run a command as one of their users.
-import { cpSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { startNodemend } from '../support/cli.ts'
+import { installAgentIn } from '../support/installed-agent.ts'
 import { writeTree } from '../support/tree.ts'
 
 export const PACKAGE = resolve(fileURLToPath(new URL('../..', import.meta.url)))
@@ -61,8 +62,11 @@ export function workplace(files = {}, { prefix, env, values }: Setting = {}) {
   const filled = JSON.stringify(files).replace(/@([A-Z_]+)@/g, (whole, name) => known[name] ?? whole)
   writeTree(dir, JSON.parse(filled))
   const own = { HOME: dir, XDG_STATE_HOME: join(dir, 'state'), XDG_CACHE_HOME: join(temporary, 'cache') }
-  const start = (...args: string[]) =>
-    startNodemend(args, { cwd: dir, prefix, env: { ...own, SSH_AUTH_SOCK: undefined, ...env } })
+  const start = (...args: string[]) => {
+    // With a prefix another build may run, which has an agent of its own. `agent` is about the installation itself.
+    if (!prefix && args[0] !== 'agent') foldersIn(dir).forEach(installAgentIn)
+    return startNodemend(args, { cwd: dir, prefix, env: { ...own, SSH_AUTH_SOCK: undefined, ...env } })
+  }
   return {
     dir,
     start,
@@ -70,6 +74,13 @@ export function workplace(files = {}, { prefix, env, values }: Setting = {}) {
     read: (path: string) => readFileSync(join(dir, path), 'utf8'),
     write: (more: object) => writeTree(dir, more),
   }
+}
+
+/** The hosts that are folders of the workplace. */
+function foldersIn(dir: string): string[] {
+  return readdirSync(dir)
+    .map((name) => join(dir, name))
+    .filter((root) => existsSync(join(root, 'etc')))
 }
 
 /** An inventory of hosts that are folders of the workplace. Their state folder is the same for root and other users. */

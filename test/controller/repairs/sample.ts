@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { nodemend } from '../../support/cli.ts'
+import { installAgentIn } from '../../support/installed-agent.ts'
 import { writeSampleCluster } from '../../support/sample-cluster.ts'
 import { scratch, snapshot, writeTree } from '../../support/tree.ts'
 
@@ -18,6 +19,7 @@ export function sampleOf(t, trees) {
 }
 
 function clusterIn(dir, roots) {
+  Object.values(roots).forEach(installAgentIn)
   return {
     roots,
     read: (host, path) => readFileSync(join(roots[host], path), 'utf8'),

@@ -14,7 +14,7 @@ function bundlesIn(dir) {
 }
 
 t.test('a host gets only the bundles that its tasks need, and gets each once', async (t) => {
-  const { dir, cli, read, write } = await project(t, { tasks, folders: { w1: {} } })
+  const { dir, cli, read, write } = await project(t, { tasks, folders: { w1: {} }, bare: true })
   t.equal((await cli('run site.yml --diff')).status, 0)
   const [files, ...others] = bundlesIn(dir)
   t.match(basename(files), /^builtin-files-/)

@@ -2,18 +2,21 @@ import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { startNodemend } from '../../support/cli.ts'
+import { installAgent, installAgentIn } from '../../support/installed-agent.ts'
 import { startLiveHost } from '../../support/live-host.ts'
 import { scratch, snapshot, writeTree } from '../../support/tree.ts'
 
 /**
  * A folder with site.yml, an inventory and the controller's state. Each of `folders` is a host under nodemend_root;
- * `live` adds a host of that name that can run commands, for which `{{ dir }}` is the folder.
+ * `live` adds a host of that name that can run commands, for which `{{ dir }}` is the folder. With `bare`, the hosts
+ * have no agent yet.
  */
-export async function project(t, { tasks, handlers = [], play = {}, folders = {}, live, files = {}, hosts = {} }) {
+export async function project(t, { tasks, handlers = [], play = {}, folders = {}, live, files = {}, hosts = {}, bare }) {
   const dir = scratch(t, files)
   const all = { hosts: {}, vars: { dir } }
   for (const [name, tree] of Object.entries(folders)) {
     writeTree(join(dir, name), { 'var/lib/': '', 'etc/': '', ...tree })
+    if (!bare) installAgentIn(join(dir, name))
     all.hosts[name] = { ansible_connection: 'local', nodemend_root: join(dir, name), ...hosts[name] }
   }
   const ssh = live && (await startLiveHost(t, dir))
@@ -26,7 +29,11 @@ export async function project(t, { tasks, handlers = [], play = {}, folders = {}
     'site.yml': JSON.stringify([{ hosts: 'all', gather_facts: false, ...play, tasks, handlers }], null, 1),
   })
   const options = { cwd: dir, env: { XDG_STATE_HOME: join(dir, 'state'), HOME: dir } }
-  const start = (line) => startNodemend([...line.split(' '), '--json'], options)
+  const start = (line) => {
+    // Only now, since a test may have replaced the runtime.
+    if (ssh && !bare) installAgent(ssh.variables.nodemend_dir, join(dir, 'node'))
+    return startNodemend([...line.split(' '), '--json'], options)
+  }
   return {
     dir,
     server: ssh?.server,
