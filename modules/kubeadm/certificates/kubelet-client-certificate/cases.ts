@@ -10,6 +10,6 @@ export default [
   },
   {
     module: ['sign_kubelet_renewal', 'kubelet_client_certificate'],
-    live: 'It needs the random result of an earlier step; test/controller/repairs/certificates.test.ts covers it.',
+    live: 'It needs the random result of an earlier step; test/controller/repairs/certificates.ts covers it.',
   },
 ]

@@ -3,7 +3,7 @@ import { controlPlane } from '../../../../test/support/sample-hosts.ts'
 export default [
   {
     module: ['sign_cas', 'extend_ca'],
-    live: 'It asks several hosts; test/controller/repairs/renew-ca.test.ts covers it.',
+    live: 'It asks several hosts; test/controller/repairs/renew-ca.ts covers it.',
   },
   {
     module: 'read_cas',

@@ -1,3 +1,3 @@
 export default [
-  { live: 'It needs the random result of an earlier step; test/controller/repairs/certificates.test.ts covers it.' },
+  { live: 'It needs the random result of an earlier step; test/controller/repairs/certificates.ts covers it.' },
 ]

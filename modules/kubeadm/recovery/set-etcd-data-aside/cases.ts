@@ -1,1 +1,1 @@
-export default [{ live: 'It names its folders after the run; test/controller/repairs/restore-etcd.test.ts covers it.' }]
+export default [{ live: 'It names its folders after the run; test/controller/repairs/restore-etcd.ts covers it.' }]

@@ -4,8 +4,7 @@ import { rememberNamedSecrets } from '#controller/files/written-secrets.ts'
 import { loadInventory } from '#controller/inventory/index.ts'
 import { hostScope } from '#controller/run/executor/variables.ts'
 import { mask, MASK, maskText, rememberReportedSecrets, rememberSecret } from '#controller/secrets/index.ts'
-import { encrypt } from './files/scratch.ts'
-import './secrets/outputs.ts'
+import { encrypt } from '../files/scratch.ts'
 
 const KEY = ['-----BEGIN RSA PRIVATE KEY-----', 'MIIEsecret', '-----END RSA PRIVATE KEY-----']
 

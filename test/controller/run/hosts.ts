@@ -9,7 +9,6 @@ import { callCluster } from '#controller/run/executor/control-plane-picker.ts'
 import { canRetry } from '#controller/run/executor/evaluate.ts'
 import { changesOf, errorsOf, project } from './support.ts'
 
-t.jobs = 3
 const write = { name: 'write', copy: { dest: '/etc/x', content: 'x\n' } }
 
 t.test('a host that sends garbage, floods or hangs fails alone', async (t) => {

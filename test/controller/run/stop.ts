@@ -2,10 +2,8 @@ import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { blockedDrain, cluster, NODE } from './cluster.ts'
-import './exec.ts'
 import { errorsOf, project, untilPrinted } from './support.ts'
 
-t.jobs = 3
 /** A shell and a child of its own, which would never end by themselves. */
 const follow = { shell: 'sleep 999 & echo $! > {{ dir }}/pid; echo following; wait' }
 const drainUnderLock = [{ cluster_lock: {} }, { block: [{ drain: { node: 'w1' } }] }]

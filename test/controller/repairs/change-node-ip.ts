@@ -5,7 +5,6 @@ import t from 'tap'
 import { addressMapping } from '#modules/kubeadm/addresses/address-mapping/action.ts'
 import { trustHostKey } from '#modules/kubeadm/addresses/trust-host-key/action.ts'
 import { writeTree } from '../../support/tree.ts'
-import './own-machine.ts'
 import { sample } from './sample.ts'
 
 const [A, B, C, D] = ['192.0.2.11', '192.0.2.12', '192.0.2.21', '192.0.2.50']

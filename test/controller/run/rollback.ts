@@ -3,13 +3,9 @@ import { join } from 'node:path'
 import t from 'tap'
 import { describeChange } from '#agent/journal/apply.ts'
 import { SPECS } from '#controller/playbook/modules.ts'
-import './bundles.ts'
-import './put-back.ts'
-import './stages.ts'
 import { cluster, liveNode, NODE } from './cluster.ts'
 import { changesOf, errorsOf, project } from './support.ts'
 
-t.jobs = 2
 const motd = (name, content) => ({ name, copy: { dest: '/etc/motd', content } })
 
 t.test('bytes, modes and links come back, unless someone has changed them since', async (t) => {

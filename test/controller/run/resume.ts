@@ -3,7 +3,6 @@ import { join } from 'node:path'
 import t from 'tap'
 import { changesOf, errorsOf, project, untilPrinted } from './support.ts'
 
-t.jobs = 2
 const mark = (name) => `echo ${name} >> {{ dir }}/marks`
 const gate = { name: 'gate', shell: `echo waiting; until [ -e {{ dir }}/go ]; do sleep 0.02; done; ${mark('gate')}` }
 

@@ -1,6 +1,3 @@
-import './copies.ts'
-import './hooks.ts'
-import './variables.ts'
 import t from 'tap'
 import { proxyExemptions } from '#modules/kubeadm/proxy/proxy-exemptions/plan.ts'
 import { hostWith } from '../../agent/cluster/fake-cluster.ts'

@@ -1,9 +1,7 @@
 import t from 'tap'
 import { cluster, LEASE, NODE } from './cluster.ts'
-import './halt.ts'
 import { changesOf, errorsOf, untilPrinted } from './support.ts'
 
-t.jobs = 3
 const NO_ETCD = [500, { message: 'etcdserver: request timed out' }]
 
 const optional = { cluster_lock: { optional: true, timeout: 0 } }

@@ -1,0 +1,11 @@
+// One process for all of these: starting one costs more than most of them do.
+import './certificates.ts'
+import './change-node-ip.ts'
+import './change-node-ip-layouts.ts'
+import './copies.ts'
+import './hooks.ts'
+import './own-machine.ts'
+import './purge-proxy-env.ts'
+import './renew-ca.ts'
+import './restore-etcd.ts'
+import './variables.ts'
