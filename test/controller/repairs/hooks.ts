@@ -25,11 +25,21 @@ function course({ events }): string[] {
   return steps.filter((step, index) => step !== steps[index - 1])
 }
 
+const RESTART_NOTHING = [
+  'add-cert-sans',
+  'backup-etcd',
+  'bypass-webhook',
+  'free-disk',
+  'prepare-node',
+  'release-pod-addresses',
+  'restore-admin-binding',
+]
+
 t.test('they come in pairs, in all repairs but those that restart nothing', async (t) => {
   for (const { name } of bundledPlaybooks()) {
     const nodes = loadPlaybook(name).plays.flatMap(({ sections }) => leavesOf(sections.flat()))
     const hooks = nodes.flatMap(({ target }) => /before_drain|after_return/.exec(target ?? '') ?? []).join(' ')
-    const restartsNothing = ['add-cert-sans', 'backup-etcd', 'bypass-webhook'].includes(name)
+    const restartsNothing = RESTART_NOTHING.includes(name)
     t.match(hooks, restartsNothing ? /^$/ : /^(?:before_drain after_return ?)+$/, name)
   }
 })
