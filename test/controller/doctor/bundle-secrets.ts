@@ -2,7 +2,6 @@
 import t from 'tap'
 import { loadChecks } from '#controller/doctor/registry.ts'
 import { scrub, scrubData } from '#lib/scrub.ts'
-import '../../../bin/register.ts'
 import { startAgent } from '../../support/agent.ts'
 import { sampleCluster } from '../../support/sample-cluster.ts'
 import { BALANCER_UNITS, haproxyConfig, KEEPALIVED_CONFIG, MANIFESTS, staticPod } from '../../support/sample-layouts.ts'

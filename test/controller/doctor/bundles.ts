@@ -2,11 +2,11 @@ import { copyFileSync, readFileSync, rmSync, statSync, writeFileSync } from 'nod
 import { join } from 'node:path'
 import { gunzipSync, gzipSync } from 'node:zlib'
 import t from 'tap'
+import '#bin/register.ts'
 import { hostFile, readBundle, writeBundle } from '#controller/doctor/bundle.ts'
 import { replayBundle } from '#controller/doctor/replay.ts'
 import { TAR_END, tarEntry } from '#lib/tar-write.ts'
 import { readTar } from '#lib/tar.ts'
-import '../../../bin/register.ts'
 import { nodemend } from '../../support/cli.ts'
 import { writeSampleCluster } from '../../support/sample-cluster.ts'
 import { scratch } from '../../support/tree.ts'
@@ -48,10 +48,7 @@ writeFileSync(
 )
 const doctor = (...args) => nodemend(['doctor', ...args], { cwd })
 const path = join(cwd, 'all.tar.gz')
-const secrets = ['-e', 'ansible_password=canary1', '-e', 'api_key=canary2']
-const live = await doctor('-i', 'hosts.ini', ...secrets, '--checks', 'checks.yml', '--bundle', path, '--json')
 const checksIn = (events) => events.filter(({ type }) => type === 'finding').map(({ check }) => check)
-rmSync(join(cwd, 'hosts'), { recursive: true })
 
 /** In this process, which costs a fraction of a command. */
 async function replay(change, { limit, ...selection } = {}) {
@@ -64,6 +61,9 @@ async function replay(change, { limit, ...selection } = {}) {
 }
 
 t.test('a bundle gives the same report without the hosts, and holds no secret', async (t) => {
+  const secrets = ['-e', 'ansible_password=canary1', '-e', 'api_key=canary2']
+  const live = await doctor('-i', 'hosts.ini', ...secrets, '--checks', 'checks.yml', '--bundle', path, '--json')
+  rmSync(join(cwd, 'hosts'), { recursive: true })
   t.same([live.status, checksIn(live.events)], [3, ['stray-manifest', 'app-mode']])
   t.match(
     live.events.findLast(({ type }) => type === 'finding'),

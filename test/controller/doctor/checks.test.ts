@@ -168,3 +168,8 @@ t.test('--explain', async (t) => {
   t.same(checksFor('Unauthorized'), ['stale-token', 'pki-mismatch', 'cert-expiry'], 'the likeliest first')
   t.same(checksFor('all is well'), [])
 })
+
+// Here, since they need the checks and the collectors too.
+t.test("the tests of bundles and of users' checks follow", async () => {
+  for (const name of ['bundle-secrets', 'bundles', 'own-checks']) await import(`./${name}.ts`)
+})

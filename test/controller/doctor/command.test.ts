@@ -5,9 +5,6 @@ import { splitShellWords } from '#lib/shell-words.ts'
 import { nodemend } from '../../support/cli.ts'
 import { sampleCluster, writeFiles, writeSampleCluster } from '../../support/sample-cluster.ts'
 import { scratch, snapshot } from '../../support/tree.ts'
-import './bundle-secrets.ts'
-import './bundles.ts'
-import './own-checks.ts'
 
 const MANIFEST = '/etc/kubernetes/manifests/etcd.yaml'
 

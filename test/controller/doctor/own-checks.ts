@@ -1,13 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import '#bin/register.ts'
 import { loadOwnChecks } from '#controller/doctor/own-check-file.ts'
 import { verdictOf } from '#controller/doctor/own-verdict.ts'
 import { loadChecks } from '#controller/doctor/registry.ts'
 import { packagePath } from '#controller/model/paths.ts'
 import { Scope } from '#controller/template/index.ts'
 import { formatPlace } from '#lib/errors.ts'
-import '../../../bin/register.ts'
 import { scratch } from '../../support/tree.ts'
 
 const file = join(scratch(t), 'checks.yml')
