@@ -1,13 +1,16 @@
 import { X509Certificate } from 'node:crypto'
-import { orUndefined } from '#lib/data.ts'
+import { oncePerKey, orUndefined } from '#lib/data.ts'
 import { parseAddress } from './address.ts'
 
 export const DAY_MS = 86_400_000
 export const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g
 
+/** Several readers look at the same few, and OpenSSL is slow to parse one. */
+const parsed = oncePerKey((pem) => orUndefined(() => new X509Certificate(pem)))
+
 /** Every certificate in a PEM text. */
 export function certificatesIn(text: string | undefined): X509Certificate[] {
-  return (text?.match(CERTIFICATE) ?? []).flatMap((pem) => orUndefined(() => new X509Certificate(pem)) ?? [])
+  return (text?.match(CERTIFICATE) ?? []).flatMap((pem) => parsed(pem) ?? [])
 }
 
 /** The text with its first certificate replaced; a chain or a key after it stays. */

@@ -1,6 +1,6 @@
 import { createPrivateKey, type X509Certificate } from 'node:crypto'
 import { dirname, join } from 'node:path'
-import { orUndefined } from '#lib/data.ts'
+import { oncePerKey, orUndefined } from '#lib/data.ts'
 import type { HasFiles, Host } from '../api/host.ts'
 import { certificatesIn } from '../formats/certificate.ts'
 import { walk } from '../os/files.ts'
@@ -63,8 +63,10 @@ export function certificatesBelow(host: HasFiles, folders: string[]): Certificat
   return [...new Set(paths)].flatMap((path) => readCertificate(host, path) ?? [])
 }
 
+const parsedKey = oncePerKey((pem) => orUndefined(() => createPrivateKey(pem)))
+
 export function privateKeyIn(pem: string | Buffer | undefined) {
-  return orUndefined(() => createPrivateKey(pem ?? ''))
+  return parsedKey(String(pem ?? ''))
 }
 
 /** The node's own kubeconfigs, and those of root and the login user, which may also name other clusters. */
