@@ -5,7 +5,7 @@ import { nodePath, type Node } from '#agent/formats/kube-objects.ts'
 import { issue } from '#agent/formats/reissue.ts'
 import { findCredentialFaults, type CredentialFault } from '#agent/kubeadm/credential-faults.ts'
 import { AUTHORITIES, KUBECONFIGS, kubeadmsPkiDir, LEAVES } from '#agent/kubeadm/kubeadm-pki.ts'
-import { nodeName } from '#agent/kubeadm/kubelet.ts'
+import { nodeName, readKubelet } from '#agent/kubeadm/kubelet.ts'
 import { listContainers } from '#agent/kubeadm/running-pods.ts'
 import { runningService, serviceRuns } from '#agent/kubeadm/running-service.ts'
 import { findStaticPod, isControlPlane } from '#agent/kubeadm/static-pods.ts'
@@ -54,7 +54,10 @@ export const mendCredentials: Planner<typeof specs.mendCredentials> = async ({ p
     warnings,
     result: async () => ({
       kubelet,
-      kubeconfigs: faults.flatMap(({ name, path }) => (name.endsWith('.conf') ? path : [])),
+      kubeconfigs: [
+        ...faults.flatMap(({ kind, path }) => (kind === 'kubeconfig' ? path : [])),
+        ...(kubelet ? [readKubelet(host).kubeconfig] : []),
+      ],
       pods: hasKubelet ? await podsToVerify(host, users) : [],
       // It reads its own certificates at each handshake.
       restarts_etcd:

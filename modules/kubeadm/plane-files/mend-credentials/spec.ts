@@ -26,7 +26,7 @@ export const mendCredentials = defineSpec({
     preflight,
   },
   returns: {
-    kubeconfigs: 'The paths of those that it has mended.',
+    kubeconfigs: "The paths of those that it has mended, and kubelet's if it has restarted that.",
     kubelet: 'Whether it has restarted kubelet.',
     pods: 'For `static_pods`: those that use a new file, and should work now.',
     restarts_etcd: 'Whether that would restart a member that runs.',

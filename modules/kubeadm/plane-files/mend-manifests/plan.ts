@@ -1,4 +1,5 @@
 import type { Change, Host, Planner, Wait } from '#agent/api/plan.ts'
+import { readLastRun } from '#agent/kubeadm/last-run.ts'
 import { findLostManifests, obstacleToRebuild } from '#agent/kubeadm/lost-manifests.ts'
 import { writeFiles } from '#agent/kubeadm/repair-state.ts'
 import { listContainers, staticPodSettles } from '#agent/kubeadm/running-pods.ts'
@@ -57,14 +58,12 @@ export const mendManifests: Planner<typeof specs.mendManifests> = async (
 
   const all = unique([...earlier, ...mended])
   const hasKubelet = host.live && all.length > 0 && (await runningService(host, 'kubelet')) !== undefined
+  const unstarted = host.live && !hasKubelet ? [`that ${mended.join(', ')} starts, since kubelet is not running`] : []
   return {
     changes: [...(owed.length > 0 ? OWED.write(host, { cures: owed }) : []), ...writes],
     waits: hasKubelet && mended.length > 0 ? [starts(host, mended)] : [],
-    warnings: [...warnings, ...(mended.length > 0 ? [] : left.map((problem) => `Not mended: ${problem}. ${ADVICE}`))],
-    unverified:
-      host.live && !hasKubelet && mended.length > 0
-        ? [`that ${mended.join(', ')} starts, since kubelet is not running`]
-        : [],
+    warnings,
+    unverified: mended.length > 0 ? unstarted : left.map((problem) => `that the control plane works, since ${problem}`),
     result: async () => ({ mended, pods: hasKubelet ? await podsToVerify(host, all) : [] }),
   }
 }
@@ -83,28 +82,34 @@ function consequenceOf(cure: Cure): string[] {
 
 /** It also ends when a pod shows its next fault. A pod cannot be healthy while what it depends on is down elsewhere. */
 function starts(host: Host, names: string[]): Wait {
+  const podsNow = () => names.flatMap((name) => findStaticPod(host, name) ?? [])
   return {
     ...staticPodSettles(host, names[0]!),
     what: `${names.join(', ')} to start`,
+    every: 1,
+    async evidence() {
+      const runs = await Promise.all(podsNow().map((pod) => readLastRun(host, pod).catch(() => undefined)))
+      return runs
+        .flatMap((run) => (run ? [`${run.log} ends:`, ...run.lines.slice(-3).map((line) => line.slice(0, 600))] : []))
+        .join('\n')
+    },
     async until() {
-      const pods = names.flatMap((name) => findStaticPod(host, name) ?? [])
+      const pods = podsNow()
       for (const pod of pods) if ((await faultsOfPod(host, pod)).some(({ cure }) => cure)) return true
       const workable = await podsToVerify(host, names)
       for (const pod of pods.filter(({ name }) => workable.includes(name))) {
-        const canBeHealthy = await (
-          /etcd|apiserver/.test(pod.name)
-            ? host.etcd().health()
-            : host
-                .api()
-                .text('/readyz')
-                .then(() => true)
-        ).catch(() => false)
-        const state = await staticPodSettles(host, pod.name, canBeHealthy === true).until()
+        const canBeHealthy = await hasBackend(host, pod.name).catch(() => false)
+        const state = await staticPodSettles(host, pod.name, canBeHealthy).until()
         if (state !== true) return `${pod.name}: ${state}`
         const [{ started = 0 } = {}] = await listContainers(host, pod)
-        if (canBeHealthy !== true && Date.now() - started < STAYS_UP_MS) return `${pod.name}: it has only just started`
+        if (!canBeHealthy && Date.now() - started < STAYS_UP_MS) return `${pod.name}: it has only just started`
       }
       return true
     },
   }
+}
+
+async function hasBackend(host: Host, component: string): Promise<boolean> {
+  if (component === 'etcd' || component === 'kube-apiserver') return (await host.etcd().health()) === true
+  return Boolean(await host.api().text('/readyz'))
 }
