@@ -1,6 +1,9 @@
 /** Its static pods, in the order in which they depend on each other. */
 export const CONTROL_PLANE = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler']
 
+/** kubeadm's name for the volume of a member's data. */
+export const ETCD_VOLUME = 'etcd-data'
+
 interface Component {
   /** A mapping up to v1beta3, a list from v1beta4. */
   extraArgs?: Record<string, string> | { name: string; value: string }[]

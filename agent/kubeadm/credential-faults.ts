@@ -1,7 +1,7 @@
 // Which of kubeadm's certificates, keys and kubeconfigs this host needs and cannot use.
 import { createPublicKey, type X509Certificate } from 'node:crypto'
 import { dirname, join, resolve } from 'node:path'
-import { orUndefined, unique } from '#lib/data.ts'
+import { oncePerKey, orUndefined, unique } from '#lib/data.ts'
 import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import type { HasFiles } from '../api/host.ts'
 import { certificatesIn } from '../formats/certificate.ts'
@@ -136,11 +136,9 @@ function findUsers(host: HasFiles): (path: string) => string[] {
   })
   const clientCa = hasJoined(host) ? kubeletClientCa(host) : undefined
   if (clientCa) uses.push({ user: 'kubelet', path: clientCa })
-  const real = uses.map(({ user, path }) => ({ user, path: host.files.realpath(path) }))
-  return (path) => {
-    const wanted = host.files.realpath(path)
-    return unique(real.flatMap((use) => (use.path === wanted ? use.user : [])))
-  }
+  const realpath = oncePerKey(host.files.realpath)
+  const real = uses.map(({ user, path }) => ({ user, path: realpath(path) }))
+  return (path) => unique(real.flatMap((use) => (use.path === realpath(path) ? use.user : [])))
 }
 
 /** One that logs in with a token or a plugin needs no certificate. */

@@ -2,13 +2,14 @@
 import { basename, dirname, join } from 'node:path'
 import { groupBy } from '#lib/data.ts'
 import { mistyped } from '#lib/suggest.ts'
+import { ETCD_VOLUME } from '#protocol/control-plane.ts'
 import type { Cure } from '#protocol/manifest-cure.ts'
 import type { HasFiles, Host } from '../api/host.ts'
 import { flagList } from '../formats/flags.ts'
 import { isWithin } from '../os/files.ts'
 import { isKubeadmsCredential, kubeadmsCredentials } from './kubeadm-pki.ts'
-import { listContainers, runsOutdated } from './running-pods.ts'
-import { commandOf, hostPathOf, mountOf, type StaticPod } from './static-pods.ts'
+import { listContainers } from './running-pods.ts'
+import { commandOf, flagsOf, hostPathOf, mountOf, type StaticPod } from './static-pods.ts'
 
 export interface FileFault {
   flag: string
@@ -64,12 +65,14 @@ export async function findFileFaults(host: Host, pod: StaticPod): Promise<FileFa
   return groupBy(started ? faults.filter(isDeleted) : faults, ({ flag, path }) => flag + path).map(([first]) => first!)
 }
 
-async function runsSince(host: Host, pod: StaticPod): Promise<number | undefined> {
+/** When its process began, if that has got past its start with the manifest as it is now. */
+export async function runsSince(host: Host, pod: StaticPod): Promise<number | undefined> {
   const containers = host.live ? await listContainers(host, pod).catch(() => []) : []
   const started = containers.find(({ state }) => state === 'running')?.started
-  if (!started || Date.now() - started < STARTING_MS || (await runsOutdated(host, pod))) return undefined
-  // A mount that was just taken out of the manifest is still the process's.
-  return Date.now() - host.files.stat(pod.path)!.modified > 2 * STARTING_MS ? started : undefined
+  const edited = host.files.stat(pod.path)?.modified ?? Infinity
+  // kubelet replaces a pod within a minute of an edit, unless the edit changes nothing.
+  const hasSeenEdit = started && (started > edited || Date.now() - edited > 60_000)
+  return hasSeenEdit && Date.now() - started > STARTING_MS ? started : undefined
 }
 
 /** A folder of its own is mounted whole, since such a file often names others beside it. */
@@ -93,18 +96,33 @@ function correction(host: HasFiles, flag: string, from: string): Cure | undefine
   return to && !/\d/.test(basename(from)) ? { kind: 'value', flag, from, to } : undefined
 }
 
-/** kubelet sets up only those that a container mounts. */
 export function findVolumeFaults(host: HasFiles, pod: StaticPod): VolumeFault[] {
+  return [...unusableVolumes(host, pod), ...unmountedData(host, pod)]
+}
+
+/** Such a member has started empty, and may have taken writes since. So a person must say which data counts. */
+function unmountedData({ files }: HasFiles, pod: StaticPod): VolumeFault[] {
+  const folder = pod.name === 'etcd' ? flagsOf(pod)['data-dir'] : undefined
+  if (!folder || mountOf(pod, folder)?.hostPath || !files.stat(join(folder, 'member'))) return []
+  return [{ volume: ETCD_VOLUME, problem: `is not mounted at ${folder}, so etcd does not see the data that is there` }]
+}
+
+/** kubelet sets up only those that a container mounts. */
+function unusableVolumes(host: HasFiles, pod: StaticPod): VolumeFault[] {
   const { volumes, containers, initContainers } = pod.pod.spec
   const mounts = [...containers, ...(initContainers ?? [])].flatMap(({ volumeMounts }) => volumeMounts ?? [])
+  const allInputs = inputsOf(pod)
   return (volumes ?? []).flatMap(({ name, hostPath }): VolumeFault | [] => {
     const mount = mounts.find((each) => each.name === name)
     if (!hostPath || !mount) return []
     const { path, type = '' } = hostPath
     const set = (field: 'path' | 'type', to: string): Cure => ({ kind: 'volume', name, field, to })
-    const inputs = inputsOf(pod).flatMap(([, input]) => (mountOf(pod, input)?.name === name ? input : []))
+    const inputs = allInputs.flatMap(([, input]) => (mountOf(pod, input)?.name === name ? input : []))
     const isFile = (file: string) => host.files.stat(file)?.type === 'file' && host.files.stat(file)!.size > 0
-    if (inputs.length > 0 && inputs.every((input) => isFile(input) && !isFile(hostPathOf(pod, input)))) {
+    if (
+      inputs.length > 0 &&
+      inputs.every((input) => path !== mount.mountPath && isFile(input) && !isFile(hostPathOf(pod, input)))
+    ) {
       const problem = `mounts ${path}, but the files that the flags name are in ${mount.mountPath}`
       return { volume: name, problem, cure: set('path', mount.mountPath) }
     }

@@ -17,12 +17,13 @@ const LONGEST_QUOTE = 400
 const IMAGE_FAULT = /with (ErrImagePull|ErrImageNeverPull|ImagePullBackOff|InvalidImageName): "(.*?)"+ pod=/
 
 /** `journal` lets several pods share one reading. */
-export async function findHoldup(host: Host, pod: StaticPod, journal = () => kubeletsJournal(host)): Promise<Holdup> {
-  const containers = await listContainers(host, pod)
-  if (containers.some(({ state }) => state === 'running')) return {}
+export async function findHoldup(host: Host, pod: StaticPod, journal: () => Promise<JournalEntry[]>): Promise<Holdup> {
+  // A runtime that is down is a fault of its own.
+  const containers = await listContainers(host, pod).catch(() => undefined)
+  if (!containers || containers.some(({ state }) => state === 'running')) return {}
   const since = Math.max(host.files.stat(pod.path)!.modified, ...containers.map(({ created }) => created))
   return holdupIn(
-    (await journal()).flatMap(({ time, text }) => (time >= since ? text : [])),
+    (await journal().catch(() => [])).flatMap(({ time, text }) => (time >= since ? text : [])),
     pod,
   )
 }

@@ -1,6 +1,6 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
 import { API_REFUSED } from '../shared/errors.ts'
-import { AMONG_MANIFESTS, FIX_MANIFEST, partsOf, remedy } from '../shared/manifests/remedy.ts'
+import { AMONG_MANIFESTS, FIX_MANIFEST, partsWithout, remedy } from '../shared/manifests/remedy.ts'
 
 export default defineCheck({
   id: 'broken-manifest',
@@ -18,13 +18,13 @@ export default defineCheck({
   needs: ['lostManifests'],
   onAnyHost: true,
   uses: ['podFaults'],
-  evaluate({ host, lostManifests = [], podFaults = [] }) {
+  evaluate({ host, name: node, lostManifests = [], podFaults = [] }) {
     const draft = (name: string, path: string, evidence: string): Draft => ({
       subject: path,
       severity: 'error',
       message: `The manifest of ${name} is not a valid pod`,
       evidence: [evidence],
-      breaks: partsOf(name),
+      breaks: partsWithout(name, node),
     })
     return [
       ...lostManifests.flatMap(({ name, path, damage, obstacle }) =>

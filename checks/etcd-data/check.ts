@@ -1,5 +1,6 @@
 import { defineCheck, PART, type ClusterFacts, type Draft, type NodeFacts } from '#controller/doctor/check.ts'
 import { count } from '#lib/words.ts'
+import { ETCD_VOLUME } from '#protocol/control-plane.ts'
 import { API_REFUSED } from '../shared/errors.ts'
 import { ETCD_REPAIRS, withoutDataOf } from '../shared/etcd-data/remedies.ts'
 import { etcdStateAt, faultOf, leftBehindBy, type Fault } from '../shared/etcd-data/state.ts'
@@ -57,6 +58,7 @@ function faulty(node: NodeFacts, facts: ClusterFacts): Draft[] {
       ...remedy,
       advice: mount + remedy.advice,
       breaks: ['etcd', 'kube-apiserver', ...(etcdStateAt(node, facts).hasQuorum ? [] : [PART.storage])],
+      follows: [ETCD_VOLUME],
     },
   ]
 }

@@ -8,6 +8,7 @@ import type { EtcdView, Facts, Member } from '#protocol/health.ts'
 import { API_REFUSED, ETCD_TIMEOUT, LEASE_LOST } from '../shared/errors.ts'
 import { afterLostQuorum, ETCD_REPAIRS, removeMember, type Remedy } from '../shared/etcd-data/remedies.ts'
 import { etcdStateAt, faultOf } from '../shared/etcd-data/state.ts'
+import { memberPart } from '../shared/manifests/remedy.ts'
 import { alarms } from './alarms.ts'
 
 export default defineCheck({
@@ -175,6 +176,7 @@ function strangers(witness: NodeFacts, view: EtcdView, facts: ClusterFacts): Dra
       symptoms: isStacked(witness) ? ['`kubeadm join` of a control plane fails its etcd check'] : [],
       ...(hasQuorum ? forStranger(member, witness, view, facts) : afterLostQuorum(witness, facts)),
       breaks: voting.some((each) => each.health === true) ? [] : [PART.storage],
+      followsAnywhere: [memberPart(name)],
     }
   })
 }

@@ -25,7 +25,7 @@ export default defineCheck({
         message: `${name} cannot use its volume ${volume}`,
         evidence: [`in ${path}, it ${problem}`],
         ...remedy(host, cure, ADVICE),
-        breaks: partsOf(name),
+        breaks: [...partsOf(name), volume],
       })),
     ),
 })

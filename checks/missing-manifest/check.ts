@@ -1,6 +1,6 @@
 import { defineCheck, PART, type Draft } from '#controller/doctor/check.ts'
 import { API_REFUSED } from '../shared/errors.ts'
-import { AMONG_MANIFESTS, FIX_MANIFEST, remedy } from '../shared/manifests/remedy.ts'
+import { AMONG_MANIFESTS, FIX_MANIFEST, partsWithout, remedy } from '../shared/manifests/remedy.ts'
 
 export default defineCheck({
   id: 'missing-manifest',
@@ -10,7 +10,7 @@ export default defineCheck({
   repairs: FIX_MANIFEST,
   needs: ['lostManifests'],
   onAnyHost: true,
-  evaluate: ({ host, lostManifests = [] }) =>
+  evaluate: ({ host, name: node, lostManifests = [] }) =>
     lostManifests.flatMap(({ name, path, absence, elsewhere, obstacle }): Draft | [] => {
       if (!absence) return []
       return {
@@ -19,7 +19,7 @@ export default defineCheck({
         message: elsewhere ? 'kubelet looks for the manifests in the wrong folder' : `${name} has no manifest`,
         evidence: [`${path} ${absence}`],
         ...remedy(host, !obstacle, obstacle!),
-        breaks: [name],
+        breaks: partsWithout(name, node),
         follows: elsewhere ? [name, PART.kubelet, PART.pods] : [],
       }
     }),

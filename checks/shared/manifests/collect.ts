@@ -1,8 +1,8 @@
 import { describeDamage } from '#agent/formats/manifest-damage.ts'
 import { findLostManifests, obstacleToRebuild } from '#agent/kubeadm/lost-manifests.ts'
-import { findFileFaults, findVolumeFaults } from '#agent/kubeadm/pod-paths.ts'
+import { findFileFaults, findVolumeFaults, runsSince } from '#agent/kubeadm/pod-paths.ts'
 import { findRejections } from '#agent/kubeadm/rejected-flags.ts'
-import { readStaticPods } from '#agent/kubeadm/static-pods.ts'
+import { readStaticPods, type StaticPod } from '#agent/kubeadm/static-pods.ts'
 import { findHoldup, kubeletsJournal, type Holdup } from '#agent/kubeadm/unstarted-pods.ts'
 import { once } from '#lib/data.ts'
 import { CONTROL_PLANE } from '#protocol/control-plane.ts'
@@ -17,21 +17,22 @@ export const lostManifests = defineCollector({ on: [...EVERY_ROLE, 'none'] }, ({
   })),
 )
 
-/** What keeps each static pod that has a manifest from starting. A runtime that is down is another check's to report. */
-export const podFaults = defineCollector({ on: WITH_KUBELET }, ({ host }) => {
-  const journal = once(() => kubeletsJournal(host))
-  const lost = findLostManifests(host).map(({ path }) => path)
-  const pods = readStaticPods(host).filter(({ path, stopped }) => !stopped && !lost.includes(path))
-  return Promise.all(
-    pods.map(async (pod) => {
-      const isOwn = CONTROL_PLANE.includes(pod.name)
-      const [files, rejections, holdup] = await Promise.all([
-        isOwn ? findFileFaults(host, pod) : [],
-        isOwn ? findRejections(host, pod) : [],
-        findHoldup(host, pod, journal).catch((): Holdup => ({})),
-      ])
-      const volumes = findVolumeFaults(host, pod).map((fault) => (isOwn ? fault : { ...fault, cure: undefined }))
-      return { name: pod.name, path: pod.path, files, volumes, rejections, holdup }
-    }),
-  )
+/** What keeps each static pod that has a valid manifest from starting. */
+export const podFaults = defineCollector({ on: WITH_KUBELET }, async ({ host }) => {
+  const [journal, lost] = [once(() => kubeletsJournal(host)), once(() => findLostManifests(host))]
+  const read = async (pod: StaticPod) => {
+    const isOwn = CONTROL_PLANE.includes(pod.name)
+    const isDown = host.live && (await runsSince(host, pod)) === undefined
+    const [files, rejections, holdup] = await Promise.all([
+      isOwn ? findFileFaults(host, pod) : [],
+      isOwn && isDown ? findRejections(host, pod) : [],
+      isDown ? findHoldup(host, pod, journal) : ({} as Holdup),
+    ])
+    const volumes = findVolumeFaults(host, pod).map((fault) => (isOwn ? fault : { ...fault, cure: undefined }))
+    const hasFault = [...files, ...rejections, ...volumes, ...Object.values(holdup)].some(Boolean)
+    if (!hasFault || lost().some(({ path }) => path === pod.path)) return []
+    return [{ name: pod.name, path: pod.path, files, volumes, rejections, holdup }]
+  }
+  const pods = readStaticPods(host).filter(({ stopped }) => !stopped)
+  return (await Promise.all(pods.map(read))).flat()
 })

@@ -142,6 +142,12 @@ t.test('a path that leads astray is corrected, and no certificate is made for it
   }
   t.same(await cures(`path: ${PKI}`, 'path: /etc/pki2'), [`set the path of the volume k8s-certs to ${PKI}`])
   t.same(await cures('pki/ca.crt', 'pki/ca.cert'), [`point --client-ca-file at ${PKI}/ca.crt`])
+  const data = {
+    [ETCD_MANIFEST]: cp1[ETCD_MANIFEST].replace('mountPath: /var/lib/etcd', 'mountPath: /data'),
+    '/var/lib/etcd/member/': '',
+  }
+  const host = await edited(t, cp1, data)
+  t.match(await faultsOfPod(host, findStaticPod(host, 'etcd')), [{ problem: /does not see the data/, cure: undefined }])
   t.same(await cures('apiserver.crt', 'company.crt'), ['advice'])
 })
 
