@@ -1,4 +1,8 @@
 // What is wrong in the configuration of kubelet or the runtime. doctor and the repairs must agree on that.
+import type { Dict } from '#lib/data.ts'
+
+/** The one file of which the cluster has a copy. */
+export const KUBEADMS_CONFIG = '/var/lib/kubelet/config.yaml'
 
 export type Component = 'kubelet' | 'runtime'
 
@@ -31,6 +35,8 @@ export interface FileCopy {
   text: string
   /** Absent for the cluster's. */
   peer?: { host: string; name: string; addresses: string[]; isControlPlane: boolean }
+  /** Of the kubelet that still runs on the lost file, the settings in which nodes tend to differ. */
+  running?: Dict
   /** The operator has named this peer. */
   isChosen?: boolean
 }

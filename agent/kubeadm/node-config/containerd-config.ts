@@ -5,8 +5,9 @@ import type { Files, HasFiles, Host } from '../../api/host.ts'
 import { parseFlags } from '../../formats/flags.ts'
 import { placeOf } from '../../formats/splice.ts'
 import { setToml } from '../../formats/toml-edit.ts'
-import { findSetting, isBelow, parseToml, type Toml, type TomlValue } from '../../formats/toml.ts'
+import { findSetting, isBelow, keyText, parseToml, type Toml, type TomlValue } from '../../formats/toml.ts'
 import { serviceCommand } from '../units.ts'
+import { ASK_SECONDS } from './examine.ts'
 
 export interface ConfigFile extends Toml {
   path: string
@@ -38,7 +39,7 @@ export function containerdCommand(files: Files): { program: string; path: string
 
 export async function askDefaults(host: Host): Promise<Toml> {
   const argv = [containerdCommand(host.files).program, 'config', 'default']
-  return parseToml(host.live ? (await host.query(argv, { timeout: 3 })).stdout : '')
+  return parseToml(host.live ? (await host.query(argv, { timeout: ASK_SECONDS })).stdout : '')
 }
 
 export function readContainerd({ files }: HasFiles, defaults: Toml): Containerd {
@@ -85,7 +86,9 @@ export function hasCriTable({ settings, tables }: Toml, version: number): boolea
 export function criSetting(containerd: Containerd, keys: string[]) {
   for (const config of filesInForce(containerd).toReversed()) {
     for (const version of versionsRead(containerd, config)) {
-      const found = findSetting(config, criPath(version, keys))
+      // containerd takes a key in other cases too, and kubespray writes `systemdCgroup`.
+      const wanted = keyText(criPath(version, keys)).toLowerCase()
+      const found = config.settings.find(({ path }) => keyText(path).toLowerCase() === wanted)
       if (found) return { ...found, config, place: `${config.path}, ${placeOf(config.text!, found.key)}` }
     }
   }

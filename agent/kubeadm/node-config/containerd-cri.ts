@@ -1,12 +1,10 @@
 // The faults for which containerd serves no CRI, or starts no sandbox.
 import { resolve } from 'node:path'
 import { tolerating } from '#lib/errors.ts'
-import type { Host } from '../../api/host.ts'
 import { placeOf } from '../../formats/splice.ts'
 import { removeTomlItems } from '../../formats/toml-edit.ts'
 import { findSetting } from '../../formats/toml.ts'
-import { kubeletCommand } from '../kubelet-command.ts'
-import { readKubelet } from '../kubelet.ts'
+import { asksRuntimeForDriver, kubeletDriver } from '../kubelet-driver.ts'
 import { runningService } from '../running-service.ts'
 import {
   criSetting,
@@ -18,15 +16,12 @@ import {
   setsCriBelow,
   textsOf,
 } from './containerd-config.ts'
-import type { Containerd } from './containerd-config.ts'
 import { peersFile } from './containerd-file.ts'
 import { isExecutable, type Fault } from './examine.ts'
 import { sourceOf, type RuntimeView } from './runtime-view.ts'
 
 const RUNC = 'io.containerd.runc.v2'
 const SYSTEMD_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'
-/** The minor version since which kubelet takes its driver from containerd 2. */
-const ASKS_THE_RUNTIME = 31
 
 const isCri = (name: unknown) => /^(?:cri|io\.containerd\.(?:grpc\.v1\.cri|cri\.v1\.\w+))$/.test(String(name))
 
@@ -128,8 +123,10 @@ export async function otherCgroupDriver(view: RuntimeView): Promise<Fault | unde
   const [setting, type] = [criSetting(containerd, keys), criSetting(containerd, [...runtime, 'runtime_type'])]
   const isSystemd = wanted === 'systemd'
   const isOtherShim = type.value && !textsOf(type.value)[0]?.startsWith('io.containerd.runc.')
-  if (!wanted || isOtherShim || (setting.value ?? false) === isSystemd) return undefined
-  if (await takesDriverFromRuntime(view, containerd)) return undefined
+  // With neither a file nor a program that answers, there may be no containerd at all.
+  const isKnown = [view.defaults, ...containerd.configs].some(({ settings }) => settings.length > 0)
+  if (!wanted || !isKnown || isOtherShim || (setting.value ?? false) === isSystemd) return undefined
+  if (containerd.newest >= 3 && (!view.live || (await asksRuntimeForDriver(view)))) return undefined
   // containerd 1 forgets the default type of a runtime for which a file has a table.
   const needsType = containerd.newest < 3 && !type.place
   return {
@@ -143,24 +140,4 @@ export async function otherCgroupDriver(view: RuntimeView): Promise<Fault | unde
       files: needsType ? setCri(containerd, [...runtime, 'runtime_type'], RUNC) : setCri(containerd, keys, isSystemd),
     }),
   }
-}
-
-/** Undefined while its configuration cannot be read. */
-export function kubeletDriver(host: Pick<Host, 'files'>): string | undefined {
-  const { flags, config, isConfigLost } = readKubelet(host)
-  return flags['cgroup-driver'] ?? (isConfigLost ? undefined : (config.cgroupDriver ?? 'cgroupfs'))
-}
-
-/** Also true if kubelet's version is not known, so that no mismatch is made up. */
-export async function takesDriverFromRuntime(host: Host, { newest }: Containerd): Promise<boolean> {
-  if (newest < 3) return false
-  const { flags, config } = readKubelet(host)
-  const gate =
-    /KubeletCgroupDriverFromCRI=(\w+)/.exec(flags['feature-gates'] ?? '')?.[1] ??
-    config.featureGates?.KubeletCgroupDriverFromCRI
-  if (gate !== undefined) return String(gate) === 'true'
-  const version = host.live
-    ? await host.query([kubeletCommand(host.files)[0]!, '--version'], { timeout: 3 })
-    : undefined
-  return !(Number(/ v1\.(\d+)\./.exec(version?.stdout ?? '')?.[1]) < ASKS_THE_RUNTIME)
 }

@@ -8,7 +8,7 @@ import { findSetting, parseToml, type TomlSetting } from '../../formats/toml.ts'
 import { canBeVersion2, containerdCommand, hasCriTable, readContainerd, versionOf } from './containerd-config.ts'
 import type { ConfigFile } from './containerd-config.ts'
 import { chooseCopy, NAME_A_PEER } from './copies.ts'
-import type { Cure, Fault } from './examine.ts'
+import { ASK_SECONDS, type Cure, type Fault } from './examine.ts'
 import type { RuntimeView } from './runtime-view.ts'
 
 const kind = 'runtime-config'
@@ -56,7 +56,7 @@ async function askContainerd(view: RuntimeView): Promise<string | undefined> {
   if (view.defaults.settings.length === 0) return undefined
   const { program, path, isNamed } = containerdCommand(view.files)
   const argv = [program, ...(isNamed ? ['--config', path] : []), 'config', 'dump']
-  const { rc, stderr } = await view.query(argv, { timeout: 3 })
+  const { rc, stderr } = await view.query(argv, { timeout: ASK_SECONDS })
   return rc === 0 ? '' : /^containerd: (.{1,300})/m.exec(stderr)?.[1]
 }
 

@@ -33,6 +33,8 @@ export type Finder<V extends View> = (view: V) => Fault | undefined | Promise<Fa
 
 export type Examined = ConfigFault & { cured?: Cure }
 
+/** For a program that is asked. A repair may have to wait that long on a busy node. */
+export const ASK_SECONDS = 20
 const MOST_OF_A_KIND = 12
 
 export async function examine<Extra>(host: Host, copies: FileCopy[], extra: Extra, finders: Finder<View & Extra>[]) {

@@ -1,6 +1,7 @@
 // A configuration file that kubelet cannot load, or that has lost its end.
 import { isDict, orUndefined, type Dict } from '#lib/data.ts'
 import { listSome } from '#lib/words.ts'
+import { KUBEADMS_CONFIG } from '#protocol/config-faults.ts'
 import { removeAt, scalarsOf, setKey, type YamlPath } from '../../formats/yaml-edit.ts'
 import { yamlFault } from '../../formats/yaml-salvage.ts'
 import { scalarsBelow } from '../../formats/yaml-tree.ts'
@@ -9,6 +10,7 @@ import { isIncomplete, salvageConfig } from '../kubelet-config-text.ts'
 import { readKubelet } from '../kubelet.ts'
 import { parseObject } from '../yaml-object.ts'
 import type { Cure, Fault } from './examine.ts'
+import { setFlag } from './kubelet-flags.ts'
 import { kubeletTemplate } from './kubelet-template.ts'
 import { fileWithKey, type KubeletView } from './kubelet-view.ts'
 
@@ -43,7 +45,10 @@ export async function brokenConfig(view: KubeletView): Promise<Fault | undefined
       evidence: [path + fault],
       advice: isMain ? BY_HAND : 'Correct it, or move it out of that folder, and restart kubelet.',
       wants: isMain ? path : undefined,
-      cure: () => (isMain ? rebuilt(view, path, text ?? '') : undefined),
+      cure: () =>
+        isMain
+          ? (rebuilt(view, path, text ?? '') ?? (text === undefined ? kubeadmsInstead(view) : undefined))
+          : undefined,
     }
   }
   return verdict?.stage === 'file' ? rejectedValue(view, verdict.error) : undefined
@@ -67,8 +72,14 @@ function rebuilt(view: KubeletView, path: string, old: string): Cure | undefined
   return {
     why: `rebuild it from ${template.from}`,
     files: { [path]: kept ? filled(text, [], kept, Object.fromEntries(wanted)) : template.text },
-    warnings: isCut ? [...warnings, own] : warnings,
+    warnings: isCut && !view.copies.some(({ running }) => running) ? [...warnings, own] : warnings,
   }
+}
+
+/** For a --config that is misspelt. */
+function kubeadmsInstead({ files }: KubeletView): Cure | undefined {
+  if (isIncomplete(files.readText(KUBEADMS_CONFIG))) return undefined
+  return { why: `use ${KUBEADMS_CONFIG}`, files: setFlag(files, 'config', KUBEADMS_CONFIG) }
 }
 
 function filled(text: string, above: YamlPath, own: Dict, wanted: Dict): string {

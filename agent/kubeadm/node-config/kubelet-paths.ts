@@ -42,7 +42,9 @@ export function wrongSocket(view: KubeletView): Fault | undefined {
   const { files } = view
   const socket = criSocket(view)
   const setting = settingOf(files, 'container-runtime-endpoint', 'containerRuntimeEndpoint')
-  if (socket === DOCKERSHIM || !setting.value || isSocket(files, socket) || !view.live) return undefined
+  // kubelet makes dockershim's socket itself.
+  if ((socket === DOCKERSHIM && unitText(files, 'docker')) || !setting.value || isSocket(files, socket) || !view.live)
+    return undefined
   const sockets = {
     containerd: containerdSocket(files, readContainerd(view, parseToml(''))),
     crio: '/run/crio/crio.sock',

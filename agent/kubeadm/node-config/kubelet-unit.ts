@@ -1,10 +1,11 @@
 // The files that give kubelet its command line.
 import { join } from 'node:path'
 import { shellQuote } from '#lib/data.ts'
+import { KUBEADMS_CONFIG } from '#protocol/config-faults.ts'
 import { withoutFlag } from '../../formats/flag-text.ts'
 import { flagList, parseFlags } from '../../formats/flags.ts'
 import { KUBEADM_FLAGS, kubeletCommand } from '../kubelet-command.ts'
-import { criSocket, DOCKERSHIM, KUBELET_DIR, nodeName, readKubelet } from '../kubelet.ts'
+import { criSocket, DOCKERSHIM, nodeName, readKubelet } from '../kubelet.ts'
 import { readHostname, serviceCommand, UNIT_FOLDERS, unitPaths, variablesIn } from '../units.ts'
 import { asOwn, chooseCopy } from './copies.ts'
 import { isExecutable, type Cure, type Fault } from './examine.ts'
@@ -34,8 +35,10 @@ export function brokenUnit(view: KubeletView): Fault | undefined {
     }
   }
   const { flags, kubeconfig } = readKubelet(view)
-  if (flags.kubeconfig || !files.stat(kubeconfig)) return undefined
-  const effect = 'kubelet would start without --kubeconfig, outside the cluster'
+  // An installer that gives kubelet all its settings as flags gives it a CA too.
+  const lacksConfig = !flags.config && !flags['client-ca-file'] && files.stat(KUBEADMS_CONFIG)
+  if (!files.stat(kubeconfig) || (flags.kubeconfig && !lacksConfig)) return undefined
+  const effect = `kubelet starts without ${flags.kubeconfig ? '--config, on its defaults' : '--kubeconfig, outside the cluster'}`
   const isEmpty = (path: string) => variablesIn(files.readText(path) ?? '').length === 0
   const lost = environmentFiles.find((path) => ![KUBEADM_FLAGS, ...EXTRA_FILES].includes(path) && isEmpty(path))
   if (lost) {
@@ -61,7 +64,7 @@ export function brokenUnit(view: KubeletView): Fault | undefined {
     subject: 'drop-in',
     message: isKubeadms
       ? "kubelet's unit has lost kubeadm's drop-in"
-      : "kubelet's unit does not give it its kubeconfig",
+      : "kubelet's unit does not give it kubeadm's flags",
     evidence: [
       rival ? `${rival} sets ExecStart` : own ? `${own} does not pass it` : 'there is no 10-kubeadm.conf',
       effect,
@@ -77,7 +80,7 @@ function dropIn({ files }: KubeletView, program: string): string {
   const extra = EXTRA_FILES.find((path) => files.stat(path)) ?? EXTRA_FILES[files.stat('/etc/sysconfig') ? 1 : 0]
   return `[Service]
 Environment="KUBELET_KUBECONFIG_ARGS=--bootstrap-kubeconfig=/etc/kubernetes/bootstrap-kubelet.conf --kubeconfig=/etc/kubernetes/kubelet.conf"
-Environment="KUBELET_CONFIG_ARGS=--config=${KUBELET_DIR}/config.yaml"
+Environment="KUBELET_CONFIG_ARGS=--config=${KUBEADMS_CONFIG}"
 EnvironmentFile=-${KUBEADM_FLAGS}
 EnvironmentFile=-${extra}
 ExecStart=

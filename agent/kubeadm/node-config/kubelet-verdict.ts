@@ -5,6 +5,7 @@ import { isDict, orUndefined, type Dict } from '#lib/data.ts'
 import type { Files, Host } from '../../api/host.ts'
 import { kubeletCommand } from '../kubelet-command.ts'
 import { merged, readKubelet } from '../kubelet.ts'
+import { ASK_SECONDS } from './examine.ts'
 
 /** `stage` is the one at which it gives up. It reads its flags, then its file, and then validates the two together. */
 export type Verdict = { stage: 'none' } | { stage: 'flags' | 'gates' | 'file' | 'settings'; error: string }
@@ -45,7 +46,7 @@ export function openVerdicts(host: Host): (files: Files) => Promise<Verdict | un
 async function ask(host: Host, argv: string[], stdin: string): Promise<Verdict | undefined> {
   if (!host.live || !isKubeletItself(host.files, argv[0]!)) return undefined
   // /dev/stdin can be opened only if it is a pipe.
-  const { stderr } = await host.query(['sh', '-c', 'cat | "$@"', 'sh', ...argv], { stdin, timeout: 3 })
+  const { stderr } = await host.query(['sh', '-c', 'cat | "$@"', 'sh', ...argv], { stdin, timeout: ASK_SECONDS })
   return verdictIn(stderr)
 }
 

@@ -3,10 +3,12 @@ import { isDeepStrictEqual } from 'node:util'
 import { once } from '#lib/data.ts'
 import type { FileCopy } from '#protocol/config-faults.ts'
 import type { Files, Host } from '../../api/host.ts'
+import { parseFlags } from '../../formats/flags.ts'
 import { lastRunOfUnit } from '../failed-unit.ts'
 import { kubeletCommand } from '../kubelet-command.ts'
 import { certifiedName, readKubelet } from '../kubelet.ts'
 import { runningService } from '../running-service.ts'
+import { changedSince } from '../stale-credentials.ts'
 import { readHostname } from '../units.ts'
 import { examine, isTouchedSince, type Fault, type Finder } from './examine.ts'
 import { brokenConfig } from './kubelet-file.ts'
@@ -47,18 +49,18 @@ export async function examineKubelet(host: Host, copies: FileCopy[] = [], needsR
     age > STARTED_MS ? files.readText(`/proc/${process!.pid}/cmdline`)?.split('\0').slice(0, -1) : undefined
   const argv = kubeletCommand(files)
   const sources = [...readKubelet(host).configFiles, ...flagFiles(files)]
-  const hasItsFlags = isDeepStrictEqual(running?.slice(1), argv.slice(1))
+  const hasItsFlags = running !== undefined && isDeepStrictEqual(parseFlags(running), parseFlags(argv))
   // A kubelet that runs on these very files has answered already, and asking costs more than all the rest.
   const isProven = hasItsFlags && age > SETTLED_MS && !isTouchedSince(files, [...sources, argv[0]!], process!.started)
   const ask = openVerdicts(host)
   const isAsOnDisk = (seen: Files) => sources.every((path) => seen.readText(path) === files.readText(path))
   const verdict = async (seen: Files) => (isProven && isAsOnDisk(seen) ? { stage: 'none' as const } : ask(seen))
   const lastRun = once(async () => (host.live && age < SETTLED_MS ? lastRunOfUnit(host, 'kubelet') : undefined))
-  const isEdited = (path: string) => (files.stat(path)?.modified ?? 0) > process!.started + SLACK_MS
   return {
     ...(await examine(host, copies, { running, verdict, lastRun, needsResolvers }, FINDERS)),
     service: 'kubelet',
-    runsOnOldSettings: running !== undefined && (!hasItsFlags || sources.some(isEdited)),
+    runsOnOldSettings:
+      running !== undefined && (!hasItsFlags || changedSince(host, sources, process!.started + SLACK_MS) !== undefined),
   }
 }
 

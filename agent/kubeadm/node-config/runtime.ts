@@ -5,6 +5,8 @@ import type { Host } from '../../api/host.ts'
 import { parseToml } from '../../formats/toml.ts'
 import { CNI_DIR } from '../cni.ts'
 import { criSocket, runtimeService } from '../kubelet.ts'
+import { changedSince } from '../stale-credentials.ts'
+import { unitPaths } from '../units.ts'
 import { cniFault } from './cni-files.ts'
 import { askDefaults, containerdSocket, criSetting, readContainerd, setCri, textsOf } from './containerd-config.ts'
 import { criDisabled, missingProgram, otherCgroupDriver, refusedSetting } from './containerd-cri.ts'
@@ -30,24 +32,20 @@ export async function examineRuntime(host: Host, copies: FileCopy[] = []) {
   const containerd = readContainerd(host, defaults)
   // Another socket is that of another containerd, with a file that is not known, or kubelet's own mistake.
   const isKnown = files.realpath(containerdSocket(files, containerd)) === files.realpath(socket)
-  const started = files.stat(socket)?.modified
+  // It makes its socket as it starts.
+  const started = (images && isKnown && files.stat(socket)?.modified) || undefined
   const paths = containerd.configs.map(({ path }) => path)
-  const isTouched = started !== undefined && isTouchedSince(files, paths, started)
-  const isIntact = containerd.configs.every(({ text }, index) => text !== undefined || index === 0)
-  const isProven = images !== undefined && !isTouched && isIntact
-  const finders = isContainerd
-    ? isKnown || !images
-      ? OF_CONTAINERD
-      : []
-    : [service === 'crio' ? crioFault : dockerFault]
+  const hasItsImports = containerd.configs.slice(1).every(({ text }) => text !== undefined)
+  const isProven =
+    started !== undefined && hasItsImports && !isTouchedSince(files, [...paths, ...unitPaths(files, service)], started)
+  // What its settings mean depends on its version, which only the program tells.
+  const ofVersion = host.live && defaults.settings.length === 0 ? [criDisabled, unreadableFile] : OF_CONTAINERD
+  const ofContainerd = images && !isKnown ? [] : ofVersion
+  const finders = isContainerd ? ofContainerd : [service === 'crio' ? crioFault : dockerFault]
   return {
     ...(await examine(host, copies, { service, defaults, images, isProven }, finders)),
     service,
-    runsOnOldSettings:
-      isContainerd &&
-      isKnown &&
-      images !== undefined &&
-      paths.some((path) => (files.stat(path)?.modified ?? 0) > started!),
+    runsOnOldSettings: started !== undefined && changedSince(host, paths, started) !== undefined,
   }
 }
 

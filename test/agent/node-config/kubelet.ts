@@ -142,6 +142,12 @@ t.test("a peer's files get this node's values", async (t) => {
     `${CONFIG.replace('cgroupfs', 'systemd')}address: 192.0.2.21\n`,
   )
   t.match((await after(t, own, [copy('w2', theirs), copy('w3', CONFIG)])).said, 'The peers differ')
+  const running = { maxPods: 250, cgroupDriver: 'cgroupfs', failSwapOn: true, memorySwap: {} }
+  t.same(
+    (await after(t, own, [{ path: KC, text: CONFIG, running }])).files[KC],
+    `${CONFIG}maxPods: 250\n`,
+    'the running kubelet knows best',
+  )
   const flags = {
     path: FLAGS,
     text: 'KUBELET_KUBEADM_ARGS="--hostname-override=w2 --node-ip=192.0.2.22 --node-labels=gpu=1"\n',
@@ -154,6 +160,10 @@ t.test("a peer's files get this node's values", async (t) => {
 
 t.test('what kubelet looks for in the wrong place', async (t) => {
   t.same((await after(t, { [DROP_IN]: undefined })).files, { [DROP_IN]: WORKER[DROP_IN] })
+  t.same((await after(t, { [DROP_IN]: WORKER[DROP_IN].replace('config.yaml', 'config.yml') })).files, {
+    [DROP_IN]: WORKER[DROP_IN],
+  })
+  t.equal((await after(t, { [DROP_IN]: WORKER[DROP_IN].replace(' $KUBELET_CONFIG_ARGS', '') })).kinds, 'kubelet-unit!')
   const upstreams = { '/run/systemd/resolve/resolv.conf': 'nameserver 192.0.2.1\n' }
   const stub = { '/etc/resolv.conf': '# nameserver 192.0.2.1\nnameserver 127.0.0.53\nnameserver ::1\n' }
   t.same((await after(t, { ...stub, ...upstreams })).files, {

@@ -75,6 +75,8 @@ t.test('SystemdCgroup goes into the table that counts', async (t) => {
     '',
     "kubelet's is not known",
   )
+  const kubesprays = CONFIG + runc(OLD) + options(OLD).replace('Systemd', 'systemd')
+  t.equal((await after(t, { ...SYSTEMD, [CT]: kubesprays })).kinds, '', 'in any case')
   const imported = '/etc/containerd/conf.d/own.toml'
   const importing = {
     ...SYSTEMD,

@@ -37,7 +37,7 @@ export default [
   {
     module: 'share_config',
     raw: true,
-    args: { component: 'runtime', paths: [CT], as: 'w1' },
+    args: { component: 'runtime', path: CT, as: 'w1' },
     files: WORKER,
     changes: [],
     result: { copies: [{ text: WORKER[CT], peer: { host: 'w1' } }] },
@@ -45,7 +45,7 @@ export default [
   {
     module: 'share_config',
     raw: true,
-    args: { component: 'runtime', paths: [CT], as: 'w1' },
+    args: { component: 'runtime', path: CT, as: 'w1' },
     files: workerWith({ [CT]: disabled }),
     changes: [],
     result: { copies: [] },

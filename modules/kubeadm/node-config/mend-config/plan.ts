@@ -7,6 +7,7 @@ import { nodeName } from '#agent/kubeadm/kubelet.ts'
 import { forwardsToNode } from '#agent/kubeadm/node-config/coredns.ts'
 import type { Examined } from '#agent/kubeadm/node-config/examine.ts'
 import { examineKubelet } from '#agent/kubeadm/node-config/kubelet.ts'
+import { readRunningSettings } from '#agent/kubeadm/node-config/kubelet-template.ts'
 import { examineRuntime } from '#agent/kubeadm/node-config/runtime.ts'
 import { isControlPlane } from '#agent/kubeadm/static-pods.ts'
 import { unique } from '#lib/data.ts'
@@ -86,35 +87,36 @@ function editsOf(host: Host, textOf: (path: string) => string | undefined, cured
 }
 
 export const surveyConfig: Planner<typeof specs.surveyConfig> = async (args, host) => {
-  const faults = runsKubelet(host) ? (await examine(host, args.component, args)).faults : []
+  if (!runsKubelet(host)) return { result: { wants: [], doubtsResolvers: false } }
+  const { faults, runsOnOldSettings } = await examine(host, args.component, args)
+  const isLost = faults.some(({ kind }) => kind === 'kubelet-config')
   return {
     result: {
       wants: unique(faults.flatMap(({ wants }) => wants ?? [])),
       doubtsResolvers: faults.some(({ kind }) => kind === 'resolv-conf'),
       claims: faults.find(({ kind }) => kind === 'host-renamed')?.subject,
+      stillRuns: isLost && runsOnOldSettings ? nodeName(host) : undefined,
     },
   }
 }
 
 /** Only a node in which no error is found gives its files to others. */
-export const shareConfig: Planner<typeof specs.shareConfig> = async ({ component, paths, as }, host) => {
+export const shareConfig: Planner<typeof specs.shareConfig> = async ({ component, path, as }, host) => {
   const isSound =
     runsKubelet(host) &&
     (await examine(host, component, { needsResolvers: false })).faults.every(({ severity }) => severity)
   const peer = { host: as, name: nodeName(host), addresses: ownAddresses(host), isControlPlane: isControlPlane(host) }
-  const copies = (isSound ? paths : []).flatMap((path) => {
-    const text = host.files.readText(path)
-    return text?.trim() ? { path, text, peer } : []
-  })
-  return { result: { copies } }
+  const text = isSound ? host.files.readText(path) : undefined
+  return { result: { copies: text?.trim() ? [{ path, text, peer }] : [] } }
 }
 
-export const askClusterForConfig: Planner<typeof specs.askClusterForConfig> = async ({ node: name }, host) => {
+export const askClusterForConfig: Planner<typeof specs.askClusterForConfig> = async ({ node: name, running }, host) => {
   const version = (await readClusterConfiguration(host))?.config.kubernetesVersion
   const node = name === undefined ? undefined : await host.api().get<Node>(nodePath(name))
   return {
     result: {
       kubeletConfig: await readClusterKubeletConfig(host, version),
+      running: running === undefined ? undefined : await readRunningSettings(host.api(), running),
       needsResolvers: await forwardsToNode(host.api()),
       nodeAddresses: node && internalAddresses(node).length > 0 ? internalAddresses(node) : undefined,
     },

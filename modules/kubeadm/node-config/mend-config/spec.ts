@@ -26,13 +26,21 @@ export const mendConfig = defineSpec({
 
 export const surveyConfig = defineStep<
   Answers & { component: Component },
-  { wants: string[]; doubtsResolvers: boolean; claims?: string }
+  {
+    wants: string[]
+    doubtsResolvers: boolean
+    /** The Node that a renamed host's certificate is for. */
+    claims?: string
+    /** The node's name, if its kubelet still runs on a configuration that is lost. */
+    stillRuns?: string
+  }
 >('survey_config')
 
-export const shareConfig = defineStep<{ component: Component; paths: string[]; as: string }, { copies: FileCopy[] }>(
+export const shareConfig = defineStep<{ component: Component; path: string; as: string }, { copies: FileCopy[] }>(
   'share_config',
 )
 
-export const askClusterForConfig = defineStep<{ node?: string }, Omit<Answers, 'copies'> & { kubeletConfig?: string }>(
-  'ask_cluster_for_config',
-)
+export const askClusterForConfig = defineStep<
+  { node?: string; running?: string },
+  Omit<Answers, 'copies'> & Pick<FileCopy, 'running'> & { kubeletConfig?: string }
+>('ask_cluster_for_config')
