@@ -37,7 +37,9 @@ function readSettings(host: HasFiles): [source: string, settings: Dict][] {
   // Naming one signal in the main file drops the defaults of all the others. A drop-in is laid over them.
   const main = parseObject<Dict>(host.files.readText(configFiles[0]!))
   const hasDefaults =
-    flags['eviction-hard'] === undefined && (!main?.evictionHard || main.mergeDefaultEvictionSettings === true)
+    flags['eviction-hard'] === undefined &&
+    !kubelet.isConfigLost &&
+    (!main?.evictionHard || main.mergeDefaultEvictionSettings === true)
   const defaults = Object.entries(DEFAULTS).filter(([signal]) => hasDefaults && !(signal in hard[1]))
   return [hard, given('eviction-soft', 'evictionSoft'), ['its default', Object.fromEntries(defaults)]]
 }

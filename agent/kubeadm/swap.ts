@@ -32,9 +32,10 @@ export function activeSwap(host: HasFiles): { path: string; usedBytes: number }[
     .map(([path, , , used]) => ({ path: unescapeOctal(path!), usedBytes: Number(used) * 1024 }))
 }
 
+/** Also if that may have been in the lost part of its configuration. */
 export function toleratesSwap(host: HasFiles): boolean {
-  const { flags, config } = readKubelet(host)
-  return (flags['fail-swap-on'] ?? String(config.failSwapOn)) === 'false'
+  const { flags, config, isConfigLost } = readKubelet(host)
+  return (flags['fail-swap-on'] ?? String(config.failSwapOn ?? !isConfigLost)) === 'false'
 }
 
 function inFstab(files: Files): SwapSource[] {

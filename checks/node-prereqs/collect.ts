@@ -1,5 +1,6 @@
 import type { Host } from '#agent/api/host.ts'
 import { runtimeRoot } from '#agent/kubeadm/disks.ts'
+import { kubeletDriver } from '#agent/kubeadm/kubelet-driver.ts'
 import { criSocket, readKubelet, runtimeService } from '#agent/kubeadm/kubelet.ts'
 import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
 import { activeSwap, returningSwap } from '#agent/kubeadm/swap.ts'
@@ -26,8 +27,7 @@ export const system = defineCollector({ on: WITH_KUBELET }, async ({ host }) => 
     within(RUNTIME_SECONDS, runtime.sandboxes()).then(() => true as const, messageOf),
     within(RUNTIME_SECONDS, runtimeDriver(host, engine)).catch(() => undefined),
   ])
-  const { flags, config, rootDir } = readKubelet(host)
-  const isConfigLost = flags.config !== undefined && Object.keys(config).length === 0
+  const { rootDir } = readKubelet(host)
   const etcd = findEtcd(host)
   const isOn = (name: string) => liveSysctl(files, name) === '1'
   return {
@@ -38,10 +38,7 @@ export const system = defineCollector({ on: WITH_KUBELET }, async ({ host }) => 
     forwarding: isOn(forwardingSysctl(host)),
     /** Absent while br_netfilter is not loaded. */
     bridgeFiltering: files.stat('/proc/sys/net/bridge') && isOn('net.bridge.bridge-nf-call-iptables'),
-    cgroupDrivers: {
-      kubelet: flags['cgroup-driver'] ?? config.cgroupDriver ?? (isConfigLost ? undefined : 'cgroupfs'),
-      runtime: driver,
-    },
+    cgroupDrivers: { kubelet: kubeletDriver(host), runtime: driver },
     disks: [rootDir, runtimeRoot(host), ...(etcd?.runs === 'static-pod' ? [etcd.dataDir] : [])].flatMap(diskOf),
   }
 })
