@@ -1,6 +1,7 @@
 import { defineCheck, PART, registered, type Draft } from '#controller/doctor/check.ts'
 import { evaluateCni, type CniFile } from '#protocol/cni-choice.ts'
 import { SERVICE_TIMEOUT, WEBHOOK_FAILED } from '../shared/errors.ts'
+import { CNI_FILE } from '../shared/node-config/drafts.ts'
 
 export default defineCheck({
   id: 'cni-conflict',
@@ -38,6 +39,7 @@ export default defineCheck({
         ...(bridges.length > 0 ? ['"cni0 already has an IP address different from ..."'] : []),
       ],
       breaks: winner && !winner.network ? [PART.readiness] : [],
+      follows: [CNI_FILE],
     }
     if (!intended) {
       const advice =

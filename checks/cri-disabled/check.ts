@@ -1,0 +1,13 @@
+import { defineCheck } from '#controller/doctor/check.ts'
+import { faultsOf, FIX_RUNTIME, OF_RUNTIME, STOPS_RUNTIME } from '../shared/node-config/drafts.ts'
+import { NO_CRI } from '../shared/node-config/errors.ts'
+
+export default defineCheck({
+  id: 'cri-disabled',
+  finds: "a containerd whose CRI is switched off, as in the file that comes with Docker's package",
+  ...OF_RUNTIME,
+  after: ['runtime-config'],
+  explains: [{ ...NO_CRI, rank: 1, cause: 'disabled_plugins lists the CRI' }],
+  repairs: FIX_RUNTIME,
+  evaluate: faultsOf('runtime', 'cri-disabled', { breaks: STOPS_RUNTIME }),
+})

@@ -1,0 +1,14 @@
+import { defineCheck } from '#controller/doctor/check.ts'
+import { faultsOf, FIX_RUNTIME, OF_RUNTIME, STOPS_RUNTIME } from '../shared/node-config/drafts.ts'
+import { NO_CRI } from '../shared/node-config/errors.ts'
+
+export default defineCheck({
+  id: 'cri-settings',
+  finds:
+    'a setting with which containerd runs but its CRI does not, such as `systemd_cgroup` or a runtime without a type',
+  ...OF_RUNTIME,
+  after: ['runtime-config'],
+  explains: [{ ...NO_CRI, rank: 2, cause: 'the CRI rejects one of its settings' }],
+  repairs: FIX_RUNTIME,
+  evaluate: faultsOf('runtime', 'cri-settings', { breaks: STOPS_RUNTIME }),
+})

@@ -1,0 +1,8 @@
+import { fixes, stopsKubelet } from '../../test/support/sample-config-faults.ts'
+
+export const cases = {
+  'it explains kubelet, and the Node': [
+    (nodes) => stopsKubelet(nodes, 'kubeadm-flags'),
+    fixes('kubeadm-flags', 'fix-kubelet'),
+  ],
+}

@@ -1,0 +1,18 @@
+import { defineCheck } from '#controller/doctor/check.ts'
+import { faultsOf, FIX_KUBELET, OF_KUBELET, STOPS_KUBELET } from '../shared/node-config/drafts.ts'
+
+export default defineCheck({
+  id: 'kubeadm-flags',
+  finds: 'a kubeadm-flags.env that is missing, empty or cut short',
+  ...OF_KUBELET,
+  after: ['kubelet-unit'],
+  explains: [
+    {
+      sample: 'open /var/lib/kubelet/kubeadm-flags.env: no such file or directory',
+      pattern: /kubeadm-flags\.env/,
+      cause: 'the file is lost',
+    },
+  ],
+  repairs: FIX_KUBELET,
+  evaluate: faultsOf('kubelet', 'kubeadm-flags', { breaks: STOPS_KUBELET }),
+})

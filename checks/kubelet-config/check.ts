@@ -1,0 +1,19 @@
+import { defineCheck } from '#controller/doctor/check.ts'
+import { faultsOf, FIX_KUBELET, OF_KUBELET, STOPS_KUBELET } from '../shared/node-config/drafts.ts'
+
+export default defineCheck({
+  id: 'kubelet-config',
+  finds:
+    'a configuration file of kubelet that is missing, empty or cut short, does not parse, or has a value of the wrong type',
+  ...OF_KUBELET,
+  after: ['kubelet-unit'],
+  explains: [
+    {
+      sample: 'failed to load Kubelet config file /var/lib/kubelet/config.yaml',
+      pattern: /failed to load Kubelet config file/i,
+      cause: 'the file is missing or damaged',
+    },
+  ],
+  repairs: FIX_KUBELET,
+  evaluate: faultsOf('kubelet', 'kubelet-config', { breaks: STOPS_KUBELET }),
+})

@@ -1,0 +1,18 @@
+import { defineCheck } from '#controller/doctor/check.ts'
+import { faultsOf, FIX_KUBELET, OF_KUBELET, STOPS_KUBELET } from '../shared/node-config/drafts.ts'
+
+export default defineCheck({
+  id: 'kubelet-flag',
+  finds: 'a flag that the installed kubelet lacks or cannot read, and a label that it may not set',
+  ...OF_KUBELET,
+  after: ['kubelet-unit'],
+  explains: [
+    {
+      sample: 'failed to parse kubelet flag: unknown flag: --network-plugin',
+      pattern: /failed to (?:parse|validate) kubelet flag/i,
+      cause: 'the installed version rejects that flag',
+    },
+  ],
+  repairs: FIX_KUBELET,
+  evaluate: faultsOf('kubelet', 'kubelet-flag', { breaks: STOPS_KUBELET }),
+})

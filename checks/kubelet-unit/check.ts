@@ -1,0 +1,18 @@
+import { defineCheck } from '#controller/doctor/check.ts'
+import { faultsOf, FIX_KUBELET, OF_KUBELET, STOPS_KUBELET } from '../shared/node-config/drafts.ts'
+
+export default defineCheck({
+  id: 'kubelet-unit',
+  finds: "a unit of kubelet that has lost kubeadm's drop-in, the file with its flags, or its program",
+  ...OF_KUBELET,
+  explains: [
+    {
+      sample: 'Standalone mode, no API client',
+      pattern:
+        /Standalone mode, no API client|kubelet\.service: Failed to locate executable|running in standalone mode/i,
+      cause: "its unit has lost kubeadm's drop-in, or its program",
+    },
+  ],
+  repairs: FIX_KUBELET,
+  evaluate: faultsOf('kubelet', 'kubelet-unit', { breaks: STOPS_KUBELET }),
+})

@@ -1,0 +1,13 @@
+import { defineCheck } from '#controller/doctor/check.ts'
+import { faultsOf, FIX_KUBELET, OF_KUBELET, STOPS_RUNTIME } from '../shared/node-config/drafts.ts'
+import { NO_CRI } from '../shared/node-config/errors.ts'
+
+export default defineCheck({
+  id: 'runtime-socket',
+  finds: 'a kubelet that is given a socket at which no runtime of the host listens',
+  ...OF_KUBELET,
+  after: ['kubelet-config'],
+  explains: [{ ...NO_CRI, rank: 3, cause: 'kubelet is given the wrong socket' }],
+  repairs: FIX_KUBELET,
+  evaluate: faultsOf('kubelet', 'runtime-socket', { breaks: STOPS_RUNTIME }),
+})
