@@ -10,6 +10,15 @@ flag() { sed -i "/^    - $1\$/a\\    - $2" "$M/$1.yaml"; }
 containers() { ctr -n k8s.io containers ls -q "labels.\"io.kubernetes.container.name\"==$1"; }
 bounce() { for id in $(containers "$1"); do ctr -n k8s.io tasks kill -s KILL "$id" 2>/dev/null || true; done; }
 logged() { grep -rqsE -- "$2" /var/log/pods/*_"$1"-*; }
+# kubelet then makes the pods' sandboxes again.
+end_sandboxes() {
+  local filter="labels.\"io.cri-containerd.kind\"==sandbox,labels.\"io.kubernetes.pod.name\"~=^$1"
+  for id in $(ctr -n k8s.io containers ls -q "$filter"); do ctr -n k8s.io tasks kill -s KILL "$id" 2>/dev/null || true; done
+}
+kubelet_fails() { systemctl show kubelet | grep -q '^NRestarts=[1-9]' && ! ss -ltn | grep -q ':10250 '; }
+# The first copy stays, so that two faults can edit one file.
+keep() { cp -pn "$1" "/root/kept-${1##*/}"; }
+put_back() { [ ! -e "/root/kept-${1##*/}" ] || mv "/root/kept-${1##*/}" "$1"; }
 
 wait_for() {
   local deadline=$((SECONDS + ${2:-120}))

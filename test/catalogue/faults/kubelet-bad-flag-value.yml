@@ -3,11 +3,7 @@ plant:
   - w1: echo KUBELET_EXTRA_ARGS=--max-pods=11O >/etc/default/kubelet; rk
 shows:
   w1: systemctl show kubelet | grep -q '^NRestarts=[1-9]' && ! ss -ltn | grep -q ':10250 '
-cause:
-  {
-    check: kubelet-crash,
-    host: w1,
-    says: 'invalid argument "11O"[^]*/etc/default/kubelet changed last[^]*\+ KUBELET_EXTRA',
-  }
+cause: { check: kubelet-flag, host: w1, says: '/etc/default/kubelet[^]*invalid argument "11O"' }
+repair: fix-kubelet
 undo:
   - w1: rm /etc/default/kubelet; rk

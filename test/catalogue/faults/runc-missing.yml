@@ -4,7 +4,7 @@ plant:
   - cp1: kubectl run stuck --image=lab.local/busybox:1 --overrides='{"spec":{"nodeName":"w2"}}' -- sleep 1000
 shows:
   w2: '[ -e /root/runc ] && (($(journalctl -u kubelet --since=-60s | grep -c "Error syncing pod.*default/stuck") >= 3))'
-cause: { check: pod-start, host: w2, says: lacks runc }
+cause: { check: runtime-program, host: w2, says: runc is missing }
 undo:
   - w2: mv /root/runc /usr/sbin/runc
   - cp1: kubectl delete pod stuck --grace-period=1
