@@ -38,7 +38,7 @@ export default defineCheck({
         'pods there cannot reach other nodes, Services or DNS',
         ...(bridges.length > 0 ? ['"cni0 already has an IP address different from ..."'] : []),
       ],
-      breaks: winner && !winner.network ? [PART.readiness] : [],
+      breaks: winner ? [CNI_FILE, ...(winner.network ? [] : [PART.readiness])] : [],
       follows: [CNI_FILE],
     }
     if (!intended) {

@@ -1,5 +1,5 @@
 import { defineCheck, PART } from '#controller/doctor/check.ts'
-import { faultsOf, OF_RUNTIME } from '../shared/node-config/drafts.ts'
+import { CNI_FILE, faultsOf, OF_RUNTIME } from '../shared/node-config/drafts.ts'
 import { NO_PLUGIN } from '../shared/node-config/errors.ts'
 
 export default defineCheck({
@@ -11,7 +11,7 @@ export default defineCheck({
   evaluate: faultsOf('runtime', 'cni-plugin', {
     breaks: [PART.pods],
     symptoms: ["only pods on the host's network start there"],
-    follows: ['cni'],
+    follows: ['cni', CNI_FILE],
     isVague: true,
   }),
 })

@@ -46,7 +46,9 @@ export function cniFault(files: Files, { conf, bin, always }: CniFolders): Fault
   ]
   const right = USUAL_BIN_FOLDERS.find((folder) => lackedBy([folder]).length === 0)
   if (!right) {
-    const advice = `Install the CNI's reference plugins again, or correct the name. ${RESTART_THE_CNI}`
+    const leftover =
+      others.length > 0 ? ` If the file is left over from another CNI, move it away, so that ${others[0]} is used.` : ''
+    const advice = `Install the CNI's reference plugins again, or correct the name. ${RESTART_THE_CNI}${leftover}`
     return {
       kind: 'cni-plugin',
       subject: first,

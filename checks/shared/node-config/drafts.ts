@@ -4,7 +4,7 @@ import { KUBEADMS_CONFIG } from '#protocol/config-faults.ts'
 
 const FACTS = { kubelet: 'kubeletFaults', runtime: 'runtimeFaults' } as const
 
-/** What a CNI file that cannot be loaded breaks, for cni-conflict to follow. */
+/** The choice of the CNI's file, which one that is broken or that shadows the right one spoils. */
 export const CNI_FILE = 'the CNI file'
 export const STOPS_KUBELET = [PART.kubelet, PART.readiness, PART.pods]
 export const STOPS_RUNTIME = [PART.runtime, ...STOPS_KUBELET]
