@@ -7,7 +7,7 @@ import type { Files, HasFiles, Host } from '../api/host.ts'
 import { parseFlags } from '../formats/flags.ts'
 import { kernel, requireLive } from '../os/kernel.ts'
 import { mountOf, readMounts, type Mount } from '../os/mounts.ts'
-import { evictionThreshold } from './eviction.ts'
+import { readThresholds } from './eviction.ts'
 import { readKubelet } from './kubelet.ts'
 import { findEtcd } from './local-etcd.ts'
 import { nodeServices } from './node-units.ts'
@@ -26,6 +26,7 @@ export function readDisks(host: Host): Disk[] {
   requireLive(host)
   const { files } = host
   const mounts = readMounts(files)
+  const thresholdOf = readThresholds(host)
   const folders = watchedFolders(host).flatMap(([use, path]) => {
     const state = stateOf(files, path)
     const mount = state && mountOf(mounts, orUndefined(() => files.realpath(path)) ?? path)
@@ -37,7 +38,7 @@ export function readDisks(host: Host): Disk[] {
     const signals = unique(same.flatMap(({ use }) => SIGNALS[use] ?? []))
     const room = (total: number, free: number, signal: string): Room | undefined => {
       const named = signals.map((each) => `${each}.${signal}`)
-      return total > 0 ? { total, free, threshold: evictionThreshold(host, named, total) } : undefined
+      return total > 0 ? { total, free, threshold: thresholdOf(named, total) } : undefined
     }
     // An image that is read-only by design is always full.
     const space = readOnly.length < same.length ? kernel.space(mount.point) : undefined

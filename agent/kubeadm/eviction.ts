@@ -13,9 +13,14 @@ const DEFAULTS = {
   'imagefs.inodesFree': '5%',
 }
 
-/** The highest of kubelet's thresholds for these signals. A soft one taints the node as soon as a hard one does. */
-export function evictionThreshold(host: HasFiles, signals: string[], total: number): Threshold | undefined {
-  const thresholds = readSettings(host).flatMap(([source, settings]) =>
+/** Gives the highest of kubelet's thresholds for some signals. A soft one taints the node as soon as a hard one does. */
+export function readThresholds(host: HasFiles): (signals: string[], total: number) => Threshold | undefined {
+  const all = readSettings(host)
+  return (signals, total) => highest(all, signals, total)
+}
+
+function highest(all: [string, Dict][], signals: string[], total: number): Threshold | undefined {
+  const thresholds = all.flatMap(([source, settings]) =>
     signals.flatMap((signal) => {
       const value = String(settings[signal] as string | undefined)
       // kubelet takes both 0% and 100% to mean that there is none.

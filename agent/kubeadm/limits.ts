@@ -5,7 +5,7 @@ import type { Files, Host } from '../api/host.ts'
 import { requireLive } from '../os/kernel.ts'
 import { heaviest, processTable, type Holdings } from '../os/process-table.ts'
 import { showUnit } from '../os/systemd.ts'
-import { evictionThreshold } from './eviction.ts'
+import { readThresholds } from './eviction.ts'
 import { readLastRun } from './last-run.ts'
 import { nodeServices } from './node-units.ts'
 import { liveSysctl } from './sysctls.ts'
@@ -115,9 +115,10 @@ function withUsers(limits: Limit[], held: Holdings[], key: Exclude<keyof Holding
 }
 
 function tasks({ files }: Host): Limit[] {
+  const thresholdOf = readThresholds({ files })
   return [LIMITS.pids, LIMITS.threads]
     .flatMap((setting) => limit(files, setting, countTasks(files)))
-    .map((each) => ({ ...each, threshold: evictionThreshold({ files }, ['pid.available'], each.max) }))
+    .map((each) => ({ ...each, threshold: thresholdOf(['pid.available'], each.max) }))
     .map((each) => (nearnessOf(each) ? { ...each, users: heaviestInTasks() } : each))
 }
 

@@ -1,5 +1,5 @@
 import type { Files } from '#agent/api/host.ts'
-import { evictionThreshold } from '#agent/kubeadm/eviction.ts'
+import { readThresholds } from '#agent/kubeadm/eviction.ts'
 import { requireLive } from '#agent/os/kernel.ts'
 import { heaviest, processTable } from '#agent/os/process-table.ts'
 import { defineCollector, NODES } from '../collector.ts'
@@ -10,7 +10,7 @@ export const memory = defineCollector({ on: NODES }, ({ host }) => {
   const total = numberIn(host.files, '/proc/meminfo', 'MemTotal:') * 1024
   const free = Math.max(total - workingSet(host.files), 0)
   if (Number.isNaN(free)) return undefined
-  const threshold = evictionThreshold(host, ['memory.available'], total)
+  const threshold = readThresholds(host)(['memory.available'], total)
   const all = free < (threshold?.amount ?? 0) ? processTable.list() : []
   return {
     total,

@@ -21,7 +21,7 @@ export default defineCheck({
     },
   ],
   needs: ['kernelLog'],
-  uses: ['system', 'pods', 'services'],
+  uses: ['system', 'pods', 'services', 'unitCrashes', 'podCrashes'],
   evaluate(node) {
     const kills = (node.kernelLog?.lines ?? []).flatMap((line) => {
       const process = KILLED.exec(line.text)?.[1]

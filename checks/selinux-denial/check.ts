@@ -13,7 +13,7 @@ export default defineCheck({
     },
   ],
   needs: ['denials'],
-  uses: ['system', 'pods', 'services'],
+  uses: ['system', 'pods', 'services', 'unitCrashes', 'podCrashes'],
   evaluate: (node) =>
     (node.denials ?? []).flatMap(({ process, age, text }): Draft | [] => {
       const component = componentOf(process)

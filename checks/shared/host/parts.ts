@@ -56,8 +56,10 @@ export function componentOf(process: string): string | undefined {
   return Object.hasOwn(BY_PROCESS, process) ? BY_PROCESS[process] : undefined
 }
 
-/** False also where that is not known, as of an add-on. */
-export function isDown({ system, pods, services }: NodeFacts, component: string): boolean {
+/** Also if it keeps restarting. */
+export function isDown({ system, pods, services, unitCrashes, podCrashes }: NodeFacts, component: string): boolean {
+  const crashes = [...(unitCrashes ?? []), ...(podCrashes ?? [])]
+  if (crashes.some(({ name, kind }) => name === component || kind === component)) return true
   if (component === 'kubelet') return system !== undefined && !system.kubelet.startsWith('active')
   if (RUNTIMES.test(component)) return system !== undefined && system.runtime.health !== true
   const unit = component === 'etcd' ? services?.find(({ isEtcd }) => isEtcd) : undefined

@@ -2,7 +2,7 @@
 import { utimesSync } from 'node:fs'
 import t from 'tap'
 import { readDisks, runtimeRoot } from '#agent/kubeadm/disks.ts'
-import { evictionThreshold } from '#agent/kubeadm/eviction.ts'
+import { readThresholds } from '#agent/kubeadm/eviction.ts'
 import { kernel } from '#agent/os/kernel.ts'
 import { disks } from '#checks/shared/host/collect.ts'
 import { planners } from '../../support/modules.ts'
@@ -40,7 +40,7 @@ t.test("kubelet's thresholds", async (t) => {
     ],
   ])
     t.equal(
-      evictionThreshold(await hostWith(t, files), ['nodefs.available', 'imagefs.available'], 10_000)?.amount,
+      readThresholds(await hostWith(t, files))(['nodefs.available', 'imagefs.available'], 10_000)?.amount,
       amount,
       name,
     )

@@ -173,9 +173,9 @@ t.test('prepare_swap', async (t) => {
   t.same(told(planners.prepare_swap({}, await liveHost(t, files))), [
     '/etc/fstab: # disks\r\nUUID=a-b\tnone\tswap\tsw,noauto\t0 0\r\n#/swap.img none swap sw 0 0\n/dev/sdb2 none swap defaults,noauto\n',
     'daemon-reload',
+    'swapoff /my swap',
     'disable var-swap.swap',
     'mask dev-zram0.swap',
-    'swapoff /my swap',
   ])
   t.same(told(planners.prepare_swap({}, await liveHost(t, { ...files, [CONFIG]: 'failSwapOn: false' }))), [])
 })

@@ -1,7 +1,8 @@
+import { basename } from 'node:path'
 import type { Files } from '#agent/api/host.ts'
 import type { Change, Planner } from '#agent/api/plan.ts'
 import { LOCAL_UNITS, wantedUnits } from '#agent/kubeadm/boot-config.ts'
-import { activeSwap, swapSources } from '#agent/kubeadm/swap.ts'
+import { activeSwap, swapSources, type SwapSource } from '#agent/kubeadm/swap.ts'
 import { refuse } from '#lib/errors.ts'
 import { byteSize } from '#lib/words.ts'
 import { FileEdits } from '../file-edits.ts'
@@ -18,7 +19,8 @@ export const prepareSwap: Planner<typeof specs.prepareSwap> = (_args, host) => {
     active.reduce((sum, { usedBytes }) => sum + usedBytes, 0),
   )
   const edits = new FileEdits(files)
-  const ofUnits = swapSources(host).flatMap((source): Change | [] => {
+  const sources = swapSources(host)
+  const ofUnits = sources.flatMap((source): Change | [] => {
     if ('unit' in source) return stopAtBoot(files, source.unit)
     edits.replace(source.fstab, `no swap on ${source.fstab.text.split(/\s/)[0]}`, withoutSwap)
     return []
@@ -29,13 +31,8 @@ export const prepareSwap: Planner<typeof specs.prepareSwap> = (_args, host) => {
       ...writes,
       // systemd makes units of fstab, and would start them again when their device next shows up.
       ...(writes.length > 0 && host.live ? [{ kind: 'unit', action: 'daemon-reload' } as const] : []),
+      ...active.map(({ path }) => switchOff(path, sources)),
       ...ofUnits,
-      ...active.map(({ path }): Change => ({
-        kind: 'command',
-        argv: ['swapoff', path],
-        undo: { argv: ['swapon', path] },
-        inEffect: ['sh', '-c', '! grep -qF "$0" /proc/swaps', path],
-      })),
     ],
     waits:
       active.length > 0
@@ -49,6 +46,15 @@ export const prepareSwap: Planner<typeof specs.prepareSwap> = (_args, host) => {
         : [],
     result: { frees_kubelet: active.length > 0 },
   }
+}
+
+/** systemd resets a zram device once its swap is off, so only its unit can bring that back. */
+function switchOff(path: string, sources: SwapSource[]): Change {
+  const unit = `dev-${basename(path)}.swap`
+  const isZram = path.startsWith('/dev/zram') && sources.some((source) => 'unit' in source && source.unit === unit)
+  const undo = { argv: isZram ? ['systemctl', 'start', unit] : ['swapon', path] }
+  const isOff = ['sh', '-c', '! swapon --show=NAME --noheadings | grep -qxF "$0"', path]
+  return { kind: 'command', argv: ['swapoff', path], undo, inEffect: isOff }
 }
 
 /** A partition keeps its line: without one, systemd would find it by its type and switch it on. */
