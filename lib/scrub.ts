@@ -11,7 +11,8 @@ const OTHER_SECRET =
 const SECRET_NAME = new RegExp(`(?:${PASSWORD}|${OTHER_SECRET})$`, 'i')
 /** The quotes may be escaped, as in JSON within a log's message. */
 const VALUE =
-  /(?<quote>\\{0,7}["'])(?<quoted>.*?)(?:(?<!\\)\k<quote>|$)|(?<bare>(?!\{\\*["'])(?:(?:bearer|basic) +)?\S+)/.source
+  /(?<quote>\\{0,7}["'])(?<quoted>.*?)(?:(?<!\\)\k<quote>|$)|(?<bare>(?!\{\\*["'])(?:(?:bearer|basic) +)?(?:(?!",\\*")\S)+)/
+    .source
 const SIGN = /\\{0,7}["']?[ \t]{0,40}[=:][ \t]{0,40}\[?/.source
 /** In "cannot get token: connection refused", what follows the colon is no token. */
 const PROSE = /\\{0,7}["']?: (?!bearer|basic)[a-z]{1,14}[ :,]|(?<=\/token)\\{0,7}["']?: /.source

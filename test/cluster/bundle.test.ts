@@ -10,7 +10,6 @@ await anyLab()
 const folder = mkdtempSync(join(tmpdir(), 'nodemend-bundle-'))
 t.teardown(() => rmSync(folder, { recursive: true }))
 
-const STRAY = '/etc/kubernetes/manifests/kube-scheduler.yaml.bak'
 const CHECKS = `
 - id: listen-queue
   role: worker
@@ -43,8 +42,8 @@ const SECRETS = String.raw`
 t.test('a bundle gives the same report without hosts, and holds no secret', async (t) => {
   const [bundle, checks] = [join(folder, 'lab.tar.gz'), join(folder, 'checks.yml')]
   writeFileSync(checks, CHECKS)
-  t.teardown(() => on('cp1', `rm -f ${STRAY}`))
-  await on('cp1', `cp ${STRAY.replace('.bak', '')} ${STRAY}`)
+  t.teardown(() => on('w1', 'sysctl -w net.ipv4.ip_forward=1'))
+  await on('w1', 'sysctl -w net.ipv4.ip_forward=0')
   // As when somebody's script logs what it has read.
   const secrets = (await Promise.all(['cp1', 'w1'].map((host) => on(host, SECRETS)))).join('\n').match(/.{20,}/g)!
   await on(
@@ -56,7 +55,7 @@ t.test('a bundle gives the same report without hosts, and holds no secret', asyn
   t.teardown(() => on('w1', 'rm -f /var/log/pods/*/kube-proxy/999.log'))
 
   const live = await doctor('--bundle', bundle, '--checks', checks)
-  t.ok(live.find('stray-manifest'), 'the planted fault is found')
+  t.match(live.find('node-prereqs', /forward/i), { host: 'w1' }, 'the planted fault is found')
   t.match(live.find('listen-queue'), { message: 'w1 queues too many' }, "so is that of a user's check")
   t.notOk(live.find('admin-login'), 'a condition sees a file as it is')
 

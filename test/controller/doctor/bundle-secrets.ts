@@ -130,6 +130,7 @@ t.test('the lines that name a cause stay whole', async (t) => {
     '"Unable to authenticate the request" err="[invalid bearer token, service account token has expired]"',
     'failed to fetch token: Post "https://192.0.2.1:6443/api/v1/namespaces/a/serviceaccounts/b/token": EOF',
     'failed to load --tls-private-key-file=/etc/kubernetes/pki/apiserver.key --enable-bootstrap-token-auth=true',
+    '{"msg":"Running: ","args":["etcd","--client-cert-auth=true","--data-dir=/var/lib/etcd"]}',
     'unrecognized feature gate: DisableCPUQuotaWithExclusiveCPUs',
     `containerID="${'0123456789abcdef'.repeat(4)}" image=etcd@sha256:${'ab'.repeat(32)}`,
   ]
