@@ -65,6 +65,8 @@ export interface User {
 
 /** Paths are the host's. `~` is the task user's home, and a relative path starts at the login user's. */
 export interface Files {
+  /** It always gives the same answers, so what is worked out from them may be kept. */
+  isSnapshot?: boolean
   /** Follows symlinks. Undefined if nothing is there, here and below. */
   stat: (path: string) => FileInfo | undefined
   lstat: (path: string) => FileInfo | undefined

@@ -43,7 +43,15 @@ export const KUBELET_DIR = '/var/lib/kubelet'
 export const DOCKERSHIM = '/var/run/dockershim.sock'
 const USUAL_SOCKETS = ['/run/containerd/containerd.sock', '/run/crio/crio.sock', '/run/cri-dockerd.sock']
 
+const ofSnapshots = new WeakMap<Files, Kubelet>()
+
 export function readKubelet({ files }: HasFiles): Kubelet {
+  const kubelet = ofSnapshots.get(files) ?? readAfresh(files)
+  if (files.isSnapshot) ofSnapshots.set(files, kubelet)
+  return kubelet
+}
+
+function readAfresh(files: Files): Kubelet {
   const flags = parseFlags(kubeletCommand(files))
   const dropIns = flags['config-dir'] ? [...walk(files, files.realpath(flags['config-dir']))].map(([path]) => path) : []
   const configFiles = [

@@ -1,6 +1,6 @@
 // Finds faults by curing them in memory, one after another, since a program names only the first that it meets.
 import { basename, dirname } from 'node:path'
-import { unique } from '#lib/data.ts'
+import { oncePerKey, unique } from '#lib/data.ts'
 import { isError } from '#lib/errors.ts'
 import type { ConfigFault, FileCopy } from '#protocol/config-faults.ts'
 import type { FileInfo, Files, Host } from '../../api/host.ts'
@@ -39,7 +39,8 @@ const MOST_OF_A_KIND = 12
 
 export async function examine<Extra>(host: Host, copies: FileCopy[], extra: Extra, finders: Finder<View & Extra>[]) {
   const texts = new Map<string, string | undefined>()
-  const view = { ...host, ...extra, files: withTexts(host.files, texts), realFiles: host.files, copies }
+  const realFiles = readOnce(host.files)
+  const view = { ...host, ...extra, files: realFiles, realFiles, copies }
   const faults: Examined[] = []
   for (const find of finders) {
     for (let round = 0; round < MOST_OF_A_KIND; round++) {
@@ -60,6 +61,7 @@ export async function examine<Extra>(host: Host, copies: FileCopy[], extra: Extr
       faults.push(fault)
       for (const [path, text] of edits) texts.set(host.files.realpath(path), text)
       if (fault.cured!.setAside) texts.set(host.files.realpath(fault.cured!.setAside), undefined)
+      view.files = withTexts(realFiles, new Map(texts))
     }
   }
   return { faults, view }
@@ -74,12 +76,26 @@ async function tryCure({ cure, hidesRest: _, ...fault }: Fault): Promise<Examine
   }
 }
 
+/** Every finder goes through the same few files. */
+function readOnce(files: Files): Files {
+  const { readText, stat, lstat, list, realpath } = files
+  return {
+    ...files,
+    isSnapshot: true,
+    readText: oncePerKey(readText),
+    stat: oncePerKey(stat),
+    lstat: oncePerKey(lstat),
+    list: oncePerKey(list),
+    realpath: oncePerKey(realpath),
+  }
+}
+
 /** A path without a text is gone. */
 function withTexts(files: Files, texts: Map<string, string | undefined>): Files {
   const over =
     <T>(look: (path: string) => T, from: (text: string, path: string) => T) =>
     (path: string) => {
-      const real = texts.size > 0 ? files.realpath(path) : path
+      const real = files.realpath(path)
       if (!texts.has(real)) return look(path)
       return texts.get(real) === undefined ? undefined : from(texts.get(real)!, path)
     }
