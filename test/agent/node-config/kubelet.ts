@@ -44,11 +44,11 @@ function kubelet(argv, { stdin }) {
   return { rc: 1, stderr: `E1231 10:55:24.135055   32194 run.go:72] "command failed" err="${error}"\n` }
 }
 
-const after = async (t, files, copies = FROM_CLUSTER) =>
-  outcomeOf(await examineKubelet(await liveWorker(t, files, kubelet), copies))
+const after = async (files, copies = FROM_CLUSTER) =>
+  outcomeOf(await examineKubelet(liveWorker(files, kubelet), copies))
 
 t.test("kubelet's flags and gates are removed where they are set", async (t) => {
-  t.equal((await after(t, {})).kinds, '')
+  t.equal((await after({})).kinds, '')
   const unit = DROP_IN.replace('10-kubeadm', '20-own')
   for (const [path, before, mended] of [
     [FLAGS, 'KUBELET_KUBEADM_ARGS="--network-plugin=cni --v=2"\n', 'KUBELET_KUBEADM_ARGS="--v=2"\n'],
@@ -70,23 +70,21 @@ t.test("kubelet's flags and gates are removed where they are set", async (t) => 
     ],
     [KC, CONFIG.replace('Gates:\n', '$&  Nope: true\n'), CONFIG],
   ]) {
-    const { files, said } = await after(t, { [path]: before, '/lib/systemd/system/containerd.service': '[Service]\n' })
+    const { files, said } = await after({ [path]: before, '/lib/systemd/system/containerd.service': '[Service]\n' })
     t.same(files, { [path]: mended }, before)
     t.match(said, `it is set in ${path}, line `)
   }
-  t.equal((await after(t, { [EXTRA]: 'KUBELET_EXTRA_ARGS=stray\n' })).kinds, 'kubelet-flag!')
+  t.equal((await after({ [EXTRA]: 'KUBELET_EXTRA_ARGS=stray\n' })).kinds, 'kubelet-flag!')
   const dockershim = {
     [KC]: CONFIG.replace(/containerRuntime.*\n/, ''),
     [EXTRA]: 'KUBELET_EXTRA_ARGS=--network-plugin=cni\n',
     '/lib/systemd/system/docker.service': '[Service]\n',
   }
-  t.match(await after(t, dockershim), { kinds: /^kubelet-flag!$/, said: 'cri-dockerd' })
+  t.match(await after(dockershim), { kinds: /^kubelet-flag!$/, said: 'cri-dockerd' })
 })
 
 t.test('a script in the place of kubelet is never run', async (t) => {
-  const host = await liveWorker(t, { '/usr/bin/kubelet': { content: '#!/bin/sh\n', mode: 0o755 } }, () =>
-    t.fail('it was run'),
-  )
+  const host = liveWorker({ '/usr/bin/kubelet': { content: '#!/bin/sh\n', mode: 0o755 } }, () => t.fail('it was run'))
   t.same((await examineKubelet(host)).faults, [])
 })
 
@@ -113,16 +111,16 @@ t.test("a damaged configuration is rebuilt, and keeps the node's own lines", asy
     ],
     [CONFIG.replace('syncFrequency: 0s', 'syncFrequency: soon'), 'line 18, column 16'],
   ]) {
-    const outcome = await after(t, { [KC]: before })
+    const outcome = await after({ [KC]: before })
     t.same([outcome.kinds, outcome.files], ['kubelet-config', { [KC]: mended }], said)
     t.match(outcome.said, said)
   }
-  t.equal((await after(t, { [KC]: '' }, [])).kinds, 'kubelet-config!', 'there is no copy')
-  t.match(await after(t, { [KC]: `${CONFIG}imageGCLowThresholdPercent: 101\n` }), {
+  t.equal((await after({ [KC]: '' }, [])).kinds, 'kubelet-config!', 'there is no copy')
+  t.match(await after({ [KC]: `${CONFIG}imageGCLowThresholdPercent: 101\n` }), {
     kinds: /^kubelet-settings!$/,
     said: /line 20/,
   })
-  const cut = await liveWorker(t, { [KC]: cutAfter('unix:///ru') }, kubelet)
+  const cut = liveWorker({ [KC]: cutAfter('unix:///ru') }, kubelet)
   t.same(
     [readKubelet(cut).isConfigLost, criSocket(cut)],
     [true, '/run/containerd/containerd.sock'],
@@ -138,13 +136,13 @@ t.test("a peer's files get this node's values", async (t) => {
   const copy = (host, text) => ({ path: KC, text, peer: peer(host) })
   const theirs = `${CONFIG}address: 192.0.2.22\nproviderID: aws:///i-2\n`
   t.same(
-    (await after(t, own, [copy('w2', theirs)])).files[KC],
+    (await after(own, [copy('w2', theirs)])).files[KC],
     `${CONFIG.replace('cgroupfs', 'systemd')}address: 192.0.2.21\n`,
   )
-  t.match((await after(t, own, [copy('w2', theirs), copy('w3', CONFIG)])).said, 'The peers differ')
+  t.match((await after(own, [copy('w2', theirs), copy('w3', CONFIG)])).said, 'The peers differ')
   const running = { maxPods: 250, cgroupDriver: 'cgroupfs', failSwapOn: true, memorySwap: {} }
   t.same(
-    (await after(t, own, [{ path: KC, text: CONFIG, running }])).files[KC],
+    (await after(own, [{ path: KC, text: CONFIG, running }])).files[KC],
     `${CONFIG}maxPods: 250\n`,
     'the running kubelet knows best',
   )
@@ -153,37 +151,37 @@ t.test("a peer's files get this node's values", async (t) => {
     text: 'KUBELET_KUBEADM_ARGS="--hostname-override=w2 --node-ip=192.0.2.22 --node-labels=gpu=1"\n',
     peer: peer('w2'),
   }
-  t.same((await after(t, { [FLAGS]: 'KUBELET_KUBEADM_ARGS="--node' }, [flags])).files, {
+  t.same((await after({ [FLAGS]: 'KUBELET_KUBEADM_ARGS="--node' }, [flags])).files, {
     [FLAGS]: 'KUBELET_KUBEADM_ARGS="--hostname-override=w1 --node-ip=192.0.2.21"\n',
   })
 })
 
 t.test('what kubelet looks for in the wrong place', async (t) => {
-  t.same((await after(t, { [DROP_IN]: undefined })).files, { [DROP_IN]: WORKER[DROP_IN] })
-  t.same((await after(t, { [DROP_IN]: WORKER[DROP_IN].replace('config.yaml', 'config.yml') })).files, {
+  t.same((await after({ [DROP_IN]: undefined })).files, { [DROP_IN]: WORKER[DROP_IN] })
+  t.same((await after({ [DROP_IN]: WORKER[DROP_IN].replace('config.yaml', 'config.yml') })).files, {
     [DROP_IN]: WORKER[DROP_IN],
   })
-  t.equal((await after(t, { [DROP_IN]: WORKER[DROP_IN].replace(' $KUBELET_CONFIG_ARGS', '') })).kinds, 'kubelet-unit!')
+  t.equal((await after({ [DROP_IN]: WORKER[DROP_IN].replace(' $KUBELET_CONFIG_ARGS', '') })).kinds, 'kubelet-unit!')
   const upstreams = { '/run/systemd/resolve/resolv.conf': 'nameserver 192.0.2.1\n' }
   const stub = { '/etc/resolv.conf': '# nameserver 192.0.2.1\nnameserver 127.0.0.53\nnameserver ::1\n' }
-  t.same((await after(t, { ...stub, ...upstreams })).files, {
+  t.same((await after({ ...stub, ...upstreams })).files, {
     [KC]: `${CONFIG}resolvConf: /run/systemd/resolve/resolv.conf\n`,
   })
-  t.equal((await after(t, stub)).kinds, 'resolv-conf!')
-  t.equal((await after(t, { ...stub, [KC]: `${CONFIG}resolvConf: ""\n` })).kinds, '')
+  t.equal((await after(stub)).kinds, 'resolv-conf!')
+  t.equal((await after({ ...stub, [KC]: `${CONFIG}resolvConf: ""\n` })).kinds, '')
   const manifest = {
     '/etc/kubernetes/manifests/a.yaml': 'kind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a}]}\n',
   }
-  t.same((await after(t, { ...manifest, [KC]: CONFIG.replace('/manifests', '/manifest') })).files, { [KC]: CONFIG })
-  t.equal((await after(t, { [KC]: CONFIG.replace('/manifests', '/manifest') })).kinds, '', 'there are no static pods')
+  t.same((await after({ ...manifest, [KC]: CONFIG.replace('/manifests', '/manifest') })).files, { [KC]: CONFIG })
+  t.equal((await after({ [KC]: CONFIG.replace('/manifests', '/manifest') })).kinds, '', 'there are no static pods')
   t.equal(
-    (await after(t, { [EXTRA]: 'KUBELET_EXTRA_ARGS=--image-credential-provider-config=/gone\n' })).kinds,
+    (await after({ [EXTRA]: 'KUBELET_EXTRA_ARGS=--image-credential-provider-config=/gone\n' })).kinds,
     'kubelet-missing-file!',
   )
 })
 
 t.test('state files, and a renamed host', async (t) => {
-  const state = (text, config = '') => after(t, { '/var/lib/kubelet/cpu_manager_state': text, [KC]: CONFIG + config })
+  const state = (text, config = '') => after({ '/var/lib/kubelet/cpu_manager_state': text, [KC]: CONFIG + config })
   const NONE = '{"policyName":"none","defaultCpuSet":"","checksum":1353318690}'
   t.equal((await state(NONE)).kinds, '')
   t.match(await state(NONE.slice(0, 30)), { kinds: /^kubelet-state$/, said: 'is cut short' })
@@ -191,7 +189,7 @@ t.test('state files, and a renamed host', async (t) => {
   const joined = Object.entries(sampleCluster({ keys: 'ecdsa' }).w1).filter(([path]) =>
     /kubelet\.conf|kubelet\/pki/.test(path),
   )
-  const named = (name) => after(t, { ...Object.fromEntries(joined), '/etc/hostname': name })
+  const named = (name) => after({ ...Object.fromEntries(joined), '/etc/hostname': name })
   t.equal((await named('W1\n')).kinds, '')
   t.same((await named('web-1\n')).files, {
     [FLAGS]: 'KUBELET_KUBEADM_ARGS="--node-ip=192.0.2.21 --hostname-override=w1"\n',

@@ -31,16 +31,16 @@ root = "/var/lib/containerd"
 `,
 }
 
-async function after(t, files, { major = 1, minor = 30, copies = [], runtime = undefined, log = '' } = {}) {
+async function after(files, { major = 1, minor = 30, copies = [], runtime = undefined, log = '' } = {}) {
   const answers = { default: DEFAULTS[major], '--version': `Kubernetes v1.${minor}.0` }
   const answer = (argv) => (argv.at(-1) === 'dump' ? { rc: 1 } : { stdout: answers[argv.at(-1)] ?? log })
-  return outcomeOf(await examineRuntime(await liveWorker(t, files, answer, runtime), copies))
+  return outcomeOf(await examineRuntime(liveWorker(files, answer, runtime), copies))
 }
 
 t.test('the CRI is switched on by editing that list', async (t) => {
-  t.equal((await after(t, {})).kinds, '')
+  t.equal((await after({})).kinds, '')
   const listing = (items) => CONFIG.replace('\n', `\ndisabled_plugins = [${items}]\n`)
-  t.same((await after(t, { [CT]: listing('"a.b", "io.containerd.grpc.v1.cri"') }, { copies: PEERS })).files, {
+  t.same((await after({ [CT]: listing('"a.b", "io.containerd.grpc.v1.cri"') }, { copies: PEERS })).files, {
     [CT]: listing('"a.b"'),
   })
   const packaged = {
@@ -48,12 +48,8 @@ t.test('the CRI is switched on by editing that list', async (t) => {
     '/opt/cni/bin/bridge': PROGRAM,
     '/opt/cni/bin/loopback': PROGRAM,
   }
-  t.same((await after(t, packaged)).files, { [CT]: 'disabled_plugins = []\n' })
-  t.same(
-    (await after(t, packaged, { copies: PEERS })).files,
-    { [CT]: CONFIG },
-    "the package's file gives way to a peer's",
-  )
+  t.same((await after(packaged)).files, { [CT]: 'disabled_plugins = []\n' })
+  t.same((await after(packaged, { copies: PEERS })).files, { [CT]: CONFIG }, "the package's file gives way to a peer's")
 })
 
 t.test('SystemdCgroup goes into the table that counts', async (t) => {
@@ -68,22 +64,22 @@ t.test('SystemdCgroup goes into the table that counts', async (t) => {
     [2, CONFIG, options(OLD)],
     [2, version3, options(NEW)],
   ])
-    t.same((await after(t, { ...SYSTEMD, [CT]: before }, { major })).files, { [CT]: before + added }, before)
-  t.equal((await after(t, SYSTEMD, { major: 2, minor: 31 })).kinds, '', 'kubelet takes the driver over')
+    t.same((await after({ ...SYSTEMD, [CT]: before }, { major })).files, { [CT]: before + added }, before)
+  t.equal((await after(SYSTEMD, { major: 2, minor: 31 })).kinds, '', 'kubelet takes the driver over')
   t.equal(
-    (await after(t, { [KC]: undefined, [CT]: CONFIG + runc(OLD) + options(OLD) })).kinds,
+    (await after({ [KC]: undefined, [CT]: CONFIG + runc(OLD) + options(OLD) })).kinds,
     '',
     "kubelet's is not known",
   )
   const kubesprays = CONFIG + runc(OLD) + options(OLD).replace('Systemd', 'systemd')
-  t.equal((await after(t, { ...SYSTEMD, [CT]: kubesprays })).kinds, '', 'in any case')
+  t.equal((await after({ ...SYSTEMD, [CT]: kubesprays })).kinds, '', 'in any case')
   const imported = '/etc/containerd/conf.d/own.toml'
   const importing = {
     ...SYSTEMD,
     [CT]: CONFIG.replace('\n', '\nimports = ["conf.d/*.toml"]\n'),
     [imported]: CONFIG + runc(OLD),
   }
-  t.same((await after(t, importing)).files, { [imported]: CONFIG + runc(OLD) + options(OLD) })
+  t.same((await after(importing)).files, { [imported]: CONFIG + runc(OLD) + options(OLD) })
 })
 
 t.test("a file that cannot be used gives way to a peer's, unless something would be lost", async (t) => {
@@ -94,13 +90,13 @@ t.test("a file that cannot be used gives way to a peer's, unless something would
     [CONFIG.replace('version = 2\n', ''), 'no line `version = 2`'],
   ])
     t.match(
-      await after(t, { [CT]: before }, { copies: PEERS }),
+      await after({ [CT]: before }, { copies: PEERS }),
       { kinds: /^runtime-config$/, said, files: { [CT]: CONFIG } },
       said,
     )
   const own = { [CT]: `root = "/data"\n${CONFIG}junk\n` }
-  t.match(await after(t, own, { copies: PEERS }), { kinds: /^runtime-config!$/, said: 'would lose its own root' })
-  t.same((await after(t, own, { copies: [{ ...PEERS[0], isChosen: true }] })).files, { [CT]: CONFIG })
+  t.match(await after(own, { copies: PEERS }), { kinds: /^runtime-config!$/, said: 'would lose its own root' })
+  t.same((await after(own, { copies: [{ ...PEERS[0], isChosen: true }] })).files, { [CT]: CONFIG })
 })
 
 t.test('a pause image that is not there is a fault only if it cannot be pulled', async (t) => {
@@ -110,10 +106,10 @@ t.test('a pause image that is not there is a fault only if it cannot be pulled',
   })
   const pulled = ['registry.k8s.io/pause@sha256:1']
   const log = '1.5 w1 kubelet[7]: err="failed to get sandbox image \\"registry.k8s.io/pause:3.10\\": i/o timeout"\n'
-  t.equal((await after(t, {}, { runtime: has('3.10'), log })).kinds, '')
-  t.equal((await after(t, {}, { runtime: has('3.9', pulled) })).kinds, '')
-  t.match(await after(t, {}, { runtime: has('3.9') }), { said: /^warning/ })
-  t.match(await after(t, {}, { runtime: has('3.9', pulled), log }), {
+  t.equal((await after({}, { runtime: has('3.10'), log })).kinds, '')
+  t.equal((await after({}, { runtime: has('3.9', pulled) })).kinds, '')
+  t.match(await after({}, { runtime: has('3.9') }), { said: /^warning/ })
+  t.match(await after({}, { runtime: has('3.9', pulled), log }), {
     said: /^error/,
     files: { [CT]: CONFIG.replace('3.10', '3.9') },
   })
@@ -121,26 +117,23 @@ t.test('a pause image that is not there is a fault only if it cannot be pulled',
 
 t.test("the CNI's files", async (t) => {
   const list = '/etc/cni/net.d/10-a.conflist'
-  t.same((await after(t, { [CT]: CONFIG.replace('/usr/lib/cni', '/srv') })).files, { [CT]: CONFIG })
-  t.same((await after(t, { [CT]: `${CONFIG}  conf_dir = '/srv'\n` })).files, {
+  t.same((await after({ [CT]: CONFIG.replace('/usr/lib/cni', '/srv') })).files, { [CT]: CONFIG })
+  t.same((await after({ [CT]: `${CONFIG}  conf_dir = '/srv'\n` })).files, {
     [CT]: `${CONFIG}  conf_dir = '/etc/cni/net.d'\n`,
   })
-  t.match(await after(t, { [list]: '{"plugins":[{"type":"flannel"}]}' }), {
+  t.match(await after({ [list]: '{"plugins":[{"type":"flannel"}]}' }), {
     kinds: /^cni-plugin!$/,
     said: 'needs flannel, host-local',
   })
-  t.match(await after(t, { [list]: WORKER[list].slice(0, 20) }), { kinds: /^cni-config!$/, said: 'is cut short' })
-  t.equal((await after(t, { '/etc/cni/net.d/00-b.conf': '' })).kinds, '', 'that is a conflict')
+  t.match(await after({ [list]: WORKER[list].slice(0, 20) }), { kinds: /^cni-config!$/, said: 'is cut short' })
+  t.equal((await after({ '/etc/cni/net.d/00-b.conf': '' })).kinds, '', 'that is a conflict')
 })
 
 t.test('the files of CRI-O and Docker are read, and never edited', async (t) => {
   const on = (socket) => ({ [KC]: WORKER[KC].replace('containerd/containerd.sock', socket) })
-  const crio = (text) => after(t, { ...on('crio/crio.sock'), '/etc/crio/crio.conf.d/10.conf': text })
+  const crio = (text) => after({ ...on('crio/crio.sock'), '/etc/crio/crio.conf.d/10.conf': text })
   t.equal((await crio('[crio.image]\npause_image = "a"\n')).kinds, '')
   t.match(await crio('[crio.image\n'), { kinds: /^runtime-config!$/, said: 'line 1, column 12' })
   t.equal((await crio('[crio.network]\nplugin_dirs = ["/srv/"]\n')).kinds, 'cni-folders!')
-  t.equal(
-    (await after(t, { ...on('cri-dockerd.sock'), '/etc/docker/daemon.json': '{"a":1,}' })).kinds,
-    'runtime-config!',
-  )
+  t.equal((await after({ ...on('cri-dockerd.sock'), '/etc/docker/daemon.json': '{"a":1,}' })).kinds, 'runtime-config!')
 })
