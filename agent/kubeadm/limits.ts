@@ -1,17 +1,17 @@
 // How near a host is to the limits of its kernel, and to those of kubelet's and the runtime's units.
-import { setImmediate as giveWay } from 'node:timers/promises'
 import { LIMITS, nearnessOf, type Limit } from '#protocol/shortage.ts'
 import type { Files, Host } from '../api/host.ts'
 import { requireLive } from '../os/kernel.ts'
 import { heaviest, processTable, type Holdings } from '../os/process-table.ts'
 import { showUnit } from '../os/systemd.ts'
+import { timeSlices } from '../os/time-slices.ts'
 import { readThresholds } from './eviction.ts'
 import { readLastRun } from './last-run.ts'
 import { nodeServices } from './node-units.ts'
 import { liveSysctl } from './sysctls.ts'
 
 /** How long descriptors are counted on a host that seems well, and on one that does not. */
-const [GLANCE_MS, SEARCH_MS] = [40, 1500]
+const [GLANCE_MS, SEARCH_SECONDS] = [40, 1]
 /** A unit that has run for longer than this is not failing at its start. */
 const SETTLED_MS = 60_000
 const LONGEST_LINE = 240
@@ -78,7 +78,7 @@ function limit(files: Files, setting: string, used: number, refusal?: string): L
 }
 
 async function countHoldings(files: Files, isSuspect: boolean): Promise<Holdings[]> {
-  const started = performance.now()
+  const [started, hasTime] = [performance.now(), timeSlices(SEARCH_SECONDS)]
   const half = (setting: string) => Number(liveSysctl(files, setting)) / 2
   const left = { instances: half(LIMITS.instances), watches: half(LIMITS.watches) }
   const hasManyFiles = openFiles(files) > half(LIMITS.files)
@@ -89,8 +89,7 @@ async function countHoldings(files: Files, isSuspect: boolean): Promise<Holdings
     left.watches -= each.inotifyWatches
     if (performance.now() - started < GLANCE_MS) continue
     const goesOn = isSuspect || hasManyFiles || left.instances < 0 || left.watches < 0
-    if (!goesOn || performance.now() - started > SEARCH_MS) break
-    await giveWay()
+    if (!goesOn || !(await hasTime())) break
   }
   return all
 }

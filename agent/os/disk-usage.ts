@@ -1,14 +1,13 @@
 import { join, relative } from 'node:path'
-import { setImmediate as giveWay } from 'node:timers/promises'
 import { orUndefined } from '#lib/data.ts'
 import type { Measure } from '#protocol/shortage.ts'
 import type { FileInfo, Files } from '../api/host.ts'
 import { readMounts } from './mounts.ts'
+import { timeSlices } from './time-slices.ts'
 
 /** Sizes are summed this far below the mount point, as in /var/lib/containerd. */
 const DEPTH = 3
 const SHOWN = 4
-const ENTRIES_A_TURN = 200
 
 export interface Usage {
   largest: { path: string; amount: number }[]
@@ -45,14 +44,12 @@ export async function visitFiles(
   visit: (path: string, info: FileInfo) => void,
 ): Promise<boolean> {
   const points = new Set(readMounts(files).map(({ point }) => point))
-  const deadline = performance.now() + seconds * 1000
+  const hasTime = timeSlices(seconds)
   const [soon, last] = [[...tops], [] as string[]]
-  let seen = 0
   for (const queue of [soon, last]) {
     for (const folder of queue) {
       for (const name of orUndefined(() => files.list(folder)) ?? []) {
-        if (++seen % ENTRIES_A_TURN === 0) await giveWay()
-        if (performance.now() > deadline) return false
+        if (!(await hasTime())) return false
         const path = join(folder, name)
         const info = points.has(path) ? undefined : orUndefined(() => files.lstat(path))
         if (info) visit(path, info)
