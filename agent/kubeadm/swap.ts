@@ -33,9 +33,11 @@ export function activeSwap(host: HasFiles): { path: string; usedBytes: number }[
 }
 
 /** Also if that may have been in the lost part of its configuration. */
+/** A node whose settings are lost may have had that one, so it is given the benefit of the doubt. */
 export function toleratesSwap(host: HasFiles): boolean {
-  const { flags, config, isConfigLost } = readKubelet(host)
-  return (flags['fail-swap-on'] ?? String(config.failSwapOn ?? !isConfigLost)) === 'false'
+  const { flags, config, isConfigLost, kubeconfig } = readKubelet(host)
+  const fails = flags['fail-swap-on'] ?? config.failSwapOn
+  return fails === undefined ? isConfigLost && host.files.stat(kubeconfig) !== undefined : String(fails) === 'false'
 }
 
 function inFstab(files: Files): SwapSource[] {

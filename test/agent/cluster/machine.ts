@@ -178,6 +178,8 @@ t.test('prepare_swap', async (t) => {
     'mask dev-zram0.swap',
   ])
   t.same(told(planners.prepare_swap({}, await liveHost(t, { ...files, [CONFIG]: 'failSwapOn: false' }))), [])
+  const lost = { ...files, ...NODE, '/etc/default/kubelet': `KUBELET_EXTRA_ARGS=--config=${CONFIG}` }
+  t.same(told(planners.prepare_swap({}, await liveHost(t, lost))), [], 'the lost file may have allowed it')
 })
 
 t.test('prepare_units', async (t) => {
