@@ -32,6 +32,8 @@ const IDLE_MS = 600_000
 const SMALLEST_TO_EMPTY = 2 ** 20
 /** The shares of a disk to free beyond the least, if logs allow, so that it is not short again at once. */
 const MARGINS = [0.05, 0.01]
+/** With nothing free, root may also have used the 5% that ext4 keeps for it, and that is filled up first. */
+const MARGINS_WHEN_FULL = [0.1, ...MARGINS]
 
 /** Those under /var/log, and Docker's logs of containers. Only a name tells a log, and only regular files count. */
 export async function findLogs(host: Host, disk: Disk, measure: Measure, seconds: number): Promise<LogFile[]> {
@@ -66,7 +68,8 @@ export async function findLogs(host: Host, disk: Disk, measure: Measure, seconds
  */
 export function chooseLogs(logs: LogFile[], disk: Disk, measure: Measure): LogFile[] | undefined {
   const room = disk[measure]!
-  const lacking = MARGINS.map((margin) => leastFree(room, measure) + room.total * margin - room.free)
+  const margins = measure === 'bytes' && room.free === 0 ? MARGINS_WHEN_FULL : MARGINS
+  const lacking = margins.map((margin) => leastFree(room, measure) + room.total * margin - room.free)
   let needed = lacking.find((amount) => amount <= totalOf(logs))
   if (needed === undefined) return undefined
   const closed = logs.filter(({ isClosed }) => isClosed).sort((a, b) => a.modified - b.modified)
