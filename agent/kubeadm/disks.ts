@@ -1,10 +1,11 @@
 // The file systems that a node writes to, with kubelet's thresholds for them.
 import { basename, dirname } from 'node:path'
-import { groupBy, orUndefined, unique } from '#lib/data.ts'
+import { groupBy, orUndefined, parseJson, unique, type Dict } from '#lib/data.ts'
 import { errnoOf } from '#lib/errors.ts'
 import type { Disk, DiskUse, Room } from '#protocol/shortage.ts'
 import type { Files, HasFiles, Host } from '../api/host.ts'
 import { parseFlags } from '../formats/flags.ts'
+import { findSetting, parseToml } from '../formats/toml.ts'
 import { kernel, requireLive } from '../os/kernel.ts'
 import { mountOf, readMounts, type Mount } from '../os/mounts.ts'
 import { readThresholds } from './eviction.ts'
@@ -14,13 +15,6 @@ import { nodeServices } from './node-units.ts'
 import { serviceCommand } from './units.ts'
 
 const SIGNALS: Partial<Record<DiskUse, string>> = { kubelet: 'nodefs', runtime: 'imagefs' }
-
-/** Where each runtime keeps its images: its flag, its file and the line there, and the default. */
-const RUNTIME_ROOTS: Record<string, [flag: string, file: string, line: RegExp, usual: string]> = {
-  containerd: ['root', '/etc/containerd/config.toml', /^\s*root\s*=\s*["'](\/.*?)["']/m, '/var/lib/containerd'],
-  docker: ['data-root', '/etc/docker/daemon.json', /"data-root"\s*:\s*"(\/.*?)"/, '/var/lib/docker'],
-  crio: ['root', '/etc/containers/storage.conf', /^\s*graphroot\s*=\s*["'](\/.*?)["']/m, '/var/lib/containers/storage'],
-}
 
 export function readDisks(host: Host): Disk[] {
   requireLive(host)
@@ -33,7 +27,7 @@ export function readDisks(host: Host): Disk[] {
     return mount ? { use, path, state, mount } : []
   })
   return groupBy(folders, ({ mount }) => mount.device).map((same): Disk => {
-    const [{ mount }] = same.toSorted((a, b) => a.mount.point.length - b.mount.point.length) as [(typeof same)[0]]
+    const { mount } = same.toSorted((a, b) => a.mount.point.length - b.mount.point.length)[0]!
     const readOnly = same.filter((each) => each.mount.options.some((option) => /^(?:emergency_)?ro$/.test(option)))
     const signals = unique(same.flatMap(({ use }) => SIGNALS[use] ?? []))
     const room = (total: number, free: number, signal: string): Room | undefined => {
@@ -55,13 +49,21 @@ export function readDisks(host: Host): Disk[] {
 }
 
 /** The folder of the runtime's images and containers. */
-export function runtimeRoot(host: HasFiles): string {
-  const engine = nodeServices(host)[0]!
-  const [flag, file, line, usual] = RUNTIME_ROOTS[engine] ?? RUNTIME_ROOTS.containerd!
-  const flags = parseFlags(serviceCommand(host.files, engine).argv)
-  const text = host.files.readText((engine === 'containerd' && flags.config) || file) ?? ''
-  // In containerd's file, a `root` below the first table is a plugin's.
-  return flags[flag] ?? line.exec(engine === 'containerd' ? text.split(/^\s*\[/m)[0]! : text)?.[1] ?? usual
+export function runtimeRoot({ files }: HasFiles): string {
+  const engine = nodeServices({ files })[0]!
+  const flags = parseFlags(serviceCommand(files, engine).argv)
+  const inToml = (path: string, ...keys: string[]) => findSetting(parseToml(files.readText(path) ?? ''), keys)?.value
+  const chosen = (given: unknown, usual: string) => (typeof given === 'string' && given.startsWith('/') ? given : usual)
+  if (engine === 'docker') {
+    const settings = parseJson(files.readText('/etc/docker/daemon.json') ?? '') as Dict | undefined
+    return chosen(flags['data-root'] ?? settings?.['data-root'], '/var/lib/docker')
+  }
+  if (engine === 'crio')
+    return chosen(
+      flags.root ?? inToml('/etc/containers/storage.conf', 'storage', 'graphroot'),
+      '/var/lib/containers/storage',
+    )
+  return chosen(flags.root ?? inToml(flags.config ?? '/etc/containerd/config.toml', 'root'), '/var/lib/containerd')
 }
 
 /** A host that only runs etcd as a unit may have a runtime too, of which no kubelet takes care. */

@@ -18,6 +18,8 @@ export interface KubeletConfig {
   cgroupDriver?: string
   clusterDomain?: string
   serverTLSBootstrap?: boolean
+  protectKernelDefaults?: boolean
+  clusterDNS?: string[]
   resolvConf?: string
   cpuManagerPolicy?: string
   memoryManagerPolicy?: string

@@ -52,14 +52,14 @@ export function networkSysctls({ files }: HasFiles): Sysctl[] {
 /** That of the cluster's main family, which the address of its DNS tells. */
 export function forwardingSysctl({ files }: HasFiles): string {
   const { flags, config } = readKubelet({ files })
-  const dns = String(flags['cluster-dns'] ?? Reflect.get(config, 'clusterDNS') ?? '')
+  const dns = String(flags['cluster-dns'] ?? config.clusterDNS ?? '')
   const onlyForwardsIpv6 = liveSysctl(files, IPV6_FORWARDING) === '1' && liveSysctl(files, FORWARDING) === '0'
   return (dns ? dns.includes(':') : onlyForwardsIpv6 && !isBare({ files })) ? IPV6_FORWARDING : FORWARDING
 }
 
 export function protectedSysctls({ files }: HasFiles): (Sysctl & { isLostAtBoot: boolean })[] {
   const { flags, config } = readKubelet({ files })
-  const isProtected = flags['protect-kernel-defaults'] ?? String(Reflect.get(config, 'protectKernelDefaults'))
+  const isProtected = flags['protect-kernel-defaults'] ?? String(config.protectKernelDefaults)
   if (isProtected !== 'true') return []
   const given = files.readText('/proc/cmdline') ?? ''
   const isUnset = (name: string) => OFF_BY_DEFAULT.includes(name) && !given.includes(`${name.split('.')[1]}=`)

@@ -6,7 +6,7 @@ import { componentOf, HOST_PART, isDown, partsOf } from '../shared/host/parts.ts
 /** kubelet waits at most five minutes before it starts a container again, so a kill that recurs is younger than this. */
 const RECURS_WITHIN_SECONDS = 330
 const KILLED = /Killed process \d+ \((.+?)\)/
-/** Before Linux 5.0, the line of the kill does not say whose memory had run out. */
+/** A kill at a limit starts with "Memory cgroup" instead. Before Linux 5.0, the line tells neither. */
 const OF_THE_HOST = /^Out of memory/
 
 export default defineCheck({

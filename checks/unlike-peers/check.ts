@@ -1,5 +1,6 @@
 import { defineCheck, type ClusterFacts, type Draft, type NodeFacts } from '#controller/doctor/check.ts'
 import { groupBy } from '#lib/data.ts'
+import { oncePerFleet } from '../shared/network/fleet.ts'
 
 /** Settings that harm a node if it lacks them while its peers have them. */
 const NEEDED: Record<string, Pick<Draft, 'message' | 'symptoms' | 'advice'>> = {
@@ -16,10 +17,18 @@ const NEEDED: Record<string, Pick<Draft, 'message' | 'symptoms' | 'advice'>> = {
 }
 const LACKING = ['not set', 'false', '']
 
-interface Usual {
-  value: string
-  hosts: number
-}
+/** What more than half have, by the role of the peers or `any`, and the trait. */
+const majorities = oncePerFleet((facts) => {
+  const votes = facts.nodes.flatMap((node) =>
+    traitsOf(node, facts).flatMap(([trait, value]) =>
+      [node.role, 'any'].map((peers) => ({ key: `${peers} ${trait}`, value })),
+    ),
+  )
+  const winners = groupBy(votes, ({ key }) => key).flatMap((cast) =>
+    groupBy(cast, ({ value }) => value).filter(({ length }) => length > cast.length / 2),
+  )
+  return new Map(winners.map((same) => [same[0]!.key, { value: same[0]!.value, hosts: same.length }]))
+})
 
 export default defineCheck({
   id: 'unlike-peers',
@@ -38,7 +47,8 @@ export default defineCheck({
   uses: ['runtimeVersions'],
   evaluate(node, facts): Draft[] {
     const differences = traitsOf(node, facts).flatMap(([name, value]) => {
-      const usual = usualValue(facts, node.role, name)
+      // Where the hosts of a role are split, as two workers can be, all the nodes decide.
+      const usual = majorities(facts).get(`${node.role} ${name}`) ?? majorities(facts).get(`any ${name}`)
       if (!usual || usual.value === value) return []
       const harm = LACKING.includes(value) && !LACKING.includes(usual.value) ? NEEDED[name] : undefined
       return { name, harm, text: `${name} is ${value}, and ${usual.value} on ${usual.hosts} others` }
@@ -61,24 +71,4 @@ function traitsOf({ name, traits }: NodeFacts, { planes }: ClusterFacts): [strin
     'the runtime': traits && !runtime?.endsWith('Unknown') ? runtime : undefined,
   })
   return all.filter((entry): entry is [string, string] => entry[1] !== undefined)
-}
-
-/** Worked out once for all hosts. */
-const majorities = new WeakMap<ClusterFacts, Map<string, Usual | undefined>>()
-
-/** What most hosts of the role have. Where they are split, as two workers are, all the nodes decide. */
-function usualValue(facts: ClusterFacts, role: string, name: string): Usual | undefined {
-  if (!majorities.has(facts)) {
-    const votes = facts.nodes.flatMap((node) =>
-      traitsOf(node, facts).flatMap(([trait, value]) =>
-        [node.role, 'any'].map((peers) => ({ key: `${peers} ${trait}`, value })),
-      ),
-    )
-    const entries = groupBy(votes, ({ key }) => key).map((cast) => {
-      const winners = groupBy(cast, ({ value }) => value).find(({ length }) => length > cast.length / 2)
-      return [cast[0]!.key, winners && { value: winners[0]!.value, hosts: winners.length }] as const
-    })
-    majorities.set(facts, new Map(entries))
-  }
-  return majorities.get(facts)!.get(`${role} ${name}`) ?? majorities.get(facts)!.get(`any ${name}`)
 }

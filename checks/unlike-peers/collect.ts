@@ -28,10 +28,10 @@ const SYSCTLS = [
 /** What hosts of one role usually have alike, by its name. What is not known is left out. */
 export const traits = defineCollector({ on: NODES }, ({ host }): Record<string, string | undefined> => {
   const { files } = host
-  const { flags, ...kubelet } = readKubelet(host)
+  const { flags, isConfigLost, ...kubelet } = readKubelet(host)
   const config = kubelet.config as Dict
   // A file that is lost or broken has a check of its own.
-  const settings = config.kind ? Object.entries(KUBELET_SETTINGS) : []
+  const settings = isConfigLost ? [] : Object.entries(KUBELET_SETTINGS)
   const cgroups = files.list('/sys/fs/cgroup')
   return {
     'the kernel': liveSysctl(files, 'kernel.osrelease'),

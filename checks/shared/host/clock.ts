@@ -1,17 +1,19 @@
 import type { ClusterFacts, NodeFacts } from '#controller/doctor/check.ts'
 import { span } from '#lib/words.ts'
+import { oncePerFleet } from '../network/fleet.ts'
 
-const middles = new WeakMap<NodeFacts[], number>()
 const HOUR = 3_600_000
 
-/** How many milliseconds a host is ahead of the others. The controller's clock has one vote, and wins a tie. */
-export function clockError({ clockAhead }: NodeFacts, { nodes }: ClusterFacts): number {
-  if (!middles.has(nodes)) {
-    const all = [0, ...nodes.map((node) => node.clockAhead)].sort((a, b) => a - b)
-    const middle = all.slice(Math.floor((all.length - 1) / 2), Math.floor(all.length / 2) + 1)
-    middles.set(nodes, middle.sort((a, b) => Math.abs(a) - Math.abs(b))[0]!)
-  }
-  return clockAhead - middles.get(nodes)!
+/** The controller's clock has one vote among the nodes', and wins a tie. */
+const agreedClock = oncePerFleet(({ nodes }) => {
+  const all = [0, ...nodes.map((node) => node.clockAhead)].sort((a, b) => a - b)
+  const middle = all.slice(Math.floor((all.length - 1) / 2), Math.floor(all.length / 2) + 1)
+  return middle.sort((a, b) => Math.abs(a) - Math.abs(b))[0]!
+})
+
+/** How many milliseconds a host is ahead of the others. */
+export function clockError({ clockAhead }: NodeFacts, facts: ClusterFacts): number {
+  return clockAhead - agreedClock(facts)
 }
 
 export function describeClockError(error: number): string {

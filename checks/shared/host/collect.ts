@@ -1,4 +1,4 @@
-import type { Files, Host } from '#agent/api/host.ts'
+import type { Host } from '#agent/api/host.ts'
 import { readDisks } from '#agent/kubeadm/disks.ts'
 import { readLimits } from '#agent/kubeadm/limits.ts'
 import { chooseLogs, findLogs, totalOf } from '#agent/kubeadm/log-files.ts'
@@ -6,13 +6,14 @@ import { largestFolders, type Usage } from '#agent/os/disk-usage.ts'
 import { readJournal } from '#agent/os/journal.ts'
 import { kernel } from '#agent/os/kernel.ts'
 import { mountOf, readMounts } from '#agent/os/mounts.ts'
+import { groupBy } from '#lib/data.ts'
 import { shortageOf, type Disk, type Measure } from '#protocol/shortage.ts'
 import { defineCollector, NODES, WITH_KUBELET } from '../../collector.ts'
 
 const WALK_SECONDS = 1
 /** With less than this, nodemend could not keep the journal of a run. */
 const LEAST_FOR_A_RUN = { bytes: 4 * 2 ** 20, inodes: 50 }
-const KERNEL_LINES = { read: 2000, kept: 30, longest: 300 }
+const KERNEL_LINES = { read: 2000, kept: 30, alike: 3, longest: 300 }
 const OF_INTEREST = /Killed process \d+|I\/O error|\berror, dev |EXT4-fs|XFS \(|BTRFS/
 /** No check takes an older line for a fault that lasts, unless its disk is still read-only. */
 const RECENT = '--since=-10min'
@@ -51,12 +52,9 @@ export const kernelLog = defineCollector({ on: [...NODES, 'etcd'] }, async ({ ho
       text: text.slice(0, KERNEL_LINES.longest),
     }))
   // A flood of one message must not push out the others.
-  const counts = new Map<string, number>()
-  const isAmongLast = ({ text }: { text: string }) => {
-    const kind = text.replace(/\b\d+\b/g, '')
-    return counts.set(kind, (counts.get(kind) ?? 0) + 1).get(kind)! <= 3
-  }
-  return { lines: lines.reverse().filter(isAmongLast).slice(0, KERNEL_LINES.kept).reverse() }
+  const alike = groupBy(lines, ({ text }) => text.replace(/\b\d+\b/g, ''))
+  const kept = new Set(alike.flatMap((same) => same.slice(-KERNEL_LINES.alike)))
+  return { lines: lines.filter((line) => kept.has(line)).slice(-KERNEL_LINES.kept) }
 })
 
 async function fillingOf(host: Host, disk: Disk, measure: Measure): Promise<Filling> {
@@ -74,7 +72,7 @@ async function fillingOf(host: Host, disk: Disk, measure: Measure): Promise<Fill
 }
 
 /** Root may also use the blocks that a file system keeps in reserve. */
-function spareStateDir({ files, stateDir }: { files: Files; stateDir: string }): string | undefined {
+function spareStateDir({ files, stateDir }: Host): string | undefined {
   const space = kernel.space(stateDir)
   const lacksInodes = space && space.files > 0 && space.ffree < LEAST_FOR_A_RUN.inodes
   if (!space || (space.bfree * space.bsize >= LEAST_FOR_A_RUN.bytes && !lacksInodes)) return undefined

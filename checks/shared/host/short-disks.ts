@@ -41,7 +41,7 @@ function evidenceOf(disk: Facts['disks'][number], measure: Measure): string[] {
   const shown = (amount: number) => amountOf(amount, measure)
   const largest = filling?.largest.map(({ path, amount }) => `${path} (${shown(amount)})`) ?? []
   return [
-    `${shown(free)} of ${shown(total)} free (${Math.floor((free / total) * 100)}%), for ${Object.values(disk.holds).join(', ')}`,
+    `${measure === 'bytes' ? shown(free) : free} of ${shown(total)} free (${Math.floor((free / total) * 100)}%), for ${Object.values(disk.holds).join(', ')}`,
     ...(threshold ? [`kubelet evicts below ${shown(threshold.amount)} (${threshold.setting})`] : []),
     ...(largest.length > 0
       ? [`the largest${filling!.isPartial ? ', as far as counted' : ''}: ${largest.join(', ')}`]
