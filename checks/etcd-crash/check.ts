@@ -1,5 +1,6 @@
 import { defineCheck } from '#controller/doctor/check.ts'
 import { crashDrafts } from '../shared/crashes/draft.ts'
+import { API_REFUSED } from '../shared/errors.ts'
 import { ANY_LINES } from '../shared/known-lines/any.ts'
 import { ETCD_LINES } from '../shared/known-lines/etcd.ts'
 import { explanationsOf, repairsIn } from '../shared/known-lines/known-line.ts'
@@ -18,7 +19,7 @@ export default defineCheck({
   finds: 'why an etcd member has ended or keeps restarting, from its log, where its data is not known to be damaged',
   after: ['etcd-data'],
   before: ['etcd-members'],
-  explains: explanationsOf(ETCD_LINES),
+  explains: [{ ...API_REFUSED, rank: 4, cause: 'etcd has crashed' }, ...explanationsOf(ETCD_LINES)],
   repairs: repairsIn(ETCD.lines),
   needs: ['unitCrashes', 'podCrashes'],
   uses: ['settingsTexts', 'addresses', 'etcd'],

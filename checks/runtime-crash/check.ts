@@ -1,5 +1,6 @@
 import { defineCheck, PART, type Draft, type NodeFacts } from '#controller/doctor/check.ts'
 import { crashDrafts } from '../shared/crashes/draft.ts'
+import { API_REFUSED, NOT_READY } from '../shared/errors.ts'
 import { ANY_LINES } from '../shared/known-lines/any.ts'
 import { causeOf, explanationsOf, remedyOf, repairsIn } from '../shared/known-lines/known-line.ts'
 import { RUNTIME_LINES } from '../shared/known-lines/runtime.ts'
@@ -12,9 +13,14 @@ const RUNTIME = {
 
 export default defineCheck({
   id: 'runtime-crash',
-  finds: 'why containerd, CRI-O or Docker has ended or keeps restarting, or why containerd runs without its CRI, from its journal',
+  finds:
+    'why containerd, CRI-O or Docker has ended or keeps restarting, or why containerd runs without its CRI, from its journal',
   after: ['node-prereqs'],
-  explains: explanationsOf(RUNTIME_LINES),
+  explains: [
+    { ...API_REFUSED, rank: 3, cause: 'the runtime has crashed' },
+    { ...NOT_READY, rank: 1, cause: 'the runtime has crashed' },
+    ...explanationsOf(RUNTIME_LINES),
+  ],
   repairs: repairsIn(RUNTIME.lines),
   needs: ['unitCrashes'],
   uses: ['settingsTexts', 'addresses', 'criErrors'],
