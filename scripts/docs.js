@@ -1,6 +1,6 @@
 // Writes the references that are made from the code: node --import=tsx scripts/docs.js
 import '#bin/register.ts'
-import { readFileSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import { format, resolveConfig } from 'prettier'
 import { knownErrors } from '#controller/doctor/explain.ts'
@@ -25,7 +25,7 @@ export async function generatedDocs() {
   const docs = {
     'modules.md': modulesPage(),
     'errors.md': errorsPage(),
-    'doctor.md': doctorPage(checks),
+    'checks.md': checksPage(checks),
     'symptoms.md': symptomsPage(checks),
     'playbook.schema.json': JSON.stringify(playbookSchema()),
     ...repairPages(table),
@@ -79,12 +79,15 @@ function errorsPage() {
 }
 
 /** Only its last section is made here. */
-function doctorPage(checks) {
-  const heading = '## Checks'
-  const [written] = readFileSync(packagePath('docs', 'doctor.md'), 'utf8').split(`\n${heading}\n`)
-  const links = (repairs) => repairs.map((name) => `[${name}](repairs/${name}.md)`).join(', ')
-  const rows = checks.map(({ id, finds, repairs = {} }) => [checkLink(id), finds, links(Object.keys(repairs))])
-  return `${written}\n${page(heading, table(['Id', 'Finds', 'Repairs'], rows))}`
+function checksPage(checks) {
+  const links = (repairs) => new Intl.ListFormat('en-GB').format(repairs.map((name) => `[${name}](repairs/${name}.md)`))
+  const item = ({ id, finds, repairs = {} }) =>
+    `- ${checkLink(id)} finds ${finds}.${Object.keys(repairs).length > 0 ? ` It can print ${links(Object.keys(repairs))}.` : ''}`
+  return page(
+    "# doctor's checks",
+    `[doctor](doctor.md) makes these ${checks.length} checks. Causes stand before their effects, so a finding is listed under an earlier one that explains it. Each id links to the check's own page, and can be given to \`--only\` and \`--skip\`.`,
+    checks.map(item).join('\n'),
+  )
 }
 
 function symptomsPage(checks) {
