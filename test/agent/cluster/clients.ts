@@ -177,7 +177,12 @@ t.test('a static pod is compared with what runs', async (t) => {
   const pod = findStaticPod(host, 'kube-apiserver')
   const args = commandOf(pod.pod)
   const annotations = { ...pod.pod.metadata.annotations, 'kubernetes.io/config.source': 'file' }
-  const running = { sandboxId: 's', pod: { namespace: 'kube-system', name: 'kube-apiserver-cp1' }, state: 'running' }
+  const running = {
+    name: 'kube-apiserver',
+    sandboxId: 's',
+    pod: { namespace: 'kube-system', name: 'kube-apiserver-cp1' },
+    state: 'running',
+  }
   for (const [container, reason, needsRestart] of [
     [{}],
     [{ process: { args: [...args, '--more'], env: [] } }, /other arguments/, false],

@@ -23,7 +23,12 @@ async function running(t, name, shown) {
     entries.map((entry) => `${entry}\0`).join(''),
   ])
   const annotations = { ...pod.pod.metadata.annotations, 'kubernetes.io/config.source': 'file' }
-  const container = { sandboxId: 's', pod: { namespace: 'kube-system', name: `${name}-cp1` }, state: 'running' }
+  const container = {
+    name: pod.pod.spec.containers[0].name,
+    sandboxId: 's',
+    pod: { namespace: 'kube-system', name: `${name}-cp1` },
+    state: 'running',
+  }
   const containers = () => ({
     sandboxes: async () => [{ id: 's', annotations }],
     containers: async () => [{ ...container, started: Infinity, pid: 42 }],

@@ -32,6 +32,7 @@ t.test('a static pod that mounts a renewed file is restarted', async (t) => {
       sandboxes: async () => [{ id: 's', annotations: { 'kubernetes.io/config.source': 'file' } }],
       containers: async () => [
         {
+          name: 'kube-vip',
           sandboxId: 's',
           pod: { namespace: 'kube-system', name: 'kube-vip-cp1' },
           state: 'running',

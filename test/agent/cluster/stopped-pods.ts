@@ -19,7 +19,7 @@ async function node(t, files) {
     annotations,
     pod: { name: `${id}-cp1`, namespace: 'kube-system' },
   }))
-  let containers = sandboxes.map(({ id, pod }) => ({ id, sandboxId: id, pod, state: 'running' }))
+  let containers = sandboxes.map(({ id, pod }) => ({ id, name: 'etcd', sandboxId: id, pod, state: 'running' }))
   const runtime = {
     sandboxes: async () => sandboxes,
     containers: async () => containers,

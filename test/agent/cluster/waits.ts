@@ -77,6 +77,7 @@ t.test('a static pod from before an edit proves nothing until kubelet has looked
   const sandbox = { id: '5a', annotations: { 'kubernetes.io/config.source': 'file' } }
   const state = (started) => {
     const container = {
+      name: 'etcd',
       sandboxId: '5a',
       pod: { name: 'etcd-cp1', namespace: 'kube-system' },
       state: 'running',
