@@ -1,7 +1,7 @@
 // What a file held before, by a baseline, a journal or a peer, as the lines of a diff.
 import { diffLines } from 'diff'
 import type { ClusterFacts, NodeFacts } from '#controller/doctor/check.ts'
-import type { Crash } from './draft.ts'
+import type { Facts } from '#protocol/health.ts'
 
 const MOST_LINES = 10
 const MOST_PEERS = 5
@@ -9,7 +9,7 @@ const MOST_PEERS = 5
 /** Of the earlier texts that differ, the nearest says most about the last edit. */
 export function lastEdit(
   node: NodeFacts,
-  { path, saved }: NonNullable<Crash['changed']>,
+  { path, saved }: NonNullable<Facts['unitCrashes'][number]['changed']>,
   facts: ClusterFacts,
 ): string[] {
   const text = node.settingsTexts?.[path]
