@@ -17,6 +17,8 @@ const FILES: { name: string; long?: boolean }[] = [
   { name: 'ssh' },
   { name: 'ansible' },
   { name: 'drift' },
+  { name: 'lab-pages' },
+  { name: 'bundle' },
   { name: 'roll-out' },
   { name: 'restore-etcd' },
   { name: 'backup-etcd', long: true },
