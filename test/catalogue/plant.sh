@@ -16,9 +16,6 @@ end_sandboxes() {
   for id in $(ctr -n k8s.io containers ls -q "$filter"); do ctr -n k8s.io tasks kill -s KILL "$id" 2>/dev/null || true; done
 }
 kubelet_fails() { systemctl show kubelet | grep -q '^NRestarts=[1-9]' && ! ss -ltn | grep -q ':10250 '; }
-# The first copy stays, so that two faults can edit one file.
-keep() { cp -pn "$1" "/root/kept-${1##*/}"; }
-put_back() { [ ! -e "/root/kept-${1##*/}" ] || mv "/root/kept-${1##*/}" "$1"; }
 
 wait_for() {
   local deadline=$((SECONDS + ${2:-120}))
