@@ -5,7 +5,7 @@ export default defineCheck({
   id: 'host-renamed',
   finds: "a host name or `--hostname-override` that is not the Node which kubelet's certificate is for",
   ...OF_KUBELET,
-  after: ['kubelet-config'],
+  after: ['kubelet-flag', 'kubelet-feature-gate', 'kubelet-state'],
   explains: [
     {
       sample: 'nodes "web-1" is forbidden: node "w1" is not allowed to modify node "web-1"',

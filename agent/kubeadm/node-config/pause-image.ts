@@ -43,7 +43,7 @@ async function failedPull(view: RuntimeView, image: string): Promise<string | un
   const line = entries.findLast(({ text }) => PULL_FAILED.test(text) && text.includes(image))?.text
   return line
     ?.replace(/\\+"/g, '"')
-    .replace(/" pod=.*|"$/s, '')
+    .replace(/"+(?: pod=.*)?$/s, '')
     .replace(/^.*failed to resolve reference "[^"]*": /s, '')
     .slice(-200)
 }
