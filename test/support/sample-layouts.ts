@@ -220,7 +220,7 @@ export function externalEtcd(): Record<string, Tree> {
       ...Object.fromEntries(only(files, /etcd(?!\/ca\.key)|^\/etc\/host|10-kubeadm/)),
       // The guide makes every certificate on the first member.
       ...(name === 'e1' && Object.fromEntries(only(files, /etcd\/ca\.key/))),
-      [`${dropIns}/kubelet.conf`]: `kind: KubeletConfiguration\nstaticPodPath: ${MANIFESTS}\n`,
+      [`${dropIns}/kubelet.conf`]: `apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\nstaticPodPath: ${MANIFESTS}\n`,
       [`${dropIns}/20-etcd-service-manager.conf`]: `[Service]\nExecStart=\nExecStart=/usr/bin/kubelet --config=${dropIns}/kubelet.conf\n`,
     }
   })

@@ -4,6 +4,7 @@ import { oncePerKey, unique } from '#lib/data.ts'
 import { isError } from '#lib/errors.ts'
 import type { ConfigFault, FileCopy } from '#protocol/config-faults.ts'
 import type { FileInfo, Files, Host } from '../../api/host.ts'
+import { hasJoined } from '../kubelet.ts'
 
 export interface Cure {
   /** Shown beside the change. */
@@ -74,6 +75,11 @@ async function tryCure({ cure, hidesRest: _, ...fault }: Fault): Promise<Examine
     if (!isError(error, 'refused', 'task-failed')) throw error
     return { ...fault, advice: [`${error.message}.`, error.hint].join(' ').trim() }
   }
+}
+
+/** The kubelet of a host of etcd runs its static pod and belongs to no cluster, so it does without what these look for. */
+export function onNodes<V extends View>(find: Finder<V>): Finder<V> {
+  return (view) => (hasJoined(view) ? find(view) : undefined)
 }
 
 /** Every finder goes through the same few files. */

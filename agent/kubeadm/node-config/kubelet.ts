@@ -10,7 +10,7 @@ import { certifiedName, readKubelet } from '../kubelet.ts'
 import { runningService } from '../running-service.ts'
 import { changedSince } from '../stale-credentials.ts'
 import { readHostname } from '../units.ts'
-import { examine, isTouchedSince, type Fault, type Finder } from './examine.ts'
+import { examine, isTouchedSince, onNodes, type Fault, type Finder } from './examine.ts'
 import { brokenConfig } from './kubelet-file.ts'
 import { flagFiles, placeOfFlag, setFlag } from './kubelet-flags.ts'
 import { invalidSetting, rejectedFlag } from './kubelet-objections.ts'
@@ -27,7 +27,7 @@ const SLACK_MS = 2000
 
 const FINDERS: Finder<KubeletView>[] = [
   brokenUnit,
-  lostKubeadmFlags,
+  onNodes(lostKubeadmFlags),
   rejectedFlag,
   brokenConfig,
   // The gates in a file show only once it loads, and a type only once its gates are known.
@@ -35,7 +35,7 @@ const FINDERS: Finder<KubeletView>[] = [
   brokenConfig,
   invalidSetting,
   missingFile,
-  ...[wrongSocket, wrongStaticPodPath, unusableResolvConf].map(givenItsConfig),
+  ...[wrongSocket, wrongStaticPodPath, onNodes(unusableResolvConf)].map(givenItsConfig),
   badStateFile,
   renamedHost,
 ]

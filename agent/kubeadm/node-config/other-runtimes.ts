@@ -5,6 +5,7 @@ import { jsonFault } from '../../formats/json-fault.ts'
 import { placeOf } from '../../formats/splice.ts'
 import { findSetting, parseToml } from '../../formats/toml.ts'
 import { CNI_DIR } from '../cni.ts'
+import { hasJoined } from '../kubelet.ts'
 import { cniFault } from './cni-files.ts'
 import { textsOf } from './containerd-config.ts'
 import type { Fault } from './examine.ts'
@@ -23,6 +24,7 @@ export function crioFault({ files }: RuntimeView): Fault | undefined {
     const { at, reason } = broken.errors[0]!
     return unparsed('CRI-O', broken.path, `, ${placeOf(broken.text, at)}: ${reason}`)
   }
+  if (!hasJoined({ files })) return undefined
   const setting = (key: string) => {
     const config = configs.findLast((each) => findSetting(each, ['crio', 'network', key]))
     const values = config ? textsOf(findSetting(config, ['crio', 'network', key])!.value) : []

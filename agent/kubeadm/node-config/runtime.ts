@@ -11,13 +11,13 @@ import { cniFault } from './cni-files.ts'
 import { askDefaults, containerdSocket, criSetting, readContainerd, setCri, textsOf } from './containerd-config.ts'
 import { criDisabled, missingProgram, otherCgroupDriver, refusedSetting } from './containerd-cri.ts'
 import { settingsNotInForce, tooNew, unreadableFile } from './containerd-file.ts'
-import { examine, isTouchedSince, type Fault } from './examine.ts'
+import { examine, isTouchedSince, onNodes, type Fault } from './examine.ts'
 import { crioFault, dockerFault } from './other-runtimes.ts'
 import { missingPauseImage } from './pause-image.ts'
 import { sourceOf, type RuntimeView } from './runtime-view.ts'
 
 const CRI_SECONDS = 3
-const MISFITS = [missingPauseImage, containerdCni, otherCgroupDriver]
+const MISFITS = [missingPauseImage, onNodes(containerdCni), otherCgroupDriver]
 const OF_CONTAINERD = [criDisabled, unreadableFile, tooNew, unfitDefaults, refusedSetting, missingProgram, ...MISFITS]
 
 export async function examineRuntime(host: Host, copies: FileCopy[] = []) {

@@ -180,6 +180,12 @@ t.test('what kubelet looks for in the wrong place', async (t) => {
   )
 })
 
+t.test('a host of etcd has neither the flags of a node nor CoreDNS', async (t) => {
+  const lacking = { [FLAGS]: undefined, '/etc/resolv.conf': 'nameserver 127.0.0.53\n' }
+  t.equal((await after(lacking)).kinds, 'kubeadm-flags resolv-conf!')
+  t.equal((await after({ ...lacking, '/etc/kubernetes/kubelet.conf': undefined })).kinds, '')
+})
+
 t.test('state files, and a renamed host', async (t) => {
   const state = (text, config = '') => after({ '/var/lib/kubelet/cpu_manager_state': text, [KC]: CONFIG + config })
   const NONE = '{"policyName":"none","defaultCpuSet":"","checksum":1353318690}'
