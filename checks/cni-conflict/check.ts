@@ -2,6 +2,7 @@ import { defineCheck, PART, registered, type Draft } from '#controller/doctor/ch
 import { evaluateCni, type CniFile } from '#protocol/cni-choice.ts'
 import { SERVICE_TIMEOUT, WEBHOOK_FAILED } from '../shared/errors.ts'
 import { CNI_FILE } from '../shared/node-config/drafts.ts'
+import { POD_NETWORK } from '../shared/network/fleet.ts'
 
 export default defineCheck({
   id: 'cni-conflict',
@@ -38,7 +39,7 @@ export default defineCheck({
         'pods there cannot reach other nodes, Services or DNS',
         ...(bridges.length > 0 ? ['"cni0 already has an IP address different from ..."'] : []),
       ],
-      breaks: winner ? [CNI_FILE, ...(winner.network ? [] : [PART.readiness])] : [],
+      breaks: [POD_NETWORK, ...(winner ? [CNI_FILE, ...(winner.network ? [] : [PART.readiness])] : [])],
       follows: [CNI_FILE],
     }
     if (!intended) {
