@@ -87,8 +87,13 @@ function parseRule(rule: string, sets: Sets): Omit<Rule, 'text'> | undefined {
     if (match) matches.push(match)
     return match ? '' : whole
   }
-  const unknown = conditions.replace(COMPARISON, understand).trim()
+  const unknown = inPlainForm(conditions).replace(COMPARISON, understand).trim()
   return { matches, unknown: unknown || undefined, action, target }
+}
+
+/** SYN without ACK is the first packet of a connection. */
+function inPlainForm(conditions: string): string {
+  return conditions.replace(/tcp flags (!= )?syn \/ \S*ack\S*/, 'ct state $1new').replace('ct state ! ', 'ct state != ')
 }
 
 function itemsOf(value: string): string[] {

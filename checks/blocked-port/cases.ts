@@ -62,7 +62,7 @@ t.test('blocked-port names the rule, and the command for its kind of firewall', 
   t.notMatch(told(iptables('-A INPUT -j REJECT --reject-with icmp-host-prohibited')), '-D INPUT')
   t.match(
     told(iptables('-A OUTPUT -p tcp -m tcp --sport 10250 -j DROP')),
-    /blocks the answers[^]*--ctstate ESTABLISHED/,
+    /blocks all but its first packet[^]*--ctstate ESTABLISHED/,
   )
   t.match(
     told(recorded('ufw')),

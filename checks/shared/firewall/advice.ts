@@ -18,7 +18,7 @@ export function describe({ table, chain, rule, doubt, node, packet }: Obstacle):
     table.tool === 'nft' ? `nft's table ${table.family} ${table.name}` : `${table.tool}, table ${table.name}`
   const shown =
     table.tool === 'nft' ? `\`${rule?.text}\` in the chain ${chain.name}` : `\`-A ${chain.name} ${rule?.text}\``
-  const what = packet.state === 'established' && packet.protocol === 'tcp' ? 'the answers' : 'it'
+  const what = packet.state === 'established' && packet.protocol === 'tcp' ? 'all but its first packet' : 'it'
   const cause = rule
     ? `the rule ${shown} blocks ${what}`
     : `no rule accepts ${what}, and the policy of ${chain.name} is DROP`

@@ -36,12 +36,17 @@ export function obstacleTo(flow: Flow, state: Packet['state'] = 'new'): Obstacle
     port: sourcePort,
     state: 'established',
   }
+  const sent = (packet: Packet) => [
+    obstacleAt(from, { ...packet, out: near }, 'out'),
+    obstacleAt(to, { ...packet, in: far }, 'in'),
+  ]
+  const answered = () => [
+    obstacleAt(to, { ...answer, out: far }, 'out'),
+    obstacleAt(from, { ...answer, in: near }, 'in'),
+  ]
   const found = [
-    obstacleAt(from, { ...request, out: near }, 'out'),
-    obstacleAt(to, { ...request, in: far }, 'in'),
-    ...(protocol === 'tcp'
-      ? [obstacleAt(to, { ...answer, out: far }, 'out'), obstacleAt(from, { ...answer, in: near }, 'in')]
-      : []),
+    ...sent(request),
+    ...(protocol === 'tcp' ? [...answered(), ...sent({ ...request, state: 'established' })] : []),
   ]
   return found.find((each) => each && !each.doubt) ?? found.find(Boolean)
 }
