@@ -33,7 +33,9 @@ t.test('cluster-dns tells its causes apart', async (t) => {
   )
   t.same(told('10.96.0.10', 'ESERVFAIL'), ["Cluster DNS does not know the cluster's names"])
   t.same(
-    told('10.96.0.10', 'ENOTFOUND', ({ w1 }) => (w1.dnsQueries.domain = 'staging.local')),
+    told('10.96.0.10', 'ETIMEOUT', ({ w1 }) =>
+      Object.assign(w1.dnsQueries, { domain: 'x.local', name: 'kubernetes.default.svc.x.local' }),
+    ),
     ['kubelet gives pods the wrong cluster domain'],
   )
 })

@@ -34,7 +34,8 @@ export function ofNode(node: NodeFacts, witness: NodeFacts, facts: ClusterFacts)
     const isServed = service || node.held?.includes(address)
     const why = () => {
       if (!isServed) return elsewhere(node, address, usual)
-      if (answer in ANSWERS) return unknownName(node, facts)
+      const misnamed = wrongDomain(node, facts)
+      if (misnamed || answer in ANSWERS) return misnamed ?? unknownName(node)
       return service ? silent(node, address, service, witness, facts) : cacheDown()
     }
     const told = why()
@@ -71,17 +72,22 @@ function cacheDown(): Told {
   }
 }
 
-function unknownName({ dnsQueries }: NodeFacts, facts: ClusterFacts): Told | undefined {
+/** CoreDNS passes a foreign name on, so the query may fail in any way. */
+function wrongDomain({ dnsQueries }: NodeFacts, facts: ClusterFacts): Told | undefined {
   const { domain, place } = dnsQueries!
-  if (!domain) return undefined
-  const other = resolving(facts).find((each) => each.dnsQueries!.domain !== domain)
-  if (other) {
-    return {
-      message: 'kubelet gives pods the wrong cluster domain',
-      evidence: [`kubelet has ${domain}, and ${other.dnsQueries!.domain} does resolve on ${other.host}`],
-      advice: `Set clusterDomain in ${place} to ${other.dnsQueries!.domain}, restart kubelet, and recreate the node's pods.`,
-    }
+  const [other] = resolving(facts)
+  if (!domain || !other || resolving(facts).some((each) => each.dnsQueries!.name === dnsQueries!.name)) return undefined
+  const right = other.dnsQueries!.domain || 'cluster.local'
+  return {
+    message: 'kubelet gives pods the wrong cluster domain',
+    evidence: [`kubelet has ${domain}, and ${right} does resolve on ${other.host}`],
+    advice: `Set clusterDomain in ${place} to ${right}, restart kubelet, and recreate the node's pods.`,
   }
+}
+
+function unknownName({ dnsQueries }: NodeFacts): Told | undefined {
+  const { domain } = dnsQueries!
+  if (!domain) return undefined
   return {
     message: "Cluster DNS does not know the cluster's names",
     evidence: [],
