@@ -3,7 +3,7 @@ import { internalAddresses, isReady, type Node } from '#agent/formats/kube-objec
 import { groupBy } from '#lib/data.ts'
 import { inParallel } from '#lib/parallel.ts'
 import { BGP_PORT, type Dial, type Target } from '#protocol/network.ts'
-import { defineCollector, DIAL_SECONDS, EVERY_ROLE, NODES } from '../../collector.ts'
+import { defineCollector, EVERY_ROLE, NODES } from '../../collector.ts'
 import { nodeAddress, podRouteIn, readInterfaces, readPodMtu, readRoutes, readTunnels } from './links.ts'
 import {
   apiService,
@@ -17,6 +17,8 @@ import {
 type KubeletStatus = { daemonEndpoints?: { kubeletEndpoint?: { Port?: number } } }
 
 const DIALS_AT_ONCE = 128
+/** Linux asks a second time after one second. */
+const DIAL_SECONDS = 1.3
 const LAST_START_MS = 1000
 
 /** The controller asks for this first, to tell the other hosts what to dial. So it waits for nothing. */
