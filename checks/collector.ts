@@ -43,7 +43,7 @@ export function defineCollector<Fact>(where: Omit<Collector, 'read'>, read: Coll
 }
 
 export const DIAL_SECONDS = 2
-const PROBE_SECONDS = 4
+const [PROBE_SECONDS, SECOND_PROBE_SECONDS] = [4, 2]
 /** Nodes are busy now and then, not least with the collectors. So a slower answer is timed again, while there is time. */
 const [QUICK_MS, RETIMING_MS] = [500, 3000]
 
@@ -79,13 +79,17 @@ export function openFactContext(host: Host, targets: Target[] = []): FactContext
 }
 
 export async function timed(ask: () => Promise<true | string>): Promise<Probe> {
-  const attempt = async () => {
+  const attempt = async (seconds = PROBE_SECONDS) => {
     const started = Date.now()
-    const health = await within(PROBE_SECONDS, ask()).catch((error: Error) => error.message)
+    const health = await within(seconds, ask()).catch((error: Error) => error.message)
     return { health, milliseconds: Date.now() - started }
   }
   const deadline = Date.now() + RETIMING_MS
+  const idleAtFirst = idleMilliseconds()
   let probe = await attempt()
+  // An agent that was busy for most of the wait may have missed the answer itself.
+  const wasBusy = idleMilliseconds() - idleAtFirst < probe.milliseconds / 2
+  if (probe.health !== true && probe.milliseconds > QUICK_MS && wasBusy) return attempt(SECOND_PROBE_SECONDS)
   for (
     let tries = 1;
     probe.health === true && probe.milliseconds > QUICK_MS && (tries < 2 || Date.now() < deadline);
@@ -93,4 +97,9 @@ export async function timed(ask: () => Promise<true | string>): Promise<Probe> {
   )
     probe = await attempt()
   return probe
+}
+
+/** Not a number under a runtime that does not count it. */
+function idleMilliseconds(): number {
+  return performance.eventLoopUtilization?.().idle || NaN
 }

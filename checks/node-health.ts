@@ -1,4 +1,5 @@
 // The step `node_health`. Each fact is read on its own, so that one that fails costs no other.
+import { setImmediate } from 'node:timers/promises'
 import type { Files } from '#agent/api/host.ts'
 import type { Host, Planner } from '#agent/api/plan.ts'
 import { findVips } from '#agent/kubeadm/balancers.ts'
@@ -35,7 +36,13 @@ export function healthPlanner(collectors: Record<FactName, Collector>): Planner<
         else if (!(await isOutOfReach(collectors[fact], error, context))) health.failed!.push(fact)
       }
     }
-    await Promise.all(facts.filter(applies).map(read))
+    const readings: Promise<void>[] = []
+    for (const fact of facts.filter(applies)) {
+      readings.push(read(fact))
+      // Lets the answers to earlier collectors in, since those wait against a clock.
+      await setImmediate()
+    }
+    await Promise.all(readings)
     return { result: { ...health, now: Date.now() } }
   }
 }
