@@ -15,6 +15,10 @@ export const cases = {
     'note cluster-dns cp1',
   ],
   'its host has just booted': [silent(({ cp1 }) => (cp1.isStarting = true)), 'note cluster-dns w1'],
+  'a wrong address does not mend with time': [
+    asking('10.233.0.3', 'ETIMEOUT', ({ w1 }) => (w1.isStarting = true)),
+    'error cluster-dns w1',
+  ],
   'a policy may admit only pods': [silent(({ cp1 }) => (cp1.serviceAddons.hasPolicies = true)), 'note cluster-dns w1'],
   'the cluster has no DNS': [silent(({ cp1 }) => (cp1.serviceAddons.dnsServices = []))],
   'the API is down': [silent(({ cp1 }) => delete cp1.serviceAddons)],

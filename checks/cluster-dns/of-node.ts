@@ -40,7 +40,7 @@ export function ofNode(node: NodeFacts, witness: NodeFacts, facts: ClusterFacts)
     }
     const told = why()
     if (!told) return []
-    const isEarly = node.isStarting && isServed
+    const isEarly = node.isStarting && told.isVague
     const severity = isEarly ? 'note' : (told.severity ?? 'error')
     return { subject: address, symptoms: [`${NO_NAMES} there`], ...told, severity, evidence: [query, ...told.evidence] }
   })
