@@ -35,3 +35,9 @@ runs() { pgrep -f "^$1 " >/dev/null; }
 # Out of the folders in which a repair looks for copies. A file that is as it was stays untouched.
 keep() { mkdir -p /var/tmp/kept; cp -p "$@" /var/tmp/kept/; }
 put_back() { for file; do cmp -s "/var/tmp/kept/${file##*/}" "$file" || cp -p "/var/tmp/kept/${file##*/}" "$file"; done; }
+leads() { (($(date +%s) - $(date -d "$(kubectl -n kube-system get lease "$1" -o 'jsonpath={.spec.renewTime}')" +%s) < 5)); }
+# After an edit of its manifest. The old etcd would sit on the API server's watches for half a minute.
+replace_etcd() {
+  local old; old=$(pidof etcd); sleep 1; kill -KILL "$old" 2>/dev/null
+  wait_for "pidof etcd | grep -vx $old && kubectl get --raw /readyz && leads kube-scheduler && leads kube-controller-manager"
+}

@@ -2,7 +2,7 @@ about: A client that keeps rewriting a large object has filled etcd nearly to it
 plant:
   - cp1: |
       flag etcd --quota-backend-bytes=50000000
-      wait_for 'pgrep -ax etcd | grep quota && etcdctl endpoint health && kubectl get --raw /readyz'
+      replace_etcd
       until (($(etcd_size) > 41000000)); do write_megabyte || break; sleep 0.1; done
 shows:
   cp1: pgrep -ax etcd | grep -q quota && (($(etcd_size) > 40000000))
@@ -12,4 +12,4 @@ undo:
   - cp1: |
       etcdctl alarm disarm; etcdctl del /junk
       sed -i /--quota-backend-bytes/d $M/etcd.yaml
-      wait_for 'pgrep -ax etcd | grep -v quota && kubectl get --raw /readyz'
+      replace_etcd
