@@ -1,4 +1,9 @@
 // One process for all of these: starting one costs more than most of them do.
+import './backups/archive.ts'
+import './backups/command.ts'
+import './backups/files.ts'
+import './backups/playbook.ts'
+import './backups/retention.ts'
 import './cli/cli.ts'
 import './secrets/masking.ts'
 import './secrets/outputs.ts'

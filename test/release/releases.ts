@@ -61,7 +61,11 @@ export function workplace(files = {}, { prefix, env, values }: Setting = {}) {
   const known = { DIR: dir, PACKAGE, UID: process.getuid!(), GID: process.getgid!(), ...values }
   const filled = JSON.stringify(files).replace(/@([A-Z_]+)@/g, (whole, name) => known[name] ?? whole)
   writeTree(dir, JSON.parse(filled))
-  const own = { HOME: dir, XDG_STATE_HOME: join(dir, 'state'), XDG_CACHE_HOME: join(temporary, 'cache') }
+  const own = {
+    HOME: dir,
+    XDG_STATE_HOME: join(dir, 'state'),
+    ...(prefix && { XDG_CACHE_HOME: join(temporary, 'cache') }),
+  }
   const start = (...args: string[]) => {
     // With a prefix another build may run, which has an agent of its own. `agent` is about the installation itself.
     if (!prefix && args[0] !== 'agent') foldersIn(dir).forEach(installAgentIn)

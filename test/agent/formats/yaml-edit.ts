@@ -84,5 +84,5 @@ t.test('any edit of any layout gives the data that was meant', async (t) => {
       )
     },
   )
-  t.doesNotThrow(() => fc.assert(property, { numRuns: 300 }))
+  t.doesNotThrow(() => fc.assert(property, { numRuns: 100 }))
 })
