@@ -52,5 +52,9 @@
       static_pods: { components: '{{ manifests.pods }}' }
       when: manifests.pods | length > 0 and not ansible_check_mode
 
+    - name: Wait until the controller-manager and the scheduler are at work
+      wait_for_leaders:
+      when: manifests.pods | length > 0
+
     - name: Make the same edits in kubeadm-config
       mend_kubeadm_config:

@@ -71,6 +71,10 @@
       wait_for_node: { node: '{{ kubeadm_node.name }}', timeout: 120 }
       when: credentials.kubelet and login.answered | default(false)
 
+    - name: Wait until the controller-manager and the scheduler are at work
+      wait_for_leaders:
+      when: credentials.pods | length > 0
+
     - name: Fetch pod logs through the API server
       verify_logs:
       when: "'kube-apiserver' in credentials.pods"

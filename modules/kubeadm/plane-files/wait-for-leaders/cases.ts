@@ -1,0 +1,1 @@
+export default [{ live: 'It needs an API; test/catalogue/faults/apiserver-removed-flags.yml covers it.' }]
