@@ -32,12 +32,19 @@ write_megabyte() { head -c 1000000 /dev/zero | tr '\0' x | etcdctl put /junk >/d
 expire() { openssl x509 -in "$1.crt" -CA "$2.crt" -CAkey "$2.key" -days 0 -out "$1.new" && mv "$1.new" "$1.crt"; }
 
 runs() { pgrep -f "^$1 " >/dev/null; }
-# Out of the folders in which a repair looks for copies. A file that is as it was stays untouched.
+# Out of the folders in which a repair looks for copies. A file gets its old date back too.
 keep() { mkdir -p /var/tmp/kept; cp -p "$@" /var/tmp/kept/; }
-put_back() { for file; do cmp -s "/var/tmp/kept/${file##*/}" "$file" || cp -p "/var/tmp/kept/${file##*/}" "$file"; done; }
 leads() { (($(date +%s) - $(date -d "$(kubectl -n kube-system get lease "$1" -o 'jsonpath={.spec.renewTime}')" +%s) < 5)); }
 # After an edit of its manifest. The old etcd would sit on the API server's watches for half a minute.
 replace_etcd() {
   local old; old=$(pidof etcd); sleep 1; kill -KILL "$old" 2>/dev/null
   wait_for "pidof etcd | grep -vx $old && kubectl get --raw /readyz && leads kube-scheduler && leads kube-controller-manager"
 }
+put_back() {
+  for file; do
+    local kept=/var/tmp/kept/${file##*/}
+    if cmp -s "$kept" "$file"; then touch -r "$kept" "$file"; else cp -p "$kept" "$file"; fi
+  done
+}
+# kubelet would pause for minutes before it starts what has ended while the API was down.
+api_back() { wait_for 'kubectl get --raw /readyz'; runs kube-scheduler && runs kube-controller-manager || rk; }

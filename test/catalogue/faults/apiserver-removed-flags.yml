@@ -13,5 +13,5 @@ repair: fix-manifest
 undo:
   - cp1: |-
       put_back $M/kube-apiserver.yaml
-      wait_for 'kubectl get --raw /readyz'
+      api_back
       kubectl -n kube-system get cm kubeadm-config -o yaml | sed 's/^    apiServer: .*/    apiServer: {}/' | kubectl replace -f -

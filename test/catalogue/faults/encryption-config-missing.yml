@@ -7,4 +7,4 @@ shows:
   cp1: logged kube-apiserver 'encryption provider' && ! runs kube-apiserver
 cause: { check: manifest-file, host: cp1, says: 'encryption-provider-config is missing' }
 undo:
-  - cp1: put_back $M/kube-apiserver.yaml
+  - cp1: put_back $M/kube-apiserver.yaml; api_back
