@@ -11,3 +11,4 @@ shows:
 cause: { check: disk-space, host: w1, says: 'nodefs.available<30Mi[^]*dump.bin' }
 undo:
   - w1: systemctl stop kubelet; umount -l /var/lib/kubelet; rm -r /root/kubelet; rk
+  - w1: wait_for 'true </dev/tcp/127.0.0.1/10248'

@@ -8,3 +8,4 @@ cause: { check: kernel-defaults, host: w2, says: no file sets vm.overcommit_memo
 repair: prepare-node
 undo:
   - w2: sed -i /^protectKernelDefaults/d $KC; rm -f /etc/sysctl.d/*nodemend.conf; rk
+  - w2: wait_for 'true </dev/tcp/127.0.0.1/10248'

@@ -8,3 +8,4 @@ cause: { check: disabled-unit, host: w1, says: kubelet is disabled }
 repair: prepare-node
 undo:
   - w1: systemctl enable -q --now kubelet
+  - w1: wait_for 'true </dev/tcp/127.0.0.1/10248'

@@ -8,3 +8,4 @@ cause: { check: pid-limit, host: w1, says: TasksMax is 4 }
 repair: prepare-node
 undo:
   - w1: cd /etc/systemd/system/kubelet.service.d; rm -f 50-harden.conf zz-nodemend-tasks.conf; systemctl daemon-reload; rk
+  - w1: wait_for 'true </dev/tcp/127.0.0.1/10248'

@@ -6,3 +6,4 @@ shows:
 cause: { check: unlike-peers, host: w1, says: no cluster DNS }
 undo:
   - w1: mv /root/config.yaml $KC; rk
+  - w1: wait_for 'true </dev/tcp/127.0.0.1/10248'
