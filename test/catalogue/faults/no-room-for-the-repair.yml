@@ -4,10 +4,10 @@ plant:
       set -e; mkdir -p /mnt/disk; mount -t tmpfs -o size=500m small /mnt/disk; mount --make-private /mnt/disk;
       cp -a /var/log/pods /var/lib/nodemend /mnt/disk;
       mount --bind /mnt/disk/pods /var/log/pods; mount --bind /mnt/disk/nodemend /var/lib/nodemend;
-      mkdir /var/log/pods/web; yes 'GET /healthz 200' | head -c 500M >/var/log/pods/web/0.log || true
+      cd $(ls -dt /var/log/pods/*_kube-proxy-* | head -1); mkdir web; yes 'GET /healthz 200' | head -c 500M >web/0.log || true
 shows:
   w2: '[ $(df --output=pcent /var/log/pods | tr -dc 0-9) -ge 99 ]'
-cause: { check: disk-space, host: w2, says: /var/log/pods/web/0.log }
+cause: { check: disk-space, host: w2, says: /web/0.log }
 repair: free-disk
 undo:
   - w2: umount -l /var/log/pods /var/lib/nodemend /mnt/disk; rm -rf /mnt/disk /run/nodemend
