@@ -15,6 +15,11 @@
     - name: Find out what each host is
       node_info:
 
+    - name: Check that logs are what fills each disk that is short
+      free_disk:
+        include_audit_logs: '{{ include_audit_logs }}'
+        preflight: true
+
     - name: Show the plan and ask
       confirm:
         prompt: Delete or empty these logs? No rollback brings them back.

@@ -21,6 +21,14 @@
       when: kubeadm_node.joined or kubeadm_node.static_pods or not (kubeadm_node.roles or kubeadm_node.serves_others)
       changed_when: false
 
+    - name: Check that the memory can take what is swapped out
+      prepare_swap: { preflight: true }
+      when: "'nodemend_to_prepare' in group_names and 'swap' not in leave_alone"
+
+    - name: Check that no package forbids a module
+      prepare_modules: { preflight: true }
+      when: "'nodemend_to_prepare' in group_names and 'modules' not in leave_alone"
+
     - name: Show the plan and ask
       confirm:
         prompt: Prepare the hosts as shown?

@@ -87,13 +87,15 @@ t.test('free_disk', async (t) => {
     const { changes } = await planners.free_disk(args, host)
     return changes.map(({ path, argv }) => path ?? `empty ${argv.at(-1)}`)
   }
+  withFree(3)
+  t.same(await planners.free_disk({ preflight: true }, host), {})
   t.same(await plan(6), [], 'a disk with room keeps its logs')
   t.same(await plan(5.9), closed.slice(0, 2), 'the oldest, and no more than it takes')
   t.same(await plan(3), ['empty /var/log/app.log', closed[0]], 'one in use, where the others would not do')
   t.same(await plan(0), ['empty /var/log/app.log', ...closed], 'with a smaller margin')
 
   host.files = (await hostWithFree(t, 0, { ...untouchable, '/var/log/audit/audit.log': mebibytes(3) })).files
-  await t.rejects(plan(4), { code: 'refused', message: /only audit logs/ })
+  await t.rejects(plan(4, { preflight: true }), { code: 'refused', message: /only audit logs/ })
   t.same(await plan(4, { include_audit_logs: true }), ['empty /var/log/audit/audit.log'])
   t.match(await disks.read({ host }), [{ filling: { bytes: { logsSuffice: 'with audit logs' } } }])
   await t.rejects(plan(0), {

@@ -9,7 +9,7 @@ import type * as specs from './spec.ts'
 
 const WALK_SECONDS = 20
 
-export const freeDisk: Planner<typeof specs.freeDisk> = async ({ include_audit_logs }, host) => {
+export const freeDisk: Planner<typeof specs.freeDisk> = async ({ include_audit_logs, preflight }, host) => {
   const plan = emptyPlan()
   const chosen = new Set<string>()
   for (const disk of readDisks(host)) {
@@ -27,7 +27,7 @@ export const freeDisk: Planner<typeof specs.freeDisk> = async ({ include_audit_l
         )
     }
   }
-  return plan
+  return preflight ? {} : plan
 }
 
 /** To delete a file that is still open would free nothing. A log may hold secrets, and is too long for a diff. */

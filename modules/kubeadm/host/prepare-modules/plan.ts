@@ -4,7 +4,7 @@ import { refuse } from '#lib/errors.ts'
 import { FileEdits, OWN_MODULES } from '../file-edits.ts'
 import type * as specs from './spec.ts'
 
-export const prepareModules: Planner<typeof specs.prepareModules> = (_args, host) => {
+export const prepareModules: Planner<typeof specs.prepareModules> = ({ preflight }, host) => {
   const modules = neededModules(host)
   const edits = new FileEdits(host.files)
   for (const { name, returns, bans } of modules) {
@@ -18,6 +18,7 @@ export const prepareModules: Planner<typeof specs.prepareModules> = (_args, host
     }
     if (!returns) edits.append(OWN_MODULES, `load ${name} at boot`, name)
   }
+  if (preflight) return {}
   // A rollback leaves them loaded: by then they are in use, and to unload one would cut off running pods.
   const loads = modules
     .filter(({ isLoaded }) => !isLoaded)

@@ -11,13 +11,14 @@ import type * as specs from './spec.ts'
 /** Of the available memory, swapped pages may take this share. */
 const MOST_OF_MEMORY = 0.8
 
-export const prepareSwap: Planner<typeof specs.prepareSwap> = (_args, host) => {
+export const prepareSwap: Planner<typeof specs.prepareSwap> = ({ preflight }, host) => {
   const { files } = host
   const active = activeSwap(host)
   requireMemory(
     files,
     active.reduce((sum, { usedBytes }) => sum + usedBytes, 0),
   )
+  if (preflight) return {}
   const edits = new FileEdits(files)
   const sources = swapSources(host)
   const ofUnits = sources.flatMap((source): Change | [] => {
