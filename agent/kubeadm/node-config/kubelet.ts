@@ -56,11 +56,15 @@ export async function examineKubelet(host: Host, copies: FileCopy[] = [], needsR
   const isAsOnDisk = (seen: Files) => sources.every((path) => seen.readText(path) === files.readText(path))
   const verdict = async (seen: Files) => (isProven && isAsOnDisk(seen) ? { stage: 'none' as const } : ask(seen))
   const lastRun = once(async () => (host.live && age < SETTLED_MS ? lastRunOfUnit(host, 'kubelet') : undefined))
+  // It cannot have started without that file.
+  const { config } = parseFlags(argv)
+  const hasLostItsFile = config !== undefined && !files.stat(config)
   return {
     ...(await examine(host, copies, { running, verdict, lastRun, needsResolvers }, FINDERS)),
     service: 'kubelet',
     runsOnOldSettings:
-      running !== undefined && (!hasItsFlags || changedSince(host, sources, process!.started + SLACK_MS) !== undefined),
+      running !== undefined &&
+      (!hasItsFlags || hasLostItsFile || changedSince(host, sources, process!.started + SLACK_MS) !== undefined),
   }
 }
 
