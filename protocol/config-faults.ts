@@ -16,6 +16,8 @@ export interface ConfigFault {
   evidence: string[]
   /** What a person must do if the repair cannot. */
   advice: string
+  /** No file has the setting, so whatever has cost the runtime its settings is the cause. */
+  isByDefault?: boolean
   /** The path of a file whose copy, from the cluster or a peer, cures it or cures it better. */
   wants?: string
 }

@@ -14,7 +14,6 @@ export default defineCheck({
   repairs: FIX_RUNTIME,
   evaluate: faultsOf('runtime', 'cni-folders', {
     breaks: [PART.pods, PART.readiness],
-    follows: [PART.runtime],
     symptoms: ["only pods on the host's network start there"],
   }),
 })

@@ -16,7 +16,6 @@ export default defineCheck({
   repairs: FIX_RUNTIME,
   evaluate: faultsOf('runtime', 'pause-image', {
     breaks: [PART.pods],
-    follows: [PART.runtime],
     symptoms: ['no new pod starts there, not even a static one'],
   }),
 })

@@ -25,6 +25,7 @@ export async function missingPauseImage(view: RuntimeView): Promise<Fault | unde
   return {
     kind: 'pause-image',
     subject: wanted,
+    isByDefault: !setting.place,
     severity: failure ? undefined : 'warning',
     message: `The pause image is not on the host, and ${failure ? 'cannot be pulled' : 'may be out of reach'}`,
     evidence: [

@@ -71,7 +71,7 @@ function containerdCni(view: RuntimeView): Fault | undefined {
     bin === several && several.value
       ? setCri(containerd, ['cni', 'bin_dirs'], [folder, ...textsOf(several.value)])
       : setCri(containerd, ['cni', 'bin_dir'], folder)
-  return cniFault(view.files, {
+  const fault = cniFault(view.files, {
     conf: {
       folder: textsOf(conf.value)[0]?.replace(/(?<=.)\/$/, '') || CNI_DIR,
       source: sourceOf(containerd, conf),
@@ -80,4 +80,5 @@ function containerdCni(view: RuntimeView): Fault | undefined {
     bin: { folders: textsOf(bin.value), source: sourceOf(containerd, bin), move: moveBin },
     always: setting('use_internal_loopback').value === true ? [] : ['loopback'],
   })
+  return fault?.subject === 'plugins' ? { ...fault, isByDefault: !bin.place } : fault
 }

@@ -31,8 +31,9 @@ export function faultsOf(component: keyof typeof FACTS, kind: string, effects: P
       facts.isLimited || (path === KUBEADMS_CONFIG && facts.cluster) || facts.nodes.some(isSource)
     return faults
       .filter((fault) => fault.kind === kind)
-      .map(({ subject, severity, message, evidence, advice, wants, isCurable }): Draft => ({
+      .map(({ subject, severity, message, evidence, advice, wants, isCurable, isByDefault }): Draft => ({
         ...effects,
+        ...(isByDefault && { follows: [PART.runtime] }),
         subject,
         severity: severity ?? 'error',
         message,
