@@ -1,5 +1,6 @@
 import t from 'tap'
 import { examineRuntime } from '#agent/kubeadm/node-config/runtime.ts'
+import { restartSandboxes } from '#modules/kubeadm/node-config/restart-sandboxes/plan.ts'
 import { CT, KC, PROGRAM, WORKER } from '../../support/sample-node-config.ts'
 import { liveWorker, outcomeOf, peer } from './examining.ts'
 
@@ -113,6 +114,24 @@ t.test('a pause image that is not there is a fault only if it cannot be pulled',
     said: /^error/,
     files: { [CT]: CONFIG.replace('3.10', '3.9') },
   })
+})
+
+t.test('only the pods with the other driver are restarted, and only once the files agree', async (t) => {
+  const drivers = { old: false, new: true, kata: undefined }
+  const runtime = {
+    sandboxes: async () =>
+      Object.keys(drivers).map((id) => ({ id, ready: true, labels: {}, pod: { namespace: 'a', name: id } })),
+    originOf: async (id) => ({ systemdCgroup: drivers[id] }),
+  }
+  const restarted = async (files) => {
+    const host = liveWorker(files, () => ({ stdout: DEFAULTS[1] }), runtime)
+    return (await restartSandboxes({ made_with: 'cgroup-driver' }, host)).changes.map(({ pod }) => pod)
+  }
+  t.same(
+    await restarted({ ...SYSTEMD, [CT]: `${CONFIG}[${OLD}.containerd.runtimes.runc.options]\nSystemdCgroup = true\n` }),
+    ['a/old'],
+  )
+  t.same(await restarted(SYSTEMD), [])
 })
 
 t.test("the CNI's files", async (t) => {
