@@ -19,6 +19,7 @@ const FILES: { name: string; long?: boolean }[] = [
   { name: 'drift' },
   { name: 'lab-pages' },
   { name: 'bundle' },
+  { name: 'catalogue' },
   { name: 'roll-out' },
   { name: 'restore-etcd' },
   { name: 'backup-etcd', long: true },
@@ -40,6 +41,7 @@ const FILES: { name: string; long?: boolean }[] = [
   { name: 'faults-ha', long: true },
   { name: 'recover-etcd-ha', long: true },
   { name: 'recover-etcd-spray', long: true },
+  { name: 'healthy', long: true },
   { name: 'renew-ca', long: true },
   { name: 'renew-ca-spray', long: true },
 ]

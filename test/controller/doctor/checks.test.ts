@@ -172,4 +172,5 @@ t.test('--explain', async (t) => {
 // Here, since they need the checks and the collectors too.
 t.test("the tests of bundles and of users' checks follow", async () => {
   for (const name of ['bundle-secrets', 'bundles', 'own-checks']) await import(`./${name}.ts`)
+  await import('../../catalogue/recorded.ts')
 })
