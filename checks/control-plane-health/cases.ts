@@ -14,6 +14,12 @@ export const cases = {
   'one lost lease': [({ cp1 }) => loseLease(cp1, 1), 'note control-plane-health cp1'],
   'leases that keep timing out': [({ cp1 }) => loseLease(cp1, 30), 'warning control-plane-health cp1'],
   'one lost for a restart of the API': [({ cp1 }) => (loseLease(cp1, 30), (cp1.pods[1].started = cp1.now - 50_000))],
+  'a candidate that has just started': [
+    ({ cp1, cp2 }) => {
+      cp1.cluster.leases.push({ name: 'kube-scheduler', renewed: cp1.now - DAY })
+      cp2.pods[3].started = cp2.now - 10_000
+    },
+  ],
   'no leader': [
     ({ cp1 }) => cp1.cluster.leases.push({ name: 'kube-scheduler', renewed: cp1.now - DAY }),
     'error control-plane-health cp1',

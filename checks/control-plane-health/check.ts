@@ -141,6 +141,7 @@ function leases(node: NodeFacts, facts: ClusterFacts): Draft[] {
   })
   const idle = (clusterSeenBy(node, facts)?.leases ?? [])
     .filter(({ name, renewed }) => LEADERS.includes(name) && renewed && now - renewed > LEASE_MS)
+    .filter(({ name }) => !isElecting(name, facts))
     .map(({ name, renewed }): Draft => ({
       subject: `${name} lease`,
       severity: 'error',
@@ -150,4 +151,12 @@ function leases(node: NodeFacts, facts: ClusterFacts): Draft[] {
       followsAnywhere: [name, PART.storage],
     }))
   return [...lost, ...idle]
+}
+
+/** A candidate that has just started, or just got its API back, first waits for the old lease to run out. */
+function isElecting(leader: string, { planes }: ClusterFacts): boolean {
+  return planes.some(({ now, pods = [] }) => {
+    const needed = pods.filter(({ name }) => name === leader || !LEADERS.includes(name))
+    return needed.every(({ running }) => running) && needed.some(({ started }) => now - started < LEASE_MS)
+  })
 }
