@@ -17,4 +17,4 @@ export const cases = {
   ],
 }
 
-testKnownLines("the network's pods", ADDON_LINES, ({ w1 }, line) => crash(w1, 'cni', 'agent', line))
+testKnownLines('addon-crash', ADDON_LINES, ({ w1 }, line) => crash(w1, 'cni', 'agent', line))

@@ -26,4 +26,4 @@ export const cases = {
   ],
 }
 
-testKnownLines('etcd', ETCD_LINES, ({ cp2 }, line) => fail(cp2, line))
+testKnownLines('etcd-crash', ETCD_LINES, ({ cp2 }, line) => fail(cp2, line))

@@ -24,20 +24,23 @@ export const cases = {
   'what it lacked may be back': [({ w1 }) => crash(w1, 'kubelet', 'kubelet', NO_RUNTIME, { runsAgain: true })],
 }
 
-testKnownLines('kubelet', [...KUBELET_LINES, ...ANY_LINES], ({ w1 }, line) => fail(w1, line))
+testKnownLines('kubelet-crash', [...KUBELET_LINES, ...ANY_LINES], ({ w1 }, line) => fail(w1, line))
 
 t.test('an unknown crash is quoted, with the last edit', async (t) => {
   const text = (name, address, more = '') => `name: ${name}\naddress: ${address}\n${more}`
   const evidenceAfter = (plant) =>
-    findingsAfter((nodes) => {
-      const { cp1, cp2 } = nodes
-      cp1.now = Date.parse('2025-01-02T03:14:05Z')
-      const changed = { path: CONFIG, at: cp1.now - 605_000 }
-      fail(cp1, 'panic: nil map', { changed, errors: ['failed to load Kubelet config file, but went on'] })
-      cp1.settingsTexts = { [CONFIG]: text('cp1', '192.0.2.11', 'odd: 2\n') }
-      cp2.settingsTexts = { [CONFIG]: text('cp2', '192.0.2.12', 'even: 1\nother: 1\n') }
-      plant(cp1, changed, nodes)
-    }).findings[0].evidence
+    findingsAfter(
+      (nodes) => {
+        const { cp1, cp2 } = nodes
+        cp1.now = Date.parse('2025-01-02T03:14:05Z')
+        const changed = { path: CONFIG, at: cp1.now - 605_000 }
+        fail(cp1, 'panic: nil map', { changed, errors: ['failed to load Kubelet config file, but went on'] })
+        cp1.settingsTexts = { [CONFIG]: text('cp1', '192.0.2.11', 'odd: 2\n') }
+        cp2.settingsTexts = { [CONFIG]: text('cp2', '192.0.2.12', 'even: 1\nother: 1\n') }
+        plant(cp1, changed, nodes)
+      },
+      { only: ['kubelet-crash'] },
+    ).findings[0].evidence
   t.same(
     evidenceAfter(() => {}),
     [

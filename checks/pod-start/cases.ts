@@ -28,4 +28,4 @@ export const cases = {
   ],
 }
 
-testKnownLines('a pod that cannot start', POD_START_LINES, ({ w1 }, line) => fail(w1, line))
+testKnownLines('pod-start', POD_START_LINES, ({ w1 }, line) => fail(w1, line))

@@ -17,4 +17,4 @@ export const cases = {
   ],
 }
 
-testKnownLines('the runtime', RUNTIME_LINES, ({ w1 }, line) => fail(w1, line))
+testKnownLines('runtime-crash', RUNTIME_LINES, ({ w1 }, line) => fail(w1, line))

@@ -32,4 +32,4 @@ export const cases = {
   ],
 }
 
-testKnownLines('the control plane', CONTROL_PLANE_LINES, ({ cp2 }, line) => fail(cp2, API, line))
+testKnownLines('static-pod-crash', CONTROL_PLANE_LINES, ({ cp2 }, line) => fail(cp2, API, line))

@@ -11,9 +11,11 @@ export function crash(node, kind, name, line, more = {}) {
 }
 
 /** No earlier line of the list takes a later one's sample. */
-export function testKnownLines(title, lines, plant) {
-  t.test(`each known line of ${title} gives its own cause`, async (t) => {
-    const told = lines.map(({ sample }) => findingsAfter((nodes) => plant(nodes, sample)).findings[0])
+export function testKnownLines(check, lines, plant) {
+  t.test(`each known line of ${check} gives its own cause`, async (t) => {
+    const told = lines.map(
+      ({ sample }) => findingsAfter((nodes) => plant(nodes, sample), { only: [check] }).findings[0],
+    )
     t.match(
       told.map(({ message, repair, advice }) => [message, repair?.playbook, advice]),
       lines.map(({ cause, repair, advice }) => [cause.replace(/^It\b/, ''), repair, advice]),
