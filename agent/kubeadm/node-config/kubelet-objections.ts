@@ -43,8 +43,9 @@ export async function rejectedFlag(view: KubeletView): Promise<Fault | undefined
       'This kubelet cannot drive Docker itself. Install cri-dockerd, or move to containerd, or go back to kubelet 1.23.'
     return { ...about(word, `This kubelet has no flag ${word}`), advice, hidesRest: true }
   }
-  const message = unknown ? `This kubelet has no flag ${word}` : `kubelet cannot read the value of ${word}`
-  return about(word, message, () => ({ why: `remove ${word}`, files: removeFlag(files, word) }))
+  // Without the flag its default would count, which may be the opposite of what was meant.
+  if (!unknown) return about(word, `kubelet cannot read the value of ${word}`)
+  return about(word, `This kubelet has no flag ${word}`, () => ({ why: `remove ${word}`, files: removeFlag(files, word) }))
 }
 
 function rejectedGate({ files }: KubeletView, error: string): Fault {

@@ -4,6 +4,5 @@ plant:
 shows:
   w1: systemctl show kubelet | grep -q '^NRestarts=[1-9]' && ! ss -ltn | grep -q ':10250 '
 cause: { check: kubelet-flag, host: w1, says: '/etc/default/kubelet[^]*invalid argument "11O"' }
-repair: fix-kubelet
 undo:
   - w1: rm /etc/default/kubelet; rk
