@@ -39,9 +39,13 @@ export function linesOf(text: string, style?: Style): Line[] {
   return lines.map((line) => [style ? styled(style, line) : line])
 }
 
-/** Breaks prose between words, so that it fits 80 columns when indented. */
+/** A character for private use, which stands for a space while lines are broken. */
+const GLUE = '\u{E000}'
+
+/** Breaks prose between words, so that it fits 80 columns when indented. A command in backticks stays whole, to be copied. */
 export function wrap(text: string): string {
-  return text.replace(/(.{1,72})(?: +|$)/gm, '$1\n')
+  const glued = text.replace(/`.*?`/g, (command) => command.replaceAll(' ', GLUE))
+  return glued.replace(/(.{1,72}|\S+)(?: +|$)/gm, '$1\n').replaceAll(GLUE, ' ')
 }
 
 export function shortTime(time: string): string {

@@ -5,7 +5,7 @@ import { queueQuestions } from '#controller/report/questions.ts'
 import { recapLines } from '#controller/report/recap.ts'
 import { Screen } from '#controller/report/screen.ts'
 import { TerminalReport } from '#controller/report/terminal.ts'
-import { renderLine } from '#controller/report/text.ts'
+import { renderLine, wrap } from '#controller/report/text.ts'
 
 function output(terminal = {}) {
   const sink = { text: '', write: (text) => (sink.text += text), ...terminal }
@@ -297,4 +297,9 @@ t.test('a drain that a budget would block gets no green tick', async (t) => {
   const checked = result('w1', 'ok', { result: { blocked_by: ['The disruption budget shop/keep-db would block it'] } })
   const text = report([{ type: 'task', name: 'Check the drain', hosts: ['w1'] }, checked])
   t.match(text, /• Check the drain\n +w1 +would be blocked/)
+})
+
+t.test('a command in advice is never broken over lines', async (t) => {
+  const command = `\`iptables -I INPUT ${'-m comment '.repeat(7)}-j ACCEPT\``
+  t.equal(wrap(`Allow it with ${command}, and save the rules.`), `Allow it with\n${command},\nand save the rules.\n`)
 })
