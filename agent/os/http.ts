@@ -1,4 +1,5 @@
 import type { RequestOptions } from 'node:https'
+import type { SecureContext } from 'node:tls'
 import type { HttpAnswer } from '../api/network.ts'
 
 export interface HttpRequest {
@@ -28,6 +29,16 @@ export function impatient(): typeof httpRequest {
   }
 }
 
+const contexts = new Map<string, SecureContext>()
+
+/** To parse the same keys for every request would cost more than its handshake. */
+async function contextFor({ ca, cert, key }: NonNullable<HttpRequest['tls']>): Promise<SecureContext> {
+  const { createSecureContext } = await import('node:tls')
+  const texts = [ca, cert, key].join('\0')
+  if (!contexts.has(texts)) contexts.set(texts, createSecureContext({ ca, cert, key }))
+  return contexts.get(texts)!
+}
+
 /** One request on a connection of its own, which no proxy variable redirects. */
 export async function httpRequest(url: string, options: HttpRequest): Promise<HttpAnswer> {
   const { request } = url.startsWith('https:') ? await import('node:https') : await import('node:http')
@@ -37,9 +48,11 @@ export async function httpRequest(url: string, options: HttpRequest): Promise<Ht
     ...(body && { 'content-type': 'application/json', 'content-length': body.length }),
     ...options.headers,
   }
+  const secureContext = tls?.cert ? await contextFor(tls) : undefined
   let silence: NodeJS.Timeout | undefined
   return new Promise<HttpAnswer>((resolve, reject) => {
-    const outgoing = request(url, { method, headers, agent: false, ...tls }, (incoming) => {
+    const settings = { method, headers, agent: false, ...tls, secureContext }
+    const outgoing = request(url, settings, (incoming) => {
       const status = incoming.statusCode ?? 0
       const retryAfter = Number(incoming.headers['retry-after'])
       const pieces: Buffer[] = []
