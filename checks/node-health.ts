@@ -1,24 +1,22 @@
 // The step `node_health`. Each fact is read on its own, so that one that fails costs no other.
 import { setImmediate } from 'node:timers/promises'
-import type { Files } from '#agent/api/host.ts'
 import type { Host, Planner } from '#agent/api/plan.ts'
 import { findVips } from '#agent/kubeadm/balancers.ts'
 import { nodeName } from '#agent/kubeadm/kubelet.ts'
 import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
 import { readRoles } from '#agent/kubeadm/topology.ts'
-import { oncePerKey } from '#lib/data.ts'
 import { isError, messageWithPlace } from '#lib/errors.ts'
 import { within } from '#lib/stopping.ts'
 import type { FactName, NodeHealth } from '#protocol/health.ts'
 import type { nodeHealth } from '#protocol/reads.ts'
+import { askingOnce } from './asking-once.ts'
 import { openFactContext, type Collector, type FactContext } from './collector.ts'
 
 const FACT_SECONDS = 7
-const SETTINGS = /^\/etc\/|\/systemd\/system\b|^\/var\/lib\/kubelet(?:\/[^/]+)?$/
 
 export function healthPlanner(collectors: Record<FactName, Collector>): Planner<typeof nodeHealth> {
   return async ({ facts, targets }, given) => {
-    const host = { ...given, files: rememberingSettings(given.files) }
+    const host = askingOnce(given)
     const roles = readRoles(host)
     const role = mainRole(host, roles)
     const hasEtcdPod = findEtcd(host)?.runs === 'static-pod'
@@ -45,17 +43,6 @@ export function healthPlanner(collectors: Record<FactName, Collector>): Planner<
     await Promise.all(readings)
     return { result: { ...health, now: Date.now() } }
   }
-}
-
-/** Nearly every collector starts from the same units and manifests. Reading them once halves the cost of that. */
-function rememberingSettings(files: Files): Files {
-  const remembering = <T>(read: (path: string) => T) => {
-    const known = oncePerKey(read)
-    return (path: string) => (SETTINGS.test(path) ? known(path) : read(path))
-  }
-  const list = remembering(files.list)
-  const [stat, readText, realpath] = [remembering(files.stat), remembering(files.readText), remembering(files.realpath)]
-  return { ...files, stat, readText, realpath, list: (path) => [...list(path)] }
 }
 
 function mainRole(host: Host, roles: NodeHealth['roles']): NodeHealth['role'] {
