@@ -1,6 +1,7 @@
 // The step `node_health`. Each fact is read on its own, so that one that fails costs no other.
 import { setImmediate } from 'node:timers/promises'
 import type { Host, Planner } from '#agent/api/plan.ts'
+import { answered } from '#agent/clients/kube-api.ts'
 import { findVips } from '#agent/kubeadm/balancers.ts'
 import { nodeName } from '#agent/kubeadm/kubelet.ts'
 import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
@@ -28,9 +29,8 @@ export function healthPlanner(collectors: Record<FactName, Collector>): Planner<
       try {
         Object.assign(health, { [fact]: await within(FACT_SECONDS, collectors[fact].read(context)) })
       } catch (error) {
-        const isNotLive = isError(error, 'not-live')
-        health.missing[fact] = isNotLive ? 'it needs a running host, and nodemend_root is set' : messageWithPlace(error)
-        if (isNotLive) health.notLive!.push(fact)
+        health.missing[fact] = whyMissing(error)
+        if (isError(error, 'not-live')) health.notLive!.push(fact)
         else if (!(await isOutOfReach(collectors[fact], error, context))) health.failed!.push(fact)
       }
     }
@@ -43,6 +43,12 @@ export function healthPlanner(collectors: Record<FactName, Collector>): Planner<
     await Promise.all(readings)
     return { result: { ...health, now: Date.now() } }
   }
+}
+
+/** The report groups the checks by this, so one reason has one wording. */
+function whyMissing(error: unknown): string {
+  if (isError(error, 'not-live')) return 'it needs a running host, and nodemend_root is set'
+  return answered(403)(error) ? 'the API forbids admin.conf to read what it needs' : messageWithPlace(error)
 }
 
 function mainRole(host: Host, roles: NodeHealth['roles']): NodeHealth['role'] {
