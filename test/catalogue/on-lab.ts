@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { messageOf } from '#lib/errors.ts'
 import { splitShellWords } from '#lib/shell-words.ts'
 import { doctor } from '../cluster/doctoring.ts'
-import { ensureLab, nodemend, on, spoilLab, tryOn, until } from '../lab/lab.ts'
+import { ensureLab, isHealthy, nodemend, on, spoilLab, tryOn, until } from '../lab/lab.ts'
 import { alarmsIn, judge } from './judge.ts'
 
 const FUNCTIONS = readFileSync(new URL('plant.sh', import.meta.url), 'utf8')
@@ -63,6 +63,7 @@ async function undo(parts, log): Promise<void> {
   try {
     for (const part of parts.toReversed()) await runSteps(part.undo)
     for (const part of parts) await until(async () => !(await shows(part)), SETTLE_SECONDS)
+    await until(() => isHealthy(parts[0].lab), SETTLE_SECONDS)
   } catch (error) {
     log(`The fault could not be undone, so the next one gets a new lab: ${messageOf(error)}`)
     spoilLab()

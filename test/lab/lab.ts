@@ -154,7 +154,7 @@ function runningKind(): Kind | undefined {
 }
 
 /** The nodes are the expected ones, Ready and schedulable where they were started, and each gives a pod's logs. */
-async function isHealthy(kind: Kind, version: string): Promise<boolean> {
+export async function isHealthy(kind: Kind, version = DEFAULT_VERSION): Promise<boolean> {
   if (runningKind() !== kind || !existsSync(inventory) || existsSync(SPOILED)) return false
   const expected = Object.entries(HOSTS[kind]).map(([name, address]) => `${name} Ready v${version} ${address}`)
   try {
