@@ -10,7 +10,8 @@ export default defineCheck({
     {
       sample: 'identity transformer tried to read encrypted data',
       pattern: /identity transformer tried to read encrypted data/i,
-      cause: 'an upgrade has dropped the --encryption-provider-config that only the manifests had, as those of other hosts may show',
+      cause:
+        'an upgrade has dropped the --encryption-provider-config that only the manifests had, as those of other hosts may show',
     },
   ],
   needs: [],

@@ -45,7 +45,10 @@ export async function rejectedFlag(view: KubeletView): Promise<Fault | undefined
   }
   // Without the flag its default would count, which may be the opposite of what was meant.
   if (!unknown) return about(word, `kubelet cannot read the value of ${word}`)
-  return about(word, `This kubelet has no flag ${word}`, () => ({ why: `remove ${word}`, files: removeFlag(files, word) }))
+  return about(word, `This kubelet has no flag ${word}`, () => ({
+    why: `remove ${word}`,
+    files: removeFlag(files, word),
+  }))
 }
 
 function rejectedGate({ files }: KubeletView, error: string): Fault {

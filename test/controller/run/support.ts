@@ -11,7 +11,10 @@ import { scratch, snapshot, writeTree } from '../../support/tree.ts'
  * `live` adds a host of that name that can run commands, for which `{{ dir }}` is the folder. With `bare`, the hosts
  * have no agent yet.
  */
-export async function project(t, { tasks, handlers = [], play = {}, folders = {}, live, files = {}, hosts = {}, bare }) {
+export async function project(
+  t,
+  { tasks, handlers = [], play = {}, folders = {}, live, files = {}, hosts = {}, bare },
+) {
   const dir = scratch(t, files)
   const all = { hosts: {}, vars: { dir } }
   for (const [name, tree] of Object.entries(folders)) {
