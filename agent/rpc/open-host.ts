@@ -87,8 +87,8 @@ function openHostAs(
       return open(...args)
     }
   }
-  // A client talks to what is running, so it reads the real files even in a preview.
-  const realFiles = () => openFiles(disk, user, start)
+  // A client talks to what is running, so it reads the real files even in a preview. That changes none of them.
+  const realFiles = () => ({ ...openFiles(disk, user, start), isSnapshot: setting.overlay !== undefined })
   const throwIfStopped = () => [host.signal, host.stopping].forEach((signal) => signal.throwIfAborted())
   const api = (kubeconfig?: string) =>
     lazily((access) => access.openKubeApi(realFiles(), setting.overlay?.ask, kubeconfig))()
