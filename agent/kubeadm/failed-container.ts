@@ -62,7 +62,7 @@ export function linesInLog(text: string): string[] {
   return pieces.join('').split('\n').slice(0, -1)
 }
 
-function restartsOf({ annotations }: Container): number {
+export function restartsOf({ annotations }: Container): number {
   return Number(annotations['io.kubernetes.container.restartCount'] ?? 0)
 }
 

@@ -4,6 +4,7 @@ import type { Host } from '#agent/api/host.ts'
 import { certificatesIn } from '#agent/formats/certificate.ts'
 import { walFolder } from '#agent/kubeadm/etcd-data.ts'
 import { holdsCluster } from '#agent/kubeadm/etcd-keys.ts'
+import { POD_LOGS } from '#agent/kubeadm/failed-container.ts'
 import { findEtcd, isForced, listed, type LocalEtcd } from '#agent/kubeadm/local-etcd.ts'
 import { pkiDir } from '#agent/kubeadm/pki.ts'
 import { isControlPlane } from '#agent/kubeadm/static-pods.ts'
@@ -13,7 +14,6 @@ import { within } from '#lib/stopping.ts'
 import { defineCollector, NODES } from '../../collector.ts'
 import { damageIn, lastStart, missedPeersIn } from './last-words.ts'
 
-const POD_LOGS = '/var/log/pods'
 /** A panic's cause is above the stacks of all its threads. */
 const LOG_LINES = '2000'
 const QUESTION_SECONDS = 3

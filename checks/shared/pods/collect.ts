@@ -1,5 +1,5 @@
 import { decisiveLines } from '#agent/formats/log-lines.ts'
-import { logOf, readContainerLog } from '#agent/kubeadm/failed-container.ts'
+import { logOf, readContainerLog, restartsOf } from '#agent/kubeadm/failed-container.ts'
 import { compareWithRunning, listContainers } from '#agent/kubeadm/running-pods.ts'
 import { findStaticPod } from '#agent/kubeadm/static-pods.ts'
 import { CONTROL_PLANE } from '#protocol/control-plane.ts'
@@ -18,7 +18,7 @@ export const pods = defineCollector({ on: ['control-plane', 'etcd-pod'] }, ({ ho
         name: pod.name,
         running: running !== undefined,
         started: running?.started ?? 0,
-        restarts: Number(containers[0]?.annotations['io.kubernetes.container.restartCount'] ?? 0),
+        restarts: containers[0] ? restartsOf(containers[0]) : 0,
         /** How it differs from its files, or why it does not run. */
         difference: difference?.reason,
         lastWords: running ? undefined : decisiveLines(log).at(-1),
