@@ -15,6 +15,7 @@ export const cases = {
     'note cluster-dns cp1',
   ],
   'its host has just booted': [silent(({ cp1 }) => (cp1.isStarting = true)), 'note cluster-dns w1'],
+  "its pod's Node has just been deleted": [silent((hosts) => (podOf(hosts).node = 'w9')), 'note cluster-dns w1'],
   'a wrong address does not mend with time': [
     asking('10.233.0.3', 'ETIMEOUT', ({ w1 }) => (w1.isStarting = true)),
     'error cluster-dns w1',

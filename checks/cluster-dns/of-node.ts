@@ -109,6 +109,8 @@ function silent(
   // A lost host is told anyway.
   const isTold = facts.lost.length > 0 && servers.includes(undefined)
   if (isTold || isUnserved(service) || !REACH_PODS.test(node.cni?.files[0]?.plugin ?? '')) return undefined
+  const orphan = pods.find((pod) => facts.cluster?.nodes.every(({ name }) => name !== pod.node))
+  if (orphan) return onDeletedNode(orphan)
   const { hasPolicies } = witness.serviceAddons!
   const isEarly = servers.some((each) => each?.isStarting) || pods.some(({ since }) => witness.now - since < SYNC_MS)
   const isHostDown = servers.some(
@@ -136,5 +138,15 @@ function silent(
       ...(isHostDown ? [PART.kubelet, PART.runtime] : []),
     ],
     isVague: true,
+  }
+}
+
+/** Kubernetes waits most of a minute before it deletes the pods of a Node that is gone. */
+function onDeletedNode({ name, node }: { name: string; node?: string }): Told {
+  return {
+    severity: 'note',
+    message: 'Cluster DNS still sends queries to a deleted Node',
+    evidence: [`${name} counts as ready, and its Node ${node} is gone`],
+    advice: 'kube-controller-manager deletes such a pod in about a minute. Run doctor again then.',
   }
 }
