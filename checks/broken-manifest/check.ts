@@ -1,6 +1,7 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
 import { API_REFUSED } from '../shared/errors.ts'
-import { AMONG_MANIFESTS, FIX_MANIFEST, partsWithout, remedy } from '../shared/manifests/remedy.ts'
+import { AMONG_MANIFESTS, partsWithout, remedy } from '../shared/manifests/remedy.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'broken-manifest',
@@ -14,7 +15,7 @@ export default defineCheck({
       cause: 'an edit has left the manifest invalid',
     },
   ],
-  repairs: FIX_MANIFEST,
+  repairs: sharedRepairs('fix-manifest'),
   needs: ['lostManifests'],
   onAnyHost: true,
   uses: ['podFaults'],

@@ -1,6 +1,7 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
 import { listSome } from '#lib/words.ts'
-import { FIX_PKI, fixPki, partsLacking } from '../shared/pki/remedy.ts'
+import { fixPki, partsLacking } from '../shared/pki/remedy.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 const BACKUP = 'An archive of backup-etcd has it under files/.'
 
@@ -16,7 +17,7 @@ export default defineCheck({
       cause: 'a file that all control planes share is lost on this host',
     },
   ],
-  repairs: FIX_PKI,
+  repairs: sharedRepairs('fix-pki'),
   needs: ['credentials'],
   uses: ['pki'],
   evaluate: (node, { planes }) =>

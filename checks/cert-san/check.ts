@@ -3,13 +3,14 @@ import { defineCheck, plainWord, type ClusterFacts, type Draft } from '#controll
 import { unique } from '#lib/data.ts'
 import { addressesOf, hasLost, serversOf, vipsOf } from '../shared/addresses/owners.ts'
 import { WRONG_NAME } from '../shared/errors.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'cert-san',
   finds: 'a certificate of the API server or etcd that lacks its address, or the endpoint that clients use',
   after: ['cert-expiry'],
   explains: [{ ...WRONG_NAME, rank: 2, cause: 'the certificate lacks the name that clients use' }],
-  repairs: { 'add-cert-sans': { fixOrder: 50 }, 'change-node-ip': { fixOrder: 20 } },
+  repairs: { 'add-cert-sans': { fixOrder: 50 }, ...sharedRepairs('change-node-ip') },
   needs: ['pki', 'addresses'],
   uses: ['held', 'cluster'],
   evaluate: (node, facts) =>

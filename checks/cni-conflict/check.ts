@@ -3,6 +3,7 @@ import { evaluateCni, type CniFile } from '#protocol/cni-choice.ts'
 import { SERVICE_TIMEOUT, WEBHOOK_FAILED } from '../shared/errors.ts'
 import { CNI_FILE } from '../shared/node-config/drafts.ts'
 import { POD_NETWORK } from '../shared/network/fleet.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'cni-conflict',
@@ -17,7 +18,7 @@ export default defineCheck({
       cause: "another file in net.d wins, or once did, such as containerd's default",
     },
   ],
-  repairs: { 'fix-cni-conflict': { fixOrder: 80 } },
+  repairs: sharedRepairs('fix-cni-conflict'),
   needs: ['cni', 'cluster'],
   evaluate(node, facts): Draft[] {
     if (!node.cni?.files.length) return []

@@ -1,6 +1,7 @@
 import { defineCheck, PART } from '#controller/doctor/check.ts'
-import { faultsOf, FIX_RUNTIME, OF_RUNTIME } from '../shared/node-config/drafts.ts'
+import { faultsOf, OF_RUNTIME } from '../shared/node-config/drafts.ts'
 import { NO_CNI, NO_PLUGIN } from '../shared/node-config/errors.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'cni-folders',
@@ -11,7 +12,7 @@ export default defineCheck({
     { ...NO_CNI, rank: 2, cause: 'the runtime looks in the wrong folder' },
     { ...NO_PLUGIN, rank: 2, cause: 'the runtime looks in the wrong folder' },
   ],
-  repairs: FIX_RUNTIME,
+  repairs: sharedRepairs('fix-runtime'),
   evaluate: faultsOf('runtime', 'cni-folders', {
     breaks: [PART.pods, PART.readiness],
     symptoms: ["only pods on the host's network start there"],

@@ -1,7 +1,7 @@
 import { defineCheck } from '#controller/doctor/check.ts'
 import { LIMITS } from '#protocol/shortage.ts'
 import { nearLimits } from '../shared/host/near-limits.ts'
-import { PREPARE_NODE } from '../shared/host/parts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'conntrack-limit',
@@ -14,7 +14,7 @@ export default defineCheck({
       cause: 'the node has more connections than the kernel may track',
     },
   ],
-  repairs: PREPARE_NODE,
+  repairs: sharedRepairs('prepare-node'),
   needs: ['limits'],
   evaluate: (node) =>
     nearLimits(node, {

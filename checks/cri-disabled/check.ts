@@ -1,6 +1,7 @@
 import { defineCheck } from '#controller/doctor/check.ts'
-import { faultsOf, FIX_RUNTIME, OF_RUNTIME, STOPS_RUNTIME } from '../shared/node-config/drafts.ts'
+import { faultsOf, OF_RUNTIME, STOPS_RUNTIME } from '../shared/node-config/drafts.ts'
 import { NO_CRI } from '../shared/node-config/errors.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'cri-disabled',
@@ -8,6 +9,6 @@ export default defineCheck({
   ...OF_RUNTIME,
   after: ['runtime-config'],
   explains: [{ ...NO_CRI, rank: 1, cause: 'disabled_plugins lists the CRI' }],
-  repairs: FIX_RUNTIME,
+  repairs: sharedRepairs('fix-runtime'),
   evaluate: faultsOf('runtime', 'cri-disabled', { breaks: STOPS_RUNTIME }),
 })

@@ -1,6 +1,7 @@
 import { defineCheck } from '#controller/doctor/check.ts'
-import { faultsOf, FIX_RUNTIME, OF_RUNTIME, STOPS_RUNTIME } from '../shared/node-config/drafts.ts'
+import { faultsOf, OF_RUNTIME, STOPS_RUNTIME } from '../shared/node-config/drafts.ts'
 import { NO_CRI } from '../shared/node-config/errors.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'cri-settings',
@@ -9,6 +10,6 @@ export default defineCheck({
   ...OF_RUNTIME,
   after: ['runtime-config'],
   explains: [{ ...NO_CRI, rank: 2, cause: 'the CRI rejects one of its settings' }],
-  repairs: FIX_RUNTIME,
+  repairs: sharedRepairs('fix-runtime'),
   evaluate: faultsOf('runtime', 'cri-settings', { breaks: STOPS_RUNTIME }),
 })

@@ -1,13 +1,14 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
 import { NOT_READY } from '../shared/errors.ts'
-import { partsOf, PREPARE_NODE, prepareNode } from '../shared/host/parts.ts'
+import { partsOf, prepareNode } from '../shared/host/parts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'disabled-unit',
   finds: 'a kubelet or a container runtime that is disabled or masked, so that no boot starts it',
   before: ['node-prereqs'],
   explains: [{ ...NOT_READY, cause: 'kubelet or the runtime was never enabled, and the host has rebooted' }],
-  repairs: PREPARE_NODE,
+  repairs: sharedRepairs('prepare-node'),
   needs: ['nodeUnits'],
   evaluate: ({ host, nodeUnits = [] }) =>
     nodeUnits.flatMap(({ name, state, fault }): Draft | [] => {

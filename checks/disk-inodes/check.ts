@@ -1,5 +1,6 @@
 import { defineCheck } from '#controller/doctor/check.ts'
-import { FREE_DISK, shortDisks } from '../shared/host/short-disks.ts'
+import { shortDisks } from '../shared/host/short-disks.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'disk-inodes',
@@ -13,7 +14,7 @@ export default defineCheck({
       cause: 'a disk has too many files, however much space is free',
     },
   ],
-  repairs: FREE_DISK,
+  repairs: sharedRepairs('free-disk'),
   needs: ['disks'],
   evaluate: (node) => shortDisks(node, 'inodes'),
 })

@@ -1,6 +1,7 @@
 import { defineCheck } from '#controller/doctor/check.ts'
 import { ETCD_TIMEOUT } from '../shared/errors.ts'
-import { FREE_DISK, shortDisks } from '../shared/host/short-disks.ts'
+import { shortDisks } from '../shared/host/short-disks.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'disk-space',
@@ -16,7 +17,7 @@ export default defineCheck({
     },
     { ...ETCD_TIMEOUT, cause: 'the disk under its data has no space left' },
   ],
-  repairs: FREE_DISK,
+  repairs: sharedRepairs('free-disk'),
   needs: ['disks'],
   evaluate: (node) => shortDisks(node, 'bytes'),
 })

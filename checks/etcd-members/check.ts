@@ -9,6 +9,7 @@ import { API_REFUSED, ETCD_TIMEOUT, LEASE_LOST } from '../shared/errors.ts'
 import { afterLostQuorum, ETCD_REPAIRS, removeMember, type Remedy } from '../shared/etcd-data/remedies.ts'
 import { etcdStateAt, faultOf } from '../shared/etcd-data/state.ts'
 import { memberPart } from '../shared/manifests/remedy.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 import { alarms } from './alarms.ts'
 
 export default defineCheck({
@@ -27,7 +28,7 @@ export default defineCheck({
     { ...ETCD_TIMEOUT, rank: 1, cause: 'a member is dead or has an old peer URL, or an alarm is raised' },
   ],
   // Other repairs write to the API, so room comes first.
-  repairs: { 'compact-etcd': { fixOrder: 15 }, 'change-node-ip': { fixOrder: 20 }, ...ETCD_REPAIRS },
+  repairs: { ...sharedRepairs('compact-etcd', 'change-node-ip'), ...ETCD_REPAIRS },
   needs: ['etcd', 'storage'],
   uses: ['pods', 'cluster', 'services', 'api', 'etcdData', 'clusterId'],
   evaluate(node, facts) {

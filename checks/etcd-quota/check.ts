@@ -1,6 +1,7 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
 import { byteSize } from '#lib/words.ts'
 import { NEARLY_FULL } from '#modules/kubeadm/etcd/nearly-full.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'etcd-quota',
@@ -13,7 +14,7 @@ export default defineCheck({
       cause: 'history, free pages or too many objects fill the database',
     },
   ],
-  repairs: { 'compact-etcd': { fixOrder: 15 } },
+  repairs: sharedRepairs('compact-etcd'),
   needs: [],
   uses: ['etcd', 'etcdMetrics'],
   evaluate({ etcd, etcdMetrics }): Draft[] {

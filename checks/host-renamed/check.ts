@@ -1,5 +1,6 @@
 import { defineCheck } from '#controller/doctor/check.ts'
-import { faultsOf, FIX_KUBELET, OF_KUBELET, STOPS_KUBELET } from '../shared/node-config/drafts.ts'
+import { faultsOf, OF_KUBELET, STOPS_KUBELET } from '../shared/node-config/drafts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'host-renamed',
@@ -14,7 +15,7 @@ export default defineCheck({
       cause: 'the host has been renamed',
     },
   ],
-  repairs: FIX_KUBELET,
+  repairs: sharedRepairs('fix-kubelet'),
   uses: ['held', 'cluster'],
   evaluate(node, facts) {
     return faultsOf('kubelet', 'host-renamed', { breaks: STOPS_KUBELET })(node, facts).map((draft) => {

@@ -1,7 +1,7 @@
 import { defineCheck, PART } from '#controller/doctor/check.ts'
 import { LIMITS } from '#protocol/shortage.ts'
 import { nearLimits } from '../shared/host/near-limits.ts'
-import { PREPARE_NODE } from '../shared/host/parts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 const breaks = [PART.kubelet, PART.readiness, PART.runtime, 'kube-proxy']
 
@@ -16,7 +16,7 @@ export default defineCheck({
       cause: 'root has used up its inotify instances or watches',
     },
   ],
-  repairs: PREPARE_NODE,
+  repairs: sharedRepairs('prepare-node'),
   needs: ['limits'],
   evaluate: (node) =>
     nearLimits(node, {

@@ -1,5 +1,6 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
-import { partsOf, PREPARE_NODE, prepareNode } from '../shared/host/parts.ts'
+import { partsOf, prepareNode } from '../shared/host/parts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'kernel-defaults',
@@ -12,7 +13,7 @@ export default defineCheck({
       cause: '`protectKernelDefaults` forbids kubelet to set it, and no sysctl file does',
     },
   ],
-  repairs: PREPARE_NODE,
+  repairs: sharedRepairs('prepare-node'),
   needs: ['kernelDefaults'],
   evaluate({ host, kernelDefaults = [] }): Draft[] {
     const wrong = kernelDefaults.filter(({ live, wanted }) => live !== undefined && live !== wanted)

@@ -1,5 +1,6 @@
 import { defineCheck } from '#controller/doctor/check.ts'
-import { faultsOf, FIX_KUBELET, OF_KUBELET, STOPS_KUBELET } from '../shared/node-config/drafts.ts'
+import { faultsOf, OF_KUBELET, STOPS_KUBELET } from '../shared/node-config/drafts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'kubeadm-flags',
@@ -13,6 +14,6 @@ export default defineCheck({
       cause: 'the file is lost',
     },
   ],
-  repairs: FIX_KUBELET,
+  repairs: sharedRepairs('fix-kubelet'),
   evaluate: faultsOf('kubelet', 'kubeadm-flags', { breaks: STOPS_KUBELET }),
 })

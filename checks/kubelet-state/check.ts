@@ -1,5 +1,6 @@
 import { defineCheck } from '#controller/doctor/check.ts'
-import { faultsOf, FIX_KUBELET, OF_KUBELET, STOPS_KUBELET } from '../shared/node-config/drafts.ts'
+import { faultsOf, OF_KUBELET, STOPS_KUBELET } from '../shared/node-config/drafts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'kubelet-state',
@@ -15,6 +16,6 @@ export default defineCheck({
       cause: 'the state file is damaged or outdated',
     },
   ],
-  repairs: FIX_KUBELET,
+  repairs: sharedRepairs('fix-kubelet'),
   evaluate: faultsOf('kubelet', 'kubelet-state', { breaks: STOPS_KUBELET }),
 })

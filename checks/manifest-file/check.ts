@@ -1,6 +1,7 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
 import { API_REFUSED } from '../shared/errors.ts'
-import { AMONG_MANIFESTS, FIX_MANIFEST, remedy } from '../shared/manifests/remedy.ts'
+import { AMONG_MANIFESTS, remedy } from '../shared/manifests/remedy.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'manifest-file',
@@ -15,7 +16,7 @@ export default defineCheck({
       cause: 'the file is missing, or no volume brings it into the pod',
     },
   ],
-  repairs: FIX_MANIFEST,
+  repairs: sharedRepairs('fix-manifest'),
   needs: ['podFaults'],
   evaluate: ({ host, podFaults = [] }) =>
     podFaults.flatMap(({ name, path: manifest, files }) =>

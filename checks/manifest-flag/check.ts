@@ -1,7 +1,8 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
 import { describeCure } from '#protocol/manifest-cure.ts'
 import { API_REFUSED } from '../shared/errors.ts'
-import { AMONG_MANIFESTS, FIX_MANIFEST, remedy } from '../shared/manifests/remedy.ts'
+import { AMONG_MANIFESTS, remedy } from '../shared/manifests/remedy.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 const BOTH = 'in the manifest, and in the ConfigMap kubeadm-config if it is there too'
 
@@ -18,7 +19,7 @@ export default defineCheck({
       cause: 'it is mistyped in a manifest, or this version no longer has it',
     },
   ],
-  repairs: FIX_MANIFEST,
+  repairs: sharedRepairs('fix-manifest'),
   needs: ['podFaults'],
   evaluate: ({ host, podFaults = [] }) =>
     podFaults.flatMap(({ name: pod, path, rejections }) =>

@@ -1,5 +1,6 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
-import { AMONG_MANIFESTS, FIX_MANIFEST, partsOf, remedy } from '../shared/manifests/remedy.ts'
+import { AMONG_MANIFESTS, partsOf, remedy } from '../shared/manifests/remedy.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 const ADVICE =
   'Restore what belongs there, or mount the disk that holds it. If the path or the type is wrong, correct the manifest.'
@@ -15,7 +16,7 @@ export default defineCheck({
       cause: 'the path is missing on the host, or is not of the type that the manifest gives',
     },
   ],
-  repairs: FIX_MANIFEST,
+  repairs: sharedRepairs('fix-manifest'),
   needs: ['podFaults'],
   evaluate: ({ host, podFaults = [] }) =>
     podFaults.flatMap(({ name, path, volumes }) =>

@@ -1,13 +1,14 @@
 import { defineCheck, PART, type Draft } from '#controller/doctor/check.ts'
 import { API_REFUSED } from '../shared/errors.ts'
-import { AMONG_MANIFESTS, FIX_MANIFEST, partsWithout, remedy } from '../shared/manifests/remedy.ts'
+import { AMONG_MANIFESTS, partsWithout, remedy } from '../shared/manifests/remedy.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'missing-manifest',
   finds: 'a manifest of the control plane that is deleted, empty, or overwritten with that of another pod',
   ...AMONG_MANIFESTS,
   explains: [{ ...API_REFUSED, cause: 'the manifest of the API server or of etcd is gone' }],
-  repairs: FIX_MANIFEST,
+  repairs: sharedRepairs('fix-manifest'),
   needs: ['lostManifests'],
   onAnyHost: true,
   evaluate: ({ host, name: node, lostManifests = [] }) =>

@@ -1,5 +1,6 @@
 import { defineCheck, PART, type Draft } from '#controller/doctor/check.ts'
-import { HOST_PART, PREPARE_NODE, prepareNode } from '../shared/host/parts.ts'
+import { HOST_PART, prepareNode } from '../shared/host/parts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'module-at-boot',
@@ -13,7 +14,7 @@ export default defineCheck({
       cause: 'nothing has loaded br_netfilter since the last boot',
     },
   ],
-  repairs: PREPARE_NODE,
+  repairs: sharedRepairs('prepare-node'),
   needs: ['kernelModules'],
   evaluate: ({ host, kernelModules = [] }) =>
     kernelModules.flatMap(({ name, isLoaded, returns, bans }): Draft | [] => {

@@ -4,7 +4,8 @@ import type { Facts } from '#protocol/health.ts'
 import { FULL_SHARE, LOW_SHARE, shortageOf } from '#protocol/shortage.ts'
 import * as errors from '../shared/errors.ts'
 import { clockError, describeClockError } from '../shared/host/clock.ts'
-import { HOST_PART, PREPARE_NODE, prepareNode, roomOn } from '../shared/host/parts.ts'
+import { HOST_PART, prepareNode, roomOn } from '../shared/host/parts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 const SKEW_SECONDS = 10
 const STOPS_KUBELET = [PART.kubelet, PART.readiness]
@@ -22,7 +23,7 @@ export default defineCheck({
     { ...errors.ETCD_TIMEOUT, rank: 3, cause: 'its disk is full' },
     { ...errors.NOT_READY, rank: 1, cause: 'kubelet or the runtime is down, or lacks what it needs' },
   ],
-  repairs: { ...PREPARE_NODE, 'fix-runtime': { fixOrder: 3 } },
+  repairs: sharedRepairs('prepare-node', 'fix-runtime'),
   needs: ['system', 'swapAtBoot', 'services'],
   uses: ['cni', 'disks'],
   evaluate(node, facts) {

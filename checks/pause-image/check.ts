@@ -1,5 +1,6 @@
 import { defineCheck, PART } from '#controller/doctor/check.ts'
-import { faultsOf, FIX_RUNTIME, OF_RUNTIME } from '../shared/node-config/drafts.ts'
+import { faultsOf, OF_RUNTIME } from '../shared/node-config/drafts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'pause-image',
@@ -13,7 +14,7 @@ export default defineCheck({
       cause: 'the host lacks that image, and cannot reach its registry',
     },
   ],
-  repairs: FIX_RUNTIME,
+  repairs: sharedRepairs('fix-runtime'),
   evaluate: faultsOf('runtime', 'pause-image', {
     breaks: [PART.pods],
     symptoms: ['no new pod starts there, not even a static one'],

@@ -1,7 +1,7 @@
 import { defineCheck, PART } from '#controller/doctor/check.ts'
 import { LIMITS, MOST_PIDS } from '#protocol/shortage.ts'
 import { nearLimits } from '../shared/host/near-limits.ts'
-import { PREPARE_NODE } from '../shared/host/parts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 const ofHost = {
   symptoms: ['nothing starts, with "fork: Resource temporarily unavailable"'],
@@ -21,7 +21,7 @@ export default defineCheck({
       cause: 'the host or the unit has no process ids left',
     },
   ],
-  repairs: PREPARE_NODE,
+  repairs: sharedRepairs('prepare-node'),
   needs: ['limits'],
   evaluate: (node) =>
     nearLimits(node, {

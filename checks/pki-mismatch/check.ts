@@ -5,7 +5,8 @@ import { listSome } from '#lib/words.ts'
 import type { Facts } from '#protocol/health.ts'
 import { UNAUTHORIZED, UNKNOWN_AUTHORITY } from '../shared/errors.ts'
 import { partsUsing } from '../shared/pki/parts.ts'
-import { FIX_PKI, fixPki } from '../shared/pki/remedy.ts'
+import { fixPki } from '../shared/pki/remedy.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 type Trust = Facts['pki']['trust'][number]
 
@@ -25,7 +26,7 @@ export default defineCheck({
       cause: 'a second `kubeadm init` made new CAs, or files of two clusters were mixed',
     },
   ],
-  repairs: FIX_PKI,
+  repairs: sharedRepairs('fix-pki'),
   needs: ['pki', 'cluster'],
   uses: ['credentials'],
   evaluate(node, facts) {

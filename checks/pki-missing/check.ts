@@ -1,6 +1,7 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
 import { API_REFUSED } from '../shared/errors.ts'
-import { FIX_PKI, fixPki, partsLacking } from '../shared/pki/remedy.ts'
+import { fixPki, partsLacking } from '../shared/pki/remedy.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'pki-missing',
@@ -16,7 +17,7 @@ export default defineCheck({
       cause: 'the file was deleted, or a full disk or a power cut has left it empty',
     },
   ],
-  repairs: FIX_PKI,
+  repairs: sharedRepairs('fix-pki'),
   needs: ['credentials'],
   evaluate: ({ host, credentials = [] }) =>
     credentials.flatMap((fault): Draft | [] => {

@@ -1,4 +1,5 @@
 import { defineCheck, PART, registered, type Draft } from '#controller/doctor/check.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 const NEARLY_ALL = 0.8
 
@@ -14,7 +15,7 @@ export default defineCheck({
       cause: 'addresses are still reserved for sandboxes that are gone',
     },
   ],
-  repairs: { 'release-pod-addresses': { fixOrder: 45 } },
+  repairs: sharedRepairs('release-pod-addresses'),
   needs: [],
   uses: ['podAddresses', 'cluster'],
   evaluate(node, facts): Draft[] {

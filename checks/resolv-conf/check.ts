@@ -1,6 +1,7 @@
 import { defineCheck, PART } from '#controller/doctor/check.ts'
 import type { Draft } from '#controller/doctor/check.ts'
-import { faultsOf, FIX_KUBELET, OF_KUBELET } from '../shared/node-config/drafts.ts'
+import { faultsOf, OF_KUBELET } from '../shared/node-config/drafts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'resolv-conf',
@@ -14,7 +15,7 @@ export default defineCheck({
       cause: 'kubelet hands pods a resolv.conf that they cannot use',
     },
   ],
-  repairs: FIX_KUBELET,
+  repairs: sharedRepairs('fix-kubelet'),
   uses: ['runsCoreDns', 'coreDnsForwards'],
   evaluate(node, facts) {
     return faultsOf('kubelet', 'resolv-conf', { breaks: ['coredns'] })(node, facts).flatMap((draft): Draft | [] => {

@@ -1,5 +1,6 @@
 import { defineCheck } from '#controller/doctor/check.ts'
-import { faultsOf, FIX_RUNTIME, OF_RUNTIME, STOPS_RUNTIME } from '../shared/node-config/drafts.ts'
+import { faultsOf, OF_RUNTIME, STOPS_RUNTIME } from '../shared/node-config/drafts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'runtime-config',
@@ -13,6 +14,6 @@ export default defineCheck({
       cause: 'the file is damaged, or is for another version',
     },
   ],
-  repairs: FIX_RUNTIME,
+  repairs: sharedRepairs('fix-runtime'),
   evaluate: faultsOf('runtime', 'runtime-config', { breaks: STOPS_RUNTIME }),
 })

@@ -1,6 +1,7 @@
 import { defineCheck } from '#controller/doctor/check.ts'
-import { faultsOf, FIX_KUBELET, OF_KUBELET, STOPS_RUNTIME } from '../shared/node-config/drafts.ts'
+import { faultsOf, OF_KUBELET, STOPS_RUNTIME } from '../shared/node-config/drafts.ts'
 import { NO_CRI } from '../shared/node-config/errors.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'runtime-socket',
@@ -8,6 +9,6 @@ export default defineCheck({
   ...OF_KUBELET,
   after: ['kubelet-config'],
   explains: [{ ...NO_CRI, rank: 3, cause: 'kubelet is given the wrong socket' }],
-  repairs: FIX_KUBELET,
+  repairs: sharedRepairs('fix-kubelet'),
   evaluate: faultsOf('kubelet', 'runtime-socket', { breaks: STOPS_RUNTIME }),
 })

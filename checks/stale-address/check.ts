@@ -8,6 +8,7 @@ import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import type { Mention, Server } from '#protocol/health.ts'
 import { addressBehind, addressesOf, endpointText, hasLost, serversOf, vipsOf } from '../shared/addresses/owners.ts'
 import { API_REFUSED, KUBELET_UNREACHABLE, NOT_READY, SERVICE_TIMEOUT, WRONG_NAME } from '../shared/errors.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 const MOVE = { playbook: 'change-node-ip' }
 
@@ -28,7 +29,7 @@ export default defineCheck({
     { ...KUBELET_UNREACHABLE, rank: 1, cause: 'the Node has an old address' },
     { ...NOT_READY, rank: 3, cause: 'kubelet seeks the API at an old address' },
   ],
-  repairs: { 'change-node-ip': { fixOrder: 20 } },
+  repairs: sharedRepairs('change-node-ip'),
   needs: ['held', 'addresses', 'cluster'],
   uses: ['api', 'etcd', 'storage'],
   evaluate: (node, facts) => [

@@ -1,6 +1,7 @@
 import { defineCheck, PART } from '#controller/doctor/check.ts'
 import { API_REFUSED } from '../shared/errors.ts'
-import { faultsOf, FIX_KUBELET, OF_KUBELET } from '../shared/node-config/drafts.ts'
+import { faultsOf, OF_KUBELET } from '../shared/node-config/drafts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'static-pod-path',
@@ -8,7 +9,7 @@ export default defineCheck({
   ...OF_KUBELET,
   after: ['kubelet-config'],
   explains: [{ ...API_REFUSED, cause: 'kubelet looks for the manifests in another folder' }],
-  repairs: FIX_KUBELET,
+  repairs: sharedRepairs('fix-kubelet'),
   evaluate: (node, facts) =>
     faultsOf('kubelet', 'static-pod-path', { breaks: [PART.readiness] })(node, facts).map((draft) => ({
       ...draft,

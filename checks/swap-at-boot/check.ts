@@ -1,5 +1,6 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
-import { HOST_PART, partsOf, PREPARE_NODE, prepareNode } from '../shared/host/parts.ts'
+import { HOST_PART, partsOf, prepareNode } from '../shared/host/parts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'swap-at-boot',
@@ -12,7 +13,7 @@ export default defineCheck({
       cause: '`swapoff` has lasted only until the next boot',
     },
   ],
-  repairs: PREPARE_NODE,
+  repairs: sharedRepairs('prepare-node'),
   needs: ['swapSources'],
   uses: ['system'],
   evaluate({ host, swapSources = [], system }): Draft[] {

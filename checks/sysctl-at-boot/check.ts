@@ -1,13 +1,14 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
 import { SERVICE_TIMEOUT } from '../shared/errors.ts'
-import { HOST_PART, PREPARE_NODE, prepareNode } from '../shared/host/parts.ts'
+import { HOST_PART, prepareNode } from '../shared/host/parts.ts'
+import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({
   id: 'sysctl-at-boot',
   finds: 'a sysctl file that has the last word, and switches off forwarding or the filtering of bridged traffic',
   before: ['node-prereqs'],
   explains: [{ ...SERVICE_TIMEOUT, cause: 'a sysctl file has switched forwarding off, at a boot or a reload' }],
-  repairs: PREPARE_NODE,
+  repairs: sharedRepairs('prepare-node'),
   needs: ['sysctls'],
   evaluate: ({ host, sysctls = [] }) =>
     sysctls.flatMap(({ name, wanted, live, atBoot, atReload }): Draft | [] => {

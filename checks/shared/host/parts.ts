@@ -10,8 +10,6 @@ export const HOST_PART = {
   clock: 'the clock',
 } as const
 
-export const PREPARE_NODE = { 'prepare-node': { fixOrder: 2 } }
-
 export function prepareNode(host: string): Draft['repair'] {
   return { playbook: 'prepare-node', hosts: [host] }
 }

@@ -4,8 +4,6 @@ import type { Facts } from '#protocol/health.ts'
 import { amountOf, shortageOf, type Measure } from '#protocol/shortage.ts'
 import { partsOn, roomOn } from './parts.ts'
 
-export const FREE_DISK = { 'free-disk': { fixOrder: 1 } }
-
 const NOUNS = { bytes: 'space', inodes: 'inodes' }
 
 export function shortDisks({ host, disks = [] }: NodeFacts, measure: Measure): Draft[] {

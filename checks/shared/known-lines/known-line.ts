@@ -1,4 +1,5 @@
 import type { Check, Draft, Explanation, NodeFacts } from '#controller/doctor/check.ts'
+import { sharedRepairs, type SharedRepair } from '../repairs.ts'
 
 /** A line of a log, and the fault that it tells of. In a list of them, the first that fits counts. */
 export interface KnownLine {
@@ -7,7 +8,7 @@ export interface KnownLine {
   pattern: RegExp
   /** The finding's message. A leading "It" stands for the component's name. */
   cause: string
-  repair?: keyof typeof REPAIRS
+  repair?: SharedRepair
   advice?: string
   /** It ends nothing by itself, but explains the end that follows it. */
   isWarning?: true
@@ -15,17 +16,6 @@ export interface KnownLine {
   isElsewhere?: true
   /** The parts on the host whose faults bring it about. */
   follows?: string[]
-}
-
-const REPAIRS = {
-  'free-disk': { fixOrder: 1 },
-  'prepare-node': { fixOrder: 2 },
-  'fix-runtime': { fixOrder: 3 },
-  'fix-kubelet': { fixOrder: 4 },
-  'fix-pki': { fixOrder: 5 },
-  'fix-manifest': { fixOrder: 6 },
-  'release-pod-addresses': { fixOrder: 45 },
-  'fix-cni-conflict': { fixOrder: 80 },
 }
 
 export function causeOf({ cause }: KnownLine, component: string): string {
@@ -37,7 +27,7 @@ export function remedyOf({ repair, advice }: KnownLine, { host }: NodeFacts): Pi
 }
 
 export function repairsIn(lines: KnownLine[]): Check['repairs'] {
-  return Object.fromEntries(lines.flatMap(({ repair }) => (repair ? [[repair, REPAIRS[repair]]] : [])))
+  return sharedRepairs(...lines.flatMap(({ repair }) => repair ?? []))
 }
 
 export function explanationsOf(lines: KnownLine[]): Explanation[] {

@@ -1,6 +1,5 @@
 import { PART, type Draft } from '#controller/doctor/check.ts'
 
-export const FIX_MANIFEST = { 'fix-manifest': { fixOrder: 6 } }
 /** The place of the checks of manifests among the others. */
 export const AMONG_MANIFESTS = { after: ['kubelet-crash'], before: ['pod-start'] }
 

@@ -16,8 +16,6 @@ export const OF_RUNTIME = {
   needs: ['runtimeFaults'],
 } satisfies Partial<Check>
 export const OF_KUBELET = { before: ['stray-manifest'], needs: ['kubeletFaults'] } satisfies Partial<Check>
-export const FIX_RUNTIME = { 'fix-runtime': { fixOrder: 3 } }
-export const FIX_KUBELET = { 'fix-kubelet': { fixOrder: 4 } }
 
 /** The `evaluate` of the check with that id. `effects` says what its fault does. */
 export function faultsOf(component: keyof typeof FACTS, kind: string, effects: Partial<Draft>) {

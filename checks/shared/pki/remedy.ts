@@ -2,8 +2,6 @@ import { PART } from '#controller/doctor/check.ts'
 import type { Facts } from '#protocol/health.ts'
 import { partsOf } from '../manifests/remedy.ts'
 
-export const FIX_PKI = { 'fix-pki': { fixOrder: 5 } }
-
 export function fixPki(host: string) {
   return { playbook: 'fix-pki', hosts: [host] }
 }
