@@ -43,6 +43,8 @@ export function defineCollector<Fact>(where: Omit<Collector, 'read'>, read: Coll
 }
 
 export const DIAL_SECONDS = 2
+/** For an answer of the runtime that only adds to a finding. */
+export const RUNTIME_SECONDS = 3
 const [PROBE_SECONDS, SECOND_PROBE_SECONDS] = [4, 2]
 /** Nodes are busy now and then, not least with the collectors. So a slower answer is timed again, while there is time. */
 const [QUICK_MS, RETIMING_MS] = [500, 3000]

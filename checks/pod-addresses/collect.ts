@@ -1,8 +1,7 @@
 import { findLeaked, readAddressPool } from '#agent/kubeadm/pod-addresses.ts'
 import { within } from '#lib/stopping.ts'
-import { defineCollector, NODES } from '../collector.ts'
+import { defineCollector, NODES, RUNTIME_SECONDS } from '../collector.ts'
 
-const RUNTIME_SECONDS = 3
 /** Where only the Node tells the range, it is taken to be no smaller than a /26. */
 const SMALLEST_SIZE = 61
 

@@ -3,9 +3,8 @@ import { runningService } from '#agent/kubeadm/running-service.ts'
 import { readJournal } from '#agent/os/journal.ts'
 import { messageOf } from '#lib/errors.ts'
 import { within } from '#lib/stopping.ts'
-import { defineCollector, WITH_KUBELET } from '../collector.ts'
+import { defineCollector, RUNTIME_SECONDS, WITH_KUBELET } from '../collector.ts'
 
-const RUNTIME_SECONDS = 3
 const [START_SECONDS, MOST_LINES] = [60, 1000]
 /** Others, such as the snapshotters for other file systems, fail on every host. */
 const NEEDED_PLUGIN = /failed to load plugin.*io\.containerd\.(?:metadata\.v1|grpc\.v1\.cri|cri\.v1)/

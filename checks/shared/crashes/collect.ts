@@ -8,11 +8,9 @@ import { instancesOf } from '#agent/kubeadm/running-pods.ts'
 import { readStaticPods } from '#agent/kubeadm/static-pods.ts'
 import { unique } from '#lib/data.ts'
 import { within } from '#lib/stopping.ts'
-import { defineCollector, WITH_KUBELET } from '../../collector.ts'
+import { defineCollector, RUNTIME_SECONDS, WITH_KUBELET } from '../../collector.ts'
 import { addonOf, unitsOf } from './components.ts'
 import { changedLast, pathsOfAddon, pathsOfPod, pathsOfUnit, textsOf, type Paths } from './files.ts'
-
-const RUNTIME_SECONDS = 3
 
 /** The units that are down after a failure, or keep restarting. */
 export const unitCrashes = defineCollector({ on: [...WITH_KUBELET, 'etcd'] }, async ({ host }) => {

@@ -3,14 +3,13 @@ import { errorLines } from '#agent/formats/log-lines.ts'
 import { readKubelet } from '#agent/kubeadm/kubelet.ts'
 import { readJournal } from '#agent/os/journal.ts'
 import { within } from '#lib/stopping.ts'
-import { defineCollector, WITH_KUBELET } from '../../collector.ts'
+import { defineCollector, RUNTIME_SECONDS, WITH_KUBELET } from '../../collector.ts'
 import { addonOf } from '../crashes/components.ts'
 import { failingPodsIn, type FailingPod } from './failing-pods.ts'
 
 const [RECENT_SECONDS, MOST_LINES] = [90, 3000]
 const MOST_ERRORS = 10
 const MOST_PODS = 20
-const RUNTIME_SECONDS = 3
 /** A healthy kubelet logs these as errors. */
 const ROUTINE = /path does not exist, ignoring|Nameserver limits exceeded/
 
