@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs'
 import { uptime } from 'node:os'
 import t from 'tap'
 import { decisiveLines } from '#agent/formats/log-lines.ts'
+import { addonOf } from '#agent/kubeadm/addon-pods.ts'
 import { lastRunOfContainer, linesInLog } from '#agent/kubeadm/failed-container.ts'
 import { lastRunOfUnit } from '#agent/kubeadm/failed-unit.ts'
-import { addonOf } from './components.ts'
 
 const textOf = (path) => readFileSync(new URL(`${path}.txt`, import.meta.url), 'utf8')
 const linesOf = (path) => textOf(path).split('\n')

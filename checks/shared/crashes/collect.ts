@@ -1,6 +1,7 @@
 import type { Container, Sandbox } from '#agent/api/containers.ts'
 import type { Host } from '#agent/api/host.ts'
 import { decisiveLines, errorLines } from '#agent/formats/log-lines.ts'
+import { addonOf } from '#agent/kubeadm/addon-pods.ts'
 import { lastRunOfContainer, logFolderOf } from '#agent/kubeadm/failed-container.ts'
 import { lastRunOfUnit } from '#agent/kubeadm/failed-unit.ts'
 import type { LastRun } from '#agent/kubeadm/run-end.ts'
@@ -9,8 +10,8 @@ import { readStaticPods } from '#agent/kubeadm/static-pods.ts'
 import { unique } from '#lib/data.ts'
 import { within } from '#lib/stopping.ts'
 import { defineCollector, RUNTIME_SECONDS, WITH_KUBELET } from '../../collector.ts'
-import { addonOf, unitsOf } from './components.ts'
 import { changedLast, pathsOfAddon, pathsOfPod, pathsOfUnit, textsOf, type Paths } from './files.ts'
+import { unitsOf } from './units.ts'
 
 /** The units that are down after a failure, or keep restarting. */
 export const unitCrashes = defineCollector({ on: [...WITH_KUBELET, 'etcd'] }, async ({ host }) => {

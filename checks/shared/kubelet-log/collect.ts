@@ -1,10 +1,10 @@
 import type { Host } from '#agent/api/host.ts'
 import { errorLines } from '#agent/formats/log-lines.ts'
+import { addonOf } from '#agent/kubeadm/addon-pods.ts'
 import { readKubelet } from '#agent/kubeadm/kubelet.ts'
 import { readJournal } from '#agent/os/journal.ts'
 import { within } from '#lib/stopping.ts'
 import { defineCollector, RUNTIME_SECONDS, WITH_KUBELET } from '../../collector.ts'
-import { addonOf } from '../crashes/components.ts'
 import { failingPodsIn, type FailingPod } from './failing-pods.ts'
 
 const [RECENT_SECONDS, MOST_LINES] = [90, 3000]

@@ -1,7 +1,7 @@
 // The ends of the logs of a host's services, of the cluster's own pods, and of the kernel.
 import { join } from 'node:path'
 import type { Files, Host } from '#agent/api/host.ts'
-import { KNOWN_CNIS } from '#agent/kubeadm/cni.ts'
+import { addonOf } from '#agent/kubeadm/addon-pods.ts'
 import { POD_LOGS } from '#agent/kubeadm/failed-container.ts'
 import { nodeName } from '#agent/kubeadm/kubelet.ts'
 import { readStaticPods } from '#agent/kubeadm/static-pods.ts'
@@ -22,7 +22,6 @@ const LONGEST_LINE = 4000
 /** The present one, and the one before, which may have crashed. */
 const RUNS_KEPT = 2
 const PARTS = /^(?:\S+ std(?:out|err) P .*\n)+.*/gm
-const ADDON = /^(?:kube-proxy|coredns|node-?local-?dns)$/
 
 export function findLogs(host: Host): Log[] {
   const journal = async (...picks: string[]) => {
@@ -58,15 +57,11 @@ function podLogs(host: Host): Log[] {
   const { files } = host
   const statics = [...CONTROL_PLANE, ...(orUndefined(() => readStaticPods(host)) ?? []).map(({ name }) => name)]
   const node = orUndefined(() => nodeName(host))
-  const isWanted = (pod: string) => {
-    const owners = [pod.replace(/-\w+$/, ''), pod.replace(/-\w+-\w+$/, '')]
-    const isAddon =
-      owners.some((owner) => ADDON.test(owner)) || KNOWN_CNIS.some((cni) => cni.daemonSets.test(owners[0]!))
-    return isAddon || statics.some((name) => pod === `${name}-${node}`)
-  }
+  const isWanted = (namespace: string, name: string) =>
+    addonOf({ namespace, name }) || statics.some((each) => name === `${each}-${node}`)
   const runs = files.list(POD_LOGS).flatMap((folder) => {
-    const [namespace, pod = '', uid = ''] = folder.split('_')
-    const containers = isWanted(pod) ? files.list(join(POD_LOGS, folder)) : []
+    const [namespace = '', pod = '', uid = ''] = folder.split('_')
+    const containers = isWanted(namespace, pod) ? files.list(join(POD_LOGS, folder)) : []
     return containers.flatMap((container) =>
       files.list(join(POD_LOGS, folder, container)).flatMap((file) => {
         const path = join(POD_LOGS, folder, container, file)
