@@ -4,7 +4,7 @@ import type { Host } from '#agent/api/host.ts'
 import { certificatesIn } from '#agent/formats/certificate.ts'
 import { walFolder } from '#agent/kubeadm/etcd-data.ts'
 import { holdsCluster } from '#agent/kubeadm/etcd-keys.ts'
-import { POD_LOGS } from '#agent/kubeadm/failed-container.ts'
+import { linesInLog, POD_LOGS } from '#agent/kubeadm/failed-container.ts'
 import { findEtcd, isForced, listed, type LocalEtcd } from '#agent/kubeadm/local-etcd.ts'
 import { pkiDir } from '#agent/kubeadm/pki.ts'
 import { isControlPlane } from '#agent/kubeadm/static-pods.ts'
@@ -53,8 +53,8 @@ export const clusterId = defineCollector({ on: NODES }, ({ host }) => {
 })
 
 async function readLog(host: Host, etcd: LocalEtcd): Promise<{ lines: string[]; critical?: string[] }> {
-  const linesOf = async (...argv: string[]) => (await host.query(argv)).stdout.split('\n')
   if (etcd.runs === 'unit') {
+    const linesOf = async (...argv: string[]) => (await host.query(argv)).stdout.split('\n')
     const journal = ['journalctl', '-u', etcd.service, '-n', LOG_LINES, '-o', 'cat', '--no-pager']
     return { lines: await linesOf(...journal), critical: await linesOf(...journal, '-p', 'crit') }
   }
@@ -67,8 +67,7 @@ async function readLog(host: Host, etcd: LocalEtcd): Promise<{ lines: string[]; 
     .map((name) => join(POD_LOGS, name, spec.containers[0]!.name))
     .flatMap((folder) => files.list(folder).flatMap((name) => (name.endsWith('.log') ? join(folder, name) : [])))
     .sort((a, b) => (files.stat(b)?.modified ?? 0) - (files.stat(a)?.modified ?? 0))
-  const lines = newest ? await linesOf('tail', '-n', LOG_LINES, newest) : []
-  return { lines: lines.map((line) => line.replace(/^\S+ std\w+ \w /, '')) }
+  return { lines: newest ? linesInLog((await host.query(['tail', '-n', LOG_LINES, newest])).stdout) : [] }
 }
 
 /** Without an API server, the host does not say under which prefix the objects are. */
