@@ -1,6 +1,6 @@
 // Many collectors start from the same files, units, containers and objects. Within one reading each is asked for once.
-import type { Files, Host } from '#agent/api/host.ts'
-import { oncePerKey } from '#lib/data.ts'
+import type { Host } from '#agent/api/host.ts'
+import { snapshotOf } from '#agent/os/snapshot.ts'
 
 const SETTINGS = /^\/etc\/|\/systemd\/system\b|^\/var\/lib\/kubelet(?:\/[^/]+)?$/
 
@@ -22,21 +22,11 @@ export function askingOnce(host: Host): Host {
     })
   return {
     ...host,
-    files: rememberingSettings(host.files),
+    files: snapshotOf(host.files, (path) => SETTINGS.test(path)),
     query: (argv, options) =>
       argv[0] === 'systemctl' ? shared(argv, () => host.query(argv, options)) : host.query(argv, options),
     api: (kubeconfig) => sharing(`api ${kubeconfig}`, host.api(kubeconfig), ['get']),
     etcd: () => sharing('etcd', host.etcd(), ['status', 'alarms']),
     containers: () => sharing('runtime', host.containers(), ['sandboxes', 'containers']),
   }
-}
-
-function rememberingSettings(files: Files): Files {
-  const remembering = <T>(read: (path: string) => T) => {
-    const known = oncePerKey(read)
-    return (path: string) => (SETTINGS.test(path) ? known(path) : read(path))
-  }
-  const list = remembering(files.list)
-  const [stat, readText, realpath] = [remembering(files.stat), remembering(files.readText), remembering(files.realpath)]
-  return { ...files, stat, readText, realpath, list: (path) => [...list(path)], isSnapshot: true }
 }

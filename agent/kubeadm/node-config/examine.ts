@@ -1,9 +1,10 @@
 // Finds faults by curing them in memory, one after another, since a program names only the first that it meets.
 import { basename, dirname } from 'node:path'
-import { oncePerKey, unique } from '#lib/data.ts'
+import { unique } from '#lib/data.ts'
 import { isError } from '#lib/errors.ts'
 import type { ConfigFault, FileCopy } from '#protocol/config-faults.ts'
 import type { FileInfo, Files, Host } from '../../api/host.ts'
+import { snapshotOf } from '../../os/snapshot.ts'
 import { hasJoined } from '../kubelet.ts'
 
 export interface Cure {
@@ -40,7 +41,7 @@ const MOST_OF_A_KIND = 12
 
 export async function examine<Extra>(host: Host, copies: FileCopy[], extra: Extra, finders: Finder<View & Extra>[]) {
   const texts = new Map<string, string | undefined>()
-  const realFiles = readOnce(host.files)
+  const realFiles = snapshotOf(host.files)
   const view = { ...host, ...extra, files: realFiles, realFiles, copies }
   const faults: Examined[] = []
   for (const find of finders) {
@@ -80,20 +81,6 @@ async function tryCure({ cure, hidesRest: _, ...fault }: Fault): Promise<Examine
 /** The kubelet of a host of etcd runs its static pod and belongs to no cluster, so it does without what these look for. */
 export function onNodes<V extends View>(find: Finder<V>): Finder<V> {
   return (view) => (hasJoined(view) ? find(view) : undefined)
-}
-
-/** Every finder goes through the same few files. */
-function readOnce(files: Files): Files {
-  const { readText, stat, lstat, list, realpath } = files
-  return {
-    ...files,
-    isSnapshot: true,
-    readText: oncePerKey(readText),
-    stat: oncePerKey(stat),
-    lstat: oncePerKey(lstat),
-    list: oncePerKey(list),
-    realpath: oncePerKey(realpath),
-  }
 }
 
 /** A path without a text is gone. */
