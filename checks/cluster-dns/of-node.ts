@@ -109,8 +109,6 @@ function silent(
   // A lost host is told anyway.
   const isTold = facts.lost.length > 0 && servers.includes(undefined)
   if (isTold || isUnserved(service) || !REACH_PODS.test(node.cni?.files[0]?.plugin ?? '')) return undefined
-  const orphan = pods.find((pod) => facts.cluster?.nodes.every(({ name }) => name !== pod.node))
-  if (orphan) return onDeletedNode(orphan)
   const { hasPolicies } = witness.serviceAddons!
   const isEarly = servers.some((each) => each?.isStarting) || pods.some(({ since }) => witness.now - since < SYNC_MS)
   const isHostDown = servers.some(
@@ -118,6 +116,8 @@ function silent(
   )
   const blocked = ownRuleAgainst(node, 'udp', 53, [...pods.flatMap((pod) => pod.address ?? []), address])
   if (blocked) return { message: "The firewall blocks the host's DNS queries", ...blocked }
+  const orphan = pods.find((pod) => facts.cluster?.nodes.every(({ name }) => name !== pod.node))
+  if (orphan) return onDeletedNode(orphan)
   const others = resolving(facts).map(({ host }) => host)
   return {
     severity: hasPolicies || isEarly ? 'note' : 'error',
