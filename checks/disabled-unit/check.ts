@@ -1,6 +1,7 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
 import { NOT_READY } from '../shared/errors.ts'
-import { partsOf, prepareNode } from '../shared/host/parts.ts'
+import { prepareNode } from '../shared/host/parts.ts'
+import { partsOf } from '../shared/parts.ts'
 import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({

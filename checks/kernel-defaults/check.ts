@@ -1,5 +1,6 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
-import { partsOf, prepareNode } from '../shared/host/parts.ts'
+import { prepareNode } from '../shared/host/parts.ts'
+import { partsOf } from '../shared/parts.ts'
 import { sharedRepairs } from '../shared/repairs.ts'
 
 export default defineCheck({

@@ -1,5 +1,6 @@
 import { defineCheck } from '#controller/doctor/check.ts'
-import { faultsOf, OF_KUBELET, STOPS_KUBELET } from '../shared/node-config/drafts.ts'
+import { faultsOf, OF_KUBELET } from '../shared/node-config/drafts.ts'
+import { STOPS_KUBELET } from '../shared/parts.ts'
 
 export default defineCheck({
   id: 'kubelet-settings',

@@ -1,5 +1,6 @@
 import { defineCheck, PART, type Draft } from '#controller/doctor/check.ts'
-import { AMONG_MANIFESTS, partsOf } from '../shared/manifests/remedy.ts'
+import { AMONG_MANIFESTS } from '../shared/manifests/remedy.ts'
+import { partsOf } from '../shared/parts.ts'
 
 export default defineCheck({
   id: 'manifest-image',

@@ -1,5 +1,6 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
-import { AMONG_MANIFESTS, partsOf, remedy } from '../shared/manifests/remedy.ts'
+import { AMONG_MANIFESTS, remedy } from '../shared/manifests/remedy.ts'
+import { partsOf } from '../shared/parts.ts'
 import { sharedRepairs } from '../shared/repairs.ts'
 
 const ADVICE =

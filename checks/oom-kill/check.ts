@@ -1,7 +1,8 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
 import { groupBy, unique } from '#lib/data.ts'
 import { count, listSome } from '#lib/words.ts'
-import { componentOf, HOST_PART, isDown, partsOf } from '../shared/host/parts.ts'
+import { componentOf, HOST_PART, isDown } from '../shared/host/parts.ts'
+import { partsOf } from '../shared/parts.ts'
 
 /** kubelet waits at most five minutes before it starts a container again, so a kill that recurs is younger than this. */
 const RECURS_WITHIN_SECONDS = 330

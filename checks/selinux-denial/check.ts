@@ -1,5 +1,6 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
-import { componentOf, isDown, partsOf } from '../shared/host/parts.ts'
+import { componentOf, isDown } from '../shared/host/parts.ts'
+import { partsOf } from '../shared/parts.ts'
 
 export default defineCheck({
   id: 'selinux-denial',

@@ -4,10 +4,10 @@ import { crashDrafts, type Component } from '../shared/crashes/draft.ts'
 import { ANY_LINES } from '../shared/known-lines/any.ts'
 import { CONTROL_PLANE_LINES } from '../shared/known-lines/control-plane.ts'
 import { causeOf, explanationsOf, remedyOf, repairsIn } from '../shared/known-lines/known-line.ts'
+import { partsOf } from '../shared/parts.ts'
 
 const API = 'kube-apiserver'
 const LINES = [...CONTROL_PLANE_LINES, ...ANY_LINES]
-const BALANCER = /vip|haproxy|keepalived|nginx/
 
 export default defineCheck({
   id: 'static-pod-crash',
@@ -32,7 +32,7 @@ export default defineCheck({
 function componentOf(name: string): Component {
   return {
     lines: LINES,
-    breaks: BALANCER.test(name) ? [name, PART.endpoint] : [name],
+    breaks: partsOf(name),
     follows: [name],
     needs: { follows: [PART.kubelet, PART.runtime, 'etcd', API], followsAnywhere: [PART.storage] },
   }

@@ -1,7 +1,8 @@
 // The findings of the checks of limits.
 import type { Draft, NodeFacts } from '#controller/doctor/check.ts'
 import { nearnessOf, type Limit } from '#protocol/shortage.ts'
-import { partsOf, prepareNode } from './parts.ts'
+import { partsOf } from '../parts.ts'
+import { prepareNode } from './parts.ts'
 
 interface Kind extends Pick<Draft, 'symptoms' | 'advice'> {
   /** "inotify watches" */

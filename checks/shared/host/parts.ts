@@ -1,5 +1,6 @@
 import { PART, type Draft, type NodeFacts } from '#controller/doctor/check.ts'
 import type { Disk, DiskUse } from '#protocol/shortage.ts'
+import { partsOf, RUNTIMES, STOPS_KUBELET, STOPS_RUNTIME } from '../parts.ts'
 
 /** What a fault of the machine can break, besides `PART`. */
 export const HOST_PART = {
@@ -22,21 +23,17 @@ export function writesTo({ mount }: Disk): string {
   return `writes to ${mount}`
 }
 
-const OF_KUBELET = [PART.kubelet, PART.readiness, PART.pods]
-const OF_RUNTIME = [PART.runtime, ...OF_KUBELET]
-const OF_ETCD = ['etcd', 'kube-apiserver']
-const BY_USE = { kubelet: OF_KUBELET, runtime: OF_RUNTIME, etcd: OF_ETCD, logs: [PART.pods], configuration: [] }
-const RUNTIMES = /^(?:containerd|crio|docker|dockerd|cri-dockerd?)$/
+const BY_USE = {
+  kubelet: STOPS_KUBELET,
+  runtime: STOPS_RUNTIME,
+  etcd: partsOf('etcd'),
+  logs: [PART.pods],
+  configuration: [],
+}
 
 /** What stops when these folders cannot be written. */
 export function partsOn(uses: string[]): string[] {
   return uses.flatMap((use) => BY_USE[use as DiskUse])
-}
-
-/** What stops with a unit or a static pod. */
-export function partsOf(component: string): string[] {
-  if (RUNTIMES.test(component)) return OF_RUNTIME
-  return component === 'kubelet' ? OF_KUBELET : component === 'etcd' ? OF_ETCD : [component]
 }
 
 /** The kernel keeps 15 characters of a process's name. */

@@ -6,8 +6,6 @@ const FACTS = { kubelet: 'kubeletFaults', runtime: 'runtimeFaults' } as const
 
 /** The choice of the CNI's file, which one that is broken or that shadows the right one spoils. */
 export const CNI_FILE = 'the CNI file'
-export const STOPS_KUBELET = [PART.kubelet, PART.readiness, PART.pods]
-export const STOPS_RUNTIME = [PART.runtime, ...STOPS_KUBELET]
 
 /** What the checks of each component have in common. The runtime's come first, since kubelet needs it. */
 export const OF_RUNTIME = {

@@ -1,6 +1,6 @@
 import { PART } from '#controller/doctor/check.ts'
 import type { Facts } from '#protocol/health.ts'
-import { partsOf } from '../manifests/remedy.ts'
+import { partsOf } from '../parts.ts'
 
 export function fixPki(host: string) {
   return { playbook: 'fix-pki', hosts: [host] }
