@@ -1,7 +1,7 @@
 import { clusterSeenBy, defineCheck, PART, type Draft } from '#controller/doctor/check.ts'
 import { groupBy } from '#lib/data.ts'
 import type { Facts } from '#protocol/health.ts'
-import { ageText } from '../shared/cluster/age.ts'
+import { ageText } from '../shared/age.ts'
 import { KUBELET_SERVER } from '../shared/cluster/parts.ts'
 
 type Request = Facts['certificateRequests'][number]

@@ -2,7 +2,7 @@ import { defineCheck, PART, type Draft, type NodeFacts } from '#controller/docto
 import { groupBy } from '#lib/data.ts'
 import { listSome } from '#lib/words.ts'
 import type { Facts } from '#protocol/health.ts'
-import { lasting } from '../shared/crashes/draft.ts'
+import { ageText } from '../shared/age.ts'
 import { ANY_LINES } from '../shared/known-lines/any.ts'
 import { causeOf, explanationsOf, remedyOf, repairsIn } from '../shared/known-lines/known-line.ts'
 import { POD_START_LINES } from '../shared/known-lines/network.ts'
@@ -45,7 +45,7 @@ function draftOf(pods: FailingPod[], node: NodeFacts): Draft {
       `kubelet has failed to start ${listSome(
         pods.map(({ namespace, name }) => `${namespace}/${name}`),
         3,
-      )} for at least ${lasting(node.now - first)}`,
+      )} for at least ${ageText(node.now - first)}`,
       `it logged: ${error}`,
     ],
     symptoms: container ? [] : ['pods stay in ContainerCreating'],

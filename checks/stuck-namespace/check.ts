@@ -1,5 +1,5 @@
 import { clusterSeenBy, defineCheck, PART, type Draft } from '#controller/doctor/check.ts'
-import { ageText } from '../shared/cluster/age.ts'
+import { ageText } from '../shared/age.ts'
 
 /** Pods may take their grace period to end. All else should be gone much sooner. */
 const [WITH_PODS_MS, WITHOUT_PODS_MS] = [900_000, 180_000]

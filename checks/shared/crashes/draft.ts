@@ -1,7 +1,8 @@
 // The finding about a component that has crashed, whether or not its log has a known line.
 import type { ClusterFacts, Draft, NodeFacts } from '#controller/doctor/check.ts'
-import { count, duration, span } from '#lib/words.ts'
+import { count } from '#lib/words.ts'
 import type { Facts } from '#protocol/health.ts'
+import { ageText } from '../age.ts'
 import { causeOf, remedyOf, type KnownLine } from '../known-lines/known-line.ts'
 import { lastEdit } from './earlier-text.ts'
 
@@ -53,7 +54,7 @@ export function crashDrafts(crash: Crash, node: NodeFacts, facts: ClusterFacts, 
 
 function howItEnded({ end, ended, since, restarts }: Crash, now: number): string {
   const again = restarts > 0 ? `, after ${count(restarts, 'restart')}` : ''
-  return `it ${end} ${lasting(now - ended)} ago${again}, and has been failing since ${timeText(since)}`
+  return `it ${end} ${ageText(now - ended)} ago${again}, and has been failing since ${timeText(since)}`
 }
 
 function lastChange({ changed, since, ended }: Crash, node: NodeFacts, facts: ClusterFacts): string[] {
@@ -64,12 +65,8 @@ function lastChange({ changed, since, ended }: Crash, node: NodeFacts, facts: Cl
       ? 'after that run had ended'
       : at > since + SLACK_MS
         ? 'after the first failure'
-        : `${lasting(since - at)} before the first failure`
+        : `${ageText(since - at)} before the first failure`
   return [`of its files, ${path} changed last, ${when}`, ...lastEdit(node, changed, facts)]
-}
-
-export function lasting(milliseconds: number): string {
-  return milliseconds < 120_000 ? duration(Math.max(milliseconds, 0)) : span(milliseconds)
 }
 
 export function timeText(time: number): string {
