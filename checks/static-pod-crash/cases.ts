@@ -14,6 +14,10 @@ export const cases = {
     ({ cp2 }) => fail(cp2, API, 'Error: unknown flag: --insecure-port'),
     'error static-pod-crash cp2 run fix-manifest --limit cp2',
   ],
+  'but none that does not know the pod': [
+    ({ cp2 }) => crash(cp2, 'static-pod', 'kube-vip', 'Error: unknown flag: --arp2'),
+    'error static-pod-crash cp2',
+  ],
   "the API server's crash explains the scheduler's": [
     ({ cp2 }) => (fail(cp2, 'kube-scheduler', 'leaderelection lost'), fail(cp2, API, 'panic: nil map')),
     'error static-pod-crash cp2',

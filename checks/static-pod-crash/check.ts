@@ -1,4 +1,5 @@
 import { defineCheck, PART, type Draft, type NodeFacts } from '#controller/doctor/check.ts'
+import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import { API_REFUSED } from '../shared/errors.ts'
 import { crashDrafts, type Component } from '../shared/crashes/draft.ts'
 import { ANY_LINES } from '../shared/known-lines/any.ts'
@@ -8,6 +9,8 @@ import { partsOf } from '../shared/parts.ts'
 
 const API = 'kube-apiserver'
 const LINES = [...CONTROL_PLANE_LINES, ...ANY_LINES]
+/** fix-manifest knows only the flags of the control plane. */
+const OF_OTHER_PODS = LINES.filter(({ repair }) => repair !== 'fix-manifest')
 
 export default defineCheck({
   id: 'static-pod-crash',
@@ -31,7 +34,7 @@ export default defineCheck({
 
 function componentOf(name: string): Component {
   return {
-    lines: LINES,
+    lines: CONTROL_PLANE.includes(name) ? LINES : OF_OTHER_PODS,
     breaks: partsOf(name),
     follows: [name],
     needs: { follows: [PART.kubelet, PART.runtime, 'etcd', API], followsAnywhere: [PART.storage] },
