@@ -29,7 +29,10 @@ etcdctl() { command etcdctl --cacert $P/etcd/ca.crt --cert $P/etcd/peer.crt --ke
 etcd_size() { etcdctl endpoint status -w fields | awk '/"DBSize"/ { print $3 }'; }
 write_megabyte() { head -c 1000000 /dev/zero | tr '\0' x | etcdctl put /junk >/dev/null; }
 # Signs a certificate again with its CA, so that it has just run out.
-expire() { openssl x509 -in "$1.crt" -CA "$2.crt" -CAkey "$2.key" -days 0 -out "$1.new" && mv "$1.new" "$1.crt"; }
+expire() {
+  openssl x509 -x509toreq -in "$1.crt" -key "$1.key" -copy_extensions copy |
+    openssl x509 -req -CA "$2.crt" -CAkey "$2.key" -copy_extensions copy -days 0 -out "$1.new" && mv "$1.new" "$1.crt"
+}
 
 runs() { pgrep -f "^$1 " >/dev/null; }
 # Out of the folders in which a repair looks for copies. A file gets its old date back too.
