@@ -43,8 +43,9 @@ export async function podsToVerify(host: Host, mended: string[]): Promise<string
     const isHindered = hindered.includes(name) || pod?.stopped || (pod && (await faultsOfPod(host, pod)).length > 0)
     if (isHindered && isServer) break
     const hasLostServer = names.includes('etcd') || names.includes('kube-apiserver')
-    if (pod && !isHindered && (mended.includes(name) || (hasLostServer && !(await isRunning(host, pod)))))
-      names.push(name)
+    // An API server runs on for a while without its etcd, until it gives up or kubelet ends it.
+    const isHarmed = pod && hasLostServer && (isServer || !(await isRunning(host, pod)))
+    if (pod && !isHindered && (mended.includes(name) || isHarmed)) names.push(name)
   }
   return [...names, ...mended.filter((name) => !CONTROL_PLANE.includes(name) && findStaticPod(host, name))]
 }

@@ -17,7 +17,7 @@ import { cureConfiguration, cureManifest } from '#modules/kubeadm/plane-files/cu
 import { mendCredentials as mendAction } from '#modules/kubeadm/plane-files/mend-credentials/action.ts'
 import { lendCredentials, mendCredentials } from '#modules/kubeadm/plane-files/mend-credentials/plan.ts'
 import { asPod, rebuild } from '#modules/kubeadm/plane-files/mend-manifests/rebuild.ts'
-import { faultsOfPod } from '#modules/kubeadm/plane-files/outlook.ts'
+import { faultsOfPod, podsToVerify } from '#modules/kubeadm/plane-files/outlook.ts'
 import { describeCure } from '#protocol/manifest-cure.ts'
 import { loadInventory } from '#controller/inventory/index.ts'
 import { sampleCluster } from '../../support/sample-cluster.ts'
@@ -149,6 +149,20 @@ t.test('a path that leads astray is corrected, and no certificate is made for it
   const host = await edited(t, cp1, data)
   t.match(await faultsOfPod(host, findStaticPod(host, 'etcd')), [{ problem: /does not see the data/, cure: undefined }])
   t.same(await cures('apiserver.crt', 'company.crt'), ['advice'])
+})
+
+t.test('a repair of etcd waits for the API server too, although that still runs', async (t) => {
+  const names = ['etcd', 'kube-apiserver', 'kube-controller-manager']
+  const runtime = {
+    sandboxes: async () => [{ id: 'pod', annotations: { 'kubernetes.io/config.source': 'file' } }],
+    containers: async (name) => {
+      const pod = { namespace: 'kube-system', name: `${name}-cp1` }
+      return names.includes(name) ? [{ name, pod, sandboxId: 'pod', state: 'running' }] : []
+    },
+  }
+  const host = { ...(await hostWith(t, cp1)), live: true, containers: () => runtime }
+  t.same(await podsToVerify(host, ['etcd']), ['etcd', 'kube-apiserver', 'kube-scheduler'])
+  t.same(await podsToVerify(host, ['kube-controller-manager']), ['kube-controller-manager'])
 })
 
 t.test("kubelet's journal tells of an image", async (t) => {
