@@ -50,4 +50,8 @@ put_back() {
   done
 }
 # kubelet would pause for minutes before it starts what has ended while the API was down.
-api_back() { wait_for 'kubectl get --raw /readyz'; runs kube-scheduler && runs kube-controller-manager || rk; }
+api_back() {
+  local leaders='runs kube-scheduler && runs kube-controller-manager'
+  wait_for 'kubectl get --raw /readyz'
+  eval "$leaders" || { rk; wait_for "$leaders"; }
+}
