@@ -2,6 +2,7 @@ import { flagList } from '#agent/formats/flags.ts'
 import { findInstallers } from '#agent/kubeadm/installer.ts'
 import { readClusterConfiguration } from '#agent/kubeadm/kubeadm-config.ts'
 import { nodeName } from '#agent/kubeadm/kubelet.ts'
+import { findLostManifests } from '#agent/kubeadm/lost-manifests.ts'
 import { configuredFlags, ownFlags, ownParts } from '#agent/kubeadm/manifest-edits.ts'
 import { commandOf, findStaticPod } from '#agent/kubeadm/static-pods.ts'
 import { unique } from '#lib/data.ts'
@@ -17,7 +18,9 @@ export const manifestEdits = defineCollector({ on: ['control-plane'], fromApi: t
   const node = (await nodes()).find(({ metadata }) => metadata.name === name)
   const config = findInstallers(host, node).length > 0 ? undefined : (await readClusterConfiguration(host))?.config
   const pods = config ? CONTROL_PLANE.flatMap((component) => findStaticPod(host, component) ?? []) : []
+  const lost = findLostManifests(host).map(({ path }) => path)
   return pods.flatMap((pod) => {
+    if (lost.includes(pod.path)) return []
     const words = commandOf(pod.pod)
     const own = unique([
       ...ownFlags(pod.name, words, config),
