@@ -53,7 +53,7 @@
       when: manifests.pods | length > 0 and not ansible_check_mode
 
     - name: Wait until the controller-manager and the scheduler are at work
-      wait_for_leaders:
+      wait_for_leaders: { components: '{{ manifests.pods }}' }
       when: manifests.pods | length > 0
 
     - name: Make the same edits in kubeadm-config

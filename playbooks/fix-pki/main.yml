@@ -72,7 +72,7 @@
       when: credentials.kubelet and login.answered | default(false)
 
     - name: Wait until the controller-manager and the scheduler are at work
-      wait_for_leaders:
+      wait_for_leaders: { components: '{{ credentials.pods }}' }
       when: credentials.pods | length > 0
 
     - name: Fetch pod logs through the API server

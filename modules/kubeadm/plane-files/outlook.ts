@@ -30,7 +30,10 @@ export async function isRunning(host: Host, pod: StaticPod): Promise<boolean> {
   return host.live && (await listContainers(host, pod)).some(({ state }) => state === 'running')
 }
 
-/** The pods that were mended, and those that may have ended for them, unless another fault keeps them down. */
+/**
+ * The pods that were mended and those that depend on them, unless another fault keeps them down.
+ * That one of the latter still runs proves nothing, since it gives up only after a while.
+ */
 export async function podsToVerify(host: Host, mended: string[]): Promise<string[]> {
   const hindered = [
     ...findLostManifests(host).map(({ name }) => name),
@@ -43,9 +46,7 @@ export async function podsToVerify(host: Host, mended: string[]): Promise<string
     const isHindered = hindered.includes(name) || pod?.stopped || (pod && (await faultsOfPod(host, pod)).length > 0)
     if (isHindered && isServer) break
     const hasLostServer = names.includes('etcd') || names.includes('kube-apiserver')
-    // An API server runs on for a while without its etcd, until it gives up or kubelet ends it.
-    const isHarmed = pod && hasLostServer && (isServer || !(await isRunning(host, pod)))
-    if (pod && !isHindered && (mended.includes(name) || isHarmed)) names.push(name)
+    if (pod && !isHindered && (mended.includes(name) || hasLostServer)) names.push(name)
   }
   return [...names, ...mended.filter((name) => !CONTROL_PLANE.includes(name) && findStaticPod(host, name))]
 }

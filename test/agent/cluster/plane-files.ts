@@ -151,18 +151,12 @@ t.test('a path that leads astray is corrected, and no certificate is made for it
   t.same(await cures('apiserver.crt', 'company.crt'), ['advice'])
 })
 
-t.test('a repair of etcd waits for the API server too, although that still runs', async (t) => {
-  const names = ['etcd', 'kube-apiserver', 'kube-controller-manager']
-  const runtime = {
-    sandboxes: async () => [{ id: 'pod', annotations: { 'kubernetes.io/config.source': 'file' } }],
-    containers: async (name) => {
-      const pod = { namespace: 'kube-system', name: `${name}-cp1` }
-      return names.includes(name) ? [{ name, pod, sandboxId: 'pod', state: 'running' }] : []
-    },
-  }
-  const host = { ...(await hostWith(t, cp1)), live: true, containers: () => runtime }
-  t.same(await podsToVerify(host, ['etcd']), ['etcd', 'kube-apiserver', 'kube-scheduler'])
-  t.same(await podsToVerify(host, ['kube-controller-manager']), ['kube-controller-manager'])
+t.test('a repair also waits for the pods that depend on the mended one', async (t) => {
+  const leaders = ['kube-controller-manager', 'kube-scheduler']
+  const host = await hostWith(t, cp1)
+  t.same(await podsToVerify(host, ['etcd']), ['etcd', 'kube-apiserver', ...leaders])
+  t.same(await podsToVerify(host, ['kube-apiserver']), ['kube-apiserver', ...leaders])
+  t.same(await podsToVerify(host, ['kube-scheduler']), ['kube-scheduler'])
 })
 
 t.test("kubelet's journal tells of an image", async (t) => {

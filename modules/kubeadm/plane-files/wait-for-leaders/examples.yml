@@ -1,2 +1,2 @@
 - name: Wait until the controller-manager and the scheduler are at work
-  wait_for_leaders:
+  wait_for_leaders: { components: [kube-controller-manager, kube-scheduler] }
