@@ -7,6 +7,8 @@ export const POD_LOGS = '/var/log/pods'
 /** A panic's cause is above the stacks of all its threads. */
 const LOG_BYTES = 1_000_000
 const RESTARTS_OF_A_LOOP = 3
+/** A run that is longer than this has done its work for a while. */
+const WORKING_MS = 60_000
 /** The statuses of a process that was asked to stop, or made to. */
 const STOPPED = [0, 137, 143]
 /** kubelet waits this long before the first restart, and twice as long each time, up to the second. */
@@ -77,6 +79,7 @@ function failsFromTheStart(
   failed: Container,
   { started, ended }: Pick<LastRun, 'started' | 'ended'>,
 ) {
+  if (ended - started > WORKING_MS) return false
   const cycles = Array.from(
     { length: restartsOf(failed) + 1 },
     (_, index) => ended - started + Math.min(FIRST_PAUSE_MS * 2 ** index, LONGEST_PAUSE_MS),

@@ -72,6 +72,7 @@ t.test('the last run of a container', async (t) => {
   const log = '/var/log/pods/kube-system_kube-scheduler-cp1_u/kube-scheduler/3.log'
   t.match(await read([dead]), { log, end: 'exited with status 1', since: now - 125_000, runsAgain: false })
   t.match(await read([dead], { created: 0 }), { since: dead.finished }, 'it ran well for long')
+  t.match(await read([{ ...dead, started: now - 120_000 }]), { since: dead.finished }, 'its last run went well')
   t.match(await read([{ ...dead, exitCode: 137, reason: 'OOMKilled' }]), { end: /memory/, wasStopped: false })
   t.match(await read([running(-60_000), dead]), { runsAgain: true })
   t.equal(await read([running(10_000), dead]), undefined, 'it has outlived that run')
