@@ -1,4 +1,5 @@
 // How near a host is to the limits of its kernel, and to those of kubelet's and the runtime's units.
+import { orUndefined } from '#lib/data.ts'
 import { LIMITS, nearnessOf, type Limit } from '#protocol/shortage.ts'
 import type { Files, Host } from '../api/host.ts'
 import { requireLive } from '../os/kernel.ts'
@@ -45,7 +46,7 @@ export async function readLimits(host: Host): Promise<Limit[]> {
     ...tasks(host),
     ...ofUnits.flat(),
     ...withUsers(limit(files, LIMITS.files, openFiles(files)), held, 'descriptors'),
-    ...services.flatMap((service) => unitFiles(files, service, held)),
+    ...services.flatMap((service) => unitFiles(files, service)),
   ]
 }
 
@@ -135,11 +136,12 @@ async function unitTasks(host: Host, unit: string, failures: Failures): Promise<
 }
 
 /** A shim stays in the cgroup of the runtime that has started it. */
-function unitFiles(files: Files, unit: string, held: Holdings[]): Limit[] {
-  const pids = new Set(ofCgroup(files, unit, 'cgroup.procs')?.split('\n'))
-  const own = held.find(({ pid }) => pids.has(pid) && !/shim|conmon/.test(processTable.nameOf(pid)))
-  const max = own && Number(/^Max open files\s+(\d+)/m.exec(files.readText(`/proc/${own.pid}/limits`) ?? '')?.[1])
-  return max ? [{ setting: LIMITS.unitFiles, unit, used: own.descriptors, max }] : []
+function unitFiles(files: Files, unit: string): Limit[] {
+  const read = (pid: string, name: string) => orUndefined(() => files.readText(`/proc/${pid}/${name}`)) ?? ''
+  const pids = ofCgroup(files, unit, 'cgroup.procs')?.match(/\d+/g) ?? []
+  const own = pids.find((pid) => !/^$|shim|conmon/.test(read(pid, 'comm')))
+  const max = own && Number(/^Max open files\s+(\d+)/m.exec(read(own, 'limits'))?.[1])
+  return max ? [{ setting: LIMITS.unitFiles, unit, used: files.list(`/proc/${own}/fd`).length, max }] : []
 }
 
 function ofCgroup(files: Files, unit: string, name: string): string | undefined {

@@ -130,6 +130,20 @@ ${now} w1 kubelet[7]: E0215 "Failed to start cAdvisor" err="inotify_add_watch /s
   t.same(await refused(RUNNING), [], 'it says nothing once kubelet runs')
 })
 
+t.test("the runtime's open files are counted even if the walk over all processes has not reached it", async (t) => {
+  t.capture(processTable, 'holdings', () => [])
+  const files = {
+    '/sys/fs/cgroup/system.slice/containerd.service/cgroup.procs': '5\n7\n9\n',
+    '/proc/7/comm': 'containerd-shim\n',
+    '/proc/9/comm': 'containerd\n',
+    '/proc/9/limits': 'Max open files            2                    20000                files\n',
+    '/proc/9/fd/0': '',
+    '/proc/9/fd/1': '',
+  }
+  const limits = await readLimits(await liveHost(t, files, { kubelet: RUNNING }))
+  t.same(limits, [{ setting: 'LimitNOFILE', unit: 'containerd', used: 2, max: 2 }])
+})
+
 t.test('who loads br_netfilter', async (t) => {
   const loaded = { ...FLANNEL, '/proc/modules': 'br_netfilter 32768 0 - Live\n', '/proc/sys/net/bridge/': '' }
   const script = {
