@@ -41,7 +41,7 @@ leads() { (($(date +%s) - $(date -d "$(kubectl -n kube-system get lease "$1" -o 
 # After an edit of its manifest. The old etcd would sit on the API server's watches for half a minute.
 replace_etcd() {
   local old; old=$(pidof etcd); sleep 1; kill -KILL "$old" 2>/dev/null
-  wait_for "pidof etcd | grep -vx $old && kubectl get --raw /readyz && leads kube-scheduler && leads kube-controller-manager"
+  wait_for "pidof etcd | grep -vx $old" && api_back && wait_for 'leads kube-scheduler && leads kube-controller-manager'
 }
 put_back() {
   for file; do
