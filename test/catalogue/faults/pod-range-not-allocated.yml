@@ -4,7 +4,7 @@ plant:
   - cp1: |
       cp $M/kube-controller-manager.yaml /root; kubectl get node w2 -o yaml > /root/w2.yaml
       sed -i '/--allocate-node-cidrs/d; /--cluster-cidr/d' $M/kube-controller-manager.yaml
-      wait_for 'pgrep -a kube-controller | grep -v allocate-node-cidrs'
+      wait_for 'pgrep -af "^kube-controller-manager " | grep -v allocate-node-cidrs'
       kubectl delete node w2
   - w2: rk
 shows:
