@@ -3,7 +3,7 @@ source: https://github.com/kubernetes/kubeadm/issues/2989
 plant:
   - cp1: cp $P/etcd/server.crt /root; expire $P/etcd/server $P/etcd/ca; sleep 1; bounce etcd
 shows:
-  cp1: etcdctl --command-timeout=1s endpoint health 2>&1 | grep -q 'certificate has expired'
+  cp1: openssl s_client -connect 127.0.0.1:2379 -CAfile $P/etcd/ca.crt </dev/null 2>&1 | grep -q 'certificate has expired'
 cause: { check: cert-expiry, host: cp1, says: etcd/server.crt }
 repair: renew-certs
 undo:
