@@ -31,7 +31,7 @@ rmSync(dir, { recursive: true })
 function record(line: string): string {
   const command = ['hub', process.execPath, packagePath('dist/nodemend.cjs'), ...line.split(' ')]
   const { stdout, stderr } = spawnSync(LAB_COMMAND, command, { cwd: dir, env, encoding: 'utf8' })
-  const text = `\x1b[1m$ nodemend ${line}\x1b[0m\n${stdout}`
+  const text = `\x1b[1m$ nodemend ${line}\x1b[0m\n${stdout.replaceAll(dir, '/home/you')}`
   console.log(stripVTControlCharacters(text + stderr))
   return text
 }
