@@ -1,14 +1,11 @@
-import { commonest, defineCheck, PART } from '#controller/doctor/check.ts'
+import { defineCheck, PART } from '#controller/doctor/check.ts'
 import type { ClusterFacts, Draft, NodeFacts } from '#controller/doctor/check.ts'
-import { groupBy, unique } from '#lib/data.ts'
-import { listSome } from '#lib/words.ts'
-import type { Facts } from '#protocol/health.ts'
+import { unique } from '#lib/data.ts'
 import { UNAUTHORIZED, UNKNOWN_AUTHORITY } from '../shared/errors.ts'
+import { foreignTrust } from '../shared/pki/foreign-trust.ts'
 import { partsUsing } from '../shared/pki/parts.ts'
 import { fixPki } from '../shared/pki/remedy.ts'
 import { sharedRepairs } from '../shared/repairs.ts'
-
-type Trust = Facts['pki']['trust'][number]
 
 const SECOND_INIT = 'A second `kubeadm init` leaves this behind.'
 const KEY_USERS = [PART.tokens, 'kube-apiserver', 'kube-controller-manager']
@@ -44,12 +41,8 @@ function cureOf({ host, credentials = [] }: NodeFacts, paths: string[]): Partial
 }
 
 function foreignAuthorities(node: NodeFacts, facts: ClusterFacts): Draft[] {
-  const { pki, role } = node
-  return groupBy(pki?.trust ?? [], ({ authority }) => authority).flatMap((group): Draft | [] => {
-    const { authority } = group[0]!
-    const usual = usualKeys(authority, facts)
-    const odd = group.filter(({ keyIds }) => usual && !keyIds.some((id) => usual.keyIds.includes(id)))
-    if (!usual || odd.length === 0) return []
+  const { role } = node
+  return foreignTrust(node, facts).map(({ authority, odd, usual }): Draft => {
     return {
       subject: authority,
       severity: 'error',
@@ -68,26 +61,6 @@ function foreignAuthorities(node: NodeFacts, facts: ClusterFacts): Draft[] {
       ),
     }
   })
-}
-
-/** What cluster-info says, and else what most control planes have, or without them most hosts of etcd. */
-function usualKeys(authority: string, { nodes, planes, cluster }: ClusterFacts): Omit<Trust, 'authority'> | undefined {
-  if (authority === 'ca.crt' && cluster?.caKeyIds.length)
-    return { place: 'ConfigMap kube-public/cluster-info', keyIds: cluster.caKeyIds }
-  const fileOf = ({ host, pki }: NodeFacts) => {
-    const file = pki?.trust.find((each) => each.authority === authority)
-    return file ? { host, keyIds: file.keyIds } : []
-  }
-  const onPlanes = planes.flatMap(fileOf)
-  const files = onPlanes.length > 0 ? onPlanes : nodes.filter(({ role }) => role === 'etcd').flatMap(fileOf)
-  const usual = commonest(files.map(({ keyIds }) => keyIds.join()))
-  const holders = files.filter(({ keyIds }) => keyIds.join() === usual)
-  return (
-    holders[0] && {
-      ...holders[0],
-      place: `${authority.endsWith('.crt') ? authority : 'the CA'} on ${listSome(holders.map(({ host }) => host))}`,
-    }
-  )
 }
 
 function misfits(node: NodeFacts): Draft[] {

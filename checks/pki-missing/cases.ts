@@ -9,6 +9,11 @@ export const cases = {
     ({ cp1 }) => (cp1.credentials = [lostCredential({ obstacle: 'ca.key is missing' })]),
     'error pki-missing cp1',
   ],
+  "the host's CA is not the cluster's": [
+    ({ cp1 }) => ((cp1.credentials = [lostCredential()]), (cp1.pki.trust[1].keyIds = ['other'])),
+    'error pki-missing cp1',
+    'error pki-mismatch cp1',
+  ],
   'nothing uses it': [
     ({ cp1 }) => (cp1.credentials = [lostCredential({ name: 'super-admin.conf', users: [] })]),
     'warning pki-missing cp1 run fix-pki --limit cp1',

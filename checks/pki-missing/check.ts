@@ -1,5 +1,6 @@
 import { defineCheck, type Draft } from '#controller/doctor/check.ts'
 import { API_REFUSED } from '../shared/errors.ts'
+import { foreignCaFile } from '../shared/pki/foreign-trust.ts'
 import { fixPki, partsLacking } from '../shared/pki/remedy.ts'
 import { sharedRepairs } from '../shared/repairs.ts'
 
@@ -19,22 +20,26 @@ export default defineCheck({
   ],
   repairs: sharedRepairs('fix-pki'),
   needs: ['credentials'],
-  evaluate: ({ host, credentials = [] }) =>
-    credentials.flatMap((fault): Draft | [] => {
+  uses: ['pki', 'cluster'],
+  evaluate: (node, facts) =>
+    (node.credentials ?? []).flatMap((fault): Draft | [] => {
       const { name, kind, path, problem, isMisfit, users, obstacle } = fault
       if (kind === 'shared' || isMisfit) return []
       const what = kind === 'leaf' ? `The certificate or key of ${name}` : `The kubeconfig ${name}`
+      const advice = adviceOn(obstacle, foreignCaFile(node, facts))
       return {
         subject: path,
         severity: users.length > 0 || name === 'admin.conf' ? 'error' : 'warning',
         message: `${what} cannot be loaded`,
         evidence: [problem, ...(users.length > 0 ? [`${users.join(' and ')} cannot start without it`] : [])],
-        ...(obstacle
-          ? {
-              advice: `It cannot be made again here: ${obstacle}. Restore it from a backup, or have its CA issue a new one.`,
-            }
-          : { repair: fixPki(host) }),
+        ...(advice ? { advice } : { repair: fixPki(node.host) }),
         breaks: partsLacking(fault),
       }
     }),
 })
+
+function adviceOn(obstacle: string | undefined, foreignCa: string | undefined): string | undefined {
+  if (obstacle)
+    return `It cannot be made again here: ${obstacle}. Restore it from a backup, or have its CA issue a new one.`
+  return foreignCa && `${foreignCa} is not the cluster's CA. Restore that first, and then run fix-pki.`
+}

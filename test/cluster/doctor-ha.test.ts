@@ -21,7 +21,8 @@ t.test('a control plane with keys of its own, an orphaned member and an old peer
   const [, id] = /Member +(\w+) added/.exec(added)
 
   const seen = await showDoctor(t)
-  t.same(seen.causes, ['etcd-members cp1', 'etcd-members cp2', 'pki-mismatch cp3'])
+  t.same(seen.causes, ['etcd-members cp1', 'etcd-members cp2', 'pki-mismatch cp3', 'pki-missing cp3'])
+  t.notOk(seen.find('pki-missing').fix, 'nothing is to be signed with the wrong CA')
   t.ok(seen.find('pki-mismatch', /service-account key differs/))
   t.ok(seen.find('pki-mismatch', /front-proxy-ca.crt/))
   t.match(seen.find('etcd-members', /is dead/).fix, new RegExp(`run replace-etcd-member .* -e remove_members=${id}$`))
