@@ -6,7 +6,7 @@ plant:
 shows:
   cp1: |-
     ! runs kube-controller-manager
-cause: { check: broken-manifest, host: cp1, says: 'is missing' }
+cause: { check: broken-manifest, host: cp1, says: 'name is missing' }
 repair: fix-manifest
 undo:
   - cp1: put_back $M/kube-controller-manager.yaml
