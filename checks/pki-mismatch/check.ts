@@ -41,26 +41,23 @@ function cureOf({ host, credentials = [] }: NodeFacts, paths: string[]): Partial
 }
 
 function foreignAuthorities(node: NodeFacts, facts: ClusterFacts): Draft[] {
-  const { role } = node
-  return foreignTrust(node, facts).map(({ authority, odd, usual }): Draft => {
-    return {
-      subject: authority,
-      severity: 'error',
-      message: `The CA of ${authority} is not the one that the rest of the cluster has`,
-      evidence: [...odd, usual].map(({ place, keyIds }) => `${place} has the key ${keyIds.map(brief).join(', ')}`),
-      symptoms: ['"x509: certificate signed by unknown authority"'],
-      advice: !authority.endsWith('.crt')
-        ? 'Copy that CA from one of those hosts, and have it reissue the certificates here.'
-        : role === 'worker'
-          ? `${SECOND_INIT} Restore the old CA on the control plane, or reset this node and join it again.`
-          : `${SECOND_INIT} Restore that CA and its key from another control plane or a backup, then reissue what it signs.`,
-      breaks: odd.flatMap(({ place }) => partsUsing(place)),
-      ...cureOf(
-        node,
-        odd.map(({ place }) => place),
-      ),
-    }
-  })
+  return foreignTrust(node, facts).map(({ authority, odd, usual }): Draft => ({
+    subject: authority,
+    severity: 'error',
+    message: `The CA of ${authority} is not the one that the rest of the cluster has`,
+    evidence: [...odd, usual].map(({ place, keyIds }) => `${place} has the key ${keyIds.map(brief).join(', ')}`),
+    symptoms: ['"x509: certificate signed by unknown authority"'],
+    advice: !authority.endsWith('.crt')
+      ? 'Copy that CA from one of those hosts, and have it reissue the certificates here.'
+      : node.role === 'worker'
+        ? `${SECOND_INIT} Restore the old CA on the control plane, or reset this node and join it again.`
+        : `${SECOND_INIT} Restore that CA and its key from another control plane or a backup, then reissue what it signs.`,
+    breaks: odd.flatMap(({ place }) => partsUsing(place)),
+    ...cureOf(
+      node,
+      odd.map(({ place }) => place),
+    ),
+  }))
 }
 
 function misfits(node: NodeFacts): Draft[] {
