@@ -69,6 +69,10 @@ export function builtinNamed(kind: Kind, name: string): Builtin {
   throw new NodemendError('invalid-template', `The ${kind} \`${name}\` is not supported.`, { hint })
 }
 
+export function hasLookup(name: string): boolean {
+  return TABLES.lookup.has(shortName(name))
+}
+
 export function builtinNames(kind: Kind): string[] {
   return [...TABLES[kind].keys()]
 }
