@@ -2,12 +2,16 @@ import { isDict } from '#lib/data.ts'
 import type { Context } from './context.ts'
 import { invalid, isTemplate, oneOrMore, wrongShape, type Field, type Fields } from './fields.ts'
 import type { Keywords } from './model.ts'
-import { asAnything, asConditions, asFlag, asLiteral, asNumber, asText, asVariables } from './readers.ts'
+import { asAnything, asConditions, asFlag, asLiteral, asNumber, asPluginName, asText, asVariables } from './readers.ts'
 
 /** The keywords of which the innermost setting wins. */
 const SETTINGS = {
   become: ['become', asFlag],
   become_user: ['becomeUser', asText],
+  become_method: ['becomeMethod', asPluginName],
+  become_exe: ['becomeExe', asText],
+  become_flags: ['becomeFlags', asText],
+  port: ['port', asNumber],
   remote_user: ['remoteUser', asText],
   connection: ['connection', asText],
   check_mode: ['checkMode', asFlag],
@@ -24,29 +28,18 @@ const SETTINGS = {
 } as const satisfies Record<string, readonly [keyof Keywords, (field: Field) => unknown]>
 
 /** Accepted only with the value that describes what nodemend does anyway. */
-export const FIXED: Record<string, string> = {
-  become_method: 'sudo',
-  debugger: 'never',
-  strategy: 'linear',
-  order: 'inventory',
-}
+export const FIXED: Record<string, string> = { debugger: 'never' }
 
 /** Ansible's keywords that nodemend lacks, and what to do instead. */
 const UNSUPPORTED: Record<string, string> = {
-  async: 'Remove it: a task outlasts a lost connection, and `timeout` bounds it.',
-  poll: 'Remove it and `async`: a task outlasts a lost connection, and `timeout` bounds it.',
-  become_exe: 'Set `ansible_become_exe` in the inventory or under `vars`.',
-  become_flags: 'Set `ansible_become_flags` in the inventory or under `vars`.',
   module_defaults: 'Give the arguments to each task, with a YAML anchor or `args` if they repeat.',
-  port: 'Set `ansible_port` in the inventory or under `vars`.',
-  vars_prompt: 'Pass the values with -e, or ask with a `pause` task.',
   sudo: 'Use `become`.',
   sudo_user: 'Use `become_user`.',
   include: 'Use `include_tasks`, `import_tasks` or `import_playbook`.',
 }
 
 const COMMON = ['name', 'tags', 'vars', 'collections', 'debugger']
-const INHERITED = [...COMMON, 'when', 'environment', 'notify', 'become_method', ...Object.keys(SETTINGS)]
+const INHERITED = [...COMMON, 'when', 'environment', 'notify', ...Object.keys(SETTINGS)]
 export const LOOP_FORMS = [
   'loop',
   'with_items',
@@ -56,7 +49,7 @@ export const LOOP_FORMS = [
   'with_first_found',
   'with_nested',
 ]
-export const LOOP_CONTROLS = ['loop_var', 'index_var', 'label', 'pause', 'extended']
+export const LOOP_CONTROLS = ['loop_var', 'index_var', 'label', 'pause', 'extended', 'extended_allitems', 'break_when']
 export const GATHER_OPTIONS = ['gather_subset', 'gather_timeout', 'fact_path']
 const LOOPS = [...LOOP_FORMS, 'loop_control']
 const OF_A_CALL = ['args', 'action', 'local_action', 'listen']
@@ -66,6 +59,7 @@ export const KEYWORDS = {
   play: [
     'hosts',
     'vars_files',
+    'vars_prompt',
     'roles',
     'pre_tasks',
     'tasks',
@@ -87,7 +81,19 @@ export const KEYWORDS = {
   apply: INHERITED,
   import: [...INHERITED, ...OF_A_CALL],
   include: [...COMMON, ...LOOPS, ...OF_A_CALL, 'when', 'ignore_errors', 'no_log', 'run_once', 'timeout'],
-  task: [...INHERITED, ...LOOPS, ...OF_A_CALL, 'register', 'changed_when', 'failed_when', 'until', 'retries', 'delay'],
+  task: [
+    ...INHERITED,
+    ...LOOPS,
+    ...OF_A_CALL,
+    'register',
+    'changed_when',
+    'failed_when',
+    'until',
+    'retries',
+    'delay',
+    'async',
+    'poll',
+  ],
 }
 
 export const NO_KEYWORDS: Keywords = { when: [], tags: [], vars: [], params: [], environment: [], roles: [] }
@@ -126,7 +132,7 @@ export function refuseUnsupported(fields: Fields): void {
 }
 
 function requireValue(field: Field, only: string): void {
-  if (asText(field).replace(/^ansible\.builtin\./, '') === only) return
+  if (asText(field) === only) return
   throw invalid(`\`${field.key}: ${asText(field)}\` is not supported`, field.place, `Remove it, or use \`${only}\`.`)
 }
 

@@ -1,7 +1,7 @@
 import { Fields, invalid, isTemplate, wrongShape } from './fields.ts'
 import { LOOP_CONTROLS, LOOP_FORMS } from './keywords.ts'
 import type { Loop } from './model.ts'
-import { asAnything, asFlag, asNumber, asVariableName } from './readers.ts'
+import { asAnything, asConditions, asFlag, asNumber, asVariableName } from './readers.ts'
 
 export function readLoop(fields: Fields): Loop | undefined {
   const [form, second] = LOOP_FORMS.flatMap((key) => fields.take(key) ?? [])
@@ -17,6 +17,8 @@ export function readLoop(fields: Fields): Loop | undefined {
     label: controls.read('label', asAnything),
     pause: controls.read('pause', asNumber),
     extended: controls.read('extended', asFlag),
+    extendedAllItems: controls.read('extended_allitems', asFlag),
+    breakWhen: controls.read('break_when', asConditions)?.map(({ condition }) => condition),
   }
   controls.refuseRest('loop_control', LOOP_CONTROLS)
   if (!form) return undefined

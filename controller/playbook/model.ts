@@ -1,5 +1,5 @@
 import type { Dict } from '#lib/data.ts'
-import type { Place } from '#lib/errors.ts'
+import type { NodemendError, Place } from '#lib/errors.ts'
 import type { ArgType, Spec } from '#protocol/spec.ts'
 
 // A playbook after loading: validated, with imports and roles expanded and inherited keywords folded into each task.
@@ -29,12 +29,34 @@ export interface Play {
   spec?: PlaySpec
   /** Where the play and its roles declare variables. */
   declared: Declaration[]
+  prompts: Prompt[]
+  /** One of ORDERS, or a template. */
+  order?: unknown
+  /** One of STRATEGIES, or a template. */
+  strategy?: unknown
   serial?: unknown
   maxFailPercentage?: unknown
   forceHandlers?: unknown
   /** Fact gathering (as a `setup` task), pre_tasks, roles and tasks, post_tasks. Handlers run after each. */
   sections: PlayItem[][]
   handlers: (Task | Include)[]
+}
+
+export const ORDERS = ['inventory', 'reverse_inventory', 'sorted', 'reverse_sorted', 'shuffle']
+export const STRATEGIES = ['linear', 'free', 'host_pinned']
+
+/** An entry of `vars_prompt`. */
+export interface Prompt {
+  name: string
+  place: Place
+  text?: string
+  fallback?: unknown
+  isPrivate: boolean
+  confirm: boolean
+  unsafe: boolean
+  encrypt?: string
+  salt?: string
+  saltSize?: unknown
 }
 
 /** What `validate_argspec` names. It holds for that play and the later ones of its file. */
@@ -77,7 +99,11 @@ export interface Keywords {
   notify?: unknown
   become?: unknown
   becomeUser?: unknown
+  becomeMethod?: unknown
+  becomeExe?: unknown
+  becomeFlags?: unknown
   remoteUser?: unknown
+  port?: unknown
   connection?: unknown
   checkMode?: unknown
   diff?: unknown
@@ -115,6 +141,8 @@ export interface Loop {
   label?: unknown
   pause?: unknown
   extended?: unknown
+  extendedAllItems?: unknown
+  breakWhen?: unknown[]
 }
 
 export interface Task extends Named {
@@ -128,6 +156,11 @@ export interface Task extends Named {
   register?: string
   changedWhen?: unknown[]
   failedWhen?: unknown[]
+  /** Seconds. */
+  async?: unknown
+  poll?: unknown
+  /** What is wrong with its module or arguments, where that was only a warning at load. It fails if it is reached. */
+  fault?: NodemendError
   retry?: { until: unknown[]; retries: unknown; delay: unknown }
   /** For a handler: the names it answers to besides its own. */
   listen: string[]

@@ -12,9 +12,10 @@ import { Fields, invalid, isDeferred, isTemplate, itemsOf, oneOrMore, wrongShape
 import { findIn } from './find-file.ts'
 import { asHandlers } from './handlers.ts'
 import { GATHER_OPTIONS, KEYWORDS, readKeywords } from './keywords.ts'
-import type { Play, PlaySpec, Task } from './model.ts'
+import { ORDERS, STRATEGIES, type Play, type PlaySpec, type Task } from './model.ts'
 import { specWith } from './modules.ts'
-import { asAnything, asFlag, asNumber, asText, asVariables } from './readers.ts'
+import { asPrompts } from './prompts.ts'
+import { asAnything, asFlag, asNumber, asPluginName, asText, asVariables } from './readers.ts'
 import { loadRoleEntry } from './roles.ts'
 import { loadTasks } from './tasks.ts'
 
@@ -82,6 +83,9 @@ export function loadPlay(fields: Fields, outer: Context, importVars: Dict): Play
     roleVars: Object.assign({}, ...parts.roles.map(({ vars }) => vars)),
     spec: parts.spec,
     declared: parts.declared,
+    prompts: fields.read('vars_prompt', asPrompts) ?? [],
+    order: fields.read('order', (field) => asOneOf(ORDERS, asText(field), field)),
+    strategy: fields.read('strategy', asStrategy),
     serial: fields.read('serial', asSerial),
     maxFailPercentage: fields.read('max_fail_percentage', (field) => asNumber(withoutPercent(field))),
     forceHandlers: fields.read('force_handlers', asFlag),
@@ -130,6 +134,16 @@ function asVarsFile(entry: Field, { play, sources }: Context): unknown {
   if (content.value !== null && !isDict(content.value)) throw wrongShape(content, 'a mapping', 'A variables file')
   if (content.value !== null) asVariables(content)
   return name
+}
+
+/** Mitogen's strategies are Ansible's own, made faster. */
+function asStrategy(field: Field): string {
+  return asOneOf(STRATEGIES, asPluginName(field).replace(/^mitogen_/, ''), field)
+}
+
+function asOneOf(choices: string[], name: string, field: Field): string {
+  if (isTemplate(field) || choices.includes(name)) return name
+  throw invalid(`\`${field.key}: ${name}\` is not supported`, field.place, `Use one of: ${choices.join(', ')}.`)
 }
 
 function asSerial(field: Field): unknown {

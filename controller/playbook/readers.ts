@@ -18,6 +18,10 @@ export function asText(field: Field): string {
   return typeof plain === 'string' ? plain : (field.written ?? String(field.value))
 }
 
+export function asPluginName(field: Field): string {
+  return asText(field).replace(/^ansible\.(?:builtin|legacy)\./, '')
+}
+
 export function asLiteral(field: Field): string {
   const text = asText(field)
   if (hasTemplate(text)) throw invalid(`\`${field.key}\` cannot be a template`, field.place, 'Write its value out.')

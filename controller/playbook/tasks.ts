@@ -37,6 +37,8 @@ function loadTask(fields: Fields, call: Call, context: Context): Task {
     changedWhen: conditions('changed_when'),
     failedWhen: conditions('failed_when'),
     retry: until || retries !== undefined ? { until: until ?? [], retries: retries ?? 3, delay } : undefined,
+    async: fields.read('async', asNumber),
+    poll: fields.read('poll', asNumber),
     listen: readListen(fields, context),
   }
   refuseStrayKeys(fields, spec, KEYWORDS.task)
