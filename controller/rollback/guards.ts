@@ -29,6 +29,7 @@ const PLAY: Play = {
   roleDefaults: {},
   roleVars: {},
   declared: [],
+  prompts: [],
   sections: [],
   handlers: [],
 }
