@@ -8,7 +8,7 @@ import { entriesOf } from '../values/lazy.ts'
 import { failed } from '../values/limits.ts'
 import { toText } from '../values/text.ts'
 import { asString, isList, isMapping } from '../values/types.ts'
-import { missing, type Builtins, type Call } from '../values/values.ts'
+import { missing, SETTINGS, type Builtins, type Call, type Settings } from '../values/values.ts'
 import { candidatesFor, findFile, globFiles, type Subfolder } from './search-path.ts'
 
 export const lookups: Builtins = {
@@ -40,13 +40,16 @@ export const lookups: Builtins = {
     return product(terms.map((term) => flatten([term]))).map(flatten)
   }),
   template: (call) => {
-    const [variables = {}, trimBlocks = true, lstripBlocks = false] = optionsOf(
-      call,
-      'template_vars? trim_blocks? lstrip_blocks?',
-    )
+    const names = Object.keys(SETTINGS) as (keyof Settings)[]
+    // `convert_data` and `jinja2_native` have no effect in ansible-core 2.19 either.
+    const signature = `template_vars? convert_data? jinja2_native? ${names.join('? ')}?`
+    const [variables = {}, , , ...given] = optionsOf(call, signature)
+    const settings = names.map((name, index) => {
+      const value = given[index] ?? SETTINGS[name]
+      return [name, typeof SETTINGS[name] === 'string' ? asString(value) : toBoolean(value)] as const
+    })
     const { scope } = call.frame.run
-    const values = Object.fromEntries(entriesOf(variables))
-    const options = { values, trimBlocks: toBoolean(trimBlocks), lstripBlocks: toBoolean(lstripBlocks) }
+    const options = { ...Object.fromEntries(settings), values: Object.fromEntries(entriesOf(variables)) }
     return call.args.map((name) => scope.runFile(findFile(asString(name), 'templates', scope.searchPath), options))
   },
   vars: (call) => {

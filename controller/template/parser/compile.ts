@@ -5,6 +5,8 @@ import { parseTuple } from './parse-expression.ts'
 import { parseStatements } from './parse-template.ts'
 import type { Expression, Statement, Syntax, Use } from './syntax.ts'
 
+export { INLINE } from './settings.ts'
+
 export interface Compiled<T> {
   root: T
   uses: Use[]
@@ -12,21 +14,18 @@ export interface Compiled<T> {
   mutates: boolean
 }
 
-export const INLINE: Syntax = { trimBlocks: true, lstripBlocks: false, rawStrings: true }
-
 /** Sources come from the user's files, so there are few; this only guards a server that runs for months. */
 const MOST_CACHED = 20_000
 
 const expressions = new Map<string, Compiled<Expression>>()
-const templatesBySyntax: Map<string, Compiled<Statement[]>>[] = []
+const templatesBySyntax = new Map<Syntax, Map<string, Compiled<Statement[]>>>()
 
 export function compileExpression(source: string): Compiled<Expression> {
   return expressions.get(source) ?? compile(expressions, source, new Cursor(tokenizeExpression(source)), parseTuple)
 }
 
 export function compileTemplate(source: string, syntax: Syntax): Compiled<Statement[]> {
-  const variant = Number(syntax.trimBlocks) + 2 * Number(syntax.lstripBlocks) + 4 * Number(syntax.rawStrings)
-  const cache = (templatesBySyntax[variant] ??= new Map())
+  const cache = templatesBySyntax.get(syntax) ?? templatesBySyntax.set(syntax, new Map()).get(syntax)!
   return cache.get(source) ?? compile(cache, source, new Cursor(tokenizeTemplate(source, syntax)), parseStatements)
 }
 

@@ -1,5 +1,5 @@
-import { syntaxError, type Token } from './lexer.ts'
-import type { Use } from './syntax.ts'
+import type { Token } from './lexer.ts'
+import { syntaxError, type Use } from './syntax.ts'
 
 const DEEPEST = 100
 

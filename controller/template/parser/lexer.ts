@@ -1,6 +1,6 @@
-import { NodemendError } from '#lib/errors.ts'
 import { decodeEscapes } from '../../files/escapes.ts'
-import type { Syntax } from './syntax.ts'
+import { applyHeader, HEADER, INLINE } from './settings.ts'
+import { syntaxError, type Syntax } from './syntax.ts'
 
 export interface Token {
   type: 'text' | 'name' | 'number' | 'string' | 'symbol' | 'end'
@@ -8,11 +8,6 @@ export interface Token {
   line: number
 }
 
-const HEADER = /^#jinja2:(.*)\r?\n/
-const OPENING = /\{%([-+]?)\s*raw\s*(?:-%\}\s*|%\})|\{[{%#]([-+]?)/g
-const END_RAW = /\{%([-+]?)\s*endraw\s*([-+]?)%\}/g
-const END_COMMENT = /([-+]?)#\}/g
-const CLOSING = { '{{': /(-?)\}\}/y, '{%': /([-+]?)%\}/y }
 const WORDS = [
   ['space', /\s+/y],
   ['name', /[\p{ID_Start}_]\p{ID_Continue}*/uy],
@@ -24,36 +19,44 @@ const WORDS = [
   ['symbol', /\*\*|\/\/|[=!<>]=|[-+*/%~[\](){}<>=.:|,]/y],
 ] as const
 
-/** The place has only a line. Whoever knows the file adds it. */
-export function syntaxError(message: string, line: number, hint?: string): NodemendError {
-  return new NodemendError('invalid-template', message, { hint, place: { file: '', line } })
-}
+const patternsBySyntax = new Map<Syntax, ReturnType<typeof patternsOf>>()
 
-export function tokenizeTemplate(source: string, syntax: Syntax): Token[] {
-  return new Lexer(source.replace(/\r\n?/g, '\n').replace(/\n$/, ''), applyHeader(source, syntax)).template()
+/** Whatever the delimiters are, the tokens have the usual ones. */
+export function tokenizeTemplate(source: string, given: Syntax): Token[] {
+  const syntax = applyHeader(source, given)
+  const text = source.replace(/\r\n?/g, '\n')
+  return new Lexer(syntax.keep_trailing_newline ? text : text.replace(/\n$/, ''), syntax).template()
 }
 
 export function tokenizeExpression(source: string): Token[] {
-  return new Lexer(source, { trimBlocks: false, lstripBlocks: false, rawStrings: false }).expression()
+  return new Lexer(source, INLINE).expression()
 }
 
-/** The syntax as a first line such as `#jinja2: lstrip_blocks: True` changes it. */
-export function applyHeader(source: string, defaults: Syntax): Syntax {
-  const syntax = { ...defaults }
-  for (const setting of HEADER.exec(source)?.[1]?.split(',') ?? []) {
-    const [, name, value] = /^\s*(trim_blocks|lstrip_blocks)\s*:\s*["']?([Tt]rue|[Ff]alse)["']?\s*$/.exec(setting) ?? []
-    if (!value) {
-      const hint = '`#jinja2:` takes trim_blocks and lstrip_blocks, as True or False.'
-      throw syntaxError(`The setting \`${setting.trim()}\` is not supported.`, 1, hint)
-    }
-    syntax[name === 'trim_blocks' ? 'trimBlocks' : 'lstripBlocks'] = value.toLowerCase() === 'true'
+function patternsOf(syntax: Syntax) {
+  const starts = [syntax.variable_start_string, syntax.block_start_string, syntax.comment_start_string]
+  const ends = [syntax.variable_end_string, syntax.block_end_string, syntax.comment_end_string]
+  if (new Set(starts).size < 3 || [...starts, ...ends].includes(''))
+    throw syntaxError('Variables, blocks and comments must start with different delimiters, and none may be empty.', 1)
+  const escape = (text: string) => text.replace(/\W/g, '\\$&')
+  const [valueEnd, blockEnd, commentEnd] = ends.map(escape)
+  const block = escape(syntax.block_start_string)
+  const anyStart = starts.sort((a, b) => b.length - a.length).map(escape)
+  return {
+    opening: new RegExp(
+      `${block}([-+]?)\\s*raw\\s*(?:-${blockEnd}\\s*|${blockEnd})|(${anyStart.join('|')})([-+]?)`,
+      'g',
+    ),
+    endRaw: new RegExp(`${block}([-+]?)\\s*endraw\\s*([-+]?)${blockEnd}`, 'g'),
+    endComment: new RegExp(`([-+]?)${commentEnd}`, 'g'),
+    '{{': new RegExp(`(-?)${valueEnd}`, 'y'),
+    '{%': new RegExp(`([-+]?)${blockEnd}`, 'y'),
   }
-  return syntax
 }
 
 class Lexer {
   readonly #source: string
   readonly #syntax: Syntax
+  readonly #patterns: ReturnType<typeof patternsOf>
   readonly #tokens: Token[] = []
   #at = 0
   #line = 1
@@ -61,6 +64,8 @@ class Lexer {
   constructor(source: string, syntax: Syntax) {
     this.#source = source
     this.#syntax = syntax
+    this.#patterns = patternsBySyntax.get(syntax) ?? patternsOf(syntax)
+    patternsBySyntax.set(syntax, this.#patterns)
   }
 
   expression(): Token[] {
@@ -71,12 +76,13 @@ class Lexer {
 
   template(): Token[] {
     this.#moveTo(HEADER.exec(this.#source)?.[0].length ?? 0)
-    for (let opening; (opening = this.#find(OPENING));) {
-      const mark = opening[0].slice(0, 2)
-      this.#textBefore(opening, opening[1] ?? opening[2]!, mark !== '{{')
-      if (opening[1] !== undefined) this.#raw()
-      else if (mark === '{{' || mark === '{%') this.#tag(mark)
-      else this.#comment()
+    for (let opening; (opening = this.#find(this.#patterns.opening));) {
+      const [, rawSign, start, sign] = opening
+      const isValue = start === this.#syntax.variable_start_string
+      this.#textBefore(opening, rawSign ?? sign!, !isValue)
+      if (rawSign !== undefined) this.#raw()
+      else if (start === this.#syntax.comment_start_string) this.#comment()
+      else this.#tag(isValue ? '{{' : '{%')
     }
     if (this.#at < this.#source.length) this.#push('text', this.#source.slice(this.#at))
     this.#push('end', '')
@@ -84,14 +90,14 @@ class Lexer {
   }
 
   #raw(): void {
-    const end = this.#find(END_RAW)
+    const end = this.#find(this.#patterns.endRaw)
     if (!end) throw syntaxError('`{% raw %}` has no `{% endraw %}`.', this.#line)
     this.#textBefore(end, end[1]!, true)
     this.#trimAfter(end[2]!, true)
   }
 
   #comment(): void {
-    const end = this.#find(END_COMMENT)
+    const end = this.#find(this.#patterns.endComment)
     if (!end) {
       const hint = "For the text itself, write `{{ '{#' }}`."
       throw syntaxError('`{#` opens a comment that no `#}` closes.', this.#line, hint)
@@ -105,7 +111,7 @@ class Lexer {
     const closing = mark === '{{' ? '}}' : '%}'
     this.#push('symbol', mark)
     for (let braces = 0; this.#at < this.#source.length;) {
-      const end = braces <= 0 && this.#find(CLOSING[mark])
+      const end = braces <= 0 && this.#find(this.#patterns[mark])
       if (end) {
         this.#push('symbol', closing)
         this.#moveTo(this.#at + end[0].length)
@@ -144,7 +150,7 @@ class Lexer {
   #textBefore(tag: RegExpExecArray, sign: string, isBlock: boolean): void {
     let text = this.#source.slice(this.#at, tag.index)
     if (sign === '-') text = text.trimEnd()
-    else if (sign === '' && isBlock && this.#syntax.lstripBlocks) {
+    else if (sign === '' && isBlock && this.#syntax.lstrip_blocks) {
       const lineStart = text.lastIndexOf('\n') + 1
       const startsLine = lineStart > 0 || this.#at === 0 || this.#source[this.#at - 1] === '\n'
       if (startsLine && text.slice(lineStart).trim() === '') text = text.slice(0, lineStart)
@@ -155,7 +161,7 @@ class Lexer {
 
   #trimAfter(sign: string, isBlock: boolean): void {
     if (sign === '-') this.#moveTo(this.#at + this.#find(/\s*/y)![0].length)
-    else if (sign === '' && isBlock && this.#syntax.trimBlocks && this.#source[this.#at] === '\n')
+    else if (sign === '' && isBlock && this.#syntax.trim_blocks && this.#source[this.#at] === '\n')
       this.#moveTo(this.#at + 1)
   }
 
@@ -169,6 +175,7 @@ class Lexer {
   }
 
   #push(type: Token['type'], text: string): void {
-    this.#tokens.push({ type, text, line: this.#line })
+    const { newline_sequence: newline } = this.#syntax
+    this.#tokens.push({ type, text: type === 'text' ? text.replaceAll('\n', newline) : text, line: this.#line })
   }
 }

@@ -1,8 +1,7 @@
 import { float } from '../../files/float.ts'
 import type { Comparison, Operator } from '../values/operators.ts'
 import type { Cursor } from './cursor.ts'
-import { syntaxError } from './lexer.ts'
-import type { Application, Argument, Expression, Use } from './syntax.ts'
+import { syntaxError, type Application, type Argument, type Expression, type Use } from './syntax.ts'
 
 /** From the loosest to the tightest. All of them bind to the left, `**` too. */
 const PRECEDENCE: Operator[][] = [['+', '-'], ['~'], ['*', '/', '//', '%'], ['**']]

@@ -1,8 +1,15 @@
 import { didYouMean } from '#lib/suggest.ts'
 import type { Cursor } from './cursor.ts'
-import { syntaxError } from './lexer.ts'
 import { parseExpression, parseFilter, parseOr, parseTuple } from './parse-expression.ts'
-import type { Application, Expression, Macro, Statement, Tag, Target } from './syntax.ts'
+import {
+  syntaxError,
+  type Application,
+  type Expression,
+  type Macro,
+  type Statement,
+  type Tag,
+  type Target,
+} from './syntax.ts'
 
 /** Each parser starts after the tag's name, and stops before the last `%}` of its block. */
 const TAGS = new Map<string, (cursor: Cursor) => Tag>([

@@ -1,5 +1,7 @@
 // The tree that the parser makes.
+import { NodemendError } from '#lib/errors.ts'
 import type { Comparison, Operator } from '../values/operators.ts'
+import type { Settings } from '../values/values.ts'
 
 export interface Argument {
   /** A keyword, or `*` or `**` for one that is spread. */
@@ -71,9 +73,12 @@ export interface Use {
   name: string
 }
 
-export interface Syntax {
-  trimBlocks: boolean
-  lstripBlocks: boolean
+export interface Syntax extends Settings {
   /** Ansible takes backslashes literally inside `{{ }}` in YAML, which has had its own turn at them. */
   rawStrings: boolean
+}
+
+/** The place has only a line. Whoever knows the file adds it. */
+export function syntaxError(message: string, line: number, hint?: string): NodemendError {
+  return new NodemendError('invalid-template', message, { hint, place: { file: '', line } })
 }

@@ -4,7 +4,7 @@ import { loopAttributes } from '../builtins/loop.ts'
 import { apply } from '../builtins/registry.ts'
 import { findTemplate, readTemplate } from '../builtins/search-path.ts'
 import { compileTemplate, INLINE } from '../parser/compile.ts'
-import { applyHeader } from '../parser/lexer.ts'
+import { syntaxOfFile } from '../parser/settings.ts'
 import type { Loop, Macro, Statement, Tag, Target } from '../parser/syntax.ts'
 import { takes } from '../values/call.ts'
 import { finish } from '../values/lazy.ts'
@@ -12,7 +12,7 @@ import { checkItems, descend, failed, HEAVY_STEP, Mismatch, spend } from '../val
 import { join, toText } from '../values/text.ts'
 import { itemsOf, truthy, wrongType } from '../values/types.ts'
 import { defined, Namespace, OMIT, TemplateObject, tuple, Undefined } from '../values/values.ts'
-import type { Call, FileOptions, Variables } from '../values/values.ts'
+import type { Call, Settings, Variables } from '../values/values.ts'
 import { inFile, reading } from './errors.ts'
 import { callValue, evaluateNode, prepareCall } from './evaluate.ts'
 import { Frame } from './frame.ts'
@@ -26,18 +26,17 @@ export function runInline(source: string, scope: Variables): unknown {
   return typeof result === 'string' ? keepFinalNewlines(source, result) : result
 }
 
-export function runSource(path: string, source: string, scope: Variables, options: FileOptions): unknown {
-  const { trimBlocks = true, lstripBlocks = false } = options
-  const syntax = applyHeader(source, { trimBlocks, lstripBlocks, rawStrings: false })
+export function runSource(path: string, source: string, scope: Variables, settings: Partial<Settings>): unknown {
+  const syntax = syntaxOfFile(source, settings)
   const { root, mutates } = compileTemplate(source, syntax)
   const result = finish(capture((output) => execute(root, new Frame({ scope, syntax, mutates }, path), output)))
-  return typeof result === 'string' ? keepFinalNewlines(source, result) : result
+  return typeof result === 'string' ? keepFinalNewlines(source, result, settings.newline_sequence) : result
 }
 
 /** Jinja drops a template's last newline, and `trim_blocks` may drop another. Ansible puts them back. */
-function keepFinalNewlines(source: string, result: string): string {
+function keepFinalNewlines(source: string, result: string, newline = '\n'): string {
   if (!source.endsWith('\n')) return result
-  return result + '\n'.repeat(Math.max(countFinalNewlines(source) - countFinalNewlines(result), 0))
+  return result + newline.repeat(Math.max(countFinalNewlines(source) - countFinalNewlines(result), 0))
 }
 
 function countFinalNewlines(text: string): number {

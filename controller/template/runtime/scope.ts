@@ -61,15 +61,15 @@ export class Scope implements Variables {
   }
 
   /** The file's own folder is searched last. Like any template, a single expression gives that expression's value. */
-  runFile(path: string, options: FileOptions): unknown {
+  runFile(path: string, { values: given, ...settings }: FileOptions): unknown {
     const source = readTemplate(path)
     const fullPath = resolve(path)
     const managed = this.has('ansible_managed') ? {} : { ansible_managed: 'Ansible managed' }
-    const values = { ...managed, ...options.values, template_path: path, template_fullpath: fullPath }
+    const values = { ...managed, ...given, template_path: path, template_fullpath: fullPath }
     const searchPath = [...this.searchPath, dirname(fullPath)]
     const scope = new Scope([...this.#layers, { values, templated: false }], { searchPath })
     const run = () =>
-      path.endsWith('.hbs') ? renderHandlebars(source, scope.asMapping()) : runSource(path, source, scope, options)
+      path.endsWith('.hbs') ? renderHandlebars(source, scope.asMapping()) : runSource(path, source, scope, settings)
     return descend(path, () => reading(path, run))
   }
 

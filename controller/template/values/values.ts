@@ -112,9 +112,24 @@ export interface Variables {
   runFile: (path: string, options: FileOptions) => unknown
 }
 
-export interface FileOptions {
-  trimBlocks?: boolean
-  lstripBlocks?: boolean
+/** Ansible's defaults, by the names that its `template` module gives them. */
+export const SETTINGS = {
+  trim_blocks: true,
+  lstrip_blocks: false,
+  keep_trailing_newline: false,
+  /** For the template's own line ends, not those of its variables. */
+  newline_sequence: '\n',
+  variable_start_string: '{{',
+  variable_end_string: '}}',
+  block_start_string: '{%',
+  block_end_string: '%}',
+  comment_start_string: '{#',
+  comment_end_string: '#}',
+}
+
+export type Settings = typeof SETTINGS
+
+export interface FileOptions extends Partial<Settings> {
   /** Further variables, which are data. */
   values?: Dict
 }

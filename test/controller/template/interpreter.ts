@@ -247,7 +247,7 @@ t.test('files', async (t) => {
     'outer.j2': "a\n{% include 'inner.j2' %}",
     'inner.j2': '\n\n{{ nowhere }}',
     'syntax.j2': '#jinja2: trim_blocks: True\n\n{{ 1 + }}',
-    'header.j2': '#jinja2: variable_start_string: "[%"\na',
+    'header.j2': '#jinja2: line_statement_prefix: "%"\na',
     'self.j2': "{% include 'self.j2' %}",
     'good.hbs': '{{name}} {{node.ip}}{{#each ports}} {{this}}{{/each}}{{#if nowhere}}!{{/if}}\n',
     'typo.hbs': '\n{{nmae}}',
@@ -260,8 +260,9 @@ t.test('files', async (t) => {
   const file = (name, options) => renderFile(join(folder, name), scope, options)
   const at = (name, line) => ({ file: join(folder, name), line })
   t.equal(file('blocks.j2'), '  a\n  \n')
-  t.equal(file('blocks.j2', { lstripBlocks: true }), 'a\n')
-  t.equal(file('blocks.j2', { trimBlocks: false }), '  \na\n  \n')
+  t.equal(file('blocks.j2', { lstrip_blocks: true }), 'a\n')
+  t.equal(file('blocks.j2', { trim_blocks: false }), '  \na\n  \n')
+  t.equal(file('blocks.j2', { newline_sequence: '\r\n', block_end_string: undefined }), '  a\r\n  \r\n')
   t.equal(file('number.j2'), '1')
   writeFileSync(join(folder, 'number.j2'), '{{ 22 }}')
   t.equal(file('number.j2'), '22', 'an edited file is read again')

@@ -14,7 +14,7 @@ export const template: Action<typeof specs.template> = (given, context) => {
   const { trim_blocks, lstrip_blocks, newline_sequence, ...args } = given
   const path = context.findFile('templates', args.src)
   const scope = context.scope.with({ values: { template_destpath: args.dest }, templated: false })
-  const text = renderFile(path, scope, { trimBlocks: trim_blocks, lstripBlocks: lstrip_blocks })
+  const text = renderFile(path, scope, { trim_blocks, lstrip_blocks })
   const newline = decodeEscapes(newline_sequence)
   const offer: Offer = {
     type: 'file',

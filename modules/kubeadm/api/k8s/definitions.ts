@@ -26,7 +26,7 @@ function readDocuments({ resource_definition: inline, src, template }: Args, con
   }
   if (template) {
     const paths = template.map((name) => context.findFile('templates', name))
-    return paths.flatMap((path) => parseDocuments(renderFile(path, context.scope, { trimBlocks: true }), path))
+    return paths.flatMap((path) => parseDocuments(renderFile(path, context.scope), path))
   }
   return [inline ?? {}].flat().flatMap((item) => (typeof item === 'string' ? parseDocuments(item, 'definition') : item))
 }
