@@ -17,7 +17,7 @@ export async function readSettings(
   flags: RunFlags,
   { ask, emit }: UserIO,
   stored?: RunSettings,
-): Promise<{ settings: RunSettings; rolesPath: string[] }> {
+): Promise<{ settings: RunSettings; rolesPath: string[]; config: AnsibleConfig }> {
   const config = loadAnsibleConfig()
   if (config.warning) emit({ type: 'warning', message: config.warning })
   const connection = connectionOf(flags)
@@ -46,7 +46,7 @@ export async function readSettings(
       ...passwords,
     },
   }
-  return { settings, rolesPath: config.rolesPath }
+  return { settings, rolesPath: config.rolesPath, config }
 }
 
 export function noInventory(): NodemendError {

@@ -15,6 +15,9 @@ export interface AnsibleConfig {
   privateKeyFile?: string
   forks?: number
   rolesPath: string[]
+  library?: string[]
+  moduleUtils?: string[]
+  collectionsPath?: string[]
   become?: boolean
   vaultPasswordFile?: string
   /** Why the ansible.cfg of the current directory was passed over. */
@@ -44,7 +47,10 @@ export function loadAnsibleConfig(): AnsibleConfig {
     remoteUser: read('remote_user', ({ text }) => unquote(text)),
     privateKeyFile: read('private_key_file', toPath),
     forks: read('forks', toCount),
-    rolesPath: read('roles_path', (setting) => toPaths(setting, ':')) ?? DEFAULT_ROLES_PATH.map(expand),
+    rolesPath: read('roles_path', toSearchPath) ?? DEFAULT_ROLES_PATH.map(expand),
+    library: read('library', toSearchPath),
+    moduleUtils: read('module_utils', toSearchPath),
+    collectionsPath: read('collections_path', toSearchPath) ?? read('collections_paths', toSearchPath),
     become: read('become', toBoolean, 'privilege_escalation'),
     vaultPasswordFile: read('vault_password_file', toPath),
     warning,
@@ -94,6 +100,10 @@ function parseConfig(file: string): Map<string, Setting> {
 function toPaths(setting: Setting, separator: string): string[] {
   const parts = setting.text.split(separator).filter((text) => text.trim() !== '')
   return parts.map((text) => toPath({ ...setting, text }))
+}
+
+function toSearchPath(setting: Setting): string[] {
+  return toPaths(setting, ':')
 }
 
 function toPath({ text, place }: Setting): string {
