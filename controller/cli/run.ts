@@ -1,7 +1,7 @@
 import { shellQuote } from '#lib/data.ts'
 import { NodemendError } from '#lib/errors.ts'
 import { loadInventoryFor } from '../inventory/index.ts'
-import { splitPattern } from '../inventory/patterns.ts'
+import { splitPattern } from '../files/host-patterns.ts'
 import type { Emit } from '../model/events.ts'
 import type { RunSettings, UserIO } from '../model/options.ts'
 import { isBundled } from '../playbook/bundled.ts'

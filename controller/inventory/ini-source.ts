@@ -3,7 +3,7 @@ import { splitShellWords } from '#lib/shell-words.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import { rememberVaultValues } from '../files/vault.ts'
 import { withPlace } from './errors.ts'
-import { expandHostEntry } from './host-names.ts'
+import { expandHostEntry } from '../files/host-names.ts'
 import { typeIniValue } from './python-literal.ts'
 import type { Group, Tree } from './tree.ts'
 

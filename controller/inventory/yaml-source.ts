@@ -4,7 +4,7 @@ import { didYouMean } from '#lib/suggest.ts'
 import { NO_BREAK_SPACE_HINT } from '../files/yaml-events.ts'
 import { keyTextOf, placeOf } from '../files/yaml.ts'
 import { withPlace } from './errors.ts'
-import { expandHostEntry } from './host-names.ts'
+import { expandHostEntry } from '../files/host-names.ts'
 import type { Group, Tree } from './tree.ts'
 
 const SECTIONS = ['hosts', 'vars', 'children']

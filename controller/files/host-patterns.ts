@@ -1,7 +1,7 @@
 import { messageOf, NodemendError } from '#lib/errors.ts'
 import { compileGlob } from '#lib/glob.ts'
 import { compilePythonRegex } from '#lib/python-regex.ts'
-import { readTextFile } from '../files/text.ts'
+import { readTextFile } from './text.ts'
 import { parseAddress } from './host-names.ts'
 
 const SUBSCRIPT = /^(.+)\[(?:(-?\d+)|(\d+)[:-](\d*))\]$/
