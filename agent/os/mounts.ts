@@ -5,7 +5,7 @@ import type { Files } from '../api/host.ts'
 import type { Disk } from './disk.ts'
 import { isWithin } from './files.ts'
 
-const MOUNTINFO = '/proc/self/mountinfo'
+export const MOUNTINFO = '/proc/self/mountinfo'
 
 export interface Mount {
   id: string
@@ -26,10 +26,10 @@ export function mountsBelow(files: Files, path: string): string[] {
 
 /**
  * Device numbers would miss a bind mount from the same file system. The table is this machine's own, so that it also
- * guards what is mounted inside nodemend_root.
+ * guards what is mounted inside nodemend_root. A live host's `files` show what a preview would have unmounted.
  */
-export function refuseMounts(disk: Disk, path: string, verb: string): void {
-  const table = readIfThere(MOUNTINFO)
+export function refuseMounts(disk: Disk, path: string, verb: string, files?: Files): void {
+  const table = files ? files.readText(MOUNTINFO) : readIfThere(MOUNTINFO)
   if (table === undefined && process.platform === 'linux' && disk.info(path)?.type === 'directory') {
     throw new NodemendError('mount-in-the-way', `will not ${verb} ${path}: without /proc its mounts cannot be seen`, {
       hint: 'Mount /proc.',

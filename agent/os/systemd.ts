@@ -1,12 +1,20 @@
 import { NodemendError } from '#lib/errors.ts'
+import type { Command } from '#protocol/change.ts'
 import type { Host } from '../api/host.ts'
 import { askSystemd } from './systemd-socket.ts'
 
 const STATES = ['LoadState', 'ActiveState', 'UnitFileState']
 
+/** A user's manager is found through a variable that sudo does not set. */
+export function systemctl({ environment, user }: Host, words: string[], flags: string[] = []): Command {
+  const XDG_RUNTIME_DIR = environment.XDG_RUNTIME_DIR ?? `/run/user/${user.uid}`
+  return { argv: ['systemctl', ...flags, ...words], env: flags.includes('--user') ? { XDG_RUNTIME_DIR } : undefined }
+}
+
 /** A unit's properties. One that does not exist has `LoadState: not-found`. */
-export async function showUnit(host: Host, name: string): Promise<Record<string, string>> {
-  const { rc, stdout, stderr } = await host.query(['systemctl', 'show', '--', name])
+export async function showUnit(host: Host, name: string, flags?: string[]): Promise<Record<string, string>> {
+  const { argv, env } = systemctl(host, ['show', '--', name], flags)
+  const { rc, stdout, stderr } = await host.query(argv, { env })
   if (rc !== 0) throw new NodemendError('task-failed', `systemctl show ${name} failed: ${stderr.trim()}`)
   return Object.fromEntries([...stdout.matchAll(/^(\w+)=(.*)$/gm)].map((match) => [match[1]!, match[2]!]))
 }
