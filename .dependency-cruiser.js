@@ -5,7 +5,7 @@ const LAYERS = {
   '': 'bin checks modules agent|controller protocol lib',
   'agent/': 'rpc journal cluster-changes changes clients kubeadm os api formats',
   'controller/':
-    'cli schedule server report drift topology doctor rollback run backups store agents transport playbook inventory template files secrets model',
+    'cli schedule server report drift topology doctor rollback run backups store agents transport playbook python inventory template files secrets model',
   'modules/': 'kubeadm builtin',
 }
 

@@ -52,6 +52,8 @@ export interface Traits {
   cluster?: boolean
   /** It runs the user's own command line or HTTP request, so a preview cannot tell what it would do. */
   runs?: 'command' | 'request'
+  /** It is no native module: its own code, from library/, a collection or ansible-core, runs on the host. */
+  ownCode?: boolean
   /** What it does with the file that it names. To render is to write it from the template `src`. */
   file?: 'reads' | 'writes' | 'renders'
   /** It defines variables: those that its arguments name, those of a file, or through the inventory. */
