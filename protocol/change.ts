@@ -153,8 +153,15 @@ export interface Command {
   interruptible?: boolean
 }
 
-/** Its outcome is a CommandOutcome. */
-interface RunCommand extends Command {
+export type FileChange = WriteFile | MakeDirectory | SetAttributes | MakeLink | RemovePath
+
+interface Assuming {
+  /** What the program does to files by itself. Later tasks of a preview see these changes; they are never applied. */
+  assumes?: FileChange[]
+}
+
+/** Its outcome is a CommandOutcome. Its diff is that of the first change that it assumes. */
+interface RunCommand extends Command, Assuming {
   kind: 'command'
   /** A user's own command: a preview cannot tell whether it would change anything. */
   opaque?: boolean
@@ -162,8 +169,11 @@ interface RunCommand extends Command {
   anyStatus?: boolean
   /** Safe to run again when it is not known whether it ran. */
   repeatable?: boolean
-  /** The command that undoes it, or `nothing` if it leaves nothing to undo. Without this it is irreversible. */
-  undo?: Command | 'nothing'
+  /**
+   * The command that undoes it, `nothing` if it leaves nothing to undo, or `files` if it is enough to put back the files
+   * that it `assumes`. Without this it is irreversible.
+   */
+  undo?: Command | 'nothing' | 'files'
   /** A read-only command that exits 0 while the effect is in place; `undo` runs only then. */
   inEffect?: string[]
   /** A read-only command that must exit 0 for this one to run. */

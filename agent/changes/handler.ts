@@ -32,7 +32,9 @@ export interface ChangeHandler<C extends Change = Change> {
    * The things that it touches, each under a stable name, and their present state as JSON. Recorded before and after,
    * so that a rollback can tell whether someone has changed them since.
    */
-  observe?(change: C, host: Host): Observed | Promise<Observed>
+  observe?(change: C, host: Host): Observed | Promise<Observed> | undefined
+  /** A program does the work, and may fail at any point, so what a failure has left is observed as well. */
+  failsHalfway?: boolean
   /** Whether an observed state is this change's doing. Asked only when it failed or was cut short. */
   explains?(change: C, state: unknown): boolean
   /** Whether what is now in its place was made by someone else. `outcome` is what `apply` gave, if it got that far. */

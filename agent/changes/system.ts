@@ -5,6 +5,7 @@ import type { Host } from '../api/host.ts'
 import { mountsBelow } from '../os/mounts.ts'
 import { showUnit } from '../os/systemd.ts'
 import { sendHttp, withoutQuery } from '../os/web.ts'
+import * as assumed from './assumed.ts'
 import type { ChangeHandler } from './handler.ts'
 
 type Unit = ChangeOf<'unit'>
@@ -48,10 +49,16 @@ export const unit: ChangeHandler<Unit> = {
 export const command: ChangeHandler<ChangeOf<'command'>> = {
   live: true,
   summary: (change) => `run ${lineOf(change)}`,
-  irreversible: ({ undo }) => !undo,
+  diff: ({ assumes }, host) => assumed.diff(assumes, host),
+  irreversible: ({ undo, assumes }, host) => (undo === 'files' ? assumed.irreversible(assumes, host) : !undo),
+  observe: ({ undo, assumes }, host) => (undo === 'files' ? assumed.observe(assumes, host) : undefined),
+  failsHalfway: true,
+  explains: () => true,
+  preview: ({ assumes }, overlay, host) => assumed.preview(assumes, overlay, host),
   undo: {
-    inverse({ undo, inEffect }) {
+    inverse({ undo, inEffect, assumes }, host, saver) {
       if (!undo) return null
+      if (undo === 'files') return assumed.inverse(assumes, host, saver)
       return undo === 'nothing' ? [] : [{ kind: 'command', ...undo, onlyIf: inEffect, repeatable: true }]
     },
   },

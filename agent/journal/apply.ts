@@ -1,6 +1,6 @@
 import { sha256 } from '#lib/data.ts'
 import { toErrorData } from '#lib/errors.ts'
-import type { Change, ChangeReport } from '#protocol/change.ts'
+import type { Change, ChangeReport, FileChange } from '#protocol/change.ts'
 import { contentOf } from '../changes/files.ts'
 import { withoutQuery } from '../os/web.ts'
 import type { WritableHost } from '../os/writable-host.ts'
@@ -47,7 +47,8 @@ export async function applyChange(
   try {
     value = await kind.apply(change, host)
   } catch (error) {
-    journal.conclude(id, { error: toErrorData(error) })
+    const after = kind.failsHalfway && !host.signal.aborted ? await kind.observe?.(change, host) : undefined
+    journal.conclude(id, { error: toErrorData(error), after })
     throw error
   }
   journal.conclude(id, { value, after: await kind.observe?.(change, host) })
@@ -72,7 +73,8 @@ async function prepareUndo(
   return { inverse: inverse?.map((step) => (change.secret ? { ...step, secret: true } : step)) }
 }
 
-function withoutBulk(change: Change): Change {
+function withoutBulk(whole: Change): Change {
+  const change = 'assumes' in whole ? { ...whole, assumes: whole.assumes?.map(withoutBulk) as FileChange[] } : whole
   if (change.kind === 'write') return { ...change, content: { saved: contentOf(change).sha256 } }
   if (change.kind === 'etcd-restore') return { ...change, snapshot: undefined }
   if (change.kind === 'http') {

@@ -3,7 +3,7 @@ import { isDict, type Dict } from '#lib/data.ts'
 import { NodemendError, type ErrorCode, type ErrorData } from '#lib/errors.ts'
 import { dictOf, either, isFlag, isNumber, isText, isTexts, listOf, oneOf, optional, shape } from '#lib/shape.ts'
 import type { Guard } from '#lib/shape.ts'
-import type { Change, ChangeOf, ChangeReport } from '#protocol/change.ts'
+import type { Change, ChangeOf, ChangeReport, FileChange } from '#protocol/change.ts'
 import type { Step, TaskReply } from '#protocol/messages.ts'
 import type { Observed } from '../changes/handler.ts'
 
@@ -56,6 +56,8 @@ const isNewCluster = shape({
   revision: isNumber,
 })
 
+const assumes = optional(listOf((value): value is FileChange => isFileChange(value)))
+
 const CHANGES: { [Kind in Change['kind']]: Guard<Fields<ChangeOf<Kind>>> } = {
   write: shape({ ...attributes, content: shape({ saved: isText }), twin: optional(isText) }),
   mkdir: shape({ ...attributes, twin: optional(isText) }),
@@ -68,7 +70,7 @@ const CHANGES: { [Kind in Change['kind']]: Guard<Fields<ChangeOf<Kind>>> } = {
     shape({ action: isUnitAction, name: isText }),
     shape({ action: oneOf('daemon-reload', 'daemon-reexec') }),
   ),
-  command: shape({ argv: isTexts, onlyIf: optional(isTexts) }),
+  command: shape({ argv: isTexts, onlyIf: optional(isTexts), assumes }),
   http: shape({ request: isRequest }),
   'restart-pod': shape({ component: isText }),
   'restart-etcd': shape({ service: isText }),
@@ -97,6 +99,8 @@ const CHANGES: { [Kind in Change['kind']]: Guard<Fields<ChangeOf<Kind>>> } = {
 
 const isKind = (kind: unknown): kind is Change['kind'] => isText(kind) && Object.hasOwn(CHANGES, kind)
 const isChange = (value: unknown): value is Change => isDict(value) && isKind(value.kind) && CHANGES[value.kind](value)
+const isFileChange = (value: unknown): boolean =>
+  isChange(value) && ['write', 'mkdir', 'attributes', 'link', 'remove'].includes(value.kind)
 const isReport = shape({ kind: isKind, summary: isText })
 // Any code passes, since the codes of another version may differ.
 const isErrorData = shape({ code: (code): code is ErrorCode => isText(code), message: isText })
