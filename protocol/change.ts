@@ -80,6 +80,8 @@ interface WriteFile extends Restorable {
   /** A Content is streamed, and verified before it takes the name. `saved` is the hash of a copy in the journal. */
   content: string | Uint8Array | Content | { saved: string }
   replaceLink?: boolean
+  /** Where no rename can replace the file, as on a mount point, it is overwritten. */
+  inPlace?: boolean
   /** It repairs a file that static pods need. A rollback brings back the broken one, so it leaves those pods alone. */
   mends?: boolean
   /** Must accept the new content before it is put in place; `%s` stands for the candidate's path. */
@@ -151,6 +153,8 @@ export interface Command {
   env?: Record<string, string | null>
   /** The user's own, which the user may cut short. A package manager or kubeadm that nodemend starts is never cut. */
   interruptible?: boolean
+  /** The Ansible module that it runs. That is shown in place of the command line, and its output is not streamed. */
+  module?: string
 }
 
 export type FileChange = WriteFile | MakeDirectory | SetAttributes | MakeLink | RemovePath
@@ -198,7 +202,7 @@ export interface HttpRequest {
   method: string
   /** Their names are in lower case. */
   headers: Record<string, string>
-  body?: string
+  body?: string | Uint8Array
   /** The Authorization header to send if the server asks for basic authentication. */
   whenChallenged?: string
   followRedirects: boolean
@@ -210,6 +214,14 @@ export interface HttpRequest {
   caPath?: string
   clientCert?: string
   clientKey?: string
+  /** A Unix socket to connect to, in place of the URL's host. */
+  socketPath?: string
+  /** As OpenSSL lists them. */
+  ciphers?: string
+  /** A gzip response stays as it is. */
+  keepCompressed?: boolean
+  /** Headers that no redirect gets. */
+  unredirected?: string[]
 }
 
 /** A request that does more than read. Its outcome is the response, whatever the status, with the body as text. */
@@ -270,6 +282,8 @@ interface ApiPatch {
   kind: 'api-patch'
   path: string
   edits: FieldEdit[]
+  /** Has the credentials to use in place of admin.conf's, here and below, or is the address of a named cluster. */
+  kubeconfig?: string
   /** Such as `approval`: the object is read from `path` and written below it. */
   subresource?: string
   /** Leaves alone a field that another client was the last to set, even if it holds the expected value. */
@@ -287,7 +301,6 @@ interface ApiCreate {
   kind: 'api-create'
   path: string
   object: Dict
-  /** Has the credentials to use in place of admin.conf's, here and below. */
   kubeconfig?: string
 }
 
@@ -296,6 +309,8 @@ interface ApiDelete {
   path: string
   kubeconfig?: string
   uid?: string
+  /** Kubernetes' DeleteOptions. */
+  options?: Dict
   /** Creating it again would not undo this: a controller replaces it, or more goes with it than the object. */
   undo?: 'nothing' | 'irreversible'
 }

@@ -48,7 +48,7 @@ export const unit: ChangeHandler<Unit> = {
 
 export const command: ChangeHandler<ChangeOf<'command'>> = {
   live: true,
-  summary: (change) => `run ${lineOf(change)}`,
+  summary: (change) => (change.module ? `run the module ${change.module}` : `run ${lineOf(change)}`),
   diff: ({ assumes }, host) => assumed.diff(assumes, host),
   irreversible: ({ undo, assumes }, host) => (undo === 'files' ? assumed.irreversible(assumes, host) : !undo),
   observe: ({ undo, assumes }, host) => (undo === 'files' ? assumed.observe(assumes, host) : undefined),
