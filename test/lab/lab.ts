@@ -55,6 +55,18 @@ export function anyLab(): Promise<Record<string, string>> {
   return ensureLab(runningKind() ?? 'single')
 }
 
+/** Reuses the running lab if it is a fleet of at least that size. */
+export async function ensureFleet(size: number): Promise<void> {
+  if (!runningKind() && existsSync(inventory) && (await tryOn(`h${size}`, 'true')).status === 0) return
+  await lab(['down'])
+  await lab(['fleet', String(size)])
+}
+
+/** Wipes a host of the fleet, boots it, and installs these packages from the lab's repository. */
+export async function renew(host: string, packages: string[] = []): Promise<void> {
+  await lab(['renew', host, ...packages])
+}
+
 export function spoilLab(): void {
   writeFileSync(SPOILED, '')
 }

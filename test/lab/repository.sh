@@ -1,0 +1,48 @@
+# The signed apt repository of Debian's packages, and the server that offers it on the lab's network. Part of 'lab'.
+
+lab_gpg() { gpg --quiet --batch --homedir "$LAB/signing" "$@"; }
+
+signing_key() {
+  [[ -s $LAB/signing/key.asc ]] && return
+  install -d -m 700 "$LAB/signing"
+  lab_gpg --passphrase '' --quick-generate-key 'The lab <lab@lab.local>' rsa3072 sign never
+  lab_gpg --armor --export > "$LAB/signing/key.asc"
+}
+
+# sign_release FOLDER [FIELD...] writes the InRelease that vouches for each file named Packages below the folder.
+sign_release() (
+  local file
+  signing_key; cd "$1"
+  {
+    printf '%s\n' "${@:2}" "Date: $(date -Ru)" SHA256:
+    for file in $(find . -name Packages -printf '%P\n'); do echo " $(sha256sum < "$file" | cut -c -64) $(stat -c %s "$file") $file"; done
+  } | lab_gpg --clearsign > InRelease
+  gpgconf --homedir "$LAB/signing" --kill gpg-agent
+)
+
+# The packages of served.txt with their dependencies. Named by that list, as the image is by its recipe.
+build_debian() {
+  DEBS=$LAB/debs-$(digest < "$HERE/served.txt")
+  [[ -d $DEBS ]] && return
+  rm -rf "$DEBS.part"; mkdir -p "$DEBS.part"
+  mmdebstrap --quiet --variant=extract "--include=$(paste -sd, "$HERE/served.txt")" \
+    --extract-hook="cp \"\$1\"/var/cache/apt/archives/*.deb $DEBS.part" bookworm /dev/null
+  (cd "$DEBS.part"; dpkg-scanpackages . > Packages 2>/dev/null)
+  sign_release "$DEBS.part" 'Origin: lab'; mv "$DEBS.part" "$DEBS"
+}
+
+# offer PATH URL makes a file or folder what the server answers at a URL, which is written without its scheme.
+offer() { mkdir -p "$(dirname "$RUN/www/$2")"; ln -sfn "$1" "$RUN/www/$2"; }
+
+serve_debian() {
+  build_debian; offer "$DEBS" "$NET.1/debian"
+  [[ -e $RUN/server.pid ]] && return
+  hub setsid -f node "$HERE/server.js" "$RUN" </dev/null >"$RUN/server.log" 2>&1
+  retry 10 test -s "$RUN/server.pid"
+}
+
+stop_serving() {
+  local pid
+  if pid=$(cat "$RUN/server.pid" 2>/dev/null) && grep -qs server.js "/proc/$pid/cmdline"; then kill "$pid"; fi
+  rm -f "$RUN/server.pid"
+}
