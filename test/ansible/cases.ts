@@ -13,8 +13,17 @@ export function loadCases() {
     const settings = load(/^# case: (.*)/m.exec(text)?.[1] ?? '{}')
     const name = file.replace(/\.yml$/, '')
     const recording = new URL(`fixtures/${name}.json`, import.meta.url)
-    return { name, file, recording, hosts: 1, ...settings, text: settings.twins ? withTwins(text) : text }
+    const implied = (settings.packages || settings.ansible) && { real_host: true, packages: [] }
+    return { name, file, recording, hosts: 1, ...implied, ...settings, text: settings.twins ? withTwins(text) : text }
   })
+}
+
+/** The cases with these names or, without names, those that `isUsual` takes. */
+export function chooseCases(names, isUsual) {
+  const cases = loadCases()
+  const unknown = names.find((word) => !cases.some(({ name }) => name === word))
+  if (unknown) throw new Error(`There is no case ${unknown}.`)
+  return cases.filter(names.length > 0 ? ({ name }) => names.includes(name) : isUsual)
 }
 
 /** Done on the text, since loading and dumping would change how values such as 0644 are written. */

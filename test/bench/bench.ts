@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs'
 import { cpus, totalmem } from 'node:os'
 import { join, resolve } from 'node:path'
 import { whatIsLacking } from '../lab/machine.ts'
-import { installAnsible, runAnsible, WITH_MITOGEN } from './ansible.ts'
+import { installMitogen, runAnsible, WITH_MITOGEN } from './ansible.ts'
 import { converge, fleetOf, onLab, runUnchanged, sshFloor, startFleet, stopFleet, TASKS, type Fleet } from './fleet.ts'
 import { latency } from './latency.ts'
 import { atLeast, atMost, describe, GNU_TIME, measure, medians, mediansAround, megabytesOf } from './measure.ts'
@@ -39,7 +39,7 @@ const lacking = [
   ...(needsLab ? whatIsLacking() : []),
 ]
 if (lacking.length > 0) stop(`The benchmark cannot run on this machine. It lacks: ${lacking.join('; ')}.`)
-if (chosen.includes('ansible') || chosen.includes('mitogen')) installAnsible()
+if (chosen.includes('ansible') || chosen.includes('mitogen')) installMitogen()
 process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143))
 if (needsLab) process.on('exit', stopFleet)
 

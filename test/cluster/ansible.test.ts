@@ -5,7 +5,8 @@ import t from 'tap'
 import { BOOT_ID_PATH } from '#modules/builtin/system/boot-id.ts'
 import { loadCases } from '../ansible/cases.ts'
 import { compareWithAnsible } from '../ansible/compare.ts'
-import { anyLab, controllerEnv, inLab, kubectl, nodemend, on, scratch, until, writeInventory } from '../lab/lab.ts'
+import { labSite } from '../ansible/lab-site.ts'
+import { anyLab, kubectl, nodemend, on, scratch, until, writeInventory } from '../lab/lab.ts'
 
 const BASELINE = fileURLToPath(new URL('../bench/node-baseline.yml', import.meta.url))
 
@@ -58,12 +59,12 @@ await t.test('resuming a reboot that timed out does not reboot again', async (t)
   t.equal(await bootId(), second)
 })
 
-// `npm test` has the other cases. Words on the command line choose among all, when this file is run by itself.
+// `npm test` and ansible-renewed have the other cases. Words on the command line choose, when this file is run by itself.
 const chosen = process.argv.slice(2)
-const site = { inventory, prefix: inLab, address: '10.213.0.1', env: controllerEnv }
+const site = labSite(inventory)
 for (const testCase of loadCases()) {
   const wanted = chosen.length > 0 ? chosen.some((word) => testCase.name.includes(word)) : testCase.real_host
-  if (wanted) await t.test(testCase.name, (t) => compareWithAnsible(t, testCase, site))
+  if (wanted && !testCase.packages) await t.test(testCase.name, (t) => compareWithAnsible(t, testCase, site))
 }
 
 // Workers were rebooted, and the next test file wants a healthy cluster.

@@ -44,6 +44,7 @@ const FILES: { name: string; long?: boolean }[] = [
   { name: 'healthy', long: true },
   { name: 'renew-ca', long: true },
   { name: 'renew-ca-spray', long: true },
+  { name: 'ansible-renewed', long: true },
 ]
 const SECONDS_A_FILE = 1800
 
