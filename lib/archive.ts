@@ -8,6 +8,8 @@ export interface ArchiveEntry {
   name: string
   type: 'file' | 'directory' | 'link' | 'hard' | 'other'
   mode?: number
+  /** Seconds since 1970. */
+  modified: number
   owner?: { uid: number; gid: number; user: string; group: string }
   /** Of a symlink, or the name of the entry that a hard link shares its content with. */
   target: string

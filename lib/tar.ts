@@ -53,6 +53,7 @@ function entryOf(header: Buffer, flag: string, extended: Map<string, string>): O
     name,
     type: type === 'file' && name.endsWith('/') ? 'directory' : type,
     mode: numberAt(header, 100, 8) & 0o7777,
+    modified: Math.floor(Number(extended.get('mtime') ?? parseInt(textAt(header, 136, 12), 8))) || 0,
     owner: {
       uid: wholeNumber(Number(extended.get('uid') ?? numberAt(header, 108, 8))),
       gid: wholeNumber(Number(extended.get('gid') ?? numberAt(header, 116, 8))),

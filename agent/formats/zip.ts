@@ -42,9 +42,17 @@ function entryOf(record: Buffer, bytes: Buffer): ArchiveEntry {
   const name = isUnix ? spelled : spelled.replaceAll('\\', '/')
   const unixMode = isUnix ? record.readUInt16LE(40) : 0
   const content = contentOf(name, record, bytes)
-  if ((unixMode & 0o170000) === 0o120000) return { name, type: 'link', target: content.toString(), content }
+  const entry = { name, content, modified: timeOf(record) }
+  if ((unixMode & 0o170000) === 0o120000) return { ...entry, type: 'link', target: content.toString() }
   const type = name.endsWith('/') ? 'directory' : 'file'
-  return { name, type, mode: unixMode ? unixMode & 0o777 : undefined, target: '', content }
+  return { ...entry, type, mode: unixMode ? unixMode & 0o777 : undefined, target: '' }
+}
+
+/** A local time, in the bit fields of MS-DOS. */
+function timeOf(record: Buffer): number {
+  const [time, date] = [record.readUInt16LE(12), record.readUInt16LE(14)]
+  const day = [1980 + (date >> 9), ((date >> 5) & 15) - 1, date & 31] as const
+  return new Date(...day, time >> 11, (time >> 5) & 63, (time & 31) * 2).getTime() / 1000
 }
 
 function contentOf(name: string, record: Buffer, bytes: Buffer): Buffer {

@@ -1,9 +1,9 @@
 import * as fs from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { orUndefined, sha256 } from '#lib/data.ts'
-import { errnoOf } from '#lib/errors.ts'
+import { errnoOf, failure } from '#lib/errors.ts'
 import { fromDescriptor, type OpenFile } from '#lib/open-file.ts'
-import { filePieces, type Pieces } from '#lib/pieces.ts'
+import { collect, filePieces, verified, type Content, type Pieces } from '#lib/pieces.ts'
 import { syncPath } from '#lib/stored.ts'
 import type { Attributes, ChangeOf } from '#protocol/change.ts'
 import type { FileInfo } from '../api/host.ts'
@@ -90,6 +90,27 @@ export class Disk implements Tree {
     syncPath(dirname(this.locate(path)))
   }
 
+  /** The last resort of a write whose draft could not be made or put in place. Any other `error` is thrown again. */
+  async overwrite(path: string, content: Content, write: ChangeOf<'write'>, error: unknown): Promise<void> {
+    const errno = errnoOf(error) ?? ''
+    // Without a draft, nothing has been validated.
+    const isShut = ['EACCES', 'EPERM', 'EROFS'].includes(errno) && !write.validate
+    if (!('inPlace' in write) || this.info(path)?.type !== 'file' || (errno !== 'EBUSY' && !isShut))
+      throw explained(path, error)
+    const bytes = await collect(verified(content))
+    const real = this.locate(path)
+    const fd = this.#act(() => fs.openSync(real, fs.constants.O_WRONLY | fs.constants.O_NOFOLLOW))
+    try {
+      // First, so that private content is never open to others. The file is cut last, so that it is never empty.
+      this.setAttributes(path, write)
+      fs.writeFileSync(fd, bytes)
+      fs.ftruncateSync(fd, bytes.length)
+      fs.fsyncSync(fd)
+    } finally {
+      fs.closeSync(fd)
+    }
+  }
+
   /** A path's draft always has the same name, so that what a killed run left is cleared by the next. */
   discardDraft(path: string): void {
     this.#act(() => fs.rmSync(this.locate(draftOf(path)), { force: true }))
@@ -156,6 +177,17 @@ export class Disk implements Tree {
 
 export function draftOf(path: string): string {
   return `${dirname(path).replace(/\/$/, '')}/.nodemend-${sha256(basename(path)).slice(0, 12)}.tmp`
+}
+
+function explained(path: string, error: unknown): unknown {
+  if ((error as NodeJS.ErrnoException).syscall !== 'rename') return error
+  if (errnoOf(error) === 'EBUSY')
+    return failure(`cannot replace ${path}: it is a mount point`, 'Set `unsafe_writes: true` to overwrite it in place.')
+  if (errnoOf(error) !== 'EPERM') return error
+  return failure(
+    `cannot replace ${path}: it is not permitted`,
+    'If `lsattr` shows the flag i, set `attributes: -i` first.',
+  )
 }
 
 function setAttributes(real: string, { mode, uid, gid }: Attributes): void {

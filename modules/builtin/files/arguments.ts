@@ -1,9 +1,44 @@
-import { defaulted, flag, mapping, mode, oneOf, optional, path, required, text } from '#protocol/spec.ts'
+import { findEncoding } from '#lib/encodings.ts'
+import { argType, flag, mapping, mode, oneOf, path, text, toFlag } from '#protocol/argument-types.ts'
+import { defaulted, optional, required } from '#protocol/spec.ts'
+
+function matching(name: string, pattern: RegExp) {
+  return argType(name, (value) => (typeof value === 'string' && pattern.test(value) ? value : undefined))
+}
+
+const labelPart = matching('a name such as etc_t, or _default', /^[\w.-]*$/)
+
+/** A flag of Ansible's that can only be off. */
+export function never(reason: string) {
+  return argType(`false, ${reason}`, (value) => (toFlag(value) === false ? false : undefined))
+}
+
+export const encoding = argType('an encoding such as utf-8, utf-16 or latin-1', (value) =>
+  typeof value === 'string' && findEncoding(value) ? value : undefined,
+)
 
 export const ownership = {
   mode: optional(mode, 'The permissions, in octal or as chmod writes them. Without it an existing file keeps its own.'),
   owner: optional(text, 'The owner, by name or number.'),
   group: optional(text, 'The group, by name or number.'),
+}
+
+/** What every module that writes a file takes. */
+export const fileSettings = {
+  ...ownership,
+  attributes: optional(
+    matching('flags of chattr, such as +i', /^[-+=]?[aAcCdDeFijmPsStTux]*$/),
+    'Flags of `chattr` to add (`+i`), to remove (`-i`), or to be the only ones.',
+    ['attr'],
+  ),
+  seuser: optional(
+    labelPart,
+    "The user of the SELinux label, or `_default` for the policy's. It needs SELinux to be on.",
+  ),
+  serole: optional(labelPart, 'Its role.'),
+  setype: optional(labelPart, 'Its type.'),
+  selevel: optional(matching('a level such as s0, or _default', /^[\w.,:-]*$/), 'Its level.'),
+  unsafe_writes: defaulted(flag, false, 'Overwrite a file that cannot be replaced in one step, such as a mount point.'),
 }
 
 export const backup = defaulted(
@@ -47,7 +82,7 @@ export const placing = {
   follow: defaulted(flag, false, 'Write through a symlink at `dest`, instead of replacing it.'),
   backup,
   validate,
-  ...ownership,
+  ...fileSettings,
   mode: optional(mode, 'The permissions, or `preserve` for those of the source.'),
   directory_mode: optional(mode, 'The permissions of the folders that are copied or made.'),
 }

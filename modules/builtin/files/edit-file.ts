@@ -3,6 +3,7 @@ import type { Host } from '#agent/api/host.ts'
 import { entryPath } from '#agent/os/files.ts'
 import { failure } from '#lib/errors.ts'
 import { attributeChanges, makeFolders, wantedBy, type Ownership } from './attributes.ts'
+import { withMarks, type Marks } from './marks.ts'
 import { expandPath } from './paths.ts'
 import { writeFile, type Written } from './write-file.ts'
 
@@ -25,12 +26,12 @@ export async function saveEdit(
   host: Host,
   before: Editable,
   after: { text: string; action: string },
-  args: Ownership & { backup: boolean; validate?: string; follow?: boolean },
+  args: Ownership & Marks & { backup: boolean; validate?: string; follow?: boolean; unsafe_writes?: boolean },
 ): Promise<Written & { msg: string }> {
   const wanted = await wantedBy(args, host)
   const real = host.files.realpath(before.path)
   const present = host.files.stat(real)
-  const adjustments = present ? attributeChanges(real, present, wanted) : []
+  const adjustments = present ? await withMarks(host, args, [real], attributeChanges(real, present, wanted)) : []
   const adjusted = adjustments.length > 0 || (!present && Object.values(wanted).some((value) => value !== undefined))
   const notes = adjusted ? ['ownership or permissions changed'] : []
   if (after.text === before.text) return { changes: adjustments, msg: notes.join('') }
@@ -38,5 +39,9 @@ export async function saveEdit(
   const path = args.follow === false ? entryPath(host.files, before.path) : real
   const { changes, backupFile } = writeFile(host, path, after.text, { ...args, wanted })
   const msg = [after.action, ...notes].join(' and ')
-  return { changes: [...makeFolders(host, dirname(path)), ...changes], backupFile, msg }
+  return {
+    changes: [...makeFolders(host, dirname(path)), ...(await withMarks(host, args, [path], changes))],
+    backupFile,
+    msg,
+  }
 }

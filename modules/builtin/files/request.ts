@@ -4,10 +4,11 @@ import type { Host } from '#agent/api/host.ts'
 import { entryPath } from '#agent/os/files.ts'
 import { authorizationIn, basicAuthorization, sendHttp, withoutQuery, type HttpResponse } from '#agent/os/web.ts'
 import { badArguments, failure } from '#lib/errors.ts'
-import type { HttpRequest } from '#protocol/change.ts'
+import type { Change, HttpRequest } from '#protocol/change.ts'
 import type { PlannerArgs, Spec } from '#protocol/spec.ts'
 import type { httpArguments } from './arguments.ts'
 import { attributeChanges, requireFolder } from './attributes.ts'
+import { withMarks, type Marks } from './marks.ts'
 import { readFile } from './paths.ts'
 import { writeFile, type Writing, type Written } from './write-file.ts'
 
@@ -80,18 +81,25 @@ function decodePercent(path: string): string {
 }
 
 /** `given` is a file, or a folder to put it in. */
-export function saveResponse(
+export async function saveResponse(
   host: Host,
   given: string,
   response: HttpResponse,
-  options: Writing,
-): Written & { dest: string; old?: Buffer } {
+  options: Writing & Marks,
+): Promise<Written & { dest: string; old?: Buffer }> {
   const intoFolder = given.endsWith('/') || host.files.stat(given)?.type === 'directory'
   const dest = intoFolder ? join(given, fileNameOf(response)) : given
   requireFolder(host, dirname(entryPath(host.files, dest)))
   const present = host.files.stat(dest)
   const old = present && readFile(host, dest)
-  if (!old?.equals(response.body))
-    return { ...writeFile(host, entryPath(host.files, dest), response.body, options), dest, old }
-  return { changes: attributeChanges(host.files.realpath(dest), present!, options.wanted), dest, old }
+  if (old?.equals(response.body)) return { changes: await keepFile(host, dest, options), dest, old }
+  const path = entryPath(host.files, dest)
+  const { changes, backupFile } = writeFile(host, path, response.body, options)
+  return { changes: await withMarks(host, options, [path], changes), backupFile, dest, old }
+}
+
+/** For a file that already has the right content. */
+export function keepFile(host: Host, dest: string, options: Writing & Marks): Promise<Change[]> {
+  const path = host.files.realpath(dest)
+  return withMarks(host, options, [path], attributeChanges(path, host.files.stat(path)!, options.wanted))
 }

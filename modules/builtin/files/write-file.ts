@@ -15,6 +15,7 @@ export interface Writing {
   backup?: boolean
   validate?: string
   secret?: boolean
+  unsafe_writes?: boolean
   /** For the backup of a file that is too large for memory. */
   old?: Content
 }
@@ -34,6 +35,7 @@ export function writeFile(host: Host, path: string, content: string | Uint8Array
     replaceLink: present?.type === 'link',
     validate: options.validate ? validatorOf(options.validate) : undefined,
     secret: options.secret,
+    ...(options.unsafe_writes && { inPlace: true }),
     ...attributesFor(options.wanted, present?.type === 'file' ? present : { type: 'file' }),
   }
   const old = options.backup ? host.files.stat(path) : undefined

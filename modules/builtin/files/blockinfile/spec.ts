@@ -1,5 +1,14 @@
 import { defaulted, defineSpec, flag, text } from '#protocol/spec.ts'
-import { backup, BACKUP_FILE, create, fileToEdit, insertPosition, ownership, presence, validate } from '../arguments.ts'
+import {
+  backup,
+  BACKUP_FILE,
+  create,
+  fileSettings,
+  fileToEdit,
+  insertPosition,
+  presence,
+  validate,
+} from '../arguments.ts'
 
 export const blockinfile = defineSpec({
   name: 'blockinfile',
@@ -17,7 +26,7 @@ export const blockinfile = defineSpec({
     create,
     backup,
     validate,
-    ...ownership,
+    ...fileSettings,
   },
   returns: { msg: 'What was done.', backup_file: BACKUP_FILE },
   file: 'writes',

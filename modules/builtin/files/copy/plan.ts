@@ -6,6 +6,7 @@ import { badArguments, failure } from '#lib/errors.ts'
 import { hashContent, hashPieces, WINDOW, type Content } from '#lib/pieces.ts'
 import { attributeChanges, attributesFor, makeFolders, requireFolder, wantedBy, type Wanted } from '../attributes.ts'
 import { digest, pathFacts } from '../describe.ts'
+import { withMarks } from '../marks.ts'
 import { expandPath, readFile, readPieces } from '../paths.ts'
 import { writeFile, type Written } from '../write-file.ts'
 import { offerFromHost, type Source } from './source.ts'
@@ -22,6 +23,8 @@ interface Copying {
   source: Source
   /** For the folders that are made. */
   folders: Wanted
+  /** The paths that have been dealt with. */
+  placed: string[]
 }
 
 export const copy: Planner<typeof specs.copy> = async (args, host) => {
@@ -29,9 +32,11 @@ export const copy: Planner<typeof specs.copy> = async (args, host) => {
     ? { offer: args.offer, load: host.body, stream: host.stream }
     : await offerFromHost(host, args)
   const { offer } = source
-  const copying = { args, host, source, folders: await wantedBy({ ...args, mode: args.directory_mode }, host) }
+  const folders = await wantedBy({ ...args, mode: args.directory_mode }, host)
+  const copying: Copying = { args, host, source, folders, placed: [] }
   const dest = expandPath(host, args.dest)
-  return offer.type === 'file' ? copyFile(copying, offer, dest) : copyFolder(copying, offer, dest)
+  const plan = await (offer.type === 'file' ? copyFile(copying, offer, dest) : copyFolder(copying, offer, dest))
+  return { ...plan, changes: await withMarks(host, args, copying.placed, plan.changes ?? []) }
 }
 
 async function copyFile(copying: Copying, offer: FileOffer, given: string): Promise<Plan> {
@@ -83,6 +88,7 @@ async function placeTree(copying: Copying, offer: Offer, path: string, isTop = f
   const wanted = { ...folders, mode: topMode ?? folders.mode ?? inherited }
   const real = host.files.realpath(path)
   const changes: Change[] = []
+  if (offer.name || !args.offer) copying.placed.push(real)
   if (!present) changes.push({ kind: 'mkdir', path: real, ...attributesFor(wanted, { type: 'directory' }) })
   else if (offer.name || !args.offer) changes.push(...attributeChanges(real, present, wanted))
   for (const child of offer.children) changes.push(...(await placeTree(copying, child, join(real, child.name))))
@@ -90,11 +96,12 @@ async function placeTree(copying: Copying, offer: Offer, path: string, isTop = f
 }
 
 async function placeFile(
-  { args, host, source, folders }: Copying,
+  { args, host, source, folders, placed }: Copying,
   { body, secret }: FileOffer,
   path: string,
   mode: string | undefined,
 ): Promise<Written & { checksums: () => { sha1: string; md5: string } }> {
+  placed.push(path)
   const wanted = { ...folders, mode }
   const present = host.files.lstat(path)
   const isComparable = present && present.type !== 'link' && (present.type !== 'file' || present.size === body.size)

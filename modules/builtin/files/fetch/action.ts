@@ -9,6 +9,12 @@ import type { ArgsOf } from '#protocol/spec.ts'
 import * as specs from './spec.ts'
 
 export const fetch: Action<typeof specs.fetch> = async (args, context) => {
+  const others = Object.keys(args).filter((name) => !Object.hasOwn(specs.fetch.args, name))
+  const warnings = others.map((name) => `fetch has no argument \`${name}\`, and passes over it as Ansible does`)
+  return { ...(await fetchFile(args, context)), warnings }
+}
+
+const fetchFile: Action<typeof specs.fetch> = async (args, context) => {
   if (context.check) return { result: { skipped: true }, unknown: 'A preview writes nothing on the controller.' }
   const { src } = args
   const dest = destinationOf(args, context)

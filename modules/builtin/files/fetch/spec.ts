@@ -2,7 +2,9 @@ import { defaulted, defineSpec, defineStep, flag, path, required } from '#protoc
 
 export const fetch = defineSpec({
   name: 'fetch',
-  about: 'Brings a file from the host to the controller. A preview skips it, and a rollback leaves the copy.',
+  about:
+    'Brings a file from the host to the controller. A preview skips it, and a rollback leaves the copy. ' +
+    'Other arguments, such as `mode`, have no effect in Ansible either, and get a warning.',
   args: {
     src: required(path, 'The file on the host.'),
     dest: required(path, 'A folder on the controller, relative to the playbook. The file lands in DEST/HOST/SRC.'),
@@ -15,6 +17,7 @@ export const fetch = defineSpec({
     validate_checksum: defaulted(flag, true, "Check what arrived against the host's checksum."),
   },
   returns: { dest: 'The path on the controller.', checksum: 'The SHA-1 of the content.' },
+  open: true,
   skipsPreview: true,
 })
 

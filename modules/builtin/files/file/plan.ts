@@ -6,6 +6,7 @@ import { badArguments, failure } from '#lib/errors.ts'
 import { attributeChanges, attributesFor, makeFolders, requireFolder, wantedBy, type Wanted } from '../attributes.ts'
 import { stateOf, timesOf, withPathFacts } from '../describe.ts'
 import { planHardLink, planSymlink } from '../links.ts'
+import { foldersMadeBy, withMarks } from '../marks.ts'
 import { expandPath } from '../paths.ts'
 import type * as specs from './spec.ts'
 
@@ -32,17 +33,23 @@ export const file: Planner<typeof specs.file> = async (args, host) => {
 
   const settings = { host, wanted: await wantedBy(args, host), follow: args.follow, ...timesAskedFor(args) }
   const real = args.follow ? host.files.realpath(path) : path
+  const marked = (paths: Iterable<string>, changes: Change[]) => withMarks(host, args, paths, changes)
   if (isLink) {
     const link = { path, target: args.src && expandPath(host, args.src), force: args.force }
     const { changes, target, pointsTo } = (state === 'link' ? planSymlink : planHardLink)(host, link)
     if (state === 'hard' || args.follow) changes.push(...adjust(settings, pointsTo))
     else if (changes.length === 0) changes.push(...adjust(settings, path))
     else changes.push(...attributeChanges(path, { type: 'link', uid: host.user.uid }, settings.wanted))
-    return { changes, result: withPathFacts(host, path, { dest: given, src: target }) }
+    const result = withPathFacts(host, path, { dest: given, src: target })
+    return { changes: await marked([state === 'link' && args.follow ? pointsTo : path], changes), result }
   }
-  if (state === 'touch') return { changes: touch(settings, real), result: withPathFacts(host, path, { dest: given }) }
-  const changes = state === 'file' ? ensureFile(settings, real) : ensureFolder(settings, real, args.recurse)
-  return { changes, result: withPathFacts(host, real, { path: found === 'link' ? real : given }) }
+  if (state === 'touch') {
+    return { changes: await marked([real], touch(settings, real)), result: withPathFacts(host, path, { dest: given }) }
+  }
+  const reached = args.recurse ? [...reachableFrom(settings, real)] : [real]
+  const changes = state === 'file' ? ensureFile(settings, real) : ensureFolder(settings, real, reached)
+  const result = withPathFacts(host, real, { path: found === 'link' ? real : given })
+  return { changes: await marked([...reached, ...foldersMadeBy(changes)], changes), result }
 }
 
 function ensureFile(settings: Settings, path: string): Change[] {
@@ -53,12 +60,11 @@ function ensureFile(settings: Settings, path: string): Change[] {
     : failure(`${path} is a ${state}, not a file.`, `Set \`state: ${state}\`, or remove it first.`)
 }
 
-function ensureFolder(settings: Settings, path: string, recurse: boolean): Change[] {
+function ensureFolder(settings: Settings, path: string, reached: string[]): Change[] {
   const state = stateOf(settings.host.files.lstat(path))
   if (state === 'absent') return [...makeFolders(settings.host, path, settings.wanted), ...setTimes(settings, path)]
   if (state !== 'directory') throw failure(`${path} exists and is not a folder.`, 'Remove it first.')
-  if (!recurse) return adjust(settings, path)
-  return [...reachableFrom(settings, path)].flatMap((each) => adjust(settings, each))
+  return reached.flatMap((each) => adjust(settings, each))
 }
 
 function touch(settings: Settings, path: string): Change[] {

@@ -1,5 +1,5 @@
 import { defaulted, defineSpec, flag, oneOf, optional, path, required, text } from '#protocol/spec.ts'
-import { ownership, PATH_FACTS } from '../arguments.ts'
+import { fileSettings, PATH_FACTS } from '../arguments.ts'
 
 const TIME_FORMAT = '%Y%m%d%H%M.%S'
 
@@ -16,7 +16,7 @@ export const file = defineSpec({
     recurse: defaulted(flag, false, 'Set owner, permissions and times on all that the folder holds, too.'),
     force: defaulted(flag, false, 'Link even to a missing target, or in place of a file or empty folder.'),
     follow: defaulted(flag, true, 'Set owner, permissions and times on what a symlink points to.'),
-    ...ownership,
+    ...fileSettings,
     modification_time: optional(text, 'A local time, `now` or `preserve`. The default is `now` for `touch` only.'),
     modification_time_format: defaulted(text, TIME_FORMAT, 'How that is written, with %Y, %m, %d, %H, %M and %S.'),
     access_time: optional(text, 'As `modification_time`.'),

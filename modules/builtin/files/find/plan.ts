@@ -4,6 +4,7 @@ import type { Planner, PlannerArgs } from '#agent/api/plan.ts'
 import { splitLines } from '#agent/formats/lines.ts'
 import { resolveMode } from '#agent/formats/mode.ts'
 import type { Dict } from '#lib/data.ts'
+import { decodeAs } from '#lib/encodings.ts'
 import { badArguments, errnoOf, messageOf } from '#lib/errors.ts'
 import { compileGlob } from '#lib/glob.ts'
 import { compilePythonRegex } from '#lib/python-regex.ts'
@@ -94,7 +95,7 @@ function filterOf(args: Args, host: Host): (path: string, info: FileInfo) => boo
     if (info.type === 'file' && !reaches(info.size, args.size)) return false
     if (typeof mode === 'number' && !(args.exact_mode ? info.mode === mode : info.mode & mode)) return false
     if (!contains || args.file_type !== 'file') return true
-    const text = host.files.readText(path) ?? ''
+    const text = decodeAs(args.encoding ?? 'utf-8', host.files.read(path) ?? Buffer.alloc(0))
     return args.read_whole_file ? contains.test(text) : splitLines(text).some((line) => line.search(contains) === 0)
   }
 }

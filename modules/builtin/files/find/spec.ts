@@ -1,6 +1,6 @@
 import { argType, flag, integer, listOf, mode, oneOf, path, text } from '#protocol/argument-types.ts'
 import { defaulted, defineSpec, optional, required } from '#protocol/spec.ts'
-import { checksumAlgorithm } from '../arguments.ts'
+import { checksumAlgorithm, encoding } from '../arguments.ts'
 
 /** A whole number with an optional unit, in the smallest of the units. */
 function amount(name: string, units: Record<string, number>) {
@@ -22,6 +22,7 @@ export const find = defineSpec({
     file_type: defaulted(oneOf('any', 'directory', 'file', 'link'), 'file', 'The kind of path to list.'),
     contains: optional(text, 'A regular expression that a line of the file must start with.'),
     read_whole_file: defaulted(flag, false, '`contains` may match anywhere in the file.'),
+    encoding: optional(encoding, 'That of the files, for `contains`.'),
     age: optional(
       amount('an age such as 30m or -2d', { s: 1, m: 60, h: 3600, d: 86400, w: 604800 }),
       'At least this old, or if negative at most.',

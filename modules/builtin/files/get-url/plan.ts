@@ -1,27 +1,37 @@
 import type { Host, Plan, Planner, PlannerArgs } from '#agent/api/plan.ts'
 import type { Dict } from '#lib/data.ts'
 import { badArguments, failure } from '#lib/errors.ts'
-import { attributeChanges, wantedBy } from '../attributes.ts'
+import { requireFolder, wantedBy } from '../attributes.ts'
 import { digest, withPathFacts } from '../describe.ts'
 import { expandPath, readFile } from '../paths.ts'
-import { bodyOf, download, fileNameOf, messageFor, saveResponse, whyFailed, withoutCredentials } from '../request.ts'
+import {
+  bodyOf,
+  download,
+  fileNameOf,
+  keepFile,
+  messageFor,
+  saveResponse,
+  whyFailed,
+  withoutCredentials,
+} from '../request.ts'
 import type * as specs from './spec.ts'
 
 export const getUrl: Planner<typeof specs.getUrl> = async (args, host) => {
   const url = withoutCredentials(args.url)
   const given = expandPath(host, args.dest)
-  const wanted = await wantedBy(args, host)
+  const writing = { ...args, wanted: await wantedBy(args, host) }
   const expected = args.checksum ? await expectedChecksum(args.checksum, args, host) : undefined
   const present = host.files.stat(given)
   const mayKeep = present?.type === 'file' && !args.force
-  const keep = (result: Dict): Plan => ({
-    changes: attributeChanges(host.files.realpath(given), present!, wanted),
+  const keep = async (result: Dict): Promise<Plan> => ({
+    changes: await keepFile(host, given, writing),
     result: withPathFacts(host, given, { url, dest: given, ...result }),
   })
   if (mayKeep && expected && digest(expected.algorithm, readFile(host, given)) === expected.digest) {
     return keep({ msg: 'file already exists', elapsed: 0 })
   }
 
+  if (args.tmp_dest) requireFolder(host, expandPath(host, args.tmp_dest))
   const condition = mayKeep && !expected && { 'if-modified-since': new Date(present.modified).toUTCString() }
   const response = await download(args.url, { ...args, headers: { ...args.headers, ...condition } }, host)
   const answer = { status_code: response.status, msg: messageFor(response), elapsed: response.elapsed }
@@ -33,7 +43,7 @@ export const getUrl: Planner<typeof specs.getUrl> = async (args, host) => {
   if (actual !== expected?.digest) {
     throw failure(`The download has the checksum ${actual}, not ${expected?.digest}.`, 'Check the URL and `checksum`.')
   }
-  const { changes, backupFile, dest, old } = saveResponse(host, given, response, { wanted, backup: args.backup })
+  const { changes, backupFile, dest, old } = await saveResponse(host, given, response, writing)
   const checksums = {
     checksum_src: digest('sha1', response.body),
     checksum_dest: old ? digest('sha1', old) : null,

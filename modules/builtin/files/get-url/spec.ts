@@ -1,5 +1,5 @@
 import { defaulted, defineSpec, flag, number, optional, path, required, text } from '#protocol/spec.ts'
-import { backup, BACKUP_FILE, httpArguments, ownership, PATH_FACTS } from '../arguments.ts'
+import { backup, BACKUP_FILE, fileSettings, httpArguments, PATH_FACTS } from '../arguments.ts'
 
 export const getUrl = defineSpec({
   name: 'get_url',
@@ -10,9 +10,10 @@ export const getUrl = defineSpec({
     checksum: optional(text, '`sha256:DIGEST` or `sha256:URL`, or another hash. A file that has it is not downloaded.'),
     force: defaulted(flag, false, 'Download even if the server has nothing newer than the file.'),
     timeout: defaulted(number, 10, 'Seconds that the server may stay silent.'),
+    tmp_dest: optional(path, 'A folder that must exist. The download itself is held in memory.'),
     ...httpArguments,
     backup,
-    ...ownership,
+    ...fileSettings,
   },
   returns: {
     dest: 'The file.',

@@ -1,5 +1,5 @@
 import { defaulted, defineSpec, flag, listOf, optional, path, required, text } from '#protocol/spec.ts'
-import { backup, BACKUP_FILE, create, ownership, presence } from '../arguments.ts'
+import { backup, BACKUP_FILE, create, fileSettings, presence } from '../arguments.ts'
 
 export const iniFile = defineSpec({
   name: 'ini_file',
@@ -19,7 +19,7 @@ export const iniFile = defineSpec({
     create: defaulted(flag, true, create.about),
     follow: defaulted(flag, false, 'Write through a symlink, instead of replacing it.'),
     backup,
-    ...ownership,
+    ...fileSettings,
   },
   returns: { msg: 'What was done.', path: 'The file.', backup_file: BACKUP_FILE },
   file: 'writes',

@@ -1,5 +1,14 @@
 import { defaulted, defineSpec, flag, optional, text } from '#protocol/spec.ts'
-import { backup, BACKUP_FILE, create, fileToEdit, insertPosition, ownership, presence, validate } from '../arguments.ts'
+import {
+  backup,
+  BACKUP_FILE,
+  create,
+  fileSettings,
+  fileToEdit,
+  insertPosition,
+  presence,
+  validate,
+} from '../arguments.ts'
 
 export const lineinfile = defineSpec({
   name: 'lineinfile',
@@ -16,7 +25,7 @@ export const lineinfile = defineSpec({
     create,
     backup,
     validate,
-    ...ownership,
+    ...fileSettings,
   },
   returns: { msg: 'What was done.', found: 'How many lines were removed.', backup: BACKUP_FILE },
   file: 'writes',

@@ -22,6 +22,7 @@ const FLAG_NAMES: Record<string, string> = {
 }
 
 export const stat: Planner<typeof specs.stat> = async (args, host) => {
+  if (!args.path) return { result: { stat: { exists: false } } }
   const path = expandPath(host, args.path)
   const info = args.follow ? host.files.stat(path) : host.files.lstat(path)
   if (!info) return { result: { stat: { exists: false } } }

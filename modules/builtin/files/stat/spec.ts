@@ -1,11 +1,15 @@
+import * as z from 'zod/mini'
 import { defaulted, defineSpec, flag, path, required } from '#protocol/spec.ts'
 import { checksumAlgorithm } from '../arguments.ts'
+
+/** Nothing is at an empty path, and to look there does no harm. */
+const pathOrNothing = { ...path, schema: z.union([z.literal(''), path.schema]) }
 
 export const stat = defineSpec({
   name: 'stat',
   about: 'Registers what is at a path.',
   args: {
-    path: required(path, 'The path to look at.', ['dest', 'name']),
+    path: required(pathOrNothing, 'The path to look at.', ['dest', 'name']),
     follow: defaulted(flag, false, 'Look at what a symlink points to.'),
     get_checksum: defaulted(flag, true, 'Hash the content of a file.'),
     checksum_algorithm: checksumAlgorithm,

@@ -2,7 +2,7 @@ import type { Host, Planner, PlannerArgs } from '#agent/api/plan.ts'
 import { isZip, readZip } from '#agent/formats/zip.ts'
 import { decompress } from '#agent/os/decompress.ts'
 import { LARGEST_UNPACKED, tooLarge, type ArchiveEntry } from '#lib/archive.ts'
-import { badArguments, failure } from '#lib/errors.ts'
+import { failure } from '#lib/errors.ts'
 import { compileGlob } from '#lib/glob.ts'
 import { collect } from '#lib/pieces.ts'
 import { readTar } from '#lib/tar.ts'
@@ -10,6 +10,7 @@ import { requireFolder, wantedBy } from '../attributes.ts'
 import { pathFacts } from '../describe.ts'
 import { expandPath, readPieces } from '../paths.ts'
 import { bodyOf, download, withoutCredentials } from '../request.ts'
+import { parseOptions, type TarOptions } from './options.ts'
 import type * as specs from './spec.ts'
 import { planUnpacking } from './unpack.ts'
 
@@ -18,6 +19,9 @@ type Args = PlannerArgs<typeof specs.unarchive>
 
 export const unarchive: Planner<typeof specs.unarchive> = async (args, host) => {
   const options = parseOptions(args.extra_opts)
+  options.include.push(...args.include)
+  options.exclude.push(...args.exclude)
+  if (args.keep_newer) options.keep = 'newer'
   if (args.creates && host.files.stat(expandPath(host, args.creates))) {
     return { result: { skipped: true, msg: `skipped, since ${args.creates} exists` } }
   }
@@ -25,8 +29,9 @@ export const unarchive: Planner<typeof specs.unarchive> = async (args, host) => 
   requireFolder(host, dest)
   const wanted = await wantedBy(args, host)
   const bytes = await load(args, host)
-  const entries = select(isZip(bytes) ? readZip(bytes) : readTar(await decompress(bytes, host)), args)
-  const changes = await planUnpacking(entries, { ...options, host, wanted, dest: host.files.realpath(dest) })
+  const listed = isZip(bytes) ? readZip(bytes) : readTar(await decompress(bytes, host))
+  const entries = select(listed, options).map((entry) => renamed(entry, options))
+  const changes = await planUnpacking(entries, { ...options, args, host, wanted, dest: host.files.realpath(dest) })
   const files = args.list_files ? entries.map((entry) => entry.name) : undefined
   return {
     changes,
@@ -42,23 +47,14 @@ async function load({ body, src, validate_certs }: Args, host: Host): Promise<Bu
   return collect(readPieces(host, path))
 }
 
-function parseOptions(given: string[]): { strip: number; keepOwners: boolean } {
-  const options = { strip: 0, keepOwners: true }
-  for (const [option, count] of given.join(' ').matchAll(/--strip(?:-components)?[= ](\d+)(?!\S)|\S+/g)) {
-    if (count) options.strip = Number(count)
-    else if (option === '--no-same-owner') options.keepOwners = false
-    else {
-      throw badArguments(
-        `\`extra_opts\` cannot take ${option}.`,
-        'It takes --strip-components=N and --no-same-owner. For anything else, run tar as a command.',
-      )
-    }
-  }
-  return options
+/** tar renames what a link points to, too. */
+function renamed(entry: ArchiveEntry, { renames }: TarOptions): ArchiveEntry {
+  const rename = (name: string) => name && renames.reduce((last, next) => next(last), name)
+  return { ...entry, name: rename(entry.name), target: rename(entry.target) }
 }
 
 /** A pattern that names a folder takes what it holds, too. As with tar, an excluded name counts at any depth. */
-function select(entries: ArchiveEntry[], { include, exclude }: Args): ArchiveEntry[] {
+function select(entries: ArchiveEntry[], { include, exclude }: TarOptions): ArchiveEntry[] {
   const matcher = (...globs: string[]) => {
     const patterns = globs.map((glob) => compileGlob(`${glob.replace(/\/+$/, '')}/*`))
     return (entry: ArchiveEntry) => patterns.some((pattern) => pattern.test(`${entry.name}/`))

@@ -1,6 +1,7 @@
 import type { Body } from '#protocol/messages.ts'
-import { defaulted, defineSpec, flag, listOf, optional, path, required, signature, text } from '#protocol/spec.ts'
-import { ownership } from '../arguments.ts'
+import { flag, integer, listOf, path, text } from '#protocol/argument-types.ts'
+import { defaulted, defineSpec, optional, required, signature } from '#protocol/spec.ts'
+import { fileSettings } from '../arguments.ts'
 
 export const unarchive = defineSpec({
   name: 'unarchive',
@@ -16,9 +17,21 @@ export const unarchive = defineSpec({
     include: defaulted(listOf(text), [], 'Unpack only these entries, named as in the archive.'),
     exclude: defaulted(listOf(text), [], 'Leave out the entries that match these globs.'),
     list_files: defaulted(flag, false, 'Register the names of the entries.'),
-    extra_opts: defaulted(listOf(text), [], 'For tar archives: `--strip-components=N` and `--no-same-owner`.'),
+    extra_opts: defaulted(
+      listOf(text),
+      [],
+      'Names of entries, and these options of tar: `--strip-components`, `--transform`, `--exclude`, `--wildcards`, ' +
+        '`--no-overwrite-dir`, `--skip-old-files`, `--[no-]same-owner` and `--[no-]same-permissions`.',
+    ),
+    keep_newer: defaulted(
+      flag,
+      false,
+      "Leave a file that is not older than its entry, and give the others their entry's time.",
+    ),
+    decrypt: defaulted(flag, true, 'Open an archive that is encrypted with Ansible Vault.'),
+    io_buffer_size: optional(integer, 'It changes nothing, since the archive is unpacked in memory.'),
     validate_certs: defaulted(flag, true, "Verify the server's certificate, if `src` is a URL."),
-    ...ownership,
+    ...fileSettings,
   },
   returns: { dest: 'The folder.', files: 'The names of the entries, with `list_files`.' },
   agent: signature<{ body?: Body }>(),

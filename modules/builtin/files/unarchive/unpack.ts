@@ -6,14 +6,15 @@ import { failure } from '#lib/errors.ts'
 import type { Attributes, Change } from '#protocol/change.ts'
 import { attributeChanges, attributesFor, type Wanted } from '../attributes.ts'
 import { isSameFile } from '../links.ts'
+import { withMarks, type Marks } from '../marks.ts'
+import type { TarOptions } from './options.ts'
 
-interface Options {
+interface Options extends TarOptions {
+  args: Marks & { unsafe_writes: boolean }
   host: Host
   /** A real path. */
   dest: string
   wanted: Wanted
-  strip: number
-  keepOwners: boolean
 }
 
 interface Unpacking extends Options {
@@ -23,6 +24,8 @@ interface Unpacking extends Options {
   folders: Map<string, string>
   /** The real paths that get new content. */
   written: Set<string>
+  /** The real paths of the entries. */
+  placed: string[]
   owners: Map<string, Attributes>
   changes: Change[]
   /** Modes that would have kept the task's user from filling a folder. */
@@ -41,6 +44,7 @@ export async function planUnpacking(listed: ArchiveEntry[], options: Options): P
     entries,
     folders: new Map(),
     written: new Set(),
+    placed: [],
     owners: new Map(),
     changes: [],
     last: [],
@@ -49,7 +53,7 @@ export async function planUnpacking(listed: ArchiveEntry[], options: Options): P
     if (entry.type === 'directory') await placeFolder(unpacking, name)
     else await placeEntry(unpacking, name, entry)
   }
-  return [...unpacking.changes, ...unpacking.last.reverse()]
+  return withMarks(options.host, options.args, unpacking.placed, [...unpacking.changes, ...unpacking.last.reverse()])
 }
 
 /** Undefined if stripping leaves nothing of it. A leading slash is dropped, as tar does. */
@@ -72,7 +76,11 @@ async function placeFolder(unpacking: Unpacking, name: string): Promise<string> 
   const present = host.files.stat(given)
   if (present?.type !== 'directory' && host.files.lstat(given)) throw inTheWay(given)
 
-  const wanted = entry ? await wantedFor(unpacking, entry) : impliedFolder(unpacking, name)
+  let wanted = impliedFolder(unpacking, name)
+  if (entry) {
+    wanted = present && unpacking.keepFolders ? unpacking.wanted : await wantedFor(unpacking, entry)
+    unpacking.placed.push(path)
+  }
   if (present) unpacking.changes.push(...attributeChanges(path, present, wanted))
   else {
     const attributes = attributesFor(wanted, { type: 'directory' })
@@ -85,11 +93,16 @@ async function placeFolder(unpacking: Unpacking, name: string): Promise<string> 
 }
 
 async function placeEntry(unpacking: Unpacking, name: string, entry: ArchiveEntry): Promise<void> {
-  const { host, changes, written } = unpacking
+  const { host, changes, written, keep } = unpacking
   if (entry.type === 'other') throw badArchive(`its entry ${entry.name} is a device, a pipe or a sparse file`)
   const path = join(await placeFolder(unpacking, dirname(name)), basename(name))
   const present = host.files.lstat(path)
   if (present?.type === 'directory' || present?.type === 'other') throw inTheWay(path)
+  unpacking.placed.push(path)
+  if (present && (keep === 'all' || (keep === 'newer' && present.modified >= entry.modified * 1000))) {
+    changes.push(...attributeChanges(path, present, unpacking.wanted))
+    return
+  }
   if (entry.type === 'hard') {
     const target = await hardTargetOf(unpacking, entry)
     const source = written.has(target) ? undefined : host.files.lstat(target)
@@ -105,8 +118,12 @@ async function placeEntry(unpacking: Unpacking, name: string, entry: ArchiveEntr
   if (isSame) changes.push(...attributeChanges(path, present!, wanted))
   else if (entry.type === 'link') changes.push({ kind: 'link', path, target, uid: wanted.uid, gid: wanted.gid })
   else {
-    changes.push({ kind: 'write', path, content, replaceLink: true, ...attributesFor(wanted, { type: 'file' }) })
+    const how = { replaceLink: true, ...(unpacking.args.unsafe_writes && { inPlace: true }) }
+    changes.push({ kind: 'write', path, content, ...how, ...attributesFor(wanted, { type: 'file' }) })
     written.add(path)
+    // With the time of unpacking, it would pass for newer than the next archive's.
+    const times = { access: entry.modified, modify: entry.modified }
+    if (keep === 'newer') changes.push({ kind: 'attributes', path, times })
   }
 }
 
@@ -119,9 +136,9 @@ async function hardTargetOf(unpacking: Unpacking, link: ArchiveEntry): Promise<s
 
 /** As tar has it: root gets the archive's owners and exact modes, and anyone else their own, within the umask. */
 async function wantedFor(unpacking: Unpacking, { type, mode, owner }: ArchiveEntry): Promise<Wanted> {
-  const { host, wanted, keepOwners } = unpacking
-  const isRoot = host.user.uid === 0
-  const stored = mode === undefined || isRoot || !owner ? mode : mode & 0o777 & ~process.umask()
+  const isRoot = unpacking.host.user.uid === 0
+  const { wanted, keepOwners, exactModes = isRoot } = unpacking
+  const stored = mode === undefined || exactModes || !owner ? mode : mode & 0o777 & ~process.umask()
   const ids = owner && isRoot && keepOwners ? await idsOf(unpacking, owner) : {}
   const bits = attributesFor(wanted, { type: type === 'directory' ? type : 'file', mode: stored }).mode ?? stored
   return { mode: bits?.toString(8), uid: wanted.uid ?? ids.uid, gid: wanted.gid ?? ids.gid }

@@ -40,7 +40,7 @@ export const uri: Planner<typeof specs.uri> = async (args, host) => {
   const result = resultOf(response, request, args)
   if (!args.dest || result.failed || response.status < 0 || response.status === 304) return { result }
   const wanted = await wantedBy(args, host)
-  const { changes, dest } = saveResponse(host, expandPath(host, args.dest), response, { wanted })
+  const { changes, dest } = await saveResponse(host, expandPath(host, args.dest), response, { ...args, wanted })
   return { changes, result: withPathFacts(host, dest, { ...result, path: dest }) }
 }
 

@@ -1,6 +1,6 @@
 import { anything, flag, integer, listOf, number, oneOf, path, text } from '#protocol/argument-types.ts'
 import { defaulted, defineSpec, optional, required } from '#protocol/spec.ts'
-import { httpArguments, ownership } from '../arguments.ts'
+import { fileSettings, httpArguments } from '../arguments.ts'
 
 export const uri = defineSpec({
   name: 'uri',
@@ -21,7 +21,7 @@ export const uri = defineSpec({
     creates: optional(path, 'Send nothing if this path exists.'),
     removes: optional(path, 'Send nothing unless this path exists.'),
     dest: optional(path, 'A file or folder on the host to save the answer to a GET in.'),
-    ...ownership,
+    ...fileSettings,
   },
   returns: {
     status: 'The status. Each header is registered too, as `content_type` is.',
