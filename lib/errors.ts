@@ -77,6 +77,16 @@ export class NodemendError extends Error {
   }
 }
 
+/** Several mistakes that were found in one pass. To code that wants one error, it is the first. */
+export class ManyErrors extends NodemendError {
+  readonly all: NodemendError[]
+
+  constructor(first: NodemendError, others: NodemendError[]) {
+    super(first.code, first.message, first)
+    this.all = [first, ...others]
+  }
+}
+
 export function isError(error: unknown, ...codes: ErrorCode[]): error is NodemendError {
   return error instanceof NodemendError && codes.includes(error.code)
 }

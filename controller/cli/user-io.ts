@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import { fstatSync } from 'node:fs'
-import { ERRORS, NodemendError, toErrorData } from '#lib/errors.ts'
+import { ERRORS, ManyErrors, NodemendError, toErrorData } from '#lib/errors.ts'
+import { onFileWarning } from '../files/warnings.ts'
 import type { Emit, Report } from '../model/events.ts'
 import type { UserIO } from '../model/options.ts'
 import { printJson } from '../report/json.ts'
@@ -29,6 +30,7 @@ export async function withUserIO(
   const forPeople = () => (flags.oneLine ? oneLineReport(screen) : new TerminalReport(screen, verbosity))
   const reports = [sift(json ? { emit: (event) => printJson(event) } : forPeople())]
   const emit: Emit = (event) => reports.forEach((report) => report.emit(event))
+  onFileWarning((message) => emit({ type: 'warning', message: mask(message) }))
   const { interrupt, cut, stop } = watchSignals(screen)
   const terminal = { input: process.stdin, output: process.stderr, interrupt, onCtrlC: stop }
   const ask = process.stdin.isTTY && process.stderr.isTTY ? queueQuestions(screen, terminal) : undefined
@@ -42,10 +44,11 @@ export async function withUserIO(
     reports.push(...(await openLogs(flags, screen, emit)))
     return await work({ emit, ask, yes, verbosity, interrupt, cut }, screen)
   } catch (thrown) {
-    const error = mask(toErrorData(thrown))
-    emit({ type: 'error', error })
-    return ERRORS[error.code][0]
+    const errors = (thrown instanceof ManyErrors ? thrown.all : [thrown]).map((each) => mask(toErrorData(each)))
+    for (const error of errors) emit({ type: 'error', error })
+    return ERRORS[errors[0]!.code][0]
   } finally {
+    onFileWarning(undefined)
     // The printer is the first, and must still take a warning of the others.
     for (const report of reports.toReversed()) report.close?.()
   }

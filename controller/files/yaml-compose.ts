@@ -11,6 +11,9 @@ import { typePlainScalar } from './yaml-scalar.ts'
 
 const MOST_ALIASED_VALUES = 1_000_000
 
+/** Told of a key that a mapping has twice. Unless it throws, the later value counts. */
+export type OnTwice = (error: NodemendError) => void
+
 interface Node {
   value: unknown
   place: Place
@@ -23,6 +26,7 @@ interface Node {
 
 interface Reader extends EventStream {
   isJson: boolean
+  onTwice: OnTwice
   next: number
   /** The last offset seen, which stands in for an empty value's. */
   offset: number
@@ -30,9 +34,9 @@ interface Reader extends EventStream {
   aliasedValues: number
 }
 
-export function composeDocument(stream: EventStream, isJson: boolean): unknown {
+export function composeDocument(stream: EventStream, isJson: boolean, onTwice: OnTwice): unknown {
   if (stream.events.length === 0) return null
-  const reader: Reader = { ...stream, isJson, next: 1, offset: 0, anchors: new Map(), aliasedValues: 0 }
+  const reader: Reader = { ...stream, isJson, onTwice, next: 1, offset: 0, anchors: new Map(), aliasedValues: 0 }
   const { value } = readNode(reader, false)
   reader.next += 2
   if (reader.next >= reader.events.length) return value
@@ -137,7 +141,8 @@ function readMapping(reader: Reader, isUnsafe: boolean, place: Place): Node {
     }
     const name = nameOf(key)
     const earlier = own.get(name)?.[1].place.line
-    if (earlier) throw invalid(`The key \`${name}\` is already set on line ${earlier}.`, 'Keep one of them.', key.place)
+    if (earlier)
+      reader.onTwice(invalid(`The key \`${name}\` is already set on line ${earlier}.`, 'Keep one of them.', key.place))
     const { place: valuePlace, sourceText } = item
     own.set(name, [item.value, { place: key.place, valuePlace, sourceText, keyText: key.sourceText }])
   }

@@ -1,5 +1,5 @@
-import { isAbsolute, relative } from 'node:path'
-import { formatPlace, type ErrorData, type Place } from '#lib/errors.ts'
+import type { ErrorData } from '#lib/errors.ts'
+import { shortPlace } from '../files/short-place.ts'
 import { dim, indent, linesOf, styled, type Line } from './text.ts'
 
 /** A fault outside any task. */
@@ -17,9 +17,4 @@ export function adviceLines({ place, hint, stack }: Partial<ErrorData>): Line[] 
     ...(first ? [[styled('cyan', '→ '), ...first], ...indent(rest)] : []),
     ...(stack ? [['This is a fault in nodemend. Please report it, with these lines:'], ...linesOf(stack, 'dim')] : []),
   ]
-}
-
-function shortPlace(place: Place): string {
-  const near = isAbsolute(place.file) ? relative('.', place.file) : place.file
-  return formatPlace({ ...place, file: near.startsWith('..') ? place.file : near })
 }

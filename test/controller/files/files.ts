@@ -67,6 +67,7 @@ t.test('YAML values that JSON cannot show, or that differ on purpose', async (t)
     ['', null],
     ['# nothing\n', null],
     ['---\n...\n', null],
+    ['a: 1\nb: 2\na: 3', { a: 3, b: 2 }],
     ['[.inf, -.inf]', [Infinity, -Infinity]],
     ['2001:10:20:30:40:50:1:2', '2001:10:20:30:40:50:1:2'],
     ['12345678901234567890', '12345678901234567890'],
@@ -84,7 +85,6 @@ t.test('bad YAML is refused with its line and the fix', async (t) => {
   const chain = (length, body) =>
     Array.from({ length }, (_, n) => `a${n}: &a${n} [${n ? body(`*a${n - 1}`) : 'x'}]`).join('\n')
   for (const [text, expected] of [
-    ['a: 1\nb: 2\na: 3', /^invalid-yaml f:3 .*already set on line 1/],
     ['a:\n\tb: 1', /f:2 .*not tabs/],
     ['a: 1\nb: {{ x }}', /f:2 .*Quote a value that starts with \{\{/],
     ['a: {{ x }}/y', /f:1 .*Quote a value that starts with \{\{/],
