@@ -6,6 +6,7 @@ import { splitShellWords } from '#lib/shell-words.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import type { FactName } from '#protocol/health.ts'
 import { loadYamlFile } from '../files/yaml.ts'
+import { refuse } from '../playbook/problems.ts'
 import { at, Fields, invalid, isTemplate, itemsOf, oneOrMore, wrongShape, type Field } from '../playbook/fields.ts'
 import { asConditions, asLiteral, asLiteralFlag, asText, asVariableName } from '../playbook/readers.ts'
 import type { Check } from './check.ts'
@@ -34,7 +35,10 @@ export function loadOwnChecks(paths: string[], builtIn: Check[]): OwnCheck[] {
 
 function entriesOf(file: string): Field[] {
   const place = { file, line: 1, column: 1 }
-  const entries = itemsOf({ key: 'checks', value: loadYamlFile(file), place, keyPlace: place }, 'A file of checks')
+  const entries = itemsOf(
+    { key: 'checks', value: loadYamlFile(file, refuse), place, keyPlace: place },
+    'A file of checks',
+  )
   if (entries.length > 0) return entries
   throw invalid('The file holds no check', place, 'Write a list of checks, each with `id`, `that` and `message`.')
 }

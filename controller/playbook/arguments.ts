@@ -4,6 +4,7 @@ import { argName, mode, parseArg, requireArgs, text, type Spec } from '#protocol
 import { parseKeyValues } from '../files/key-value.ts'
 import { Verbatim } from '../files/verbatim.ts'
 import { at, Fields, isDeferred, isTemplate, wrongShape, type Field } from './fields.ts'
+import { checkAhead } from './problems.ts'
 import { asAnything, asConditions, asText } from './readers.ts'
 
 /** A command line may hold any `word=`, so only these are taken out of one. */
@@ -13,14 +14,20 @@ export interface Arguments {
   /** By their proper names. */
   given: Map<string, Field>
   template?: string
+  /** The first mistake in them. All have been reported. */
+  fault?: NodemendError
 }
 
 /** Gathers and checks a module's arguments. Each source is a mapping or a string, and a later one wins. */
 export function readArguments(spec: Spec, sources: Field[], call: Field): Arguments {
   const args: Arguments = { given: new Map() }
+  const check = (work: () => void) => {
+    const fault = checkAhead(work)
+    args.fault ??= fault
+  }
   for (const source of sources) {
     const names = new Set<string>()
-    for (const field of split(spec, source, args)) {
+    const add = (field: Field) => {
       const name = at(field.keyPlace, () => argName(spec, field.key))
       if (names.has(name)) {
         const message = `${spec.name} is given \`${name}\` twice, once as \`${field.key}\``
@@ -29,10 +36,13 @@ export function readArguments(spec: Spec, sources: Field[], call: Field): Argume
       names.add(name)
       args.given.set(name, field)
     }
+    check(() => split(spec, source, args).forEach((field) => check(() => add(field))))
   }
-  for (const [name, field] of args.given) checkValue(spec, name, field)
+  // A mistyped name would be reported as a missing one too.
+  const isWhole = args.template === undefined && !args.fault
+  for (const [name, field] of args.given) check(() => checkValue(spec, name, field))
   const set = [...args.given].flatMap(([name, { value }]) => (value === null ? [] : name))
-  if (args.template === undefined) at(call.keyPlace, () => requireArgs(spec, set))
+  if (isWhole) check(() => at(call.keyPlace, () => requireArgs(spec, set)))
   return args
 }
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { Dict } from '#lib/data.ts'
-import { messageOf, type Place } from '#lib/errors.ts'
+import { messageOf, type NodemendError, type Place } from '#lib/errors.ts'
 import { rememberNamedSecrets } from '../files/written-secrets.ts'
 import { loadYamlFile } from '../files/yaml.ts'
 import { readSecretsAhead, render, Scope, toText } from '../template/index.ts'
@@ -12,6 +12,9 @@ import { asText } from './readers.ts'
 
 const DEEPEST_NESTING = 200
 const MOST_TASKS = 50_000
+
+/** Among a play's `answers`, it stands for handlers that could not be loaded. */
+export const ANY_HANDLER = '{{ unknown }}'
 
 export interface LoadOptions {
   rolesPath?: string[]
@@ -38,7 +41,7 @@ export interface PlayParts extends Pick<Play, 'dir' | 'vars' | 'spec' | 'declare
   roles: Role[]
   /** The roles whose handlers it has. */
   handlersFrom: Set<string>
-  notified: Field[]
+  notified: { field: Field; report: (error: NodemendError) => void }[]
   /** The names and topics that handlers answer to. A template among them could be any name. */
   answers: string[]
 }
@@ -49,6 +52,7 @@ export class Sources {
   readonly #parsed = new Map<string, unknown>()
   readonly #hash = createHash('sha256')
   #nodes = 0
+  #tooMany: NodemendError | undefined
 
   constructor(options: LoadOptions) {
     this.options = options
@@ -60,9 +64,9 @@ export class Sources {
 
   /** Files that each import the next one twice would otherwise fill the memory. */
   countNode(place: Place): void {
-    if (++this.#nodes > MOST_TASKS) {
-      throw invalid(`The playbook expands to more than ${MOST_TASKS} tasks`, place, 'Split it, or use a loop.')
-    }
+    if (++this.#nodes <= MOST_TASKS) return
+    const message = `The playbook expands to more than ${MOST_TASKS} tasks`
+    throw (this.#tooMany ??= invalid(message, place, 'Split it, or use a loop.'))
   }
 
   read(file: string): Field {

@@ -1,13 +1,15 @@
+import { oncePerKey } from '#lib/data.ts'
 import { hasTemplate } from '../template/index.ts'
 import { readArguments } from './arguments.ts'
 import { refuseStrayKeys, type Call } from './call.ts'
-import { groupOf, importTarget, searchFolders, type Context } from './context.ts'
+import { groupOf, importTarget, searchFolders, type Context, type PlayParts } from './context.ts'
 import { Fields, invalid, type Field } from './fields.ts'
 import { findIn } from './find-file.ts'
 import { readListen } from './handlers.ts'
 import { KEYWORDS, readKeywords } from './keywords.ts'
 import { readLoop } from './loop.ts'
 import type { Block, Include } from './model.ts'
+import { checkAhead, collectErrors, here, inBranch, strictly, wholeOrThrown } from './problems.ts'
 import { asLiteralFlag, asText, asVariables } from './readers.ts'
 import { findRole, loadRole, ROLE_PARTS, type RoleUse } from './roles.ts'
 
@@ -20,7 +22,8 @@ type Loaded = ReturnType<Include['load']>
 /** import_tasks, import_role, include_tasks, include_role or preview_tasks. */
 export function loadInclusion(fields: Fields, { spec, field }: Call, context: Context): Block | Include {
   const extra = fields.take('args')
-  const { given, template } = readArguments(spec, extra ? [extra, field] : [field], field)
+  const { given, template, fault } = strictly(() => readArguments(spec, extra ? [extra, field] : [field], field), true)
+  if (fault) throw fault
   if (template !== undefined) {
     throw invalid(`The arguments of ${spec.name} cannot come from one template`, field.place, 'Write each one out.')
   }
@@ -60,17 +63,26 @@ function loadInclude(fields: Fields, given: Given, context: Context, isPreview: 
   const inner = { ...outer, keywords: appliedKeywords(given.get('apply'), outer), imports: [], inHandlers: false }
   const target = targetFields(given).map(asText).join(SEPARATOR)
 
-  const cache = new Map<string, Loaded>()
+  const isStrict = isPreview || here().isStrict
+  const ahead = <T>(work: () => T) => strictly(() => inBranch(work), isStrict)
+  const { report } = ahead(here)
+  const attempt = oncePerKey((rendered) => {
+    const play: PlayParts = { ...context.play, notified: [] }
+    const collected = collectErrors(() => loadTarget(rendered, given, { ...inner, play }), isStrict)
+    // The play's handlers are not all known yet.
+    context.play.notified.push(...play.notified.map(({ field }) => ({ field, report })))
+    return collected
+  })
   const load = (rendered: string): Loaded => {
-    if (!cache.has(rendered)) cache.set(rendered, loadTarget(rendered, given, inner))
+    const loaded = wholeOrThrown(attempt(rendered))
     // "Nothing would change" must not be the answer to a file that was saved empty.
-    if (isPreview && cache.get(rendered)!.nodes.length === 0)
+    if (isPreview && loaded.nodes.length === 0)
       throw invalid('This file has no tasks', { file: rendered }, 'Name another, or write them there.')
-    return cache.get(rendered)!
+    return loaded
   }
   // The handlers that an unknown target brings are unknown too.
   if (hasTemplate(target)) context.play.answers.push(...(given.has('name') ? [target] : []))
-  else if (!isRecursive(given, context)) load(target)
+  else ahead(() => checkAhead(() => isRecursive(given, context) || load(target)))
 
   const listen = readListen(fields, context)
   return {

@@ -4,13 +4,14 @@ import { parseJson } from '#lib/data.ts'
 import { NodemendError } from '#lib/errors.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import { kindOf } from '../files/disk.ts'
-import { bundledPlaybooks, findByFlatPath } from './bundled.ts'
+import { bundledPlaybooks, findByFlatPath, isBundled } from './bundled.ts'
 import { specNamed } from './call.ts'
 import { newPlayParts, Sources, type Context, type LoadOptions } from './context.ts'
 import { Fields } from './fields.ts'
 import { NO_KEYWORDS } from './keywords.ts'
 import type { Playbook } from './model.ts'
 import { loadPlay, loadPlays } from './plays.ts'
+import { collectErrors, wholeOrThrown } from './problems.ts'
 import { loadTaskFile } from './tasks.ts'
 
 export { bundledPlaybooks } from './bundled.ts'
@@ -22,7 +23,7 @@ const COMMAND_LINE = { file: 'the command line' }
 export function loadPlaybook(pathOrName: string, options: LoadOptions = {}): Playbook {
   const path = locate(pathOrName)
   const context = topContext(options, [])
-  const plays = loadPlays(path, { file: path }, context)
+  const plays = wholeOrThrown(collectErrors(() => loadPlays(path, { file: path }, context), isBundled(path)))
   const { dir, name } = parse(path)
   const goesByFolder = name === 'main' && plays.some(({ spec, place }) => spec && place.file === path)
   return { name: goesByFolder ? basename(dir) : name, path, plays, digest: context.sources.digest }
@@ -42,7 +43,7 @@ export function adHocPlaybook(
     tasks: [{ name, [name]: jsonObject(args) ?? args, ...(timeout && { timeout }) }],
   }
   const fields = new Fields({ key: 'exec', value: play, ...origin })
-  const plays = [loadPlay(fields, topContext(options, [resolve('exec')]), {})]
+  const plays = [wholeOrThrown(collectErrors(() => loadPlay(fields, topContext(options, [resolve('exec')]), {})))]
   return { name: 'exec', path: '', plays, digest: '' }
 }
 

@@ -2,6 +2,7 @@ import { isDict } from '#lib/data.ts'
 import type { Context } from './context.ts'
 import { invalid, isTemplate, oneOrMore, wrongShape, type Field, type Fields } from './fields.ts'
 import type { Keywords } from './model.ts'
+import { here } from './problems.ts'
 import { asAnything, asConditions, asFlag, asLiteral, asNumber, asPluginName, asText, asVariables } from './readers.ts'
 
 /** The keywords of which the innermost setting wins. */
@@ -118,7 +119,7 @@ export function readKeywords(fields: Fields, allowed: string[], context: Context
   const notified = read('notify', oneOrMore)
   if (notified) {
     keywords.notify = notified.map(asText)
-    context.play.notified.push(...notified)
+    context.play.notified.push(...notified.map((field) => ({ field, report: here().report })))
   }
   for (const [key, only] of Object.entries(FIXED)) read(key, (field) => requireValue(field, only))
   // It only shortens module names, and every name here means a built-in module.

@@ -1,10 +1,11 @@
 import { dirname, join, resolve } from 'node:path'
 import { isDict, type Dict } from '#lib/data.ts'
-import type { Place } from '#lib/errors.ts'
+import type { NodemendError, Place } from '#lib/errors.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import { hasTemplate } from '../template/index.ts'
 import { declareForPlay, defaultsOf } from './argument-specs.ts'
 import { checkValue } from './arguments.ts'
+import { loadEntry } from './branches.ts'
 import { findByFlatPath } from './bundled.ts'
 import { findSpec, shortName } from './call.ts'
 import { enter, importTarget, newPlayParts, type Context, type PlayParts } from './context.ts'
@@ -14,9 +15,10 @@ import { asHandlers } from './handlers.ts'
 import { GATHER_OPTIONS, KEYWORDS, readKeywords } from './keywords.ts'
 import { ORDERS, STRATEGIES, type Play, type PlaySpec, type Task } from './model.ts'
 import { specWith } from './modules.ts'
+import { goOnAfter, inBranch, refuse, strictly } from './problems.ts'
 import { asPrompts } from './prompts.ts'
 import { asAnything, asFlag, asNumber, asPluginName, asText, asVariables } from './readers.ts'
-import { loadRoleEntry } from './roles.ts'
+import { loadRoleEntries } from './roles.ts'
 import { loadTasks } from './tasks.ts'
 
 /** The plays of a file and of those it imports. `importVars` are the `vars` of the imports that led here. */
@@ -25,15 +27,16 @@ export function loadPlays(file: string, from: Place, outer: Context, importVars:
   const entries = itemsOf(context.sources.read(file), 'A playbook')
   if (entries.length === 0) throw invalid('This playbook has no plays', { file }, 'Start one with `- hosts: all`.')
   let spec: PlaySpec | undefined
-  return entries.flatMap((entry) => {
+  const load = (entry: Field) => {
     const fields = new Fields(entry, 'A play')
     const imported = fields.left.find(({ key }) => shortName(key) === 'import_playbook')
     const inner = { ...context, play: { ...newPlayParts(dirname(file)), spec } }
-    if (imported) return importPlaybook(fields, imported, inner, importVars)
+    if (imported) return loadEntry(fields, () => importPlaybook(fields, imported, inner, importVars))
     const play = loadPlay(fields, inner, importVars)
     spec = play.spec
     return play
-  })
+  }
+  return entries.flatMap((entry) => goOnAfter(() => load(entry)) ?? [])
 }
 
 function importPlaybook(fields: Fields, target: Field, context: Context, importVars: Dict): Play[] {
@@ -50,11 +53,17 @@ function importPlaybook(fields: Fields, target: Field, context: Context, importV
 }
 
 export function loadPlay(fields: Fields, outer: Context, importVars: Dict): Play {
-  const { place } = fields
   const parts = outer.play
   parts.vars = { ...fields.read('vars', asVariables), ...importVars }
   const context = { ...outer, keywords: readKeywords(fields, KEYWORDS.play, outer) }
-  refuseMistypedKeys(fields)
+  for (const stray of fields.left) if (!KEYWORDS.play.includes(stray.key)) refuse(mistypedKey(stray))
+  const first = [...gatherFacts(fields, context), ...declareForPlay(fields, context)]
+  return strictly(() => readPlay(fields, first, context), parts.spec?.original !== undefined)
+}
+
+function readPlay(fields: Fields, first: Task[], context: Context): Play {
+  const { place } = fields
+  const parts = context.play
   const hosts = fields.take('hosts')
   if (!hosts) throw invalid('This play has no `hosts`', place, 'Add `hosts: all`, or name a group.')
   const patterns = oneOrMore(hosts).map(asText)
@@ -62,11 +71,11 @@ export function loadPlay(fields: Fields, outer: Context, importVars: Dict): Play
     throw invalid('`hosts` is empty', hosts.place, 'Name a group, or `all`.')
 
   const tasksOf = (key: string) => loadTasks(fields.take(key), context)
-  const sections = [[...gatherFacts(fields, context), ...declareForPlay(fields, context)], tasksOf('pre_tasks')]
+  const sections = [first, tasksOf('pre_tasks')]
   const roleNodes = itemsOf(fields.take('roles')).flatMap((entry) => {
-    const { role, nodes } = loadRoleEntry(entry, context)
-    parts.roles.push(role)
-    return nodes
+    const loaded = loadRoleEntries([entry], context)
+    parts.roles.push(...loaded.map(({ role }) => role))
+    return loaded.flatMap(({ nodes }) => nodes)
   })
   sections.push([...roleNodes, ...tasksOf('tasks')], tasksOf('post_tasks'))
   const handlers = asHandlers(loadTasks(fields.take('handlers'), { ...context, inHandlers: true }), context)
@@ -78,7 +87,7 @@ export function loadPlay(fields: Fields, outer: Context, importVars: Dict): Play
     dir: parts.dir,
     hosts: Array.isArray(hosts.value) ? patterns : patterns[0],
     vars: parts.vars,
-    varsFiles: fields.read('vars_files', oneOrMore)?.map((entry) => asVarsFile(entry, context)) ?? [],
+    varsFiles: fields.read('vars_files', oneOrMore)?.map((entry) => goOnAfter(() => asVarsFile(entry, context))) ?? [],
     roleDefaults: Object.assign(defaultsOf(parts.spec?.variables), ...parts.roles.map(({ defaults }) => defaults)),
     roleVars: Object.assign({}, ...parts.roles.map(({ vars }) => vars)),
     spec: parts.spec,
@@ -94,17 +103,14 @@ export function loadPlay(fields: Fields, outer: Context, importVars: Dict): Play
   }
 }
 
-function refuseMistypedKeys(fields: Fields): void {
-  const stray = fields.left.find(({ key }) => !KEYWORDS.play.includes(key))
-  if (!stray) return
-  const { key, keyPlace } = stray
+function mistypedKey({ key, keyPlace }: Field): NodemendError {
   if (findSpec(key) || key === 'block') {
-    throw invalid(`\`${key}\` belongs in a task, and this is a play`, keyPlace, "Put the task under a play's `tasks`.")
+    return invalid(`\`${key}\` belongs in a task, and this is a play`, keyPlace, "Put the task under a play's `tasks`.")
   }
   const hint = KEYWORDS.task.includes(key)
     ? 'Set it on a block around the tasks.'
     : didYouMean(key, [...KEYWORDS.play, 'import_playbook'])
-  throw invalid(`A play has no keyword \`${key}\``, keyPlace, hint)
+  return invalid(`A play has no keyword \`${key}\``, keyPlace, hint)
 }
 
 function gatherFacts(fields: Fields, { keywords: inherited }: Context): Task[] {
@@ -132,7 +138,7 @@ function asVarsFile(entry: Field, { play, sources }: Context): unknown {
   if (isDeferred(name)) return name
   const content = sources.read(findIn([join(play.dir, 'vars'), play.dir], name, 'variables file', entry.place))
   if (content.value !== null && !isDict(content.value)) throw wrongShape(content, 'a mapping', 'A variables file')
-  if (content.value !== null) asVariables(content)
+  if (content.value !== null) inBranch(() => asVariables(content))
   return name
 }
 
@@ -160,9 +166,10 @@ function withoutPercent(field: Field): Field {
 
 function checkNotifications({ notified, answers }: PlayParts): void {
   if (answers.some(hasTemplate)) return
-  const unheard = notified.find((field) => !isTemplate(field) && !answers.includes(asText(field)))
-  if (!unheard) return
-  const name = asText(unheard)
-  const hint = didYouMean(name, answers.filter(Boolean)) ?? "Add it to the play's `handlers`."
-  throw invalid(`No handler is called \`${name}\` or listens for it`, unheard.place, hint)
+  for (const { field, report } of notified) {
+    if (isTemplate(field) || answers.includes(asText(field))) continue
+    const name = asText(field)
+    const hint = didYouMean(name, answers.filter(Boolean)) ?? "Add it to the play's `handlers`."
+    report(invalid(`No handler is called \`${name}\` or listens for it`, field.place, hint))
+  }
 }

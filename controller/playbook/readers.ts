@@ -3,11 +3,12 @@ import { isDict, type Dict } from '#lib/data.ts'
 import type { Place } from '#lib/errors.ts'
 import { toFlag, toNumber } from '#protocol/argument-types.ts'
 import { Verbatim } from '../files/verbatim.ts'
-import { checkExpression, checkTemplates, hasTemplate } from '../template/index.ts'
+import { expressionFaults, hasTemplate, templateFaults } from '../template/index.ts'
 import { Fields, invalid, isTemplate, oneOrMore, wrongShape, type Field } from './fields.ts'
+import { foundAhead } from './problems.ts'
 
 export function asAnything({ value, place }: Field): unknown {
-  checkTemplates(value, place)
+  templateFaults(value, place).forEach(foundAhead)
   return value
 }
 
@@ -64,8 +65,8 @@ export function asConditions(field: Field): { condition: unknown; place: Place }
       throw invalid('YAML reads this condition as a mapping', place, 'Put the whole condition in quotes.')
     }
     if (Array.isArray(value) || value === null) throw wrongShape(item, 'an expression or a list of expressions')
-    if (isTemplate(item)) checkTemplates(value, place)
-    else if (typeof value === 'string') checkExpression(value, place)
+    if (isTemplate(item)) asAnything(item)
+    else if (typeof value === 'string') expressionFaults(value, place).forEach(foundAhead)
     return { condition: value, place }
   })
 }

@@ -4,13 +4,15 @@ import { isDict, type Dict } from '#lib/data.ts'
 import type { Place } from '#lib/errors.ts'
 import { kindOf } from '../files/disk.ts'
 import { declare, defaultsOf, readSpec } from './argument-specs.ts'
+import { loadEntry } from './branches.ts'
 import { BUNDLED, isBundled } from './bundled.ts'
-import { enter, groupOf, importTarget, type Context } from './context.ts'
+import { ANY_HANDLER, enter, groupOf, importTarget, type Context } from './context.ts'
 import { Fields, invalid, itemsOf, type Field } from './fields.ts'
 import { findIn } from './find-file.ts'
 import { asHandlers } from './handlers.ts'
 import { KEYWORDS, readKeywords } from './keywords.ts'
 import type { PlayItem, Role } from './model.ts'
+import { goOnAfter, inBranch } from './problems.ts'
 import { asAnything, asLiteralFlag, asVariables } from './readers.ts'
 
 export const ROLE_PARTS = ['tasks', 'vars', 'defaults', 'handlers'] as const
@@ -36,18 +38,32 @@ interface LoadedRole {
   nodes: PlayItem[]
 }
 
-/** An entry of a play's `roles` or a role's `dependencies`. Keys that are no keywords are parameters. */
-export function loadRoleEntry(entry: Field, context: Context): LoadedRole {
+/** A play's `roles`, or a role's `dependencies`. */
+export function loadRoleEntries(entries: Field[], context: Context): LoadedRole[] {
+  return entries.flatMap((entry) => {
+    const loaded = goOnAfter(() => loadRoleEntry(entry, context))
+    if (!loaded) context.play.answers.push(ANY_HANDLER)
+    return loaded ?? []
+  })
+}
+
+/** Keys that are no keywords are parameters. */
+function loadRoleEntry(entry: Field, context: Context): LoadedRole {
   const { place } = entry
   if (!isDict(entry.value)) return loadRole({ name: importTarget(entry, context), place, from: {} }, context)
   const fields = new Fields(entry)
+  return loadEntry(fields, () => loadWithSettings(fields, entry.value as Dict, context))
+}
+
+function loadWithSettings(fields: Fields, entry: Dict, context: Context): LoadedRole {
+  const { place } = fields
   const [role, name] = [fields.take('role'), fields.take('name')]
   const target = role ?? name
   if (!target) throw invalid('This entry names no role', place, 'Add `role: NAME`.')
   const keywords = readKeywords(fields, KEYWORDS.role, context)
   const params: Dict = Object.fromEntries(fields.left.map((field) => [field.key, asAnything(field)]))
   const inner = { ...context, keywords: { ...keywords, params: [...keywords.params, params] } }
-  const { when, tags, vars } = entry.value
+  const { when, tags, vars } = entry
   const own = Object.entries({ ...params, when, tags, vars }).filter(([, value]) => value !== undefined)
   const settings = own.length > 0 ? own.sort(([a], [b]) => a.localeCompare(b)) : undefined
   return loadRole({ name: importTarget(target, inner), place: target.place, from: {}, settings }, inner)
@@ -105,7 +121,7 @@ function readMeta(dir: string, use: RoleUse, context: Context) {
   for (const key of ['galaxy_info', 'collections']) fields.take(key)
   fields.refuseRest("A role's meta file", META_KEYWORDS)
   const inner = entries.length > 0 ? enter(context, file, use.place) : context
-  return { dependencies: entries.map((entry) => loadRoleEntry(entry, inner)), allowDuplicates }
+  return { dependencies: loadRoleEntries(entries, inner), allowDuplicates }
 }
 
 /** From main.yml, or from all the files under a folder called main. */
@@ -114,7 +130,8 @@ function readVariables(dir: string, part: Part, use: RoleUse, { sources }: Conte
   const isFolder = !findWithEnding(folder) && kindOf(folder) === 'directory'
   const files = isFolder ? variableFilesIn(folder) : [findPart(dir, part, use) ?? []].flat()
   const contents = files.map((file) => sources.read(file)).filter(({ value }) => value !== null)
-  return Object.assign({}, ...contents.map(asVariables))
+  // A variable is evaluated only where it is used.
+  return Object.assign({}, ...inBranch(() => contents.map(asVariables)))
 }
 
 function variableFilesIn(folder: string): string[] {

@@ -1,7 +1,8 @@
 import type { Place } from '#lib/errors.ts'
 import { readArguments, valuesOf } from './arguments.ts'
+import { loadEntry } from './branches.ts'
 import { refuseStrayKeys, takeCall, type Call } from './call.ts'
-import { enter, groupOf, type Context } from './context.ts'
+import { ANY_HANDLER, enter, groupOf, type Context } from './context.ts'
 import { Fields, invalid, itemsOf, type Field } from './fields.ts'
 import { readListen } from './handlers.ts'
 import { INCLUSION_SPECS } from './inclusion-specs.ts'
@@ -9,15 +10,16 @@ import { loadInclusion } from './inclusions.ts'
 import { KEYWORDS, readKeywords } from './keywords.ts'
 import { readLoop } from './loop.ts'
 import type { Block, PlayItem, Task } from './model.ts'
+import { goOnAfter, inBranch } from './problems.ts'
 import { asConditions, asNumber, asText, asVariableName } from './readers.ts'
 
 export function loadTasks(list: Field | undefined, context: Context): PlayItem[] {
-  return itemsOf(list).map((item) => loadNode(item, context))
+  return itemsOf(list).flatMap((item) => loadNode(item, context))
 }
 
 export function loadTaskFile(file: string, from: Place, context: Context): PlayItem[] {
   const inner = enter(context, file, from)
-  return itemsOf(context.sources.read(file), 'A task file').map((item) => loadNode(item, inner))
+  return itemsOf(context.sources.read(file), 'A task file').flatMap((item) => loadNode(item, inner))
 }
 
 /** A task of a module, from the keywords that are left beside its call. */
@@ -43,13 +45,21 @@ function loadTask(fields: Fields, call: Call, context: Context): Task {
   }
   refuseStrayKeys(fields, spec, KEYWORDS.task)
   const args = readArguments(spec, extra ? [extra, field] : [field], field)
-  const { place } = fields
-  return { type: 'task', place, keywords, spec, args: valuesOf(spec, args), argsTemplate: args.template, ...settings }
+  const given = { args: valuesOf(spec, args), argsTemplate: args.template, fault: args.fault }
+  return { type: 'task', place: fields.place, keywords, spec, ...given, ...settings }
 }
 
-function loadNode(item: Field, context: Context): PlayItem {
+function loadNode(item: Field, context: Context): PlayItem[] {
   context.sources.countNode(item.place)
-  const fields = new Fields(item, 'A task')
+  const node = goOnAfter(() => {
+    const fields = new Fields(item, 'A task')
+    return loadEntry(fields, () => readNode(fields, context))
+  })
+  if (!node && context.inHandlers) context.play.answers.push(ANY_HANDLER)
+  return node ? [node] : []
+}
+
+function readNode(fields: Fields, context: Context): PlayItem {
   if (fields.has('block')) return loadBlock(fields, context)
   const call = takeCall(fields)
   return INCLUSION_SPECS.includes(call.spec) ? loadInclusion(fields, call, context) : loadTask(fields, call, context)
@@ -67,7 +77,7 @@ function loadBlock(fields: Fields, context: Context): Block {
   return {
     ...groupOf(loadTasks(block, inner), name, fields.place, inner),
     written: true,
-    rescue: loadTasks(rescue, inner),
+    rescue: inBranch(() => loadTasks(rescue, inner)),
     always: loadTasks(always, inner),
   }
 }

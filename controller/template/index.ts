@@ -1,6 +1,6 @@
 export { WholeFloat } from '../files/float.ts'
 export { hasLookup } from './builtins/registry.ts'
-export { checkExpression, checkTemplates } from './runtime/check.ts'
+export { expressionFaults, templateFaults } from './runtime/check.ts'
 export { evaluate, isTrue, lookup, render, renderFile } from './runtime/render.ts'
 export { Scope, type Layer } from './runtime/scope.ts'
 export { readSecretsAhead } from './runtime/secrets.ts'

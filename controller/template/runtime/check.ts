@@ -1,3 +1,4 @@
+// Finds bad syntax and unknown filters, tests and lookups, without evaluating anything.
 import { isDict } from '#lib/data.ts'
 import { isError, NodemendError, type Place } from '#lib/errors.ts'
 import { builtinNamed } from '../builtins/registry.ts'
@@ -5,26 +6,36 @@ import { compileExpression, compileTemplate, INLINE, type Compiled } from '../pa
 import { hasTemplate } from '../values/lazy.ts'
 import { isWholeTemplate } from './render.ts'
 
-/** Refuses bad syntax and unknown filters, tests and lookups anywhere in a value, without evaluating it. */
-export function checkTemplates(value: unknown, place?: Place): void {
-  if (!hasTemplate(value)) return
-  if (typeof value === 'string') check(value, () => compileTemplate(value, INLINE), place)
-  else if (Array.isArray(value) || isDict(value)) for (const item of Object.values(value)) checkTemplates(item, place)
+/** Anywhere in a value. */
+export function templateFaults(value: unknown, place?: Place): NodemendError[] {
+  if (!hasTemplate(value)) return []
+  if (typeof value === 'string') return faultsOf(value, () => compileTemplate(value, INLINE), place)
+  return Array.isArray(value) || isDict(value)
+    ? Object.values(value).flatMap((item) => templateFaults(item, place))
+    : []
 }
 
-export function checkExpression(source: string, place?: Place): void {
-  if (isWholeTemplate(source)) checkTemplates(source, place)
-  else check(source, () => compileExpression(source), place)
+export function expressionFaults(source: string, place?: Place): NodemendError[] {
+  return isWholeTemplate(source)
+    ? templateFaults(source, place)
+    : faultsOf(source, () => compileExpression(source), place)
 }
 
-function check(source: string, compile: () => Compiled<unknown>, place: Place | undefined): void {
-  try {
-    for (const { kind, name } of compile().uses) {
-      if (kind === 'filter' || kind === 'test' || kind === 'lookup') builtinNamed(kind, name)
+function faultsOf(source: string, compile: () => Compiled<unknown>, place: Place | undefined): NodemendError[] {
+  const faults: NodemendError[] = []
+  const attempt = <T>(work: () => T) => {
+    try {
+      return work()
+    } catch (error) {
+      if (!isError(error, 'invalid-template')) throw error
+      const line = source.includes('\n') && error.place?.line
+      const hint = error.hint ?? (line ? `See line ${line} of the value.` : undefined)
+      faults.push(new NodemendError(error.code, error.message, { hint, place }))
+      return undefined
     }
-  } catch (error) {
-    if (!isError(error, 'invalid-template')) throw error
-    const hint = error.hint ?? (source.includes('\n') ? `See line ${error.place?.line} of the value.` : undefined)
-    throw new NodemendError(error.code, error.message, { hint, place })
   }
+  for (const { kind, name } of attempt(compile)?.uses ?? []) {
+    if (kind === 'filter' || kind === 'test' || kind === 'lookup') attempt(() => builtinNamed(kind, name))
+  }
+  return faults
 }

@@ -7,8 +7,8 @@ import { parseYaml } from '#controller/files/yaml.ts'
 import { maskText, rememberSecret } from '#controller/secrets/index.ts'
 import { builtinNames } from '#controller/template/builtins/registry.ts'
 import {
-  checkExpression,
-  checkTemplates,
+  expressionFaults,
+  templateFaults,
   evaluate,
   hasTemplate,
   isTrue,
@@ -199,11 +199,11 @@ t.test('errors say what to do', async (t) => {
     ['{% fro x in y %}', /`for`/],
     ['a\n{{ 1 + }}', /line 2/],
   ]) {
-    t.throws(() => checkTemplates(value, place), { code: 'invalid-template', hint, place }, JSON.stringify(value))
+    t.match(templateFaults(value, place), [{ code: 'invalid-template', hint, place }], JSON.stringify(value))
   }
-  t.throws(() => checkExpression('a = 1', place), { code: 'invalid-template', place })
-  t.throws(() => checkExpression('{{ a }} == 1', place), { hint: /without braces/ })
-  t.doesNotThrow(() => checkExpression("nowhere | ansible.utils.ipaddr('net') is version('1', '>')"))
+  t.match(expressionFaults('a = 1', place), [{ code: 'invalid-template', place }])
+  t.match(expressionFaults('{{ a }} == 1', place), [{ hint: /without braces/ }])
+  t.same(expressionFaults("nowhere | ansible.utils.ipaddr('net') is version('1', '>')"), [])
   t.same([{ a: ['{{ b }}'] }, '{ a }', [new Verbatim(() => '{{')], 1].map(hasTemplate), [true, false, false, false])
 })
 
