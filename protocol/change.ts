@@ -11,6 +11,7 @@ export type Change = Marks &
     | RemovePath
     | MovePath
     | Unmount
+    | ChangeMount
     | UnitAction
     | RunCommand
     | SendHttp
@@ -136,11 +137,28 @@ interface Unmount {
   path: string
 }
 
+export interface MountStep {
+  action: 'mount' | 'remount' | 'unmount'
+  /** Without it, `mount` looks the path up in fstab. */
+  source?: string
+  type?: string
+  options?: string[]
+}
+
+/** `path` has its symlinks resolved. Without `undo` it is irreversible. */
+interface ChangeMount extends MountStep {
+  kind: 'mount'
+  path: string
+  undo?: MountStep[]
+  /** Made for it, and removed again if it fails. */
+  madeFolders?: string[]
+}
+
 /**
  * A restart that is `deferred` is only recorded, for a rollback to make. One that `mends` puts repaired settings in
- * force, so a rollback, which brings back the broken ones, does not expect the unit to run.
+ * force, so a rollback, which brings back the broken ones, does not expect the unit to run. `flags` are systemctl's.
  */
-type UnitAction = { kind: 'unit'; deferred?: boolean; mends?: boolean } & (
+type UnitAction = { kind: 'unit'; deferred?: boolean; mends?: boolean; flags?: string[] } & (
   | { action: 'start' | 'stop' | 'restart' | 'reload' | 'enable' | 'disable' | 'mask' | 'unmask'; name: string }
   | { action: 'daemon-reload' | 'daemon-reexec'; name?: undefined }
 )

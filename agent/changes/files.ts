@@ -128,7 +128,8 @@ export const remove: ChangeHandler<ChangeOf<'remove'>> = {
     if (files.lstat(path)?.type !== 'file') return undefined
     return { label: path, before: await show(await hashContent(files.pieces(path))), after: '' }
   },
-  check: ({ path }, { disk, files }) => refuseMounts(disk, entryPath(files, path), 'remove'),
+  check: ({ path }, { disk, files, live }) =>
+    refuseMounts(disk, entryPath(files, path), 'remove', live ? files : undefined),
   irreversible: (change, host) => !keptEntries(change, host),
   undo: {
     inverse(change, host, saver) {

@@ -3,7 +3,7 @@ import { NodemendError } from '#lib/errors.ts'
 import type { ChangeOf, Command, CommandOutcome } from '#protocol/change.ts'
 import type { Host } from '../api/host.ts'
 import { mountsBelow } from '../os/mounts.ts'
-import { showUnit } from '../os/systemd.ts'
+import { showUnit, systemctl } from '../os/systemd.ts'
 import { sendHttp, withoutQuery } from '../os/web.ts'
 import * as assumed from './assumed.ts'
 import type { ChangeHandler } from './handler.ts'
@@ -26,21 +26,23 @@ export const unit: ChangeHandler<Unit> = {
   summary: ({ action, name }) => (name ? `${action} ${name}` : `systemctl ${action}`),
   replayed: ({ action }) => !(action in OPPOSITE),
   undo: {
-    inverse: ({ action, name }) => [{ kind: 'unit', action: OPPOSITE[action as keyof typeof OPPOSITE], name: name! }],
+    inverse: ({ action, name, flags }) => [
+      { kind: 'unit', action: OPPOSITE[action as keyof typeof OPPOSITE], name: name!, flags },
+    ],
   },
-  settle: async ({ action, name, mends }, host) =>
-    name && STARTS.includes(action) && !mends
+  settle: async ({ action, name, mends, flags }, host) =>
+    name && STARTS.includes(action) && !mends && !flags?.includes('--user')
       ? [(await import('../kubeadm/running-service.ts')).serviceRuns(host, name)]
       : [],
-  async apply({ action, name, deferred, mends }, host) {
+  async apply({ action, name, deferred, mends, flags }, host) {
     if (deferred && !host.undoing) return
     // A broken unit may have used up the starts that systemd allows it.
     if ((host.undoing || mends) && name && STARTS.includes(action))
-      await host.run({ argv: ['systemctl', 'reset-failed', '--', name] })
-    const outcome = await host.run({ argv: name ? ['systemctl', action, '--', name] : ['systemctl', action] })
+      await host.run(systemctl(host, ['reset-failed', '--', name], flags))
+    const outcome = await host.run(systemctl(host, name ? [action, '--', name] : [action], flags))
     if (outcome.rc === 0 || (mends && host.undoing)) return
     // A rollback may have removed the unit's file, and what is gone need not be stopped or restarted.
-    const gone = host.undoing && name && (await showUnit(host, name)).LoadState === 'not-found'
+    const gone = host.undoing && name && (await showUnit(host, name, flags)).LoadState === 'not-found'
     if (!gone)
       throw failure(`${action} ${name ?? 'systemd'}`, outcome, name && `See \`journalctl -u ${name}\` on the host.`)
   },

@@ -2,10 +2,11 @@
 import type { Change } from '#protocol/change.ts'
 import { attributes, link, mkdir, remove, write } from '../changes/files.ts'
 import type { ChangeHandler } from '../changes/handler.ts'
+import { mount } from '../changes/mount.ts'
 import { move } from '../changes/move.ts'
 import { command, http, unit, unmount } from '../changes/system.ts'
 
-const handlers = { write, mkdir, attributes, link, remove, move, unit, command, unmount, http }
+const handlers = { write, mkdir, attributes, link, remove, move, unit, command, mount, unmount, http }
 
 export async function loadClusterAccess() {
   const access = await import('../cluster-changes/cluster-access.ts')

@@ -66,6 +66,7 @@ const CHANGES: { [Kind in Change['kind']]: Guard<Fields<ChangeOf<Kind>>> } = {
   remove: shape({ path, onlyEmpty: optional(isFlag) }),
   move: shape({ path, to: isText }),
   unmount: shape({ path }),
+  mount: shape({ path, action: oneOf('mount', 'remount', 'unmount'), options: optional(isTexts) }),
   unit: either(
     shape({ action: isUnitAction, name: isText }),
     shape({ action: oneOf('daemon-reload', 'daemon-reexec') }),
