@@ -31,6 +31,8 @@ export interface Host {
   query: (argv: string[], options?: Omit<Command, 'argv'> & { timeout?: number }) => Promise<CommandOutcome>
   /** Fetches a file that the controller offered, into memory. */
   body: (body: Body) => Promise<Buffer>
+  /** The same for code, of which the host keeps a copy for later runs. */
+  keptBody: (body: Body) => Promise<Buffer>
   /** The same as the content of a `write`, of any size. It travels when that is applied. */
   stream: (body: Body) => Content
   /** Sends content of any size to the `download` that the action gave this step. */

@@ -16,8 +16,9 @@ import type { Identity } from '../os/identity.ts'
 import { openNetwork } from '../os/network.ts'
 import type { Overlay } from '../os/overlay.ts'
 import { runProcess, SYSTEM_PATH } from '../os/processes.ts'
-import { lookUpLocalHome, lookUpUser } from '../os/users.ts'
+import { lookUpIdentity, lookUpLocalHome } from '../os/users.ts'
 import type { WritableHost } from '../os/writable-host.ts'
+import { keptBody } from './kept-bodies.ts'
 import { sendPieces, streamBody, type Controller } from './transfers.ts'
 
 const QUERY_TIMEOUT_SECONDS = 120
@@ -31,7 +32,7 @@ export interface AgentEnvironment {
   /** The state folder on this machine, which differs under nodemend_root. */
   statePath: string
   self: User
-  accounts: Map<string, Promise<Identity>>
+  accounts: Map<string, Identity>
   controller: Controller
 }
 
@@ -108,6 +109,7 @@ function openHostAs(
     signal: setting.signal,
     stopping: setting.stopping ?? new AbortController().signal,
     body: (body) => collect(verified(host.stream(body))),
+    keptBody: (body) => keptBody(agent.statePath, body, host.body),
     stream: (body) => streamBody(agent.controller, body, throwIfStopped),
     send: (pieces) => sendPieces(agent.controller, setting.step ?? '', pieces, throwIfStopped),
     warn: (text) => setting.notify({ type: 'warning', text }),
@@ -124,7 +126,10 @@ function openHostAs(
         pipes: true,
         cutting: command.interruptible ? setting.cutting : undefined,
         onStart: (pid) => setting.onCommand?.(pid, command),
-        onOutput: setting.stream ? (stream, text) => setting.notify({ type: 'output', stream, text }) : undefined,
+        onOutput:
+          setting.stream && !command.module
+            ? (stream, text) => setting.notify({ type: 'output', stream, text })
+            : undefined,
       }),
     ),
     network: live('the network', openNetwork),
@@ -168,21 +173,11 @@ function openFiles(tree: Parameters<typeof filesOver>[0], user: User, start: str
 /** Undefined for the agent's own user. */
 async function findAccount(agent: AgentEnvironment, name: string, setting: TaskSetting): Promise<Identity | undefined> {
   if (name === agent.self.name) return undefined
-  const own = openHostAs(agent, { ...setting, overlay: undefined, environment: undefined }, undefined, agent.self)
-  const account = agent.accounts.get(name) ?? loadAccount(own, name)
-  agent.accounts.set(name, account)
-  return account.catch((error: unknown) => {
-    // A later task may add the user.
-    agent.accounts.delete(name)
-    throw error
-  })
-}
-
-async function loadAccount(host: WritableHost, name: string): Promise<Identity> {
-  const user = await lookUpUser(host, name)
-  if (!user) throw new NodemendError('sudo', `there is no user ${name}`, { hint: 'Check `become_user`.' })
-  const { stdout } = await host.query(['id', '-G', '--', user.name])
-  return { ...user, groups: [...new Set([user.gid, ...(stdout.match(/\d+/g) ?? []).map(Number)])] }
+  return lookUpIdentity(
+    openHostAs(agent, { ...setting, environment: undefined }, undefined, agent.self),
+    name,
+    agent.accounts,
+  )
 }
 
 function ownAccount(): User {

@@ -34,8 +34,13 @@ export interface ActionContext {
   /** The task's inventory name, also when it is delegated. */
   host: string
   scope: Scope
+  /** The host that does the work, which may be a delegate, and its variables. */
+  worker: string
+  workerScope: Scope
   inventory: Inventory
   check: boolean
+  /** In a preview, an earlier task of this host would have changed something, or might have. */
+  followsPreviewedChange: boolean
   /** False when nodemend_root points at a directory. */
   live: boolean
   /** Runs a planner as a step of this task. Its failure is in the reply; a lost host throws. */

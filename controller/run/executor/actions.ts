@@ -6,7 +6,7 @@ export type LoadAction = () => Promise<(args: never, context: never) => unknown>
 
 const actions = new Map<string, LoadAction>()
 
-export function registerActions(modules: { spec: Spec; action?: LoadAction }[]): void {
+export function registerActions(modules: { spec: Pick<Spec, 'name' | 'formerName'>; action?: LoadAction }[]): void {
   for (const { spec, action } of modules) {
     if (action) actions.set(spec.name, action).set(spec.formerName ?? spec.name, action)
   }

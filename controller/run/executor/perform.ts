@@ -1,5 +1,6 @@
 import { isDict, type Dict } from '#lib/data.ts'
 import { isLostHost, NodemendError, toErrorData } from '#lib/errors.ts'
+import { runModule } from '#protocol/python-module.ts'
 import { parseArgs, type Spec } from '#protocol/spec.ts'
 import { parseKeyValues } from '../../files/key-value.ts'
 import type { ActionReply } from '../../model/action-reply.ts'
@@ -11,7 +12,7 @@ import type { Action, ActionContext } from './action.ts'
 import { findAction } from './actions.ts'
 import { leniently, numberOf } from './keywords.ts'
 import { noteGuard } from './note-guard.ts'
-import type { HostTask } from './state.ts'
+import type { HostState, HostTask } from './state.ts'
 import { TaskExecutor } from './step.ts'
 import { hideFileOf, rememberResult } from './task-secrets.ts'
 
@@ -24,6 +25,8 @@ export interface Performed {
   open?: boolean
   changedSteps: string[]
 }
+
+const changedInPreview = new WeakSet<HostState>()
 
 /** One try at a task, or what the checkpoint has of it. Only a lost host throws. */
 export async function perform(hostTask: HostTask, baseKey: string): Promise<Performed> {
@@ -42,6 +45,8 @@ export async function perform(hostTask: HostTask, baseKey: string): Promise<Perf
 
   const reply = await execute(executor)
   noteTry(executor.on)
+  if (hostTask.mode === 'check' && (reply.changes?.length || reply.unknown || reply.error?.code === 'unknown-value'))
+    changedInPreview.add(host)
   const open = isOpen(reply)
   if (task.spec.rerun !== 'always' && !open) {
     const seen = readsResult(task) || Boolean(reply.result?.ansible_facts)
@@ -67,15 +72,16 @@ async function replay(executor: TaskExecutor, { key, reply, on, withheld }: Reco
   // Its arguments bring secrets to light, which later tasks must mask as well.
   leniently(() => argsOf(hostTask))
   if (!withheld) return reply
-  // The host's journal has the result of a step that changed something. Any other is only looked at again.
-  const fresh = await execute(changed ? executor : new TaskExecutor({ ...hostTask, mode: 'check' }, key, false))
+  // The host's journal has the result of a step that changed something or ran a module's own code. Any other is only looked at again.
+  const isJournaled = changed || hostTask.task.spec.ownCode
+  const fresh = await execute(isJournaled ? executor : new TaskExecutor({ ...hostTask, mode: 'check' }, key, false))
   return fresh.error && !reply.error ? fresh : { ...reply, result: { ...fresh.result, changed: reply.result?.changed } }
 }
 
 async function execute(executor: TaskExecutor): Promise<ActionReply> {
   const { task, mode } = executor.hostTask
-  const { name, cluster } = task.spec
-  const action = await findAction(name)
+  const { name, cluster, ownCode } = task.spec
+  const action = await findAction(ownCode ? runModule.name : name)
   let reply: ActionReply
   let given: Dict | undefined
   try {
@@ -123,8 +129,15 @@ async function act(action: Action<Spec>, executor: TaskExecutor, args: Dict): Pr
     hostTask: executor.hostTask,
     host: host.name,
     scope,
+    get worker() {
+      return executor.route.host
+    },
+    get workerScope() {
+      return executor.route.scope
+    },
     inventory: run.inventory,
     check: mode === 'check',
+    followsPreviewedChange: changedInPreview.has(host),
     ask: run.preview ? undefined : run.io.ask,
     signal,
     get cut() {

@@ -1,0 +1,1 @@
+export default [{ live: 'It needs a running host; test/ansible/cases/python-modules.yml covers it.' }]
