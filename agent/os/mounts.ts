@@ -11,10 +11,14 @@ export interface Mount {
   id: string
   parent: string
   point: string
+  /** The folder of the file system that it shows. */
+  root: string
   /** MAJOR:MINOR, which all the mounts of one file system share. */
   device: string
   type: string
   source: string
+  /** Its own options, such as `ro` and `noexec`. */
+  flags: string[]
   /** Its own, and those of its file system. */
   options: string[]
 }
@@ -73,11 +77,11 @@ export function unescapeOctal(text: string): string {
 function parseMounts(mountinfo = ''): Mount[] {
   return mountinfo.split('\n').flatMap((line) => {
     const fields = line.split(' ')
-    const [id = '', parent = '', device = '', , point, own = ''] = fields
+    const [id = '', parent = '', device = '', root = '', point, own = ''] = fields
     const [type = '', source = '', shared = ''] = fields.slice(fields.indexOf('-', 6) + 1)
-    return point
-      ? { id, parent, point: unescapeOctal(point), device, type, source, options: `${own},${shared}`.split(',') }
-      : []
+    if (!point) return []
+    const paths = { point: unescapeOctal(point), root: unescapeOctal(root), source: unescapeOctal(source) }
+    return { id, parent, ...paths, device, type, flags: own.split(','), options: `${own},${shared}`.split(',') }
   })
 }
 

@@ -1,0 +1,3 @@
+- name: Name the host as the inventory does
+  hostname:
+    name: '{{ inventory_hostname }}'

@@ -1,0 +1,1 @@
+export default [{ live: 'It needs systemd; test/ansible/cases/settings-host.yml covers it.' }]

@@ -1,0 +1,5 @@
+- name: Make a folder for the download
+  tempfile:
+    state: directory
+    suffix: .containerd
+  register: download

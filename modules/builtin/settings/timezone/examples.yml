@@ -1,0 +1,3 @@
+- name: Keep every node's logs in one time zone
+  timezone:
+    name: Etc/UTC
