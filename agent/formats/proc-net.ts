@@ -42,7 +42,7 @@ export function parseRoutes(text: string): Route[] {
 }
 
 /** Each four bytes are in the machine's own order. */
-function addressOf(hex: string): string {
+export function addressOf(hex: string): string {
   const bytes = Buffer.from(hex, 'hex')
   if (endianness() === 'LE') bytes.swap32()
   return parseAddress(numberToIp(BigInt(`0x${bytes.toString('hex')}`), bytes.length === 4 ? 32 : 128))!.text

@@ -15,7 +15,8 @@ export const command: Planner<typeof specs.command> = (args, host) => {
     throw badArguments('command needs either a command line or `argv`', 'Give exactly one of them.')
   }
   const expand = (word: string) => expandVariables(host, word).replace(/^~(?=\/|$)/, () => host.user.home)
-  return planCommand(args.expand_argument_vars ? words.map(expand) : words, words, args, host)
+  const plan = planCommand(args.expand_argument_vars ? words.map(expand) : words, words, args, host)
+  return args.executable ? { ...plan, warnings: ['command ignores `executable`, which only shell uses'] } : plan
 }
 
 export const shell: Planner<typeof specs.shell> = (args, host) =>

@@ -1,5 +1,5 @@
 import type { Body } from '#protocol/messages.ts'
-import { defineSpec, defineStep, optional, required, text } from '#protocol/spec.ts'
+import { defaulted, defineSpec, defineStep, flag, optional, required, text } from '#protocol/spec.ts'
 import { COMMAND_OUTPUT, runConditions, type Conditions } from '../arguments.ts'
 
 export const script = defineSpec({
@@ -9,6 +9,7 @@ export const script = defineSpec({
   args: {
     cmd: required(text, 'The script, looked up like the source of `copy`, and then its arguments.'),
     executable: optional(text, 'The interpreter, in place of the `#!` line.'),
+    decrypt: defaulted(flag, true, 'Open a script that is encrypted with Ansible Vault.'),
     ...runConditions,
   },
   returns: COMMAND_OUTPUT,

@@ -1,10 +1,10 @@
 import type { Files, Host } from '#agent/api/host.ts'
 import { orUndefined, type Dict } from '#lib/data.ts'
-import type { ArgsOf } from '#protocol/spec.ts'
+import type { PlannerArgs } from '#protocol/spec.ts'
 import type * as specs from './spec.ts'
 
 /** Gives facts by their names without the `ansible_` prefix. */
-export type Collector = (host: Host, args: ArgsOf<typeof specs.setup>) => Dict | Promise<Dict>
+export type Collector = (host: Host, args: PlannerArgs<typeof specs.setup>) => Dict | Promise<Dict>
 
 /** A file's trimmed text. What the user may not read, or the kernel declines to show, is simply not a fact. */
 export function readFact(files: Files, path: string): string | undefined {

@@ -1,4 +1,4 @@
-import { defaulted, defineSpec, listOf, number, path, text } from '#protocol/spec.ts'
+import { defaulted, defineSpec, flag, listOf, number, optional, path, text } from '#protocol/spec.ts'
 
 export const setup = defineSpec({
   name: 'setup',
@@ -13,6 +13,7 @@ export const setup = defineSpec({
     filter: defaulted(listOf(text), [], 'Keep only the facts that match one of these globs.'),
     fact_path: defaulted(path, '/etc/ansible/facts.d', 'The folder of the `*.fact` files that make `ansible_local`.'),
     gather_timeout: defaulted(number, 10, 'Seconds to wait for each program that is asked.'),
+    parallel: optional(flag, 'It has no effect, since there is only one module that gathers facts.'),
   },
   returns: { ansible_facts: 'The facts, which also become variables of the host.' },
   gathersFacts: true,

@@ -1,10 +1,21 @@
 import { defaulted, defineSpec, flag, oneOf, optional, required, signature, text } from '#protocol/spec.ts'
 
+const MANAGERS = ['systemd', 'systemd_service', 'service']
+const FOR_INIT_SCRIPTS = 'It is for init scripts, and is ignored with a warning, as Ansible does under systemd.'
+
 const wanted = {
   state: optional(oneOf('started', 'stopped', 'restarted', 'reloaded'), 'The last two start a unit that is stopped.'),
   enabled: optional(flag, 'Whether it starts at boot.'),
   masked: optional(flag, 'Whether it is barred from starting.'),
   daemon_reload: defaulted(flag, false, 'First make systemd read its unit files again.', ['daemon-reload']),
+  daemon_reexec: defaulted(flag, false, 'First restart systemd itself.', ['daemon-reexec']),
+  scope: defaulted(
+    oneOf('system', 'user', 'global'),
+    'system',
+    "Whose unit it is: the host's, the task user's or every user's.",
+  ),
+  no_block: defaulted(flag, false, 'Do not wait until it has started or stopped.'),
+  force: defaulted(flag, false, 'Replace the links that are in the way of `enabled` or `masked`.'),
 }
 
 const returns = {
@@ -22,7 +33,6 @@ export const systemd = defineSpec({
   args: {
     name: optional(text, 'The unit.', ['service', 'unit']),
     ...wanted,
-    daemon_reexec: defaulted(flag, false, 'First restart systemd itself.', ['daemon-reexec']),
   },
   returns,
   agent: signature<{ unread?: boolean }>(),
@@ -34,7 +44,14 @@ export const service = defineSpec({
   args: {
     name: required(text, 'The service.'),
     ...wanted,
-    use: optional(oneOf('auto', 'systemd', 'systemd_service'), 'The service manager, which is always systemd.'),
+    use: optional(
+      oneOf('auto', ...MANAGERS, ...MANAGERS.map((name) => `ansible.builtin.${name}`)),
+      'The service manager, which is always systemd.',
+    ),
+    arguments: optional(text, FOR_INIT_SCRIPTS, ['args']),
+    pattern: optional(text, FOR_INIT_SCRIPTS),
+    runlevel: optional(text, FOR_INIT_SCRIPTS),
+    sleep: optional(text, FOR_INIT_SCRIPTS),
   },
   returns,
 })

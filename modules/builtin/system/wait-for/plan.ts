@@ -3,11 +3,12 @@ import { readGreeting } from '#agent/os/greeting.ts'
 import { badArguments, NodemendError } from '#lib/errors.ts'
 import { compilePythonRegex } from '#lib/python-regex.ts'
 import { pathFacts } from '../../files/describe.ts'
+import { watchConnections } from './connections.ts'
 import type * as specs from './spec.ts'
 
 type Args = PlannerArgs<typeof specs.waitFor>
 
-export const waitFor: Planner<typeof specs.waitFor> = (args, host) => {
+export const waitFor: Planner<typeof specs.waitFor> = async (args, host) => {
   const { port = null, path = null, state, search_regex = null } = args
   if (!host.live) throw new NodemendError('not-live', 'wait_for needs a running host')
   if (path && (port || state === 'stopped')) {
@@ -16,7 +17,11 @@ export const waitFor: Planner<typeof specs.waitFor> = (args, host) => {
       'Wait for one thing in each task; a file goes `absent`.',
     )
   }
-  const gone = state === 'stopped' || state === 'absent'
+  if (state === 'drained' ? !port : args.exclude_hosts) {
+    throw badArguments('`state: drained` needs `port`, and `exclude_hosts` needs both', 'Give them.')
+  }
+  const isInUse = state === 'drained' ? await watchConnections(args, host) : undefined
+  const gone = state !== 'started' && state !== 'present'
   const pattern = search_regex && !gone ? compilePythonRegex(search_regex, { multiline: true }) : undefined
   const what = describe(args, gone)
   const started = Date.now()
@@ -29,7 +34,7 @@ export const waitFor: Planner<typeof specs.waitFor> = (args, host) => {
     if (seconds() < args.delay) return 'not looked yet'
     if (!port && !path) ending = seconds() >= args.delay + args.timeout ? 'met' : undefined
     else {
-      const text = await poll(args, host, pattern, args.timeout - seconds())
+      const text = isInUse ? (isInUse() ? '' : undefined) : await poll(args, host, pattern, args.timeout - seconds())
       match = text === undefined ? undefined : pattern?.exec(text)
       if (gone ? text === undefined : text !== undefined && match !== null) ending = 'met'
       else if (seconds() >= args.timeout) ending = 'late'
@@ -58,9 +63,10 @@ async function poll(args: Args, { files }: Host, pattern: RegExp | undefined, se
   return pattern ? files.readText(args.path!) : ''
 }
 
-function describe({ host, port, path, search_regex, timeout }: Args, gone: boolean): string {
+function describe({ host, port, path, search_regex, state, timeout }: Args, gone: boolean): string {
   if (!port && !path) return `${timeout} s to pass`
   const target = path ?? `${host}:${port}`
+  if (state === 'drained') return `${target} to drain`
   if (gone) return `${target} to ${path ? 'be absent' : 'stop'}.`
   if (search_regex) return `search string ${search_regex} in ${target}`
   return path ? `file ${path}` : target
