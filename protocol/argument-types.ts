@@ -1,5 +1,5 @@
 import * as z from 'zod/mini'
-import { isDict, type Dict } from '#lib/data.ts'
+import { isDict, parseJson, type Dict } from '#lib/data.ts'
 import { didYouMean } from '#lib/suggest.ts'
 
 /** A type of module argument. As in Ansible each also takes its string form, since `key=value` and -e give strings. */
@@ -38,13 +38,25 @@ export function toNumber(value: unknown): number | undefined {
   return word && Number.isFinite(Number(word)) ? Number(word) : undefined
 }
 
+/** Its string forms are JSON, and `key=value` pairs between spaces or commas. */
+function toMapping(value: unknown): Dict | undefined {
+  const parsed = typeof value === 'string' ? (parseJson(value) ?? toPairs(value)) : value
+  return isDict(parsed) ? parsed : undefined
+}
+
+function toPairs(words: string): Dict | undefined {
+  const pairs = words.match(/(?:"[^"]*"|'[^']*'|[^\s,])+/g)?.map((word) => /^([^{=]+)=(.*)$/s.exec(word))
+  if (!pairs?.every(Boolean)) return undefined
+  return Object.fromEntries(pairs.map((pair) => [pair![1]!, pair![2]!.replace(/(["'])(.*?)\1/gs, '$2')]))
+}
+
 export const text = argType('text', toText)
 export const flag = argType('true or false', toFlag)
 export const number = argType('a number', toNumber)
 export const integer = argType('a whole number', (value) =>
   Number.isInteger(toNumber(value)) ? toNumber(value) : undefined,
 )
-export const mapping = argType<Dict>('a mapping', (value) => (isDict(value) ? value : undefined))
+export const mapping = argType('a mapping', toMapping)
 export const anything = argType<{}>('any value', (value) => value ?? undefined)
 
 /** On the host. An empty one is refused, since an unset variable must not come to mean the working folder. */

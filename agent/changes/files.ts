@@ -31,7 +31,12 @@ export const write: ChangeHandler<Write> = {
     throw new NodemendError('task-failed', `will not replace ${change.path}: it is a device, a socket or a pipe`)
   },
   // No twin is saved: the attributes pass to the new file, and from that back to the old content.
-  undo: { inverse: (change, host, saver) => restore(host, writtenPath(change, host), saver) },
+  undo: {
+    async inverse(change, host, saver) {
+      const steps = await restore(host, writtenPath(change, host), saver)
+      return steps.map((step) => (step.kind === 'write' && change.inPlace ? { ...step, inPlace: true } : step))
+    },
+  },
   tidy: (change, host) => host.disk.discardDraft(writtenPath(change, host)),
   observe: (change, host) => observePaths(host, [writtenPath(change, host)]),
   // The journal has the content's hash in place of the content.
@@ -46,6 +51,8 @@ export const write: ChangeHandler<Write> = {
       await host.disk.draft(path, pieces, change, warnOfAttributes(host, path))
       if (change.validate && host.live) await validate(host, change.validate, draftOf(path))
       host.disk.publish(path)
+    } catch (error) {
+      await host.disk.overwrite(path, content, change, error)
     } finally {
       host.disk.discardDraft(path)
     }

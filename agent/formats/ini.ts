@@ -4,6 +4,8 @@ import { newlineOf } from './splice.ts'
 
 export interface IniEdit {
   section?: string
+  /** Among sections of one name, it is the first that has each of these options, with one of its values if any are given. */
+  section_has_values?: { option: string; values: string[] }[]
   option?: string
   /** None for an option that stands alone. */
   values: string[]
@@ -30,13 +32,20 @@ export function setIniOption(text: string, edit: IniEdit): IniOutcome {
   // Ansible starts an empty file with an empty line, and a file that it made must compare equal.
   const lines = splitLines(text || '\n')
   const newline = newlineOf(text)
-  const format = (value: string | undefined) =>
-    `${edit.option}${value === undefined ? '' : `${edit.no_extra_spaces ? '=' : ' = '}${value}`}${newline}`
+  const lineOf = (option: string | undefined, value: string | undefined) =>
+    `${option}${value === undefined ? '' : `${edit.no_extra_spaces ? '=' : ' = '}${value}`}${newline}`
+  const format = (value: string | undefined) => lineOf(edit.option, value)
   const values = edit.values.length > 0 ? [...new Set(edit.values)] : [undefined]
-  const missing = edit.option ? values : []
-  const range = findSection(lines, edit.section)
+  const missing: (string | undefined)[] = edit.option ? values : []
+  const range = findSection(lines, edit)
   if (!range) {
-    insertLines(lines, lines.length, [`[${edit.section}]${newline}`, ...missing.map(format)])
+    const head = [`[${edit.section}]${newline}`]
+    for (const { option, values: its } of edit.section_has_values ?? []) {
+      const written = its.length === 0 && edit.allow_no_value ? [undefined] : its
+      if (option !== edit.option) head.push(...written.map((value) => lineOf(option, value)))
+      else if (!edit.exclusive) missing.push(...its.filter((value) => !missing.includes(value)))
+    }
+    insertLines(lines, lines.length, [...head, ...missing.map(format)])
     return { text: lines.join(''), action: edit.option ? 'section and option added' : 'only section added' }
   }
 
@@ -65,7 +74,7 @@ export function setIniOption(text: string, edit: IniEdit): IniOutcome {
 /** Without an option, the whole section goes. */
 export function removeIniOption(text: string, edit: IniEdit): IniOutcome {
   const lines = splitLines(text)
-  const range = findSection(lines, edit.section) ?? { start: 0, end: 0 }
+  const range = findSection(lines, edit) ?? { start: 0, end: 0 }
   if (!edit.option) return { text: lines.fill('', range.start, range.end).join(''), action: 'section removed' }
   for (const { index, active, value } of assignmentsOf(lines, range, edit.option)) {
     if (active && (edit.exclusive || edit.values.includes(value))) lines[index] = ''
@@ -73,11 +82,20 @@ export function removeIniOption(text: string, edit: IniEdit): IniOutcome {
   return { text: lines.join(''), action: 'option changed' }
 }
 
-function findSection(lines: string[], name: string | undefined): { start: number; end: number } | undefined {
-  const header = name ? lines.findIndex((line) => /^\uFEFF?\[(.*?)\]/.exec(line)?.[1]?.trim() === name.trim()) : -1
-  if (name && header < 0) return undefined
-  const next = lines.findIndex((line, index) => index > header && /^\uFEFF?\[/.test(line))
-  return { start: Math.max(header, 0), end: next < 0 ? lines.length : next }
+function findSection(lines: string[], edit: IniEdit): { start: number; end: number } | undefined {
+  const { section: name, section_has_values: conditions = [] } = edit
+  const rangeBelow = (header: number) => {
+    const next = lines.findIndex((line, index) => index > header && /^\uFEFF?\[/.test(line))
+    return { start: Math.max(header, 0), end: next < 0 ? lines.length : next }
+  }
+  if (!name) return rangeBelow(-1)
+  return lines
+    .flatMap((line, index) => (/^\uFEFF?\[(.*?)\]/.exec(line)?.[1]?.trim() === name.trim() ? rangeBelow(index) : []))
+    .find((range) =>
+      conditions.every(({ option, values }) =>
+        assignmentsOf(lines, range, option).some(({ value }) => values.length === 0 || values.includes(value)),
+      ),
+    )
 }
 
 function assignmentsOf(lines: string[], range: { start: number; end: number }, option?: string): Assignment[] {

@@ -95,7 +95,7 @@ export class Disk implements Tree {
     const errno = errnoOf(error) ?? ''
     // Without a draft, nothing has been validated.
     const isShut = ['EACCES', 'EPERM', 'EROFS'].includes(errno) && !write.validate
-    if (!('inPlace' in write) || this.info(path)?.type !== 'file' || (errno !== 'EBUSY' && !isShut))
+    if (!write.inPlace || this.info(path)?.type !== 'file' || (errno !== 'EBUSY' && !isShut))
       throw explained(path, error)
     const bytes = await collect(verified(content))
     const real = this.locate(path)

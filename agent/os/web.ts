@@ -84,11 +84,19 @@ export function authorizationIn({ username, password }: URL): string | undefined
 
 function redirected(request: HttpRequest, status: number, to: URL): HttpRequest {
   const next = { ...request, url: to.href }
+  const dropped = [...(request.unredirected ?? [])]
   if (to.origin !== new URL(request.url).origin) {
-    const { authorization, cookie, host, ...headers } = request.headers
-    Object.assign(next, { headers, whenChallenged: undefined })
+    dropped.push('authorization', 'cookie', 'host')
+    next.whenChallenged = undefined
   }
-  return status >= 307 || request.method === 'HEAD' ? next : { ...next, method: 'GET', body: undefined }
+  if (status < 307 && request.method !== 'HEAD') {
+    dropped.push('content-length', 'content-type')
+    Object.assign(next, { method: 'GET', body: undefined })
+  }
+  return {
+    ...next,
+    headers: Object.fromEntries(Object.entries(next.headers).filter(([name]) => !dropped.includes(name))),
+  }
 }
 
 async function exchange(request: HttpRequest, host: Host): Promise<HttpResponse> {
@@ -102,7 +110,7 @@ async function exchange(request: HttpRequest, host: Host): Promise<HttpResponse>
   }
   const headers = mapValues(incoming.headers, (value) => [value].flat().join(', '))
   let body: Buffer = Buffer.concat(chunks)
-  if (size > 0 && headers['content-encoding'] === 'gzip')
+  if (size > 0 && !request.keepCompressed && headers['content-encoding'] === 'gzip')
     body = await promisify(gunzip)(body, { maxOutputLength: LARGEST_BODY })
   return { url: request.url, status: incoming.statusCode!, reason: incoming.statusMessage ?? '', headers, body }
 }
@@ -113,8 +121,9 @@ async function open(request: HttpRequest, host: Host): Promise<ClientRequest> {
   const isSecure = url.protocol === 'https:'
   const name = url.hostname.replace(/^\[|\]$/g, '')
   const port = url.port || (isSecure ? '443' : '80')
-  const proxy = request.useProxy ? proxyFor(isSecure, name, port, host) : undefined
-  const options: RequestOptions = { method: request.method, headers: { host: url.host, ...request.headers } }
+  const { method, socketPath } = request
+  const proxy = request.useProxy && !socketPath ? proxyFor(isSecure, name, port, host) : undefined
+  const options: RequestOptions = { method, socketPath, headers: { host: url.host, ...request.headers } }
   if (!isSecure) {
     if (proxy) return askProxy(proxy, { ...options, path: url.origin + url.pathname + url.search })
     return (await import('node:http')).request(url, { ...options, agent: false })
@@ -163,7 +172,8 @@ function answerTo(outgoing: ClientRequest, event: string, { timeout, body }: Pic
   }).finally(() => clearTimeout(connecting))
 }
 
-function readTlsOptions({ verify, caPath, clientCert, clientKey }: HttpRequest, host: Host): ConnectionOptions {
+function readTlsOptions(request: HttpRequest, host: Host): ConnectionOptions {
+  const { verify, caPath, clientCert, clientKey, ciphers } = request
   const read = (path: string | undefined) => {
     const bytes = path === undefined ? undefined : host.files.read(path)
     if (bytes || path === undefined) return bytes
@@ -171,5 +181,11 @@ function readTlsOptions({ verify, caPath, clientCert, clientKey }: HttpRequest, 
   }
   // The runtime's own list would miss a company's CA that the host trusts.
   const store = caPath ?? host.environment.SSL_CERT_FILE ?? TRUST_STORES.find((path) => host.files.stat(path))
-  return { rejectUnauthorized: verify, ca: read(store), cert: read(clientCert), key: read(clientKey ?? clientCert) }
+  return {
+    rejectUnauthorized: verify,
+    ca: read(store),
+    cert: read(clientCert),
+    key: read(clientKey ?? clientCert),
+    ciphers,
+  }
 }

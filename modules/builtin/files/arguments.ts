@@ -1,5 +1,5 @@
 import { findEncoding } from '#lib/encodings.ts'
-import { argType, flag, mapping, mode, oneOf, path, text, toFlag } from '#protocol/argument-types.ts'
+import { argType, flag, listOf, mapping, mode, oneOf, path, text, toFlag } from '#protocol/argument-types.ts'
 import { defaulted, optional, required } from '#protocol/spec.ts'
 
 function matching(name: string, pattern: RegExp) {
@@ -99,4 +99,9 @@ export const httpArguments = {
   client_cert: optional(path, 'A PEM file on the host with a client certificate, and perhaps its key.'),
   client_key: optional(path, 'A PEM file on the host with that key.'),
   use_proxy: defaulted(flag, true, "Honour http_proxy, https_proxy and no_proxy of the task's environment."),
+  use_netrc: defaulted(flag, true, "Without a user, send what the host's ~/.netrc has for that server."),
+  use_gssapi: optional(never('since Kerberos is not supported'), 'It is for playbooks that spell out the default.'),
+  unredirected_headers: defaulted(listOf(text), [], 'Headers that are not sent on after a redirect.'),
+  decompress: defaulted(flag, true, 'Unpack a response whose Content-Encoding is gzip.'),
+  ciphers: optional(listOf(text), 'The ciphers to allow up to TLS 1.2, as OpenSSL names them.'),
 }

@@ -1,21 +1,26 @@
 // What get_url, uri and unarchive share: making a request, describing its response, and saving it.
-import { basename, dirname, join } from 'node:path'
+import { basename, join } from 'node:path'
 import type { Host } from '#agent/api/host.ts'
-import { entryPath } from '#agent/os/files.ts'
+import { findLogin } from '#agent/formats/netrc.ts'
 import { authorizationIn, basicAuthorization, sendHttp, withoutQuery, type HttpResponse } from '#agent/os/web.ts'
+import { orUndefined } from '#lib/data.ts'
 import { badArguments, failure } from '#lib/errors.ts'
-import type { Change, HttpRequest } from '#protocol/change.ts'
+import type { HttpRequest } from '#protocol/change.ts'
 import type { PlannerArgs, Spec } from '#protocol/spec.ts'
 import type { httpArguments } from './arguments.ts'
-import { attributeChanges, requireFolder } from './attributes.ts'
-import { withMarks, type Marks } from './marks.ts'
+import type { Marks } from './marks.ts'
 import { readFile } from './paths.ts'
-import { writeFile, type Writing, type Written } from './write-file.ts'
+import { saveBytes } from './save-bytes.ts'
+import type { Writing, Written } from './write-file.ts'
 
-type HttpOptions = Partial<PlannerArgs<Spec<typeof httpArguments>>> & { timeout: number; validate_certs: boolean }
+type HttpOptions = Partial<PlannerArgs<Spec<typeof httpArguments>>> & {
+  timeout: number
+  validate_certs: boolean
+  force?: boolean
+}
 
 /** A GET, with what the modules that speak HTTP have in common. */
-export function requestFor(address: string, options: HttpOptions): HttpRequest {
+export function requestFor(address: string, options: HttpOptions, host: Host): HttpRequest {
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
     throw badArguments(
       'The URL is malformed, or of a kind that is not supported.',
@@ -28,6 +33,9 @@ export function requestFor(address: string, options: HttpOptions): HttpRequest {
     : inUrl
   const headers: Record<string, string> = { 'user-agent': options.http_agent ?? 'nodemend' }
   if (authorization && options.force_basic_auth) headers.authorization = authorization
+  const stored = authorization || options.use_netrc === false ? undefined : storedAuthorization(address, host)
+  if (stored) headers.authorization = stored
+  if (options.force) headers['cache-control'] = 'no-cache'
   for (const [name, value] of Object.entries(options.headers ?? {})) headers[name.toLowerCase()] = String(value)
   return {
     url: withoutCredentials(address),
@@ -40,7 +48,16 @@ export function requestFor(address: string, options: HttpOptions): HttpRequest {
     verify: options.validate_certs,
     clientCert: options.client_cert,
     clientKey: options.client_key,
+    ciphers: options.ciphers?.join(':'),
+    keepCompressed: options.decompress === false || undefined,
+    unredirected: options.unredirected_headers?.map((name) => name.toLowerCase()),
   }
+}
+
+function storedAuthorization(address: string, { files, environment }: Host): string | undefined {
+  const text = orUndefined(() => files.readText(environment.NETRC ?? '~/.netrc'))
+  const { login, password } = findLogin(text ?? '', new URL(address).hostname) ?? {}
+  return login && password ? basicAuthorization(login, password) : undefined
 }
 
 /** What a task registers is kept in the host's journal. */
@@ -49,7 +66,7 @@ export function withoutCredentials(address: string): string {
 }
 
 export async function download(address: string, options: HttpOptions, host: Host): Promise<HttpResponse> {
-  if (!address.startsWith('file://')) return sendHttp(requestFor(address, options), host)
+  if (!address.startsWith('file://')) return sendHttp(requestFor(address, options, host), host)
   const body = readFile(host, decodePercent(address.replace(/^file:\/\/[^/]*/, '')))
   const headers = { 'content-length': String(body.length) }
   return { url: address, status: 200, reason: 'OK', headers, body, elapsed: 0 }
@@ -89,17 +106,5 @@ export async function saveResponse(
 ): Promise<Written & { dest: string; old?: Buffer }> {
   const intoFolder = given.endsWith('/') || host.files.stat(given)?.type === 'directory'
   const dest = intoFolder ? join(given, fileNameOf(response)) : given
-  requireFolder(host, dirname(entryPath(host.files, dest)))
-  const present = host.files.stat(dest)
-  const old = present && readFile(host, dest)
-  if (old?.equals(response.body)) return { changes: await keepFile(host, dest, options), dest, old }
-  const path = entryPath(host.files, dest)
-  const { changes, backupFile } = writeFile(host, path, response.body, options)
-  return { changes: await withMarks(host, options, [path], changes), backupFile, dest, old }
-}
-
-/** For a file that already has the right content. */
-export function keepFile(host: Host, dest: string, options: Writing & Marks): Promise<Change[]> {
-  const path = host.files.realpath(dest)
-  return withMarks(host, options, [path], attributeChanges(path, host.files.stat(path)!, options.wanted))
+  return { ...(await saveBytes(host, dest, response.body, options)), dest }
 }

@@ -35,7 +35,7 @@ export function writeFile(host: Host, path: string, content: string | Uint8Array
     replaceLink: present?.type === 'link',
     validate: options.validate ? validatorOf(options.validate) : undefined,
     secret: options.secret,
-    ...(options.unsafe_writes && { inPlace: true }),
+    inPlace: options.unsafe_writes || undefined,
     ...attributesFor(options.wanted, present?.type === 'file' ? present : { type: 'file' }),
   }
   const old = options.backup ? host.files.stat(path) : undefined

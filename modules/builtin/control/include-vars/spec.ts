@@ -1,4 +1,4 @@
-import { defaulted, defineSpec, flag, integer, listOf, optional, path, text } from '#protocol/spec.ts'
+import { defaulted, defineSpec, flag, integer, listOf, oneOf, optional, path, text } from '#protocol/spec.ts'
 
 export const includeVars = defineSpec({
   name: 'include_vars',
@@ -8,6 +8,11 @@ export const includeVars = defineSpec({
     file: optional(path, 'The file, looked for in vars/ too.'),
     dir: optional(path, 'A folder whose files are loaded in alphabetical order.'),
     name: optional(text, 'A variable to put them all under.'),
+    hash_behaviour: defaulted(
+      oneOf('replace', 'merge'),
+      'replace',
+      '`merge` keeps the other keys of a mapping that is already set.',
+    ),
     depth: defaulted(integer, 0, 'How many levels of `dir` to read; 0 is all.'),
     files_matching: optional(text, 'A pattern that file names must match.'),
     ignore_files: defaulted(listOf(text), [], 'Patterns of file names to leave out.'),

@@ -18,6 +18,14 @@ export const pause: Action<typeof specs.pause> = async ({ seconds, minutes, prom
     await sleep(Math.max(duration, 0) * 1000, undefined, { signal })
   }
   const waited = (Date.now() - started) / 1000
-  const stdout = `Paused for ${waited.toFixed(2)} seconds`
-  return { result: { rc: 0, echo, user_input: answer, delta: Math.floor(waited), stdout, stderr: '' }, warnings }
+  const [length, unit] = seconds === undefined ? [waited / 60, 'minutes'] : [waited, 'seconds']
+  const times = { start: localTime(started), stop: localTime(Date.now()), delta: Math.floor(waited) }
+  const stdout = `Paused for ${length.toFixed(2)} ${unit}`
+  return { result: { rc: 0, echo, user_input: answer, ...times, stdout, stderr: '' }, warnings }
+}
+
+/** As Python prints it. */
+function localTime(milliseconds: number): string {
+  const shifted = new Date(milliseconds - new Date(milliseconds).getTimezoneOffset() * 60_000)
+  return shifted.toISOString().replace('T', ' ').replace('Z', '000')
 }

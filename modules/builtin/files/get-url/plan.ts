@@ -4,16 +4,8 @@ import { badArguments, failure } from '#lib/errors.ts'
 import { requireFolder, wantedBy } from '../attributes.ts'
 import { digest, withPathFacts } from '../describe.ts'
 import { expandPath, readFile } from '../paths.ts'
-import {
-  bodyOf,
-  download,
-  fileNameOf,
-  keepFile,
-  messageFor,
-  saveResponse,
-  whyFailed,
-  withoutCredentials,
-} from '../request.ts'
+import { bodyOf, download, fileNameOf, messageFor, saveResponse, whyFailed, withoutCredentials } from '../request.ts'
+import { keepFile } from '../save-bytes.ts'
 import type * as specs from './spec.ts'
 
 export const getUrl: Planner<typeof specs.getUrl> = async (args, host) => {

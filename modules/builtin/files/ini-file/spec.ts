@@ -1,5 +1,14 @@
-import { defaulted, defineSpec, flag, listOf, optional, path, required, text } from '#protocol/spec.ts'
+import { isDict } from '#lib/data.ts'
+import { argType, defaulted, defineSpec, flag, listOf, optional, path, required, text } from '#protocol/spec.ts'
 import { backup, BACKUP_FILE, create, fileSettings, presence } from '../arguments.ts'
+
+const condition = argType('a mapping of `option`, and perhaps `value` or `values`', (given) => {
+  if (!isDict(given)) return undefined
+  const { option, value, values, ...rest } = given
+  const parsed = listOf(text).schema.safeParse(values ?? [value ?? []].flat())
+  const isValid = typeof option === 'string' && parsed.success && Object.keys(rest).length === 0
+  return isValid ? { option, values: parsed.data } : undefined
+})
 
 export const iniFile = defineSpec({
   name: 'ini_file',
@@ -8,6 +17,10 @@ export const iniFile = defineSpec({
     path: required(path, 'The file to edit.', ['dest']),
     state: presence,
     section: optional(text, 'The section. Without it, the lines above the first one.'),
+    section_has_values: optional(
+      listOf(condition),
+      'Among sections of that name, the one with these options. A new one gets them.',
+    ),
     option: optional(text, 'The option. Without it, `absent` removes the whole section.'),
     value: optional(text, 'Its value.'),
     values: optional(listOf(text), 'Its values, for an option that is given on several lines.'),

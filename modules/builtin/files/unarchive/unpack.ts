@@ -118,7 +118,7 @@ async function placeEntry(unpacking: Unpacking, name: string, entry: ArchiveEntr
   if (isSame) changes.push(...attributeChanges(path, present!, wanted))
   else if (entry.type === 'link') changes.push({ kind: 'link', path, target, uid: wanted.uid, gid: wanted.gid })
   else {
-    const how = { replaceLink: true, ...(unpacking.args.unsafe_writes && { inPlace: true }) }
+    const how = { replaceLink: true, inPlace: unpacking.args.unsafe_writes || undefined }
     changes.push({ kind: 'write', path, content, ...how, ...attributesFor(wanted, { type: 'file' }) })
     written.add(path)
     // With the time of unpacking, it would pass for newer than the next archive's.

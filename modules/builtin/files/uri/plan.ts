@@ -1,18 +1,23 @@
-import type { Planner, PlannerArgs } from '#agent/api/plan.ts'
+import type { Host, Planner, PlannerArgs } from '#agent/api/plan.ts'
 import { sendHttp, type HttpResponse } from '#agent/os/web.ts'
 import { isDict, orUndefined, type Dict } from '#lib/data.ts'
-import { badArguments } from '#lib/errors.ts'
+import { badArguments, refuseBoth } from '#lib/errors.ts'
 import type { HttpRequest } from '#protocol/change.ts'
 import { wantedBy } from '../attributes.ts'
 import { withPathFacts } from '../describe.ts'
-import { expandPath } from '../paths.ts'
+import { expandPath, readFile } from '../paths.ts'
 import { messageFor, requestFor, saveResponse, whyFailed } from '../request.ts'
 import { onlyReads } from './methods.ts'
+import { encodeForm } from './multipart.ts'
 import type * as specs from './spec.ts'
 
 type Args = PlannerArgs<typeof specs.uri>
 
-const CONTENT_TYPES = { json: 'application/json', 'form-urlencoded': 'application/x-www-form-urlencoded' }
+const CONTENT_TYPES: Record<string, string> = {
+  json: 'application/json',
+  'form-urlencoded': 'application/x-www-form-urlencoded',
+}
+const REDIRECTED: Record<string, string[]> = { safe: ['GET', 'HEAD'], urllib2: ['GET', 'HEAD', 'POST'] }
 
 /** The keys by which a result steers the run, and which a server's headers must not set. */
 const RESERVED = /^(?:changed|failed|skipped|unreachable|rc|json|content|warnings|_.*|ansible_.*)$/
@@ -23,7 +28,7 @@ export const uri: Planner<typeof specs.uri> = async (args, host) => {
   if (args.removes && !exists(args.removes)) {
     return { result: { stdout: `skipped, since '${args.removes}' does not exist` } }
   }
-  const request = requestOf(args)
+  const request = await requestOf(args, host)
   if (!onlyReads(request.method)) {
     if (args.dest)
       throw badArguments(`\`dest\` does not go with ${request.method}.`, 'Register the content, and copy it.')
@@ -44,16 +49,22 @@ export const uri: Planner<typeof specs.uri> = async (args, host) => {
   return { changes, result: withPathFacts(host, dest, { ...result, path: dest }) }
 }
 
-function requestOf(args: Args): HttpRequest {
+async function requestOf(args: Args, host: Host): Promise<HttpRequest> {
+  refuseBoth(args, 'body', 'src')
   const method = args.method.toUpperCase()
   if (!/^[A-Z]+$/.test(method)) throw badArguments('`method` is not one word.', 'Give one such as GET or POST.')
-  const request = requestFor(args.url, args)
-  if (args.body_format !== 'raw') request.headers['content-type'] ??= CONTENT_TYPES[args.body_format]
-  const isSafe = method === 'GET' || method === 'HEAD'
-  const followRedirects = args.follow_redirects === 'all' || (args.follow_redirects === 'safe' && isSafe)
-  const body = encodeBody(args)
+  const request = requestFor(args.url, args, host)
+  const load = (name: string) =>
+    args.offered ? host.body(args.offered[name]!) : readFile(host, expandPath(host, name))
+  const form = args.body_format === 'form-multipart' && !args.src ? await encodeForm(args.body, load) : undefined
+  const body = args.src ? await load(args.src) : (form?.body ?? encodeBody(args))
+  const type = form?.type ?? request.headers['content-type'] ?? CONTENT_TYPES[args.body_format]
+  if (type) request.headers['content-type'] = type
   if (body !== undefined) request.headers['content-length'] = String(Buffer.byteLength(body))
-  return { ...request, method, body, followRedirects, caPath: args.ca_path }
+  const followRedirects =
+    args.follow_redirects === 'all' || Boolean(REDIRECTED[args.follow_redirects]?.includes(method))
+  const socketPath = args.unix_socket && host.files.absolute(expandPath(host, args.unix_socket))
+  return { ...request, method, body, followRedirects, socketPath, caPath: args.ca_path }
 }
 
 function encodeBody({ body, body_format }: Args): string | undefined {
