@@ -1,5 +1,5 @@
 // A JSON Schema for editors. Almost any value may be a template, so it checks names and structure, and leaves values to the loader.
-import { COLLECTIONS } from '#controller/playbook/call.ts'
+import { COLLECTIONS } from '#controller/playbook/find-module.ts'
 import { argumentFacts } from '#controller/playbook/describe.ts'
 import { FIXED, KEYWORDS, LOOP_CONTROLS } from '#controller/playbook/keywords.ts'
 import { SPECS } from '#controller/playbook/modules.ts'

@@ -1,7 +1,7 @@
 import { groupBy } from '#lib/data.ts'
 import { badUsage } from '#lib/errors.ts'
 import { didYouMean } from '#lib/suggest.ts'
-import { findSpec } from '../playbook/call.ts'
+import { findSpec } from '../playbook/find-module.ts'
 import { argumentFacts, moduleFacts } from '../playbook/describe.ts'
 import { MODULES, SPECS, type Module } from '../playbook/modules.ts'
 import { Screen } from '../report/screen.ts'

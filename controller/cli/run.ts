@@ -40,8 +40,8 @@ export function run(name: string, flags: Flags): Promise<number> {
 }
 
 async function carryOut(name: string, flags: Flags, io: UserIO, screen: Screen): Promise<number> {
-  const { settings, rolesPath } = await readSettings(flags, io)
-  const playbook = loadPlaybook(name, { rolesPath, extraVars: settings.extraVars })
+  const { settings, config } = await readSettings(flags, io)
+  const playbook = loadPlaybook(name, { ...config, extraVars: settings.extraVars })
   const inventory = loadInventoryFor(playbook, settings.inventory)
   const targets = () => targetsOf({ playbook, inventory, settings })
   if (flags.listHosts || flags.listTasks) {

@@ -8,7 +8,16 @@ import { checkAhead } from './problems.ts'
 import { asAnything, asConditions, asText } from './readers.ts'
 
 /** A command line may hold any `word=`, so only these are taken out of one. */
-const COMMAND_OPTIONS = ['creates', 'removes', 'chdir', 'executable', 'stdin', 'stdin_add_newline', 'strip_empty_ends']
+const COMMAND_OPTIONS = [
+  'creates',
+  'removes',
+  'chdir',
+  'executable',
+  'stdin',
+  'stdin_add_newline',
+  'strip_empty_ends',
+  'warn',
+]
 
 export interface Arguments {
   /** By their proper names. */
@@ -19,7 +28,7 @@ export interface Arguments {
 }
 
 /** Gathers and checks a module's arguments. Each source is a mapping or a string, and a later one wins. */
-export function readArguments(spec: Spec, sources: Field[], call: Field): Arguments {
+export function readArguments(spec: Spec, sources: Field[], call: Field, isPartial = false): Arguments {
   const args: Arguments = { given: new Map() }
   const check = (work: () => void) => {
     const fault = checkAhead(work)
@@ -39,7 +48,7 @@ export function readArguments(spec: Spec, sources: Field[], call: Field): Argume
     check(() => split(spec, source, args).forEach((field) => check(() => add(field))))
   }
   // A mistyped name would be reported as a missing one too.
-  const isWhole = args.template === undefined && !args.fault
+  const isWhole = !isPartial && args.template === undefined && !args.fault
   for (const [name, field] of args.given) check(() => checkValue(spec, name, field))
   const set = [...args.given].flatMap(([name, { value }]) => (value === null ? [] : name))
   if (isWhole) check(() => at(call.keyPlace, () => requireArgs(spec, set)))

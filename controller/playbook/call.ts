@@ -1,48 +1,39 @@
 import { isDict } from '#lib/data.ts'
-import { didYouMean, nearest } from '#lib/suggest.ts'
+import { mistyped } from '#lib/suggest.ts'
 import type { Spec } from '#protocol/spec.ts'
+import type { Context } from './context.ts'
 import { Fields, invalid, wrongShape, type Field } from './fields.ts'
-import { KEYWORDS, refuseUnsupported } from './keywords.ts'
-import { SPECS } from './modules.ts'
+import { findModule, findSpec, type Meaning } from './find-module.ts'
+import { isTaskKeyword, KEYWORDS, refuseUnsupported } from './keywords.ts'
+import { foundAhead, refuse } from './problems.ts'
 import { asLiteral } from './readers.ts'
 
-/** The collections in which Ansible keeps the modules that nodemend has. */
-export const COLLECTIONS = ['ansible.builtin', 'ansible.legacy', 'ansible.posix', 'community.general']
-
-export interface Call {
-  spec: Spec
+export interface Call extends Meaning {
   /** The module's name and what follows it. */
   field: Field
   /** It was written as `local_action`. */
   local: boolean
 }
 
+const ACTIONS = ['action', 'local_action']
+
 /** Takes the module out of a task, in any of the ways that Ansible lets one name it. */
-export function takeCall(fields: Fields): Call {
+export function takeCall(fields: Fields, context: Context): Call {
   refuseUnsupported(fields)
-  const calls = fields.left.filter(({ key }) => findSpec(key) ?? ['action', 'local_action'].includes(key))
-  const [first, second] = calls
-  if (!first) throw noModule(fields)
-  if (second) throw secondModule(first, second)
-  fields.take(first.key)
-  const field = findSpec(first.key) ? first : unpackAction(first)
-  return { spec: specNamed(field), field, local: first.key === 'local_action' }
-}
-
-export function findSpec(name: string): Spec | undefined {
-  return SPECS.get(shortName(name))
-}
-
-export function shortName(name: string): string {
-  const collection = COLLECTIONS.find((known) => name.startsWith(`${known}.`))
-  return collection ? name.slice(collection.length + 1) : name
-}
-
-export function specNamed({ key, keyPlace }: Field): Spec {
-  const spec = findSpec(key)
-  if (spec) return spec
-  const hint = `${didYouMean(key.split('.').at(-1)!, SPECS.keys())} \`nodemend modules\` lists them all.`
-  throw invalid(`There is no module \`${key}\``, keyPlace, hint)
+  const candidates = fields.left.filter(({ key }) => ACTIONS.includes(key) || !isTaskKeyword(key))
+  const calls = candidates.map((given) => {
+    const field = ACTIONS.includes(given.key) ? unpackAction(given) : given
+    return { ...findModule(field, context), field, local: given.key === 'local_action', given }
+  })
+  const [first = calls[0], second] = calls.filter(
+    ({ isUnheardOf, given }) => !isUnheardOf || ACTIONS.includes(given.key),
+  )
+  if (!first || (first.isUnheardOf && !isMeantAsModule(first.given, fields, calls.length))) throw noModule(fields)
+  if (second) throw secondModule(first.given, second.given)
+  fields.take(first.given.key)
+  // With a module that is merely not installed, the rest of the playbook may still be of use.
+  if (first.fault) (first.isUnheardOf ? refuse : foundAhead)(first.fault)
+  return first
 }
 
 /** Refuses the first key that no reader has taken. */
@@ -74,21 +65,29 @@ function unpackAction(action: Field): Field {
   return { key: asLiteral(module), value: fields, keyPlace: module.place, place }
 }
 
+/** Of several unknown keys, the first may as well be a mistyped keyword. */
+function isMeantAsModule({ key }: Field, fields: Fields, unknownKeys: number): boolean {
+  if (ACTIONS.includes(key)) return true
+  if (fields.has('hosts') || ['rescue', 'always'].includes(key)) return false
+  return !keywordLike(key, unknownKeys)
+}
+
+function keywordLike(key: string, unknownKeys: number): string | undefined {
+  return mistyped(key, ['block', ...(unknownKeys > 1 ? KEYWORDS.task : [])])
+}
+
 function noModule(fields: Fields): Error {
-  const unknown = fields.left.filter(({ key }) => !KEYWORDS.task.includes(key))
+  const unknown = fields.left.filter(({ key }) => !isTaskKeyword(key))
   if (fields.has('hosts')) {
     const hint = 'Bring plays in with `import_playbook`, at the top level.'
     return invalid('This is a play, where a task should be', fields.place, hint)
   }
   const [stray] = unknown
   if (!stray) return invalid('This task names no module', fields.place, 'Add one; `nodemend modules` lists them.')
-  if (['rescue', 'always'].includes(stray.key))
-    return invalid(`\`${stray.key}\` has no \`block\``, stray.keyPlace, 'Indent it as far as its `block`.')
-  const known = [...SPECS.keys(), 'block', ...(unknown.length > 1 ? KEYWORDS.task : [])]
-  const match = nearest(stray.key.split('.').at(-1)!, known)!
-  const what = SPECS.has(match) ? 'module' : 'keyword'
-  const more = what === 'module' ? ' `nodemend modules` lists them all.' : ''
-  return invalid(`There is no ${what} \`${stray.key}\``, stray.keyPlace, `Did you mean \`${match}\`?${more}`)
+  const { key, keyPlace } = stray
+  if (['rescue', 'always'].includes(key))
+    return invalid(`\`${key}\` has no \`block\``, keyPlace, 'Indent it as far as its `block`.')
+  return invalid(`There is no keyword \`${key}\``, keyPlace, `Did you mean \`${keywordLike(key, unknown.length)}\`?`)
 }
 
 function secondModule(first: Field, second: Field): Error {

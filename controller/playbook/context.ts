@@ -18,6 +18,9 @@ export const ANY_HANDLER = '{{ unknown }}'
 
 export interface LoadOptions {
   rolesPath?: string[]
+  library?: string[]
+  moduleUtils?: string[]
+  collectionsPath?: string[]
   /** An import's target may use them. */
   extraVars?: Dict
 }
@@ -49,6 +52,8 @@ export interface PlayParts extends Pick<Play, 'dir' | 'vars' | 'spec' | 'declare
 /** The files of one playbook, each parsed once. */
 export class Sources {
   readonly options: LoadOptions
+  /** Of the playbooks and roles so far. As in Ansible, the library/ of each serves all that follows. */
+  readonly folders = new Set<string>()
   readonly #parsed = new Map<string, unknown>()
   readonly #hash = createHash('sha256')
   #nodes = 0

@@ -5,9 +5,9 @@ import { NodemendError } from '#lib/errors.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import { kindOf } from '../files/disk.ts'
 import { bundledPlaybooks, findByFlatPath, isBundled } from './bundled.ts'
-import { specNamed } from './call.ts'
 import { newPlayParts, Sources, type Context, type LoadOptions } from './context.ts'
 import { Fields } from './fields.ts'
+import { findModule } from './find-module.ts'
 import { NO_KEYWORDS } from './keywords.ts'
 import type { Playbook } from './model.ts'
 import { loadPlay, loadPlays } from './plays.ts'
@@ -36,14 +36,17 @@ export function adHocPlaybook(
 ): Playbook {
   const { pattern, module, args = '', timeout } = call
   const origin = { keyPlace: COMMAND_LINE, place: COMMAND_LINE }
-  const { name } = specNamed({ key: module, value: args, ...origin })
+  const context = topContext(options, [resolve('exec')])
+  const { spec, fault } = findModule({ key: module, value: args, ...origin }, context)
+  if (fault) throw fault
+  const { name } = spec
   const play = {
     hosts: pattern,
     gather_facts: false,
     tasks: [{ name, [name]: jsonObject(args) ?? args, ...(timeout && { timeout }) }],
   }
   const fields = new Fields({ key: 'exec', value: play, ...origin })
-  const plays = [wholeOrThrown(collectErrors(() => loadPlay(fields, topContext(options, [resolve('exec')]), {})))]
+  const plays = [wholeOrThrown(collectErrors(() => loadPlay(fields, context, {})))]
   return { name: 'exec', path: '', plays, digest: '' }
 }
 

@@ -1,7 +1,10 @@
 import { isDict } from '#lib/data.ts'
+import { builtinNames } from '../template/builtins/registry.ts'
+import { hasLookup } from '../template/index.ts'
 import type { Context } from './context.ts'
 import { invalid, isTemplate, oneOrMore, wrongShape, type Field, type Fields } from './fields.ts'
 import type { Keywords } from './model.ts'
+import { asModuleDefaults } from './module-defaults.ts'
 import { here } from './problems.ts'
 import { asAnything, asConditions, asFlag, asLiteral, asNumber, asPluginName, asText, asVariables } from './readers.ts'
 
@@ -33,23 +36,14 @@ export const FIXED: Record<string, string> = { debugger: 'never' }
 
 /** Ansible's keywords that nodemend lacks, and what to do instead. */
 const UNSUPPORTED: Record<string, string> = {
-  module_defaults: 'Give the arguments to each task, with a YAML anchor or `args` if they repeat.',
   sudo: 'Use `become`.',
   sudo_user: 'Use `become_user`.',
   include: 'Use `include_tasks`, `import_tasks` or `import_playbook`.',
 }
 
-const COMMON = ['name', 'tags', 'vars', 'collections', 'debugger']
+const COMMON = ['name', 'tags', 'vars', 'collections', 'module_defaults', 'debugger']
 const INHERITED = [...COMMON, 'when', 'environment', 'notify', ...Object.keys(SETTINGS)]
-export const LOOP_FORMS = [
-  'loop',
-  'with_items',
-  'with_list',
-  'with_dict',
-  'with_fileglob',
-  'with_first_found',
-  'with_nested',
-]
+const LOOP_FORMS = ['loop', ...builtinNames('lookup').map((name) => `with_${name}`)]
 export const LOOP_CONTROLS = ['loop_var', 'index_var', 'label', 'pause', 'extended', 'extended_allitems', 'break_when']
 export const GATHER_OPTIONS = ['gather_subset', 'gather_timeout', 'fact_path']
 const LOOPS = [...LOOP_FORMS, 'loop_control']
@@ -99,6 +93,14 @@ export const KEYWORDS = {
 
 export const NO_KEYWORDS: Keywords = { when: [], tags: [], vars: [], params: [], environment: [], roles: [] }
 
+export function isLoopForm(key: string): boolean {
+  return key === 'loop' || (key.startsWith('with_') && hasLookup(key.slice('with_'.length)))
+}
+
+export function isTaskKeyword(key: string): boolean {
+  return KEYWORDS.task.includes(key) || isLoopForm(key)
+}
+
 /** Takes those of the allowed keywords that are handed down, and adds them to what the context hands down. */
 export function readKeywords(fields: Fields, allowed: string[], context: Context): Keywords {
   refuseUnsupported(fields)
@@ -122,8 +124,10 @@ export function readKeywords(fields: Fields, allowed: string[], context: Context
     context.play.notified.push(...notified.map((field) => ({ field, report: here().report })))
   }
   for (const [key, only] of Object.entries(FIXED)) read(key, (field) => requireValue(field, only))
-  // It only shortens module names, and every name here means a built-in module.
-  read('collections', oneOrMore)
+  const collections = read('collections', oneOrMore)?.map(asLiteral)
+  if (collections) keywords.collections = [...collections, ...(outer.collections ?? [])]
+  const defaults = read('module_defaults', (field) => asModuleDefaults(field, { ...context, keywords }))
+  if (defaults) keywords.moduleDefaults = { ...outer.moduleDefaults, ...defaults }
   return keywords
 }
 
@@ -139,8 +143,9 @@ function requireValue(field: Field, only: string): void {
 
 function asTags(field: Field): string[] {
   if (Array.isArray(field.value))
-    return oneOrMore(field).flatMap((item) => (Array.isArray(item.value) ? asTags(item) : asLiteral(item)))
-  return asLiteral(field)
+    return oneOrMore(field).flatMap((item) => (Array.isArray(item.value) ? asTags(item) : asText(item)))
+  if (isTemplate(field)) return [asText(field)]
+  return asText(field)
     .split(',')
     .flatMap((tag) => tag.trim() || [])
 }

@@ -1,10 +1,10 @@
 import { Fields, invalid, isTemplate, wrongShape } from './fields.ts'
-import { LOOP_CONTROLS, LOOP_FORMS } from './keywords.ts'
+import { isLoopForm, LOOP_CONTROLS } from './keywords.ts'
 import type { Loop } from './model.ts'
 import { asAnything, asConditions, asFlag, asNumber, asVariableName } from './readers.ts'
 
 export function readLoop(fields: Fields): Loop | undefined {
-  const [form, second] = LOOP_FORMS.flatMap((key) => fields.take(key) ?? [])
+  const [form, second] = fields.left.filter(({ key }) => isLoopForm(key)).flatMap(({ key }) => fields.take(key) ?? [])
   const control = fields.take('loop_control')
   if (form && second) {
     throw invalid(`A task cannot have both \`${form.key}\` and \`${second.key}\``, second.keyPlace, 'Keep one of them.')

@@ -96,6 +96,10 @@ export interface Keywords {
   environment: unknown[]
   /** The roles that it is in, outermost first. */
   roles: Role[]
+  /** Mappings or templates, by the name of a module's spec or by `group/NAME`. An entry replaces an outer one whole. */
+  moduleDefaults?: Dict
+  /** Where a short name of a module or a role is looked for first. */
+  collections?: string[]
   notify?: unknown
   become?: unknown
   becomeUser?: unknown
@@ -120,6 +124,7 @@ export interface Keywords {
 
 export interface Role {
   name: string
+  collection?: string
   dir: string
   defaults: Dict
   vars: Dict
@@ -152,6 +157,8 @@ export interface Task extends Named {
   args: Dict
   /** A template that gives more arguments, as in `args: "{{ options }}"`. `args` wins over it. */
   argsTemplate?: string
+  /** Which of its keywords' `moduleDefaults` hold for it. */
+  defaultKeys?: string[]
   loop?: Loop
   register?: string
   changedWhen?: unknown[]

@@ -7,10 +7,10 @@ import { declareForPlay, defaultsOf } from './argument-specs.ts'
 import { checkValue } from './arguments.ts'
 import { loadEntry } from './branches.ts'
 import { findByFlatPath } from './bundled.ts'
-import { findSpec, shortName } from './call.ts'
 import { enter, importTarget, newPlayParts, type Context, type PlayParts } from './context.ts'
 import { Fields, invalid, isDeferred, isTemplate, itemsOf, oneOrMore, wrongShape, type Field } from './fields.ts'
-import { findIn } from './find-file.ts'
+import { findIn, findInCollections } from './find-file.ts'
+import { findSpec, searchOf, shortName } from './find-module.ts'
 import { asHandlers } from './handlers.ts'
 import { GATHER_OPTIONS, KEYWORDS, readKeywords } from './keywords.ts'
 import { ORDERS, STRATEGIES, type Play, type PlaySpec, type Task } from './model.ts'
@@ -24,6 +24,7 @@ import { loadTasks } from './tasks.ts'
 /** The plays of a file and of those it imports. `importVars` are the `vars` of the imports that led here. */
 export function loadPlays(file: string, from: Place, outer: Context, importVars: Dict = {}): Play[] {
   const context = enter(outer, file, from)
+  context.sources.folders.add(dirname(file))
   const entries = itemsOf(context.sources.read(file), 'A playbook')
   if (entries.length === 0) throw invalid('This playbook has no plays', { file }, 'Start one with `- hosts: all`.')
   let spec: PlaySpec | undefined
@@ -48,7 +49,10 @@ function importPlaybook(fields: Fields, target: Field, context: Context, importV
   fields.refuseRest('import_playbook', KEYWORDS.importPlaybook)
   const { dir } = context.play
   const name = importTarget(target, context)
-  const file = findByFlatPath(resolve(dir, name)) ?? findIn([dir], name, 'playbook', target.place)
+  const file =
+    findByFlatPath(resolve(dir, name)) ??
+    findInCollections('playbooks', name, searchOf(context)) ??
+    findIn([dir], name, 'playbook', target.place)
   return loadPlays(file, target.place, { ...context, keywords }, context.play.vars)
 }
 

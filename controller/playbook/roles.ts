@@ -7,13 +7,14 @@ import { declare, defaultsOf, readSpec } from './argument-specs.ts'
 import { loadEntry } from './branches.ts'
 import { BUNDLED, isBundled } from './bundled.ts'
 import { ANY_HANDLER, enter, groupOf, importTarget, type Context } from './context.ts'
-import { Fields, invalid, itemsOf, type Field } from './fields.ts'
-import { findIn } from './find-file.ts'
+import { Fields, invalid, itemsOf, oneOrMore, type Field } from './fields.ts'
+import { findIn, findInCollections } from './find-file.ts'
+import { searchOf } from './find-module.ts'
 import { asHandlers } from './handlers.ts'
 import { KEYWORDS, readKeywords } from './keywords.ts'
 import type { PlayItem, Role } from './model.ts'
 import { goOnAfter, inBranch } from './problems.ts'
-import { asAnything, asLiteralFlag, asVariables } from './readers.ts'
+import { asAnything, asLiteral, asLiteralFlag, asVariables } from './readers.ts'
 
 export const ROLE_PARTS = ['tasks', 'vars', 'defaults', 'handlers'] as const
 type Part = (typeof ROLE_PARTS)[number]
@@ -72,8 +73,11 @@ function loadWithSettings(fields: Fields, entry: Dict, context: Context): Loaded
 export function loadRole(use: RoleUse, outer: Context): LoadedRole {
   const dir = findRole(use.name, use.place, outer)
   const own = { defaults: readVariables(dir, 'defaults', use, outer), vars: readVariables(dir, 'vars', use, outer) }
-  const role: Role = { name: basename(dir), dir, ...own }
-  const context = { ...outer, keywords: { ...outer.keywords, roles: [...outer.keywords.roles, role] } }
+  const collection = /\/ansible_collections\/(\w+)\/(\w+)\/roles\//.exec(dir)?.slice(1).join('.')
+  const role: Role = { name: basename(dir), collection, dir, ...own }
+  const collections = collection ? [collection] : []
+  const context = { ...outer, keywords: { ...outer.keywords, collections, roles: [...outer.keywords.roles, role] } }
+  outer.sources.folders.add(dir)
 
   const meta = readMeta(dir, use, context)
   const specs = findWithEnding(join(dir, 'meta/argument_specs'))
@@ -98,7 +102,10 @@ export function loadRole(use: RoleUse, outer: Context): LoadedRole {
   return { role, nodes: [...meta.dependencies.flatMap(({ nodes }) => nodes), block] }
 }
 
-export function findRole(name: string, place: Place, { play, keywords, sources }: Context): string {
+export function findRole(name: string, place: Place, context: Context): string {
+  const { play, keywords, sources } = context
+  const inCollection = findInCollections('roles', name, searchOf(context))
+  if (inCollection) return inCollection
   const siblings = keywords.roles.slice(-1).map(({ dir }) => dirname(dir))
   const bundled = join(BUNDLED, 'roles')
   const ofCopy = play.spec?.original ? [join(play.dir, '../roles')] : []
@@ -117,8 +124,9 @@ function readMeta(dir: string, use: RoleUse, context: Context) {
   const fields = new Fields(content, "A role's meta file")
   const entries = itemsOf(fields.take('dependencies'))
   const allowDuplicates = fields.read('allow_duplicates', asLiteralFlag) ?? false
-  // These describe the role to Galaxy, and shorten module names.
-  for (const key of ['galaxy_info', 'collections']) fields.take(key)
+  context.keywords.collections?.push(...(fields.read('collections', oneOrMore) ?? []).map(asLiteral))
+  // It describes the role to Galaxy.
+  fields.take('galaxy_info')
   fields.refuseRest("A role's meta file", META_KEYWORDS)
   const inner = entries.length > 0 ? enter(context, file, use.place) : context
   return { dependencies: loadRoleEntries(entries, inner), allowDuplicates }

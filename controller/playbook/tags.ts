@@ -1,3 +1,4 @@
+import { hasTemplate } from '../template/index.ts'
 import { leavesOf, type Playbook, type PlayItem } from './model.ts'
 
 const SPECIAL_TAGS = ['all', 'always', 'never', 'tagged', 'untagged']
@@ -22,5 +23,6 @@ export function tagsOf({ plays }: Playbook, included: PlayItem[]): string[] {
 
 /** Those of `--tags` that no task has. */
 export function strayTags(wanted: string[], known: string[]): string[] {
+  if (known.some(hasTemplate)) return []
   return wanted.filter((tag) => !known.includes(tag) && !SPECIAL_TAGS.includes(tag))
 }

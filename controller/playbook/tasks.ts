@@ -10,6 +10,7 @@ import { loadInclusion } from './inclusions.ts'
 import { KEYWORDS, readKeywords } from './keywords.ts'
 import { readLoop } from './loop.ts'
 import type { Block, PlayItem, Task } from './model.ts'
+import { defaultKeysOf } from './module-defaults.ts'
 import { goOnAfter, inBranch } from './problems.ts'
 import { asConditions, asNumber, asText, asVariableName } from './readers.ts'
 
@@ -44,8 +45,14 @@ function loadTask(fields: Fields, call: Call, context: Context): Task {
     listen: readListen(fields, context),
   }
   refuseStrayKeys(fields, spec, KEYWORDS.task)
-  const args = readArguments(spec, extra ? [extra, field] : [field], field)
-  const given = { args: valuesOf(spec, args), argsTemplate: args.template, fault: args.fault }
+  const defaultKeys = defaultKeysOf(spec, keywords, context)
+  const args = readArguments(spec, extra ? [extra, field] : [field], field, defaultKeys.length > 0)
+  const given = {
+    args: valuesOf(spec, args),
+    argsTemplate: args.template,
+    defaultKeys,
+    fault: call.fault ?? args.fault,
+  }
   return { type: 'task', place: fields.place, keywords, spec, ...given, ...settings }
 }
 
@@ -61,7 +68,7 @@ function loadNode(item: Field, context: Context): PlayItem[] {
 
 function readNode(fields: Fields, context: Context): PlayItem {
   if (fields.has('block')) return loadBlock(fields, context)
-  const call = takeCall(fields)
+  const call = takeCall(fields, context)
   return INCLUSION_SPECS.includes(call.spec) ? loadInclusion(fields, call, context) : loadTask(fields, call, context)
 }
 
