@@ -6,7 +6,7 @@ const DROPPED = /^(?:invocation|diff|exception|warnings|deprecations|failed|skip
 /** These differ from run to run, or with the file system and the installed programs. Only their presence counts. */
 const VOLATILE = new Set(
   `start end delta elapsed date inode dev atime mtime ctime blocks block_size version attributes attr_flags mimetype
-  charset cache_update_time`.split(/\s+/),
+  charset cache_update_time ansible_job_id results_file erased`.split(/\s+/),
 )
 /** Of a unit's 250 properties, most tell of processes and times. */
 const UNIT_STATUS = ['Id', 'LoadState', 'ActiveState', 'SubState', 'UnitFileState', 'FragmentPath']
