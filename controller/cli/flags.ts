@@ -76,6 +76,7 @@ export interface TaskFlags {
   skipTags?: string[]
   startAtTask?: string
   forceHandlers?: boolean
+  flushCache?: boolean
 }
 
 export function taskOptions(): Option[] {
@@ -84,6 +85,7 @@ export function taskOptions(): Option[] {
     new Option('--skip-tags <tags>', 'not the tasks with one of these tags').argParser(commaList),
     new Option('--start-at-task <name>', 'skip the tasks before this one'),
     new Option('--force-handlers', 'run notified handlers on failed hosts too'),
+    new Option('--flush-cache', 'forget the cached facts of every host of the inventory'),
   ]
 }
 

@@ -18,7 +18,7 @@ export function inventory(group: string | undefined, flags: Flags): Promise<numb
   return withUserIO({}, async (io, screen) => {
     if (group !== undefined && (flags.list || flags.host !== undefined))
       throw badUsage('Only --graph takes a group.', `Leave out \`${group}\`.`)
-    const { settings } = await readSettings(flags, io)
+    const { settings } = await readSettings({ ...flags, listHosts: true }, io)
     if (settings.inventory.length === 0) throw noInventory()
     const loaded = loadInventory(settings.inventory, flags)
     if (flags.list) printJson(listInventory(loaded), 4)

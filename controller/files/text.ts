@@ -28,3 +28,7 @@ export function readSource(path: string, isComment?: (line: string) => boolean):
   if (!isVault(text)) return { text, isFromVault: false }
   return { text: decodeText(openVault(text, { file: path }), path, isComment), isFromVault: true }
 }
+
+export function isIniComment(line: string): boolean {
+  return /^\s*[#;]/.test(line)
+}

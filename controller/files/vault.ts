@@ -44,11 +44,16 @@ export function addVaultPassword(password: string): void {
   rememberSecret(password)
 }
 
-/** Adds the password that the file holds or, if it is a program, prints; and returns it. */
-export function readVaultPasswordFile(path: string): string {
-  const password = isProgram(path)
-    ? decodeText(runProgram(path, [], 'vault'), path).replace(/^[\r\n]+|[\r\n]+$/g, '')
+/** What the file holds or, if it is a program, prints. */
+export function readPasswordFile(path: string, args: string[] = []): string {
+  return isProgram(path)
+    ? decodeText(runProgram(path, args, 'vault'), path).replace(/^[\r\n]+|[\r\n]+$/g, '')
     : decodeText(readUpTo(path, MIB), path).trim()
+}
+
+/** Adds the password of a file, and returns it. */
+export function readVaultPasswordFile(path: string): string {
+  const password = readPasswordFile(path)
   if (password === '') {
     throw new NodemendError('vault', `${path} gives an empty vault password.`, {
       hint: 'Put the password in it, on one line.',

@@ -1,4 +1,5 @@
 import { invalidInventory, type Place } from '#lib/errors.ts'
+import { isIniComment } from '../files/text.ts'
 import { splitShellWords } from '#lib/shell-words.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import { rememberVaultValues } from '../files/vault.ts'
@@ -14,10 +15,6 @@ const KINDS = ['hosts', 'vars', 'children']
 
 /** Groups that were referred to before their own section, with the parents that wait for them. */
 type Awaited = Map<string, { place: Place; parents: Group[] }>
-
-export function isIniComment(line: string): boolean {
-  return /^\s*[#;]/.test(line)
-}
 
 export function readIniSource(tree: Tree, text: string, file: string): void {
   const awaited: Awaited = new Map()

@@ -1,12 +1,14 @@
 // Tells what each `-i` names, and hands it to its reader.
 import { dirname, extname, join, resolve } from 'node:path'
 import { invalidInventory, NodemendError } from '#lib/errors.ts'
+import { compilePythonRegex } from '#lib/python-regex.ts'
+import { ConfigValues, toList } from '../files/config-values.ts'
 import { isProgram, kindOf, listDirectory } from '../files/disk.ts'
-import { readSource } from '../files/text.ts'
+import { isIniComment, readSource } from '../files/text.ts'
 import { parseYamlSource } from '../files/yaml.ts'
 import { withPlace } from './errors.ts'
 import { expandHostEntry } from '../files/host-names.ts'
-import { isIniComment, readIniSource } from './ini-source.ts'
+import { readIniSource } from './ini-source.ts'
 import { readScriptSource } from './script-source.ts'
 import type { Tree } from './tree.ts'
 import { YAML_EXTENSIONS } from './vars-folder.ts'
@@ -36,7 +38,21 @@ export function readInventorySource(tree: Tree, source: string): string | undefi
 
 function readPath(tree: Tree, path: string): void {
   if (kindOf(path) !== 'directory') return withPlace({ file: path }, () => readFile(tree, path))
-  for (const name of listDirectory(path)) if (!NOT_A_SOURCE.test(name)) readPath(tree, join(path, name))
+  for (const name of sourcesIn(path)) readPath(tree, join(path, name))
+}
+
+/** An ending that ansible.cfg ignores does not take away a folder's only inventory. */
+function sourcesIn(folder: string): string[] {
+  const config = new ConfigValues()
+  const patterns = config.readIfUsable(
+    'inventory.ignore_patterns inventory_ignore_patterns',
+    (setting) => toList(setting).map((pattern) => compilePythonRegex(pattern)),
+    'INVENTORY_IGNORE_REGEX',
+  )
+  const endings = config.read('inventory.ignore_extensions inventory_ignore_extensions', toList, 'INVENTORY_IGNORE')
+  const names = listDirectory(folder).filter((name) => ![NOT_A_SOURCE, ...(patterns ?? [])].some((each) => each.test(name)))
+  const kept = names.filter((name) => !endings?.some((ending) => name.endsWith(ending)))
+  return kept.length > 0 ? kept : names
 }
 
 function readFile(tree: Tree, path: string): void {

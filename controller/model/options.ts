@@ -15,9 +15,36 @@ export interface RunSettings {
   become?: boolean
   becomeUser?: string
   forceHandlers?: boolean
+  flushCache?: boolean
+  /** The ansible.cfg that was read. */
+  configFile?: string
+  plays?: PlayDefaults
   /** When a drift check must be over, in milliseconds since 1970. A host that would hold it up is given up. */
   deadline?: number
   login: Omit<LoginDefaults, 'pinScope'>
+}
+
+export const GATHERINGS = ['implicit', 'explicit', 'smart'] as const
+
+/** What ansible.cfg says of how plays run. The bundled repairs follow none of it. */
+export interface PlayDefaults {
+  gathering?: (typeof GATHERINGS)[number]
+  /** An entry lasts for `seconds`, or for ever if that is 0. */
+  factCache?: { folder: string; prefix: string; seconds: number }
+  injectsFacts?: boolean
+  strategy?: string
+  forceHandlers?: boolean
+  anyErrorsFatal?: boolean
+  /** To notify a handler that is not there is an error. */
+  needsHandlers?: boolean
+  noLog?: boolean
+  taskTimeout?: number
+  poll?: number
+  becomeUser?: string
+  /** The variables that a task has unless something sets them. */
+  variables?: Record<string, string | undefined>
+  /** The connection variables that say how long to wait for a host, unless it has its own. */
+  patience?: Record<string, string>
 }
 
 /** The run's side of the terminal. */
@@ -46,6 +73,10 @@ export interface LoginDefaults {
   connection?: string
   /** Seconds to wait for a connection. */
   timeout?: number
+  /** The connection variables of a host that has none of its own. */
+  variables?: Record<string, string>
+  /** An unknown host key is accepted without a question. */
+  acceptsNewKeys?: boolean
   /** Host keys are pinned by inventory name within this: the inventory's absolute path. */
   pinScope: string
 }

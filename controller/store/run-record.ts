@@ -3,12 +3,30 @@ import * as z from 'zod/mini'
 import type { Parse } from '#lib/stored.ts'
 import { STATUSES } from '../model/drift.ts'
 import type { RunEvent } from '../model/events.ts'
-import type { RunSettings } from '../model/options.ts'
+import { GATHERINGS, type PlayDefaults, type RunSettings } from '../model/options.ts'
 import { changeReports, dict, errorData, optionalFlag, optionalText, parserFor, text, texts } from '../model/shapes.ts'
 
 const recaps = z.record(
   text,
   z.record(z.enum(['ok', 'changed', 'failed', 'unreachable', 'skipped', 'rescued', 'ignored']), z.number()),
+)
+
+const playDefaults: z.ZodMiniType<PlayDefaults> = z.partial(
+  z.object({
+    gathering: z.enum(GATHERINGS),
+    factCache: z.object({ folder: text, prefix: text, seconds: z.number() }),
+    injectsFacts: z.boolean(),
+    strategy: text,
+    forceHandlers: z.boolean(),
+    anyErrorsFatal: z.boolean(),
+    needsHandlers: z.boolean(),
+    noLog: z.boolean(),
+    taskTimeout: z.number(),
+    poll: z.number(),
+    becomeUser: text,
+    variables: z.record(text, text),
+    patience: z.record(text, text),
+  }),
 )
 
 const settings: z.ZodMiniType<RunSettings> = z.object({
@@ -24,7 +42,9 @@ const settings: z.ZodMiniType<RunSettings> = z.object({
   become: optionalFlag,
   becomeUser: optionalText,
   forceHandlers: optionalFlag,
-  login: z.partial(z.object({ user: text, privateKey: text, connection: text, timeout: z.number() })),
+  configFile: optionalText,
+  plays: z.optional(playDefaults),
+  login: z.partial(z.object({ user: text, privateKey: text, connection: text, timeout: z.number(), variables: z.record(text, text), acceptsNewKeys: z.boolean() })),
 })
 
 const runRecord = z.object({

@@ -74,34 +74,43 @@ const SWITCHES: Record<string, SshOption[]> = {
   x: [],
 }
 
-/** Reads ssh's command line. `anyOption` lets through keywords that only OpenSSH itself can check. */
-export function parseSshArguments(line: string, anyOption: boolean): SshOption[] {
+/**
+ * Reads ssh's command line. `anyOption` lets through keywords that only OpenSSH itself can check. `attempt` is given
+ * the reading of each argument, so that it can go on after a fault.
+ */
+export function parseSshArguments(
+  line: string,
+  anyOption: boolean,
+  attempt: (read: () => SshOption[]) => SshOption[] | undefined = (read) => read(),
+): SshOption[] {
   const options: SshOption[] = []
   const rest = splitWords(line)
-  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
-    const [, flag = '', attached] = /^-(\w)(.*)$/s.exec(word) ?? []
-    if (SWITCHES[flag]) {
-      options.push(...SWITCHES[flag])
-      if (attached) rest.unshift(`-${attached}`)
-      continue
-    }
-    const keyword = FLAGS_WITH_VALUE[flag]
-    if (!keyword && flag !== 'o') {
-      throw invalidInventory(
-        `the ssh argument \`${word}\` cannot be honoured.`,
-        'Remove it, or write it as `-o Keyword=value`.',
-      )
-    }
-    const value = attached || rest.shift()
-    if (!value) throw invalidInventory(`\`-${flag}\` needs a value.`, 'Add the value, or remove the flag.')
-    const option = keyword ? checked([keyword, flag === 'J' ? value : quoteOption(value)]) : parseOption(value)
-    if (!keyword && !anyOption && !KEYWORDS.has(option[0])) {
-      const hint = `${didYouMean(option[0], KNOWN)} \`--transport openssh\` hands any option to OpenSSH.`
-      throw invalidInventory(`the ssh option \`${value.split(/[\s=]/)[0]}\` cannot be honoured.`, hint)
-    }
-    options.push(option)
-  }
+  while (rest.length > 0) options.push(...(attempt(() => takeArgument(rest, anyOption)) ?? []))
   return options
+}
+
+function takeArgument(rest: string[], anyOption: boolean): SshOption[] {
+  const word = rest.shift()!
+  const [, flag = '', attached] = /^-(\w)(.*)$/s.exec(word) ?? []
+  if (SWITCHES[flag]) {
+    if (attached) rest.unshift(`-${attached}`)
+    return SWITCHES[flag]
+  }
+  const keyword = FLAGS_WITH_VALUE[flag]
+  if (!keyword && flag !== 'o') {
+    throw invalidInventory(
+      `the ssh argument \`${word}\` cannot be honoured.`,
+      'Remove it, or write it as `-o Keyword=value`.',
+    )
+  }
+  const value = attached || rest.shift()
+  if (!value) throw invalidInventory(`\`-${flag}\` needs a value.`, 'Add the value, or remove the flag.')
+  const option = keyword ? checked([keyword, flag === 'J' ? value : quoteOption(value)]) : parseOption(value)
+  if (!keyword && !anyOption && !KEYWORDS.has(option[0])) {
+    const hint = `${didYouMean(option[0], KNOWN)} \`--transport openssh\` hands any option to OpenSSH.`
+    throw invalidInventory(`the ssh option \`${value.split(/[\s=]/)[0]}\` cannot be honoured.`, hint)
+  }
+  return [option]
 }
 
 /** `Keyword value` or `Keyword=value`, as in ssh_config and after `-o`. */

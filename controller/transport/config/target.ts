@@ -25,6 +25,8 @@ export interface Target {
   becomePassword?: string
   /** sudo and its flags. */
   sudo: string[]
+  /** A `become_method` other than sudo, which serves only where the login user is already the wanted one. */
+  otherMethod?: string
   /** A POSIX shell on the host. */
   shell: string
   /** Seconds. */
@@ -39,6 +41,7 @@ export interface Target {
 }
 
 const DEFAULT_TIMEOUT = 15
+const ACCEPT_NEW: SshOption = ['stricthostkeychecking', 'accept-new']
 
 const CONNECTIONS = new Map<string, Target['connection']>([
   ['ssh', 'ssh'],
@@ -53,7 +56,7 @@ const CONNECTIONS = new Map<string, Target['connection']>([
 type Variables = ReturnType<typeof readerOf>
 
 export function resolveTarget(name: string, get: (variable: string) => unknown, defaults: LoginDefaults): Target {
-  const variables = readerOf(name, get)
+  const variables = readerOf(name, get, defaults.variables)
   const { text, secret } = variables
   const sshProgram = text(['ansible_ssh_executable'])
   const connection = text(['ansible_connection'], connectionOf) ?? connectionOf(defaults.connection ?? 'ssh')
@@ -62,6 +65,7 @@ export function resolveTarget(name: string, get: (variable: string) => unknown, 
   const timeout = text(['ansible_ssh_timeout', 'ansible_timeout'], secondsOf) ?? defaults.timeout
   if (timeout) options.unshift(['connecttimeout', String(timeout)])
   text(['ansible_shell_type'], (type) => matching(type, /^(?!powershell$|cmd$)/, 'a Unix shell'))
+  const otherMethod = text(['ansible_become_method'], (method) => (isSudo(method) ? undefined : matching(method, /^[\w.]+$/, 'a method')))
 
   const shared = {
     connection: transport,
@@ -75,7 +79,8 @@ export function resolveTarget(name: string, get: (variable: string) => unknown, 
       ['ansible_sudo_password', 'ansible_sudo_pass', 'ansible_become_pass', 'ansible_become_password'],
       defaults.becomePassword,
     ),
-    sudo: sudoOf(variables),
+    sudo: otherMethod ? [] : sudoOf(variables),
+    otherMethod,
     shell: text(['ansible_shell_executable']) ?? '/bin/sh',
     root: text(['nodemend_root'], folderOf),
     stateFolder: text(['nodemend_dir'], folderOf),
@@ -111,25 +116,35 @@ function sshOptionsOf({ text }: Variables, defaults: LoginDefaults, anyOption: b
     ),
     ...argumentsIn('ansible_ssh_common_args'),
     ...argumentsIn('ansible_ssh_extra_args'),
+    ...(defaults.acceptsNewKeys && checking === undefined ? [ACCEPT_NEW] : []),
   ]
 }
 
-function sudoOf({ text }: Variables): string[] {
-  text(['ansible_become_method'], (method) => matching(method, /^(ansible\.builtin\.)?sudo$/, 'sudo, the only method'))
-  const program = text(['ansible_sudo_exe', 'ansible_become_exe'], (path) => matching(path, /^\S+$/, 'one program'))
-  const flags = text(['ansible_sudo_flags', 'ansible_become_flags'], (line) =>
-    splitWords(line)
-      .filter((flag) => !/^-[HSn]+$/.test(flag))
-      .map((flag) => matching(flag, /^(?!-[HSnE]*[isb]|--(login|shell|background)$)/, 'a flag that starts no shell')),
-  )
-  return [program ?? 'sudo', ...(flags ?? [])]
+export function isSudo(method: string): boolean {
+  return /^(?:ansible\.(?:builtin|legacy)\.)?sudo$/.test(method)
 }
 
-/** Reads the first of several spellings that has a value. Errors name the host and the variable. */
-function readerOf(host: string, get: (variable: string) => unknown) {
+function sudoOf({ text }: Variables): string[] {
+  const program = text(['ansible_sudo_exe', 'ansible_become_exe'], sudoProgramOf)
+  return [program ?? 'sudo', ...(text(['ansible_sudo_flags', 'ansible_become_flags'], sudoFlagsOf) ?? [])]
+}
+
+export function sudoProgramOf(path: string): string {
+  return matching(path, /^\S+$/, 'one program')
+}
+
+export function sudoFlagsOf(line: string): string[] {
+  return splitWords(line)
+    .filter((flag) => !/^-[HSn]+$/.test(flag))
+    .map((flag) => matching(flag, /^(?!-[HSnE]*[isb]|--(login|shell|background)$)/, 'a flag that starts no shell'))
+}
+
+/** Reads the first of several spellings that has a value, or else a default. Errors name the host and the variable. */
+function readerOf(host: string, get: (variable: string) => unknown, defaults: Record<string, string> = {}) {
   function first<T>(names: string[], convert: (value: unknown) => T): T | undefined {
-    for (const name of names) {
-      const value = get(name)
+    for (const [index, name] of names.entries()) {
+      // A default has the last of the spellings.
+      const value = get(name) ?? (index === names.length - 1 ? defaults[name] : undefined)
       if (value === undefined || value === null || value === '') continue
       try {
         return convert(value)
@@ -207,5 +222,5 @@ function matching(value: string, pattern: RegExp, what: string): string {
 }
 
 function expected(value: string, what: string): NodemendError {
-  return invalidInventory(`${JSON.stringify(value)} is not ${what}.`, 'Correct it in the inventory.')
+  return invalidInventory(`${JSON.stringify(value)} is not ${what}.`, 'Correct it where it is set.')
 }

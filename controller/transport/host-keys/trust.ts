@@ -11,12 +11,14 @@ export interface Trust {
   proved: () => void
 }
 
+export const USER_KNOWN_HOSTS = ['~/.ssh/known_hosts', '~/.ssh/known_hosts2']
+
 const warned = new WeakSet<ConnectHooks['emit']>()
 
 /** Which keys an endpoint may show. Both SSH transports ask here. */
 export function loadHostKeys(endpoint: Endpoint, { emit, ask }: ConnectHooks) {
   const { target, port } = endpoint
-  const userFiles = endpoint.paths('userknownhostsfile', ['~/.ssh/known_hosts', '~/.ssh/known_hosts2'])
+  const userFiles = endpoint.paths('userknownhostsfile', USER_KNOWN_HOSTS)
   const globalFiles = endpoint.paths('globalknownhostsfile', ['/etc/ssh/ssh_known_hosts', '/etc/ssh/ssh_known_hosts2'])
   const files = [...userFiles, ...globalFiles].map(readKnownHosts)
   const pins = readPins(target.pinScope)

@@ -6,7 +6,7 @@ import { NodemendError } from '#lib/errors.ts'
 import { within } from '#lib/stopping.ts'
 import type { Target } from '../config/target.ts'
 import { connectionLost, excerpt, tailOf, type Channel, type ExecOptions, type HostShell } from './shell.ts'
-import { answerSudo, explainSudo } from './sudo.ts'
+import { answerSudo, explainMethod, explainSudo } from './sudo.ts'
 
 /** A script that is past the login shell and sudo. Its stdout continues with its own first byte. */
 export interface Started {
@@ -24,6 +24,7 @@ interface ScriptOptions extends ExecOptions {
 /** Without a fork, unlike `id`. */
 export const IS_ROOT = '[ -O / ]'
 
+const NO_METHOD = 'nodemend-cannot-become'
 const MOST_NOISE = 1024 * 1024
 
 /** Joins a script's lines, since csh takes no line break inside quotes. Interpolated values are inserted as they are. */
@@ -57,6 +58,7 @@ export async function startScript(remote: HostShell, script: string, options: Sc
     if (noise === undefined) return
     const status = await channel.exit
     if (status === undefined) throw connectionLost()
+    if (noise.includes(NO_METHOD)) throw explainMethod(target)
     throw explainEarlyEnd(excerpt(`${noise}\n${tail().replaceAll(prompt, '')}`) || `exit status ${status}`, options)
   }
 
@@ -78,7 +80,8 @@ function commandFor(target: Target, script: string, prompt: string, { user, unle
     const sudo = [...target.sudo, '-H', ...asking, '-u', user, '--', target.shell, '-c'].map(shellQuote).join(' ')
     const isUser = user === 'root' ? IS_ROOT : `[ "$(id -un)" = ${shellQuote(user)} ]`
     const isOwner = unlessOwnerOf ? ` || [ -O ${shellQuote(unlessOwnerOf)} ]` : ''
-    launcher = `${isUser}${isOwner} || exec ${sudo} "$1"; ${launcher}`
+    const become = target.otherMethod ? `{ echo ${NO_METHOD}; exit 1; }` : `exec ${sudo} "$1"`
+    launcher = `${isUser}${isOwner} || ${become}; ${launcher}`
   }
   return `exec ${[target.shell, '-c', launcher, 'nodemend', script].map(quoteForAnyShell).join(' ')}`
 }

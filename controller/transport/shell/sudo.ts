@@ -37,6 +37,10 @@ export function explainSudo(said: string, user: string): NodemendError {
   return sudoError(`sudo failed: ${said}`, hint)
 }
 
+export function explainMethod({ otherMethod }: HostShell['target']): NodemendError {
+  return sudoError(`The become method is ${otherMethod}, and only sudo is supported.`, 'Use sudo, or log in as root.')
+}
+
 function sudoError(message: string, hint: string): NodemendError {
   return new NodemendError('sudo', message, { hint })
 }
