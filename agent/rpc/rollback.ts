@@ -5,7 +5,7 @@ import type { Notify } from '#protocol/peer.ts'
 import { taskOfStep } from '#protocol/step-key.ts'
 import { awaitCondition } from '../changes/wait.ts'
 import { applyChange, describeChange } from '../journal/apply.ts'
-import { handlerFor, loadClusterAccess } from '../journal/handlers.ts'
+import { handlerFor, loadClusterAccess, loadHandlers } from '../journal/handlers.ts'
 import type { Entry, Journal } from '../journal/journal.ts'
 import { checkUndo, hasMendedPods, lastingEntries, needsUndoing, replaysOf } from '../journal/undo.ts'
 import { Overlay } from '../os/overlay.ts'
@@ -30,6 +30,7 @@ export class Rollback {
     const { findEtcd, isControlPlane } = await loadClusterAccess()
     if (lock) await this.#session.lockedRun(this.#request.run, this.#notify)
     const journal = this.#session.readJournal(this.#request.target, { afresh: true })
+    await loadHandlers(journal.entries.map(({ change }) => change))
     const entries = lastingEntries(journal.entries, unchanged)
     const { todo, refusals } = await this.#check(entries)
     for (const entry of lock ? journal.entries.filter(({ outcome }) => !outcome) : [])
@@ -93,8 +94,10 @@ export class Rollback {
   async #begin(): Promise<Journal> {
     const { run, target } = this.#request
     await loadClusterAccess()
-    const { journal } = await this.#session.lockedRun(run, this.#notify)
-    return target === run.id ? journal : this.#session.readJournal(target)
+    const locked = await this.#session.lockedRun(run, this.#notify)
+    const journal = target === run.id ? locked.journal : this.#session.readJournal(target)
+    await loadHandlers(journal.entries.map(({ change }) => change))
+    return journal
   }
 
   async #check(entries: Entry[]) {

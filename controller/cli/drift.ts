@@ -26,7 +26,7 @@ export function drift(names: string[], flags: DriftFlags & { record?: boolean })
   })
   const work = async (outer: UserIO) => {
     const io = { ...outer, ask: undefined }
-    const { settings: given, rolesPath } = await readSettings(flags, io)
+    const { settings: given, config } = await readSettings(flags, io)
     const settings = { ...given, check: true, diff: true, deadline }
     if (settings.inventory.length === 0 && names.length === 0) throw noInventory()
     if (flags.record) {
@@ -38,7 +38,7 @@ export function drift(names: string[], flags: DriftFlags & { record?: boolean })
     const { webhooks, writeMetrics } = openOutputs(flags)
     await registerOwnChecks(flags.checks)
     const repeated = repeatedFlags(flags, settings)
-    const subjects = await loadSubjects({ ...flags, names, settings, rolesPath, io, repeated })
+    const subjects = await loadSubjects({ ...flags, names, settings, config, io, repeated })
     const deliver = async (verdict: DriftReport, warn: Warn) => {
       if (flags.onlyNews) await announceChanges(verdict, 'output', () => quietFilter.end({ show: true }), warn)
       quietFilter.end({ show: !flags.onlyNews && verdict.issues.length > 0 })

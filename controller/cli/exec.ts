@@ -19,14 +19,14 @@ interface Flags extends RunFlags {
 export function exec(pattern: string, flags: Flags): Promise<number> {
   // The command's output is the point, so log records come between its lines only from -vv on.
   return withUserIO({ ...flags, logsToStderr: (flags.verbose ?? 0) > 1 }, async (io, screen) => {
-    const { settings, rolesPath } = await readSettings(flags, io)
+    const { settings, config } = await readSettings(flags, io)
     const inventory = loadInventory(settings.inventory)
     requireHosts(inventory, pattern)
     // Listing hosts needs no task, and the default module would ask for its command.
     const call = flags.listHosts
       ? { module: 'ping' }
       : { module: flags.moduleName, args: flags.args, timeout: flags.taskTimeout }
-    const playbook = adHocPlaybook({ pattern, ...call }, { rolesPath, extraVars: settings.extraVars })
+    const playbook = adHocPlaybook({ pattern, ...call }, { ...config, extraVars: settings.extraVars })
     if (!flags.listHosts) {
       const given = { playbook, inventory, settings, io: { ...io, streams: !flags.oneLine } }
       return runPlaybook({ ...given, command: 'exec', describe: describeAdHoc })

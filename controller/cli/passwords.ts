@@ -26,11 +26,15 @@ export async function gatherPasswords(flags: HostFlags, values: ConfigValues, as
       (await configured('privilege_escalation.become_ask_pass', 'become_password_file', 'sudo password')))
   rememberSecret([password, becomePassword])
 
-  const typed = flags.askVaultPass ? await askSecret('Vault password', ask) : await offer('ask_vault_pass', 'Vault password:')
+  const typed = flags.askVaultPass
+    ? await askSecret('Vault password', ask)
+    : await offer('ask_vault_pass', 'Vault password:')
   if (typed) addVaultPassword(typed)
   for (const file of flags.vaultPasswordFile ?? [values.read('vault_password_file', toPath) ?? []].flat())
     readVaultPasswordFile(file)
-  const identities = values.read('vault_identity_list', (setting) => toList(setting).map((text) => ({ ...setting, text })))
+  const identities = values.read('vault_identity_list', (setting) =>
+    toList(setting).map((text) => ({ ...setting, text })),
+  )
   for (const identity of identities ?? []) await addVaultIdentity(identity, ask)
   return { password, becomePassword }
 }

@@ -23,7 +23,7 @@ function description(bundled: BundledPlaybook[], name: string): Line[] {
   const names = bundled.map((playbook) => playbook.name)
   if (!names.includes(name) && !kindOf(name))
     throw badUsage(`No bundled playbook is called \`${name}\``, didYouMean(name, names))
-  const playbook = loadPlaybook(name, { rolesPath: loadAnsibleConfig().rolesPath })
+  const playbook = loadPlaybook(name, loadAnsibleConfig())
   const help = readHelp(playbook.path)
   const variables = declaredVariables(playbook).flatMap((variable) => [
     [styled('cyan', variable.name), dim(`  ${variableFacts(variable)}`)],

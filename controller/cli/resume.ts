@@ -14,8 +14,8 @@ export function resume(id: string, flags: RunFlags): Promise<number> {
         hint: `Give the \`nodemend ${record.command}\` command again.`,
       })
     }
-    const { settings, rolesPath } = await readSettings(flags, io, record.settings)
-    const playbook = loadPlaybook(record.playbook.path, { rolesPath, extraVars: settings.extraVars })
+    const { settings, config } = await readSettings(flags, io, record.settings)
+    const playbook = loadPlaybook(record.playbook.path, { ...config, extraVars: settings.extraVars })
     const inventory = loadInventoryFor(playbook, settings.inventory)
     return resumeRun(record, { playbook, inventory, settings, io })
   })

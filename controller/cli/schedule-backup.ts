@@ -46,9 +46,9 @@ function optionsOfRun(flags: DriftFlags) {
 
 /** So that a mistake shows now and not in the night's mail. */
 async function checkInput(flags: DriftFlags, io: UserIO): Promise<void> {
-  const { settings, rolesPath } = await readSettings(flags, io)
+  const { settings, config } = await readSettings(flags, io)
   if (settings.inventory.length === 0) throw noInventory()
-  const playbook = loadPlaybook(BACKUP_PLAYBOOK, { rolesPath, extraVars: settings.extraVars })
+  const playbook = loadPlaybook(BACKUP_PLAYBOOK, { ...config, extraVars: settings.extraVars })
   validate({ playbook, inventory: loadInventoryFor(playbook, settings.inventory), settings, io })
   const recipients = settings.extraVars.backup_recipient
   if (typeof recipients === 'string' && !recipients.includes('{{'))

@@ -70,13 +70,13 @@ async function nameOfCheckToRemove(names: string[], flags: Flags, io: UserIO): P
 
 /** Loads all that the check will, so that a mistake shows now and not in the night's mail. */
 async function loadCheckName(names: string[], flags: Flags, io: UserIO): Promise<string> {
-  const { settings, rolesPath } = await readSettings(flags, io)
+  const { settings, config } = await readSettings(flags, io)
   if (settings.inventory.length === 0 && names.length === 0) {
     if (!flags.remove) throw noInventory()
     throw badUsage('Say which check to remove.', 'Give its --name, or the flags that it was installed with.')
   }
   await registerOwnChecks(flags.checks)
-  const { watch } = await loadSubjects({ ...flags, names, settings, rolesPath, io })
+  const { watch } = await loadSubjects({ ...flags, names, settings, config, io })
   // A scheduled check prints only news, so it would never say this.
   if (!flags.remove && (flags.doctor || names.length === 0) && !hasBaselines(settings)) {
     const message = `The check will not compare ${NO_BASELINE.what}. Record one with \`nodemend drift --record\`.`

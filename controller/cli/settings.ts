@@ -24,7 +24,7 @@ export async function readSettings(
   flags: RunFlags & OfflineFlags,
   { ask, emit }: UserIO,
   stored?: RunSettings,
-): Promise<{ settings: RunSettings; rolesPath: string[]; config: AnsibleConfig }> {
+): Promise<{ settings: RunSettings; config: AnsibleConfig }> {
   // Whatever reads ansible.cfg must get that run's, from any folder.
   if (stored?.configFile) process.env.ANSIBLE_CONFIG ||= stored.configFile
   const values = new ConfigValues()
@@ -33,7 +33,12 @@ export async function readSettings(
   warnOfUnfollowed(values)
   const connection = connectionOf(flags)
   const defaults = defaultsOf(config, values, (connection ?? stored?.login.connection) === 'openssh')
-  const passwords = await gatherPasswords(flags, values, ask, !(flags.syntaxCheck ?? flags.listHosts ?? flags.listTasks))
+  const passwords = await gatherPasswords(
+    flags,
+    values,
+    ask,
+    !(flags.syntaxCheck ?? flags.listHosts ?? flags.listTasks),
+  )
   const base = stored ?? defaults
   const settings: RunSettings = {
     // Paths are made absolute, since `resume` may be called from another folder.
@@ -64,7 +69,7 @@ export async function readSettings(
       ...passwords,
     },
   }
-  return { settings, rolesPath: config.rolesPath, config }
+  return { settings, config }
 }
 
 export function noInventory(): NodemendError {

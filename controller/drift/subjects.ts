@@ -1,5 +1,6 @@
 import { badUsage, NodemendError } from '#lib/errors.ts'
 import { checksByHost } from '../doctor/index.ts'
+import type { AnsibleConfig } from '../inventory/config.ts'
 import { loadInventory, loadInventoryFor } from '../inventory/index.ts'
 import type { RunSettings, UserIO } from '../model/options.ts'
 import { loadPlaybook } from '../playbook/index.ts'
@@ -17,7 +18,7 @@ interface Request {
   /** Doctor's checks and the baselines, beside the playbooks. */
   doctor?: boolean
   settings: RunSettings
-  rolesPath: string[]
+  config: AnsibleConfig
   io: UserIO
   /** The flags for the commands of doctor's findings. */
   repeated?: string[]
@@ -25,8 +26,8 @@ interface Request {
 
 /** What a drift command is to look at. Invalid input throws here, before any host is contacted. */
 export async function loadSubjects(request: Request): Promise<Pick<DriftCheck, 'watch' | 'hosts' | 'scanners'>> {
-  const { names, name, settings, rolesPath, io } = request
-  const playbooks = names.map((each) => loadPlaybook(each, { rolesPath, extraVars: settings.extraVars }))
+  const { names, name, settings, config, io } = request
+  const playbooks = names.map((each) => loadPlaybook(each, { ...config, extraVars: settings.extraVars }))
   refuseNamesakes(playbooks)
   const hosts: string[] = []
   const scanners: DriftCheck['scanners'] = []

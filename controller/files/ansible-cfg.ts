@@ -71,4 +71,3 @@ function parseConfig(file: string): Map<string, Setting> {
   }
   return settings
 }
-

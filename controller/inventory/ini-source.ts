@@ -1,7 +1,7 @@
 import { invalidInventory, type Place } from '#lib/errors.ts'
-import { isIniComment } from '../files/text.ts'
 import { splitShellWords } from '#lib/shell-words.ts'
 import { didYouMean } from '#lib/suggest.ts'
+import { isIniComment } from '../files/text.ts'
 import { rememberVaultValues } from '../files/vault.ts'
 import { withPlace } from './errors.ts'
 import { expandHostEntry } from '../files/host-names.ts'

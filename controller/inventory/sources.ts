@@ -50,7 +50,9 @@ function sourcesIn(folder: string): string[] {
     'INVENTORY_IGNORE_REGEX',
   )
   const endings = config.read('inventory.ignore_extensions inventory_ignore_extensions', toList, 'INVENTORY_IGNORE')
-  const names = listDirectory(folder).filter((name) => ![NOT_A_SOURCE, ...(patterns ?? [])].some((each) => each.test(name)))
+  const names = listDirectory(folder).filter(
+    (name) => ![NOT_A_SOURCE, ...(patterns ?? [])].some((each) => each.test(name)),
+  )
   const kept = names.filter((name) => !endings?.some((ending) => name.endsWith(ending)))
   return kept.length > 0 ? kept : names
 }

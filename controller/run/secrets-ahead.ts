@@ -31,7 +31,7 @@ export function rememberSecretsAhead(given: Pick<Run, 'playbook' | 'inventory' |
 export function provesToHaveNoSecrets(record: RunRecord, settings: RunSettings): boolean {
   const proves = () => {
     const { path, digest } = record.playbook
-    const playbook = loadPlaybook(path, { rolesPath: loadAnsibleConfig().rolesPath, extraVars: settings.extraVars })
+    const playbook = loadPlaybook(path, { ...loadAnsibleConfig(), extraVars: settings.extraVars })
     const given = { playbook, settings, inventory: loadInventory(settings.inventory, { playbookDir: dirname(path) }) }
     rememberSecretsAhead(given)
     const isOpenToView = playbook.plays.every((play) => {

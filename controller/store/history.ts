@@ -38,11 +38,18 @@ export class OpenRun {
     const started = new Date().toISOString()
     const extraVars = Object.entries(settings.extraVars).map(([name, value]) => [name, storable(value)] as const)
     const withheld = extraVars.filter(([name, value]) => holdsSecret(name, value)).map(([name]) => name)
-    const variables = Object.entries(settings.login.variables ?? {}).filter(([name, value]) => !holdsSecret(name, value))
+    const variables = Object.entries(settings.login.variables ?? {}).filter(
+      ([name, value]) => !holdsSecret(name, value),
+    )
     const stored = {
       ...settings,
       extraVars: Object.fromEntries(extraVars.filter(([name]) => !withheld.includes(name))),
-      login: { ...settings.login, password: undefined, becomePassword: undefined, variables: Object.fromEntries(variables) },
+      login: {
+        ...settings.login,
+        password: undefined,
+        becomePassword: undefined,
+        variables: Object.fromEntries(variables),
+      },
     }
     const id = idAt(started) + (run.command === 'drift' ? DRIFT_MARK : '')
     return new OpenRun({ id, ...run, settings: stored, withheld, started, status: 'running', changed: false })

@@ -44,7 +44,16 @@ const settings: z.ZodMiniType<RunSettings> = z.object({
   forceHandlers: optionalFlag,
   configFile: optionalText,
   plays: z.optional(playDefaults),
-  login: z.partial(z.object({ user: text, privateKey: text, connection: text, timeout: z.number(), variables: z.record(text, text), acceptsNewKeys: z.boolean() })),
+  login: z.partial(
+    z.object({
+      user: text,
+      privateKey: text,
+      connection: text,
+      timeout: z.number(),
+      variables: z.record(text, text),
+      acceptsNewKeys: z.boolean(),
+    }),
+  ),
 })
 
 const runRecord = z.object({

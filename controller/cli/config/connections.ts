@@ -32,7 +32,9 @@ export function connectionDefaults(values: ConfigValues, usesOpenSsh: boolean) {
   const ofSudo = (key: string, own: string, check: (text: string) => unknown) => {
     const checked = (setting: Setting) => (check(toWord(setting)) ? toWord(setting) : undefined)
     const keys = `sudo_become_plugin.${own} privilege_escalation.become_${key}`
-    return usesSudo === false ? undefined : values.readIfUsable(keys, checked, `SUDO_${key} BECOME_${key}`.toUpperCase())
+    return usesSudo === false
+      ? undefined
+      : values.readIfUsable(keys, checked, `SUDO_${key} BECOME_${key}`.toUpperCase())
   }
   return {
     connection: values.readIfUsable('transport', toChoice(['ssh', 'smart', 'paramiko', 'paramiko_ssh', 'local'])),
@@ -74,7 +76,9 @@ function adapted([keyword, value]: SshOption): SshOption {
 function asArguments(options: SshOption[]): string {
   const words = options
     .filter(([keyword]) => !PATIENCE.includes(keyword))
-    .flatMap(([keyword, value]) => (keyword === 'configfile' ? ['-F', ...optionWords(value)] : ['-o', `${keyword}=${value}`]))
+    .flatMap(([keyword, value]) =>
+      keyword === 'configfile' ? ['-F', ...optionWords(value)] : ['-o', `${keyword}=${value}`],
+    )
   return words.map(shellQuote).join(' ')
 }
 

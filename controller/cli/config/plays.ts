@@ -1,4 +1,5 @@
 // What ansible.cfg says of how plays run.
+import { hostname } from 'node:os'
 import { invalidInventory } from '#lib/errors.ts'
 import type { Setting } from '../../files/ansible-cfg.ts'
 import { toBoolean, toChoice, toCount, toPath, toWord, type ConfigValues } from '../../files/config-values.ts'
@@ -20,7 +21,11 @@ export function playDefaults(values: ConfigValues): PlayDefaults {
     noLog: values.readIfUsable('no_log', toBoolean),
     taskTimeout: values.readIfUsable('task_timeout', toCount(0)),
     poll: values.readIfUsable('poll_interval', toCount(0)),
-    becomeUser: values.read('sudo_become_plugin.user privilege_escalation.become_user', toWord, 'SUDO_USER BECOME_USER'),
+    becomeUser: values.read(
+      'sudo_become_plugin.user privilege_escalation.become_user',
+      toWord,
+      'SUDO_USER BECOME_USER',
+    ),
     variables: {
       ansible_python_interpreter: python?.startsWith('auto') ? undefined : python,
       ansible_async_dir: values.read('async_dir', toWord),
@@ -45,10 +50,9 @@ function toStrategy(setting: Setting): string {
   return toChoice(STRATEGIES)({ ...setting, text: toWord(setting).replace(/^mitogen_/, '') })
 }
 
-/** Its placeholders become those variables of a template that hold the same. */
 function toNotice(setting: Setting): string {
-  const names: Record<string, string> = { file: 'template_path', host: 'template_host', uid: 'template_uid' }
-  return toWord(setting)
-    .replace(/\{(file|host|uid)\}/g, (_, name: string) => `{{ ${names[name]} }}`)
-    .replace(/%[A-Za-z]/g, (field) => `{{ template_mtime.strftime('${field}') }}`)
+  const notice = toWord(setting)
+  if (/%[A-Za-z]|\{uid\}/.test(notice))
+    throw invalidInventory("a template's date and owner cannot be filled in.", 'Leave out `{uid}` and the `%` fields.')
+  return notice.replaceAll('{file}', '{{ template_path }}').replaceAll('{host}', hostname())
 }

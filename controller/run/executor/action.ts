@@ -25,6 +25,8 @@ export interface CallOptions {
   despiteStop?: boolean
   /** Takes what the planner gives to `host.send`. The planner must change nothing, since a resume runs it again. */
   download?: Download
+  /** Its reply stays out of the checkpoint, so a resume asks the host again. */
+  unrecorded?: boolean
 }
 
 export interface ActionContext {

@@ -78,6 +78,7 @@ async function tryItem(turn: Turn, scope: Scope, key: string, isDue: boolean): P
     const notify = (run.inheritedHandlers.size > 0 && leniently(() => notifiedBy(task, scope))) || []
     return { ...skipped(unmet.condition), notify, hidden: Boolean(task.keywords.noLog) }
   }
+  if (task.fault) throw task.fault
 
   const hostTask = hostTaskOf(turn, scope, isDue)
   const tries = task.retry ? 1 + Math.max(0, numberOf(task.retry.retries, scope, 'retries') ?? 3) : 1

@@ -39,7 +39,7 @@ export class TaskExecutor {
   /** An action's calls are recorded one by one, so that a resume finds it where it was: after the reboot, say. */
   async callForAction(module: string, args: Dict, options?: CallOptions): Promise<TaskReply> {
     // The reply is of no use without the file that came with it.
-    if (options?.download) return this.call(module, args, options)
+    if (options?.download || options?.unrecorded) return this.call(module, args, options)
     const { checkpoint } = this.hostTask.run
     const key = this.#nextKey(module, options?.once)
     const recorded = this.#again ? undefined : checkpoint.recall(key)

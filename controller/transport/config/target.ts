@@ -65,7 +65,9 @@ export function resolveTarget(name: string, get: (variable: string) => unknown, 
   const timeout = text(['ansible_ssh_timeout', 'ansible_timeout'], secondsOf) ?? defaults.timeout
   if (timeout) options.unshift(['connecttimeout', String(timeout)])
   text(['ansible_shell_type'], (type) => matching(type, /^(?!powershell$|cmd$)/, 'a Unix shell'))
-  const otherMethod = text(['ansible_become_method'], (method) => (isSudo(method) ? undefined : matching(method, /^[\w.]+$/, 'a method')))
+  const otherMethod = text(['ansible_become_method'], (method) =>
+    isSudo(method) ? undefined : matching(method, /^[\w.]+$/, 'a method'),
+  )
 
   const shared = {
     connection: transport,

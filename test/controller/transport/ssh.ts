@@ -47,7 +47,7 @@ t.test('variables', async (t) => {
     ansible_user: ['a;b'],
     ansible_connection: ['winrm'],
     ansible_timeout: ['soon'],
-    ansible_become_method: ['su'],
+    ansible_become_method: ['su -'],
     ansible_become_flags: ['-i'],
     ansible_ssh_common_args: ['-o ProxyJmp=x', '-o Port', '-o StrictHostKeyChecking=maybe', '-tt', `-o 'User=x`, '-i'],
     nodemend_root: ['relative', '/a\nb'],
