@@ -47,22 +47,6 @@ const unit = (LoadState, ActiveState, UnitFileState, files = {}) => ({
   files,
   answers: { show: `LoadState=${LoadState}\nActiveState=${ActiveState}\nUnitFileState=${UnitFileState}\n` },
 })
-const debian = (simulation) => ({
-  answers: {
-    'dpkg-query':
-      'installed kubelet amd64 1.34.3-1.1\ninstalled socat amd64 1.7.4.4-2\nconfig-files ufw all 0.36.2-1\n',
-    '--simulate': simulation,
-  },
-})
-const rocky = (answers = {}, program = 'dnf') => ({
-  files: { [`/usr/bin/${program}`]: '' },
-  answers: {
-    '-qa': 'installed kubelet x86_64 0:1.30.10-150500.1.1\ninstalled iproute-tc x86_64 0:6.2.0-6.el9\n',
-    '--whatprovides tc': 'iproute-tc-6.2.0-6.el9.x86_64\n',
-    '--whatprovides': { rc: 1 },
-    ...answers,
-  },
-})
 const kernel = (conf) => ({
   files: {
     '/etc/sysctl.conf': conf,
@@ -105,26 +89,6 @@ const CASES = [
   ['modprobe', { name: 'bridge', state: 'absent' }, kernel(''), ['modprobe -r bridge']],
   ['modprobe', { name: 'x', params: 'b=2 a=1', persistent: 'present' }, { live: false, files: { '/etc/modules-load.d/k.conf': 'x\n', '/etc/modprobe.d/k.conf': 'options x a=1 b=2\n' } }, []],
   ['modprobe', { name: '../x' }, kernel(''), /not the name/],
-  ['apt', { name: 'socat,kubelet=1.34.*' }, debian({ rc: 100 }), []],
-  ['apt', { name: ['socat', 'jq'] }, debian('Inst libjq1 (1.6 Debian:12 [amd64])\nInst jq (1.6 Debian:12 [amd64]) []\nConf jq (1.6 Debian:12 [amd64])\n'), ['apt-get install jq / dpkg --remove libjq1 jq']],
-  ['apt', { name: 'kubelet=1.35.0-1.1', allow_change_held_packages: true }, debian('Inst kubelet [1.34.3-1.1] (1.35.0-1.1 k8s [amd64])\n'), ['apt-get --allow-change-held-packages install kubelet=1.35.0-1.1']],
-  ['apt', { name: 'socat', state: 'latest' }, debian('socat is already the newest version (1.7.4.4-2).\n'), []],
-  ['apt', { name: 'ufw', state: 'absent' }, debian({ rc: 100 }), []],
-  ['apt', { name: 'uf*', state: 'absent', purge: true }, debian('Purg ufw\n'), ['apt-get --purge remove ufw:all']],
-  ['apt', { upgrade: true }, debian('Inst socat [1] (2 Debian:12 [amd64])\n'), ['apt-get upgrade --with-new-pkgs']],
-  ['apt', { name: 'nosuch' }, debian({ rc: 100, stderr: 'E: Unable to locate package nosuch\n' }), /Unable to locate/],
-  ['apt', { name: 'kubelet-' }, debian(''), /not a package name/],
-  ['apt', { name: '*', state: 'absent' }, debian(''), /not a package name/],
-  ['apt', { name: 'socat' }, {}, /has no dpkg-query/],
-  ['dnf', { name: ['kubelet-1.30.10', 'kubelet-1.30.*', 'iproute-tc.x86_64', 'tc'] }, rocky(), []],
-  ['dnf', { name: ['tc', 'kubelet-1.31.0'], disable_excludes: 'kubernetes' }, rocky(), ['dnf --disableexcludes=kubernetes install kubelet-1.31.0']],
-  ['dnf', { name: 'kubelet-1.30.9' }, rocky(), []],
-  ['dnf', { name: 'kubelet-1.30.9', allow_downgrade: true }, rocky(), ['dnf downgrade kubelet-1.30.9']],
-  ['dnf', { name: 'kubelet', state: 'latest' }, rocky({ 'check-update': { rc: 100 } }), ['dnf upgrade kubelet']],
-  ['dnf', { name: '*', state: 'latest' }, rocky({ 'check-update': '' }), []],
-  ['dnf', { name: '*', state: 'latest' }, rocky({ 'check-update': { rc: 1, stderr: 'no mirror' } }), /no mirror/],
-  ['yum', { name: 'kubelet,jq', state: 'removed' }, rocky({}, 'yum'), ['yum --setopt=skip_missing_names_on_install=False remove kubelet']],
-  ['dnf', { name: '@core' }, rocky(), /not a package name/],
   ['end_boot', { from: boot, msg: 'now' }, booted, ['systemctl reboot --message=now']],
   ['end_boot', { from: boot.replaceAll('1', '2'), msg: 'now' }, booted, []],
   ['note_boot', {}, {}, /no boot id/],

@@ -38,12 +38,6 @@
     - { case: system-services, task: Unknown, key: result.changed }
     - { case: system-services, key: recap }
 
-- about: apt
-  difference: Every change goes through apt-get, so `stdout` is its output, also for `deb`.
-  reason: The host needs neither python3-apt nor aptitude.
-  seen_in:
-    - { case: system-packages, task: ['*A file', '*Remove', '*Purge', Check / *], key: result.std* }
-
 - about: reboot
   difference: It finishes only when the host reports a valid, new boot id, and refuses any host that shares the controller's kernel.
   reason: A host that is going down may answer with an error text, which is not a new boot.

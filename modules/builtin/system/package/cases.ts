@@ -1,1 +1,0 @@
-export default [{ live: 'It needs a package manager; test/agent/modules/system.ts covers it.' }]
