@@ -24,7 +24,7 @@ const [agent, start, controller] = await Promise.all([
   bundle('bin/start-nodemend.ts', { logOverride: { 'empty-import-meta': 'silent' } }),
   bundle('bin/nodemend.ts', {
     // Packages that few commands use, and ssh2's optional addons, without which it uses Node's own ciphers.
-    external: ['fastify', 'handlebars', 'pino', 'cpu-features', '*.node'],
+    external: ['fastify', 'handlebars', 'jmespath', 'pino', 'cpu-features', '*.node'],
     define: { 'import.meta.url': '__url' },
     banner: {
       js: "(function (require, __filename, __dirname, __url = require('node:url').pathToFileURL(__filename).href) { return (() => {",

@@ -18,11 +18,12 @@ export function roundsOf(node: (Task | Include) & { loop: Loop }, scope: Scope):
   }
   rememberNamedSecrets({ [loop.variable]: items })
   const extended = flagOf(loop.extended, scope, 'extended')
+  const all = flagOf(loop.extendedAllItems ?? true, scope, 'extended_allitems') && { allitems: items }
   return items.map((item, index) => ({
     [loop.variable]: item,
     ansible_loop_var: loop.variable,
     ...(loop.indexVariable && { [loop.indexVariable]: index, ansible_index_var: loop.indexVariable }),
-    ...(extended && { ansible_loop: position(items, index) }),
+    ...(extended && { ansible_loop: { ...all, ...position(items, index) } }),
   }))
 }
 
@@ -33,7 +34,7 @@ export function labelOf(loop: Loop, scope: Scope): string {
 }
 
 function itemsOf({ lookup: name, items }: Loop, scope: Scope, module: string): unknown[] {
-  const value = name === 'first_found' ? definedParts(items, scope) : render(items, scope)
+  const value = name?.endsWith('first_found') ? definedParts(items, scope) : render(items, scope)
   if (name) return lookup(name, Array.isArray(value) ? value : [value], scope, module)
   if (Array.isArray(value)) return value
   throw new NodemendError('invalid-argument', `\`loop\` needs a list, not ${toText(maskData(value)).slice(0, 80)}`, {
@@ -51,7 +52,6 @@ function definedParts(value: unknown, scope: Scope): unknown {
 function position(items: unknown[], index: number): Dict {
   const { length } = items
   return {
-    allitems: items,
     index: index + 1,
     index0: index,
     revindex: length - index,

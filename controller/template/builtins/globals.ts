@@ -4,6 +4,7 @@ import { pairsOf } from '../values/access.ts'
 import { oneOf, takes, takesMany } from '../values/call.ts'
 import { checkItems, failed } from '../values/limits.ts'
 import { toText } from '../values/text.ts'
+import { datetime, formatTime, localDatetime } from '../values/time.ts'
 import { asInteger, asString, truthy } from '../values/types.ts'
 import { Namespace, orUndefined, TemplateObject, Undefined, type Builtin, type Call } from '../values/values.ts'
 import { builtinNamed } from './registry.ts'
@@ -12,6 +13,7 @@ const FUNCTIONS = new Map<string, Builtin>([
   ['range', takes('start stop? step?', range)],
   ['dict', (call) => orUndefined(() => Object.fromEntries(entriesFrom(call)))],
   ['namespace', (call) => new Namespace(new Map(entriesFrom(call)))],
+  ['now', takes('utc? fmt?', now)],
   ['cycler', takesMany('', cycler)],
   ['joiner', takes('sep?', joiner)],
   [
@@ -38,6 +40,11 @@ function range(first: unknown, second?: unknown, step: unknown = 1): number[] {
 function entriesFrom({ name, args, named }: Call): [string, unknown][] {
   if (args.length > 1) throw failed(`\`${name}\` got too many arguments.`)
   return [...args.flatMap(pairsOf), ...named]
+}
+
+function now(utc: unknown, format: unknown): unknown {
+  const time = truthy(utc) ? datetime(Date.now()) : localDatetime(Date.now())
+  return truthy(format) ? formatTime(asString(format), new Date(time.milliseconds), Date.now()) : time
 }
 
 function cycler(items: readonly unknown[]): TemplateObject {

@@ -3,6 +3,8 @@ import { NodemendError } from '#lib/errors.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import { isKnownSecret, rememberReportedSecrets, rememberSecret } from '../../secrets/index.ts'
 import { addressFilters } from '../filters/addresses.ts'
+import { communityFilters } from '../filters/community.ts'
+import { cryptoFilters } from '../filters/crypto.ts'
 import { dictFilters } from '../filters/dicts.ts'
 import { encodingFilters } from '../filters/encodings.ts'
 import { generalFilters } from '../filters/general.ts'
@@ -12,25 +14,38 @@ import { pathFilters } from '../filters/paths.ts'
 import { regexFilters } from '../filters/regex.ts'
 import { selectionFilters } from '../filters/selection.ts'
 import { stringFilters } from '../filters/strings.ts'
+import { subnetFilters } from '../filters/subnets.ts'
+import { tableFilters } from '../filters/tables.ts'
+import { timeFilters } from '../filters/times.ts'
+import { fileLookups } from '../lookups/files.ts'
+import { listLookups } from '../lookups/lists.ts'
+import { passwordLookups } from '../lookups/passwords.ts'
+import { programLookups } from '../lookups/programs.ts'
+import { tableLookups } from '../lookups/tables.ts'
+import { variableLookups } from '../lookups/variables.ts'
 import { takes } from '../values/call.ts'
 import { checkSize, Mismatch } from '../values/limits.ts'
 import { toText } from '../values/text.ts'
 import { NO_ELSE, Undefined, type Builtin, type Builtins, type Call } from '../values/values.ts'
-import { lookups } from './lookups.ts'
+import { addressTests } from './address-tests.ts'
+import { pathTests } from './path-tests.ts'
 import { tests } from './tests.ts'
 
 type Kind = 'filter' | 'test' | 'lookup'
 
-const COLLECTION = /^ansible\.(?:builtin|legacy|utils|netcommon)\./
+/** The `keep_keys` and the like of ansible.utils are not those of community.general. */
+const COLLECTION = /^(?:ansible\.(?:builtin|legacy|utils(?!\.\w+_keys$)|netcommon)|community\.(?:general|crypto))\./
 const TAKES_UNDEFINED = new Set(['default', 'd', 'mandatory', 'ternary', 'defined', 'undefined'])
 
 /** What these give tells nothing of their input that is worth hiding. */
 const KEEP_NO_SECRET = ['ternary', 'type_debug', 'dirname', 'basename']
-const PARSERS = ['from_json', 'from_yaml', 'from_yaml_all']
+const PARSERS = ['from_json', 'from_yaml', 'from_yaml_all', 'from_ini']
 
 const TABLES: Record<Kind, Map<string, Builtin>> = {
   filter: tableOf(
     addressFilters,
+    communityFilters,
+    cryptoFilters,
     dictFilters,
     encodingFilters,
     generalFilters,
@@ -40,9 +55,12 @@ const TABLES: Record<Kind, Map<string, Builtin>> = {
     regexFilters,
     selectionFilters(apply),
     stringFilters,
+    subnetFilters,
+    tableFilters,
+    timeFilters,
   ),
-  test: tableOf(tests, { filter: namesBuiltin('filter'), test: namesBuiltin('test') }),
-  lookup: tableOf(lookups),
+  test: tableOf(tests, addressTests, pathTests, { filter: namesBuiltin('filter'), test: namesBuiltin('test') }),
+  lookup: tableOf(fileLookups, listLookups, passwordLookups, programLookups, tableLookups, variableLookups),
 }
 
 /** Applies a filter or a test. An undefined value passes through it, so a `default` further on still works. */

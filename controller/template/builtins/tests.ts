@@ -1,5 +1,4 @@
 // Jinja's and Ansible's tests, as in `x is defined`.
-import { isFile, statIfThere } from '../../files/disk.ts'
 import { parseBoolean } from '../filters/general.ts'
 import { regexFor } from '../filters/regex.ts'
 import { oneOf, takes } from '../values/call.ts'
@@ -10,7 +9,7 @@ import { isLower, isUpper } from '../values/string-methods.ts'
 import { toText } from '../values/text.ts'
 import { asMapping, asString, isFloat, isList, isMapping, isNumber, itemsOf, truthy } from '../values/types.ts'
 import { TemplateObject, Undefined, type Builtin, type Builtins } from '../values/values.ts'
-import { testVersion } from './version.ts'
+import { testVersion } from '../filters/version.ts'
 
 const succeeded = is((result) => !flag(result, 'failed'))
 const changed = is(isChanged)
@@ -31,6 +30,7 @@ export const tests: Builtins = {
   float: is(isFloat),
   number: is(isNumber),
   nan: is(Number.isNaN),
+  isnan: is(Number.isNaN),
   string: is((value) => typeof value === 'string'),
   mapping: is(isMapping),
   iterable,
@@ -81,10 +81,16 @@ export const tests: Builtins = {
   unreachable: is((result) => flag(result, 'unreachable')),
   reachable: is((result) => !flag(result, 'unreachable')),
 
-  abs: is((path) => asString(path).startsWith('/')),
-  exists: is((path) => statIfThere(asString(path)) !== undefined),
-  file: is((path) => isFile(asString(path))),
-  directory: is((path) => statIfThere(asString(path))?.isDirectory() ?? false),
+  started: is((result) => truthy(valueAt(asMapping(result), 'started') ?? true)),
+  finished: is((result) => truthy(valueAt(asMapping(result), 'finished') ?? true)),
+  timedout: is((result) => flag(result, 'timedout') && flag(valueAt(asMapping(result), 'timedout'), 'period')),
+
+  uri: takes('value schemes?', hasScheme),
+  url: takes(
+    'value schemes?',
+    (value, schemes) => hasScheme(value, schemes) && /^(?:file:|(?:[a-z][\w+.-]*:)?\/\/[^/?#])/i.test(asString(value)),
+  ),
+  urn: is((value) => hasScheme(value, ['urn'])),
 }
 
 function is(test: (value: unknown) => boolean): Builtin {
@@ -98,6 +104,11 @@ function comparison(operator: Comparison, ...names: string[]): Builtins {
 
 function isTruthy(value: unknown, convert: unknown = false): boolean {
   return (truthy(convert) ? parseBoolean(value) : undefined) ?? truthy(value)
+}
+
+function hasScheme(value: unknown, schemes: unknown): boolean {
+  if (typeof value !== 'string') return false
+  return !truthy(schemes) || contains(schemes, /^[a-z][\w+.-]*(?=:)/.exec(value.toLowerCase())?.[0] ?? '')
 }
 
 function isSubset(part: unknown, whole: unknown): boolean {

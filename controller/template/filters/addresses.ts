@@ -5,21 +5,19 @@ import { exactInteger } from '../values/operators.ts'
 import { toText } from '../values/text.ts'
 import { asInteger, isList, truthy } from '../values/types.ts'
 import { defined, type Builtin, type Builtins } from '../values/values.ts'
-import { firstOf, formatIp, isWithin, lastOf, parseIp, sizeOf, type Ip } from './ip.ts'
+import { asIp, firstOf, formatIp, isGlobal, isInAny, isNetwork, isWithin, lastOf, LINK_LOCAL, LOOPBACK } from './ip.ts'
+import { MULTICAST, parseIp, sizeOf, usableAt, usableOf, withPrefix, type Ip } from './ip.ts'
 
-const PRIVATE = [
-  '10.0.0.0/8',
-  '100.64.0.0/10',
-  '169.254.0.0/16',
-  '172.16.0.0/12',
-  '192.0.0.0/24',
-  '192.168.0.0/16',
-  '198.18.0.0/15',
-  'fc00::/7',
-  'fe80::/10',
-]
-const LOOPBACK = ['127.0.0.0/8', '::1']
-const MULTICAST = ['224.0.0.0/4', 'ff00::/8']
+const SYNONYMS = new Map([
+  ...['gateway', 'gw', 'host/prefix', 'hostnet', 'router'].map((name) => [name, 'address/prefix'] as const),
+  ...Object.entries({
+    ip: 'address',
+    lo: 'loopback',
+    network_id: 'network',
+    wildcard: 'hostmask',
+  }),
+])
+const MAPPED = 0xffffn << 32n
 
 /** Each gives null or false, as Ansible does, where the question does not apply to the address. */
 const QUERIES = new Map<string, (ip: Ip) => unknown>([
@@ -32,39 +30,66 @@ const QUERIES = new Map<string, (ip: Ip) => unknown>([
   ['bool', () => true],
   ['broadcast', (ip) => (sizeOf(ip) > 2n ? formatIp(ip, lastOf(ip)) : null)],
   ['cidr', (ip) => withPrefix(ip, ip.value)],
-  ['first_usable', (ip) => (sizeOf(ip) > 1n ? formatIp(ip, firstOf(ip) + (sizeOf(ip) > 2n ? 1n : 0n)) : null)],
+  ['first_usable', (ip) => usableAt(ip, usableOf(ip)[0])],
   ['host', (ip) => (isNetwork(ip) && sizeOf(ip) > 2n ? null : withPrefix(ip, ip.value))],
   ['hostmask', (ip) => formatIp(ip, sizeOf(ip) - 1n)],
-  ['last_usable', (ip) => (sizeOf(ip) > 1n ? formatIp(ip, lastOf(ip) - (sizeOf(ip) > 2n ? 1n : 0n)) : null)],
+  ['int', (ip) => (ip.hasPrefix ? `${ip.value}/${ip.prefix}` : exactInteger(Number(ip.value)))],
+  ['ip/prefix', (ip) => (isHostOfNetwork(ip) ? withPrefix(ip, ip.value) : null)],
+  ['ip_netmask', (ip) => (isHostOfNetwork(ip) ? `${formatIp(ip, ip.value)} ${netmaskOf(ip)}` : null)],
+  ['ipv4', (ip) => (ip.bits === 32 ? asWritten(ip) : toIpv4(ip))],
+  ['ipv6', (ip) => (ip.bits === 128 ? asWritten(ip) : `::ffff:${formatIp(ip, ip.value)}/${ip.prefix + 96}`)],
+  ['last_usable', (ip) => usableAt(ip, usableOf(ip)[1])],
+  ['link-local', (ip) => (isInAny(ip, LINK_LOCAL) ? asWritten(ip) : null)],
   ['loopback', (ip) => (isInAny(ip, LOOPBACK) ? asWritten(ip) : null)],
   ['multicast', (ip) => (isInAny(ip, MULTICAST) ? asWritten(ip) : null)],
   ['net', (ip) => (isNetwork(ip) ? withPrefix(ip, ip.value) : null)],
-  ['netmask', (ip) => formatIp(ip, (1n << BigInt(ip.bits)) - sizeOf(ip))],
+  ['netmask', netmaskOf],
   ['network', (ip) => formatIp(ip, firstOf(ip))],
   ['network/prefix', (ip) => withPrefix(ip, firstOf(ip))],
   ['prefix', (ip) => ip.prefix],
-  ['private', (ip) => (isInAny(ip, [...PRIVATE, ...LOOPBACK]) ? asWritten(ip) : null)],
-  ['public', (ip) => (isInAny(ip, [...PRIVATE, ...LOOPBACK, ...MULTICAST]) ? null : asWritten(ip))],
-  ['size', (ip) => exactInteger(Number(sizeOf(ip)))],
+  ['network_netmask', (ip) => `${formatIp(ip, firstOf(ip))} ${netmaskOf(ip)}`],
+  ['network_wildcard', (ip) => `${formatIp(ip, firstOf(ip))} ${formatIp(ip, sizeOf(ip) - 1n)}`],
+  ['next_usable', (ip) => usableAt(ip, ip.value + 1n)],
+  ['peer', peerOf],
+  ['previous_usable', (ip) => usableAt(ip, ip.value - 1n)],
+  ['private', (ip) => (isGlobal(ip) ? null : asWritten(ip))],
+  ['public', (ip) => (isGlobal(ip) && !isInAny(ip, MULTICAST) ? asWritten(ip) : null)],
+  [
+    'range_usable',
+    (ip) =>
+      sizeOf(ip) > 1n
+        ? usableOf(ip)
+            .map((end) => formatIp(ip, end))
+            .join('-')
+        : null,
+  ],
+  ['revdns', reverseName],
+  ['size', (ip) => Number(sizeOf(ip))],
+  ['size_usable', (ip) => (sizeOf(ip) === 2n ? 2 : Math.max(exactInteger(Number(sizeOf(ip))) - 2, 0))],
   ['subnet', (ip) => withPrefix(ip, firstOf(ip))],
+  ['type', (ip) => (isNetwork(ip) ? 'network' : 'address')],
+  ['unicast', (ip) => (isInAny(ip, MULTICAST) ? null : asWritten(ip))],
   ['version', (ip) => (ip.bits === 32 ? 4 : 6)],
+  ['wrap', (ip) => wrap(asWritten(ip))],
 ])
 
 export const addressFilters: Builtins = {
   ipaddr: addressFilter(),
   ipv4: addressFilter(32),
   ipv6: addressFilter(128),
+  ip4_hex: takes('arg delimiter?', (value, delimiter = '') =>
+    asIp(value).value.toString(16).padStart(8, '0').match(/../g)!.join(toText(delimiter)),
+  ),
   ipwrap: takes('value', (value) => (isList(value) ? value.map(wrap) : wrap(value))),
   ipmath: takes('value amount', (value, amount) => {
-    const ip = parseIp(value)
-    if (!ip) throw failed(`\`${toText(value)}\` is not an IP address.`)
+    const ip = asIp(value)
     const sum = ip.value + BigInt(asInteger(amount))
     if (sum < 0n || sum >> BigInt(ip.bits) > 0n) throw failed('The sum is not an IP address.')
     return formatIp(ip, sum)
   }),
   nthhost: takes('value query', (value, index) => {
     const ip = parseIp(value)
-    const host = ip && nth(ip, BigInt(asInteger(index)))
+    const host = ip && nth(ip, BigInt(asInteger(Number(index))))
     return ip && host !== undefined ? formatIp(ip, host) : false
   }),
 }
@@ -81,7 +106,7 @@ function addressFilter(bits?: number): Builtin {
 }
 
 function questionFor(query: string): (ip: Ip) => unknown {
-  const known = QUERIES.get(query)
+  const known = QUERIES.get(SYNONYMS.get(query) ?? query)
   if (known) return known
   if (/^-?\d+$/.test(query)) {
     return (ip) => {
@@ -110,14 +135,27 @@ function asWritten(ip: Ip): string {
   return ip.hasPrefix ? withPrefix(ip, ip.value) : formatIp(ip, ip.value)
 }
 
-function withPrefix(ip: Ip, value: bigint): string {
-  return `${formatIp(ip, value)}/${ip.prefix}`
+function isHostOfNetwork(ip: Ip): boolean {
+  return sizeOf(ip) === 2n || ip.value !== firstOf(ip)
 }
 
-function isNetwork(ip: Ip): boolean {
-  return sizeOf(ip) > 1n && ip.value === firstOf(ip)
+function netmaskOf(ip: Ip): string {
+  return formatIp(ip, (1n << BigInt(ip.bits)) - sizeOf(ip))
 }
 
-function isInAny(ip: Ip, networks: string[]): boolean {
-  return networks.some((network) => isWithin({ ...ip, prefix: ip.bits }, parseIp(network)!))
+function toIpv4(ip: Ip): string | false {
+  const value = ip.value & 0xffffffffn
+  const isEmbedded = ip.prefix >= 96 && [0n, MAPPED].includes(ip.value - value)
+  return isEmbedded && withPrefix({ ...ip, bits: 32, prefix: ip.prefix - 96 }, value)
+}
+
+function peerOf(ip: Ip): string {
+  const peer = sizeOf(ip) <= 4n && usableAt(ip, ip.value ^ (sizeOf(ip) - 1n))
+  if (!peer) throw failed(`${asWritten(ip)} is not an end of a point-to-point network.`)
+  return peer
+}
+
+function reverseName(ip: Ip): string {
+  if (ip.bits === 32) return `${formatIp(ip, ip.value).split('.').reverse().join('.')}.in-addr.arpa.`
+  return `${Array.from(ip.value.toString(16).padStart(32, '0')).reverse().join('.')}.ip6.arpa.`
 }

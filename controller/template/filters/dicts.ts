@@ -20,11 +20,7 @@ const LIST_MERGES: Record<string, ListMerge> = {
 }
 
 export const dictFilters: Builtins = {
-  combine: takesMany('recursive? list_merge?', (terms, recursive, listMerge = 'replace') => {
-    const mergeLists = oneOf(LIST_MERGES, listMerge, '`list_merge`')
-    const dicts = terms.flat().filter((term) => term !== null)
-    return dicts.reduce<unknown>((low, high) => merge(low, high, truthy(recursive), mergeLists, 0), {})
-  }),
+  combine: takesMany('recursive? list_merge?', combine),
   dict2items: takes('mydict key_name? value_name?', (dict, keyName = 'key', valueName = 'value') =>
     entriesOf(dict).map(([key, value]) => ({ [toKey(keyName)]: key, [toKey(valueName)]: value })),
   ),
@@ -50,6 +46,12 @@ export const dictFilters: Builtins = {
   ),
 }
 
+export function combine(terms: readonly unknown[], recursive: unknown, listMerge: unknown = 'replace'): unknown {
+  const mergeLists = oneOf(LIST_MERGES, listMerge, '`list_merge`')
+  const dicts = terms.flat().filter((term) => term !== null)
+  return dicts.reduce<unknown>((low, high) => merge(low, high, truthy(recursive), mergeLists, 0), {})
+}
+
 function merge(low: unknown, high: unknown, recursive: boolean, mergeLists: ListMerge, depth: number): unknown {
   checkNesting(depth)
   // Ansible leaves equal dicts alone, so their lists are not doubled.
@@ -63,7 +65,7 @@ function merge(low: unknown, high: unknown, recursive: boolean, mergeLists: List
   return Object.fromEntries(merged)
 }
 
-function rekey(source: unknown, key: unknown, duplicates: unknown = 'error'): unknown {
+export function rekey(source: unknown, key: unknown, duplicates: unknown = 'error'): unknown {
   const mayOverwrite = oneOf({ error: false, overwrite: true }, duplicates, '`duplicates`')
   const result = new Map<string, unknown>()
   for (const item of valuesOf(source)) {
@@ -74,7 +76,7 @@ function rekey(source: unknown, key: unknown, duplicates: unknown = 'error'): un
   return Object.fromEntries(result)
 }
 
-function required(item: unknown, key: unknown): unknown {
+export function required(item: unknown, key: unknown): unknown {
   const value = valueAt(asMapping(item), toKey(key))
   if (value === undefined) throw failed(`An item has no key \`${toKey(key)}\`.`)
   return value

@@ -17,6 +17,7 @@ import { writeYaml } from './yaml.ts'
 const ENCODINGS: Record<string, BufferEncoding> = {
   'utf-8': 'utf8',
   utf8: 'utf8',
+  'utf-16le': 'utf16le',
   'utf-16-le': 'utf16le',
   'latin-1': 'latin1',
 }
@@ -25,12 +26,15 @@ const ANSIBLE_UUID_NAMESPACE = '361E6D51-FAEC-444A-9079-341386DA8E2E'
 const sha1 = onText('', (text) => digest(text, 'sha1'))
 
 export const encodingFilters: Builtins = {
-  b64encode: onText('encoding?', (text, encoding = 'utf-8') => {
-    const encoded = Buffer.from(text, oneOf(ENCODINGS, encoding, 'encoding')).toString('base64')
+  b64encode: onText('encoding? urlsafe?', (text, encoding = 'utf-8', urlSafe) => {
+    const plain = Buffer.from(text, oneOf(ENCODINGS, encoding, 'encoding')).toString('base64')
+    const encoded = truthy(urlSafe) ? plain.replaceAll('+', '-').replaceAll('/', '_') : plain
     if (maskText(text) !== text) rememberSecret(encoded)
     return encoded
   }),
-  b64decode: onText('encoding?', decodeBase64),
+  b64decode: onText('encoding? urlsafe?', (text, encoding, urlSafe) =>
+    decodeBase64(truthy(urlSafe) ? text.replaceAll('-', '+').replaceAll('_', '/') : text, encoding),
+  ),
   hash: onText('hashtype?', (text, algorithm = 'sha1') => digest(text, asString(algorithm))),
   checksum: sha1,
   sha1,

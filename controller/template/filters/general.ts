@@ -1,9 +1,10 @@
 import { toFlag } from '#protocol/argument-types.ts'
+import { member } from '../values/access.ts'
 import { takes } from '../values/call.ts'
 import { failed, Mismatch } from '../values/limits.ts'
 import { repr, toText } from '../values/text.ts'
 import { isNumber, lengthOf, truthy, typeName } from '../values/types.ts'
-import { defined, Undefined, type Builtins } from '../values/values.ts'
+import { defined, TemplateObject, Undefined, type Builtins } from '../values/values.ts'
 
 const withDefault = takes('value default_value? boolean?', (value, fallback = '', ifFalse = false) =>
   value instanceof Undefined || (truthy(ifFalse) && !truthy(value)) ? fallback : value,
@@ -29,7 +30,13 @@ export const generalFilters: Builtins = {
     if (value === null && ifNone !== null) return ifNone
     return truthy(value) ? ifTrue : ifFalse
   }),
+  attr: takes('obj name', (value, name) =>
+    value instanceof TemplateObject
+      ? member(value, name)
+      : new Undefined(`A ${typeName(value)} has no attribute \`${toText(name)}\`.`),
+  ),
   string: takes('value', toText),
+  pprint: takes('value', (value) => repr(value)),
   safe: takes('value', toText),
   type_debug: takes('value', typeName),
 }

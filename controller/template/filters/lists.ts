@@ -51,6 +51,8 @@ export const listFilters: Builtins = {
   product: takesMany('repeat?', (lists, times = 1) =>
     product(Array.from({ length: checkItems(asInteger(times)) }, () => lists.map(itemsOf)).flat()).map(tuple),
   ),
+  combinations: onItems('r', (items, size) => choices(items, asInteger(size), false).map(tuple)),
+  permutations: onItems('r?', (items, size) => choices(items, asInteger(size ?? items.length), true).map(tuple)),
   zip: takesMany('', (lists) => zip(lists.map(itemsOf), Math.min)),
   zip_longest: takesMany('fillvalue?', (lists, filler = null) => zip(lists.map(itemsOf), Math.max, filler)),
 }
@@ -78,6 +80,16 @@ export function among(items: Items, others: Items, isAmong: boolean): unknown[] 
   return unique(items).filter((item) => known.has(identityOf(item)) === isAmong)
 }
 
+function choices(items: Items, size: number, isOrdered: boolean): Items[] {
+  if (size <= 0) return [[]]
+  const rows = items.flatMap((item, index) => {
+    const others = isOrdered ? items.toSpliced(index, 1) : items.slice(index + 1)
+    return choices(itemsOf(others), size - 1, isOrdered).map((rest) => [item, ...rest])
+  })
+  checkItems(rows.length)
+  return rows
+}
+
 function onItems(signature: string, run: (items: Items, ...args: unknown[]) => unknown): Builtin {
   return takes(`value ${signature}`, (value, ...args) => run(itemsOf(value), ...args))
 }
@@ -96,7 +108,7 @@ function extreme(sign: number): Builtin {
   })
 }
 
-function unique(items: Items, keyOf = (item: unknown) => item): unknown[] {
+export function unique(items: Items, keyOf = (item: unknown) => item): unknown[] {
   const seen = new Set<string>()
   return items.filter((item) => seen.size < seen.add(identityOf(keyOf(item))).size)
 }
@@ -147,7 +159,7 @@ function positive(count: unknown): number {
   return checkItems(asInteger(count))
 }
 
-function zip(lists: Items[], choose: (...lengths: number[]) => number, filler?: unknown): unknown[] {
+export function zip(lists: Items[], choose: (...lengths: number[]) => number, filler?: unknown): Items[] {
   const length = choose(...lists.map((list) => list.length))
   return Array.from({ length }, (_, index) => tuple(lists.map((list) => (index < list.length ? list[index] : filler))))
 }

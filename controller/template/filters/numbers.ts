@@ -1,10 +1,9 @@
-import { randomInt } from 'node:crypto'
-import { sha256 } from '#lib/data.ts'
 import { float } from '../../files/float.ts'
 import { oneOf, takes } from '../values/call.ts'
 import { toFixed } from '../values/format.ts'
 import { failed } from '../values/limits.ts'
 import { exactInteger } from '../values/operators.ts'
+import { picker, shuffled } from '../values/random.ts'
 import { toText } from '../values/text.ts'
 import { asInteger, asNumber, isFloat, isNumber, itemsOf, truthy } from '../values/types.ts'
 import type { Builtins } from '../values/values.ts'
@@ -30,16 +29,13 @@ export const numberFilters: Builtins = {
   log: takes('x base?', (x, base = Math.E) =>
     float(base === 10 ? Math.log10(asNumber(x)) : Math.log(asNumber(x)) / Math.log(asNumber(base))),
   ),
-  random: takes('end start? step? seed?', (end, start = 0, step = 1, seed = null) => {
-    const pick = randomSource(seed)
+  random: takes('end start? step? seed?', (end, start, step, seed) => {
+    const pick = picker(seed)
     if (!isNumber(end)) return itemsOf(end)[pick(itemsOf(end).length)]
-    return asInteger(start) + asInteger(step) * pick(Math.ceil((asInteger(end) - asInteger(start)) / asInteger(step)))
+    const [first, stride] = [asInteger(start ?? 0), asInteger(step ?? 1) || 1]
+    return first + stride * pick(Math.ceil((asInteger(end) - first) / stride))
   }),
-  shuffle: takes('items seed?', (items, seed = null) => {
-    const pick = randomSource(seed)
-    const keyed = itemsOf(items).map((item) => ({ item, key: pick(2 ** 47) }))
-    return keyed.sort((a, b) => a.key - b.key).map(({ item }) => item)
-  }),
+  shuffle: takes('items seed?', (items, seed) => shuffled(itemsOf(items), picker(truthy(seed) ? seed : null))),
   filesizeformat: takes('value binary?', fileSize),
   human_readable: takes('size isbits? unit?', humanReadable),
   human_to_bytes: takes('size default_unit? isbits?', humanToBytes),
@@ -72,16 +68,6 @@ function round(value: unknown, precision: unknown = 0, method: unknown = 'common
   if (direction) return float(direction(number * 10 ** places) / 10 ** places)
   const scale = 10 ** Math.max(-places, 0)
   return likeInput(value, Number(toFixed(number / scale, Math.max(places, 0))) * scale)
-}
-
-/** Picks integers below a bound: the same ones for the same seed. */
-function randomSource(seed: unknown): (bound: number) => number {
-  let turn = 0
-  return (bound) => {
-    if (!Number.isFinite(bound) || bound < 1) throw failed('There is nothing to pick from.')
-    if (seed === null) return randomInt(bound)
-    return parseInt(sha256(`${turn++} ${toText(seed)}`).slice(0, 12), 16) % bound
-  }
 }
 
 function sizeOf(value: unknown): number {

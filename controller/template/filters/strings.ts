@@ -1,6 +1,7 @@
 import { shellQuote } from '#lib/data.ts'
 import { oneOf, takes } from '../values/call.ts'
 import { percentFormat } from '../values/format.ts'
+import { entriesOf } from '../values/lazy.ts'
 import { failed } from '../values/limits.ts'
 import { capitalize, center, replace, splitLines, stringMethods, strip } from '../values/string-methods.ts'
 import { join, repeat, toText } from '../values/text.ts'
@@ -16,7 +17,7 @@ const COMMENT_STYLES = {
   xml: ['<!--', ' - ', '-->'],
 } as const
 
-const escape = onText('', (text) => text.replace(/[&<>"']/g, (character) => HTML_ESCAPES[character]!))
+const escape = onText('', escapeHtml)
 
 export const stringFilters: Builtins = {
   capitalize: onText('', capitalize),
@@ -24,6 +25,7 @@ export const stringFilters: Builtins = {
   comment: onText('style? decoration? beginning? end? prefix? postfix? prefix_count? postfix_count?', comment),
   escape,
   e: escape,
+  forceescape: escape,
   format: ({ args: [text, ...values], named }) =>
     percentFormat(toText(text), named.size > 0 ? Object.fromEntries(named) : tuple(values)),
   indent: takes('s width? first? blank?', indent),
@@ -43,6 +45,7 @@ export const stringFilters: Builtins = {
   trim: onText('chars?', (text, characters) => strip(text, characters)),
   truncate: onText('length? killwords? end? leeway?', truncate),
   upper: onText('', (text) => text.toUpperCase()),
+  xmlattr: takes('d autospace?', xmlAttributes),
   wordcount: onText('', (text) => text.match(/[\p{L}\p{N}_]+/gu)?.length ?? 0),
   wordwrap: onText('width? break_long_words? wrapstring?', (text, width = 79, breakLong = true, newline = '\n') =>
     join(
@@ -54,6 +57,18 @@ export const stringFilters: Builtins = {
 
 export function onText(signature: string, run: (text: string, ...args: unknown[]) => unknown): Builtin {
   return takes(`value ${signature}`, (value, ...args) => run(toText(value), ...args))
+}
+
+function escapeHtml(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => HTML_ESCAPES[character]!)
+}
+
+function xmlAttributes(dict: unknown, spaceFirst: unknown = true): string {
+  const given = entriesOf(dict).filter(([, value]) => value !== null)
+  if (given.some(([name]) => /[\s/>=]/.test(name)))
+    throw failed('The name of an attribute has a space, `/`, `>` or `=`.')
+  const text = given.map(([name, value]) => ` ${escapeHtml(name)}="${escapeHtml(toText(value))}"`).join('')
+  return truthy(spaceFirst) ? text : text.slice(1)
 }
 
 function indent(text: unknown, width: unknown = 4, first: unknown = false, blank: unknown = false): string {

@@ -3,13 +3,14 @@ import { Cursor } from './cursor.ts'
 import { tokenizeExpression, tokenizeTemplate } from './lexer.ts'
 import { parseTuple } from './parse-expression.ts'
 import { parseStatements } from './parse-template.ts'
-import type { Expression, Statement, Syntax, Use } from './syntax.ts'
+import type { Block, Expression, Statement, Syntax, Use } from './syntax.ts'
 
 export { INLINE } from './settings.ts'
 
 export interface Compiled<T> {
   root: T
   uses: Use[]
+  blocks: ReadonlyMap<string, Block>
   /** Whether it may call `append` or the like, and so needs its own copy of each variable. */
   mutates: boolean
 }
@@ -40,7 +41,7 @@ function compile<T>(
   const mutates = cursor.uses.some(
     ({ kind, name }) => kind === 'import' || (kind === 'method' && changesItsTarget(name)),
   )
-  const compiled = { root, uses: cursor.uses, mutates }
+  const compiled = { root, uses: cursor.uses, blocks: cursor.blocks, mutates }
   if (cache.size >= MOST_CACHED) cache.clear()
   cache.set(source, compiled)
   return compiled

@@ -1,11 +1,14 @@
 import type { Token } from './lexer.ts'
-import { syntaxError, type Use } from './syntax.ts'
+import { syntaxError, type Block, type Use } from './syntax.ts'
 
 const DEEPEST = 100
 
 /** The parser's position among the tokens. */
 export class Cursor {
   readonly uses: Use[] = []
+  readonly blocks = new Map<string, Block>()
+  /** Whether `break` and `continue` have a loop to act on. */
+  inLoop = false
   readonly #tokens: Token[]
   #at = 0
   #depth = 0

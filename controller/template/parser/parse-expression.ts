@@ -1,4 +1,5 @@
 import { float } from '../../files/float.ts'
+import { isTemplate } from '../values/lazy.ts'
 import type { Comparison, Operator } from '../values/operators.ts'
 import type { Cursor } from './cursor.ts'
 import { syntaxError, type Application, type Argument, type Expression, type Use } from './syntax.ts'
@@ -121,11 +122,19 @@ function parsePostfix(cursor: Cursor, target: Expression): Expression {
     else if (cursor.skip('[')) target = parseSubscript(cursor, target)
     else if (cursor.skip('(')) {
       const args = parseArguments(cursor)
-      if (target.kind === 'variable' && ['lookup', 'query', 'q'].includes(target.name))
+      if (target.kind === 'variable' && ['lookup', 'query', 'q'].includes(target.name)) {
         noteNamed(cursor, 'lookup', args[0])
+        for (const { name, value } of args) if (!name) markTerms(value)
+      }
       target = { kind: 'call', target, args }
     } else return target
   }
+}
+
+function markTerms(node: Expression): void {
+  if (node.kind === 'embedded') node.isTerm = true
+  else if (node.kind === 'list') node.items.forEach(markTerms)
+  else if (node.kind === 'dict') for (const [, value] of node.entries) markTerms(value)
 }
 
 function parseAttribute(cursor: Cursor, target: Expression): Expression {
@@ -170,7 +179,7 @@ function parsePrimary(cursor: Cursor): Expression {
   if (type === 'string') {
     let value = ''
     while (cursor.peek().type === 'string') value += cursor.next().text
-    return { kind: 'constant', value }
+    return isTemplate(value) ? { kind: 'embedded', source: value, isTerm: false } : { kind: 'constant', value }
   }
   if (cursor.skip('[')) return { kind: 'list', items: cursor.listUntil(']', () => parseExpression(cursor)) }
   if (cursor.sees('{') && cursor.sees('{', 1)) {

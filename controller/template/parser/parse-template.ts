@@ -4,6 +4,7 @@ import { parseExpression, parseFilter, parseOr, parseTuple } from './parse-expre
 import {
   syntaxError,
   type Application,
+  type Block,
   type Expression,
   type Macro,
   type Statement,
@@ -23,6 +24,13 @@ const TAGS = new Map<string, (cursor: Cursor) => Tag>([
   ['include', parseInclude],
   ['import', parseImport],
   ['from', parseFromImport],
+  ['extends', (cursor) => ({ kind: 'extends', file: parseFileName(cursor) })],
+  ['block', parseNamedBlock],
+  ['print', (cursor) => ({ kind: 'output', value: parseTuple(cursor) })],
+  // Ansible has these three only with `jinja2_extensions`.
+  ['do', (cursor) => ({ kind: 'do', value: parseTuple(cursor) })],
+  ['break', (cursor) => parseJump(cursor, 'break')],
+  ['continue', (cursor) => parseJump(cursor, 'continue')],
 ])
 
 /** Statements up to the end of the source, or up to the name of one of these closing tags. */
@@ -87,19 +95,53 @@ function parseFor(cursor: Cursor): Tag {
   const items = parseTuple(cursor, parseOr)
   const condition = cursor.skip('if') ? parseExpression(cursor) : undefined
   const recursive = cursor.skip('recursive')
-  const body = parseBody(cursor, 'else', 'endfor')
+  const body = within(cursor, true, () => parseBody(cursor, 'else', 'endfor'))
   return { kind: 'for', target, items, condition, recursive, body, otherwise: parseElse(cursor, 'endfor') }
+}
+
+function within(cursor: Cursor, inLoop: boolean, parse: () => Statement[]): Statement[] {
+  const outer = cursor.inLoop
+  cursor.inLoop = inLoop
+  const body = parse()
+  cursor.inLoop = outer
+  return body
+}
+
+function parseJump(cursor: Cursor, kind: 'break' | 'continue'): Tag {
+  if (!cursor.inLoop) throw syntaxError(`\`{% ${kind} %}\` is outside a loop.`, cursor.peek().line)
+  return { kind }
+}
+
+function parseNamedBlock(cursor: Cursor): Tag {
+  const { line } = cursor.peek()
+  const name = cursor.name()
+  const scoped = cursor.skip('scoped')
+  const block: Block = {
+    kind: 'block',
+    name,
+    scoped,
+    body: within(cursor, false, () => parseBlock(cursor, 'endblock')),
+  }
+  if (cursor.blocks.has(name)) throw syntaxError(`There are two blocks named \`${name}\`.`, line)
+  cursor.blocks.set(name, block)
+  cursor.skip(name)
+  return block
 }
 
 function parseSet(cursor: Cursor): Tag {
   const target = cursor.sees('.', 1) ? parseNamespaceTarget(cursor) : parseTarget(cursor)
   if (cursor.skip('=')) return { kind: 'set', target, value: parseTuple(cursor) }
-  return { kind: 'capture', target, filters: parseFilters(cursor), body: parseBlock(cursor, 'endset') }
+  return {
+    kind: 'capture',
+    target,
+    filters: parseFilters(cursor),
+    body: within(cursor, false, () => parseBlock(cursor, 'endset')),
+  }
 }
 
 function parseFilterBlock(cursor: Cursor): Tag {
   const filters = [parseFilter(cursor), ...parseFilters(cursor)]
-  return { kind: 'capture', filters, body: parseBlock(cursor, 'endfilter') }
+  return { kind: 'capture', filters, body: within(cursor, false, () => parseBlock(cursor, 'endfilter')) }
 }
 
 function parseFilters(cursor: Cursor): Application[] {
@@ -150,7 +192,7 @@ function parseMacro(cursor: Cursor): Tag {
 
 function parseMacroBody(cursor: Cursor, name: string, parameters: Macro['parameters'], closer: string): Macro {
   const usesBefore = cursor.uses.length
-  const body = parseBlock(cursor, closer)
+  const body = within(cursor, false, () => parseBlock(cursor, closer))
   const reads = (variable: string) => cursor.uses.slice(usesBefore).some((use) => use.name === variable)
   return { name, parameters, body, takesVarargs: reads('varargs'), takesKwargs: reads('kwargs') }
 }

@@ -16,6 +16,8 @@ export interface Application {
 
 export type Expression =
   | { kind: 'constant'; value: unknown }
+  /** A string with a template in it, which Ansible evaluates in a condition and in a lookup's terms. */
+  | { kind: 'embedded'; source: string; isTerm: boolean }
   | { kind: 'variable'; name: string }
   | { kind: 'list' | 'tuple'; items: Expression[] }
   | { kind: 'dict'; entries: [key: Expression, value: Expression][] }
@@ -51,10 +53,21 @@ export interface Loop {
   otherwise: Statement[]
 }
 
+export interface Block {
+  kind: 'block'
+  name: string
+  /** Whether it sees the names of the loops around it. */
+  scoped: boolean
+  body: Statement[]
+}
+
 export type Tag =
   | Loop
   | { kind: 'text'; text: string }
-  | { kind: 'output'; value: Expression }
+  | { kind: 'output' | 'do'; value: Expression }
+  | { kind: 'break' | 'continue' }
+  | { kind: 'extends'; file: Expression }
+  | Block
   | { kind: 'if'; condition: Expression; body: Statement[]; otherwise: Statement[] }
   | { kind: 'set'; target: Target; value: Expression }
   /** A `set` block, or without a target a `filter` block. */

@@ -16,6 +16,8 @@ export function evaluateNode(node: Expression, frame: Frame): unknown {
   switch (node.kind) {
     case 'constant':
       return node.value
+    case 'embedded':
+      return node.isTerm || frame.run.isCondition ? frame.run.scope.runText(node.source) : node.source
     case 'variable':
       return frame.get(node.name)
     case 'list':

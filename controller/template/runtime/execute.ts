@@ -2,8 +2,8 @@
 import { didYouMean } from '#lib/suggest.ts'
 import { loopAttributes } from '../builtins/loop.ts'
 import { apply } from '../builtins/registry.ts'
-import { findTemplate, readTemplate } from '../builtins/search-path.ts'
-import { compileTemplate, INLINE } from '../parser/compile.ts'
+import { findTemplate, readTemplate } from '../lookups/search-path.ts'
+import { compileTemplate, INLINE, type Compiled } from '../parser/compile.ts'
 import { syntaxOfFile } from '../parser/settings.ts'
 import type { Loop, Macro, Statement, Tag, Target } from '../parser/syntax.ts'
 import { takes } from '../values/call.ts'
@@ -15,21 +15,26 @@ import { defined, Namespace, OMIT, TemplateObject, tuple, Undefined } from '../v
 import type { Call, Settings, Variables } from '../values/values.ts'
 import { inFile, reading } from './errors.ts'
 import { callValue, evaluateNode, prepareCall } from './evaluate.ts'
-import { Frame } from './frame.ts'
+import { Frame, type Lineage } from './frame.ts'
 
 /** What statements wrote. The pieces keep their types, so that `{{ [1] }}` can give a list. */
 type Output = unknown[]
 
+/** How statements ended, if they did so early. */
+type Jump = 'break' | 'continue' | void
+
 export function runInline(source: string, scope: Variables): unknown {
-  const { root, mutates } = compileTemplate(source, INLINE)
-  const result = capture((output) => execute(root, new Frame({ scope, syntax: INLINE, mutates }), output))
+  const template = compileTemplate(source, INLINE)
+  const frame = new Frame({ scope, syntax: INLINE, mutates: template.mutates })
+  const result = capture((output) => runTemplate(template, frame, output))
   return typeof result === 'string' ? keepFinalNewlines(source, result) : result
 }
 
 export function runSource(path: string, source: string, scope: Variables, settings: Partial<Settings>): unknown {
   const syntax = syntaxOfFile(source, settings)
-  const { root, mutates } = compileTemplate(source, syntax)
-  const result = finish(capture((output) => execute(root, new Frame({ scope, syntax, mutates }, path), output)))
+  const template = compileTemplate(source, syntax)
+  const frame = new Frame({ scope, syntax, mutates: template.mutates }, path)
+  const result = finish(capture((output) => runTemplate(template, frame, output)))
   return typeof result === 'string' ? keepFinalNewlines(source, result, settings.newline_sequence) : result
 }
 
@@ -56,17 +61,45 @@ function capture(write: (output: Output) => void): unknown {
   return join(texts, '')
 }
 
-function execute(statements: Statement[], frame: Frame, output: Output): void {
+/** A file that extends another writes nothing after that tag. The other then runs with its names and its blocks. */
+function runTemplate({ root, blocks, uses }: Compiled<Statement[]>, frame: Frame, output: Output): void {
+  if (blocks.size === 0 && !frame.lineage && !uses.some(({ kind }) => kind === 'import'))
+    return void execute(root, frame, output)
+  const lineage: Lineage = (frame.lineage ??= { blocks: new Map(), top: frame })
+  for (const [name, block] of blocks)
+    lineage.blocks.set(name, [...(lineage.blocks.get(name) ?? []), { block, file: frame.file }])
+  if (blocks.size > 0)
+    frame.set('self', new TemplateObject('template', { attribute: (name) => blockFunction(name, 0, frame) }))
+  for (const statement of root) execute([statement], frame, lineage.parent === undefined ? output : [])
+  const { parent } = lineage
+  lineage.parent = undefined
+  if (parent !== undefined) runFileIn(frame, parent, output)
+}
+
+/** Renders one version of a block, in which `super()` gives the next. */
+function blockFunction(name: string, version: number, outer: Frame): TemplateObject | undefined {
+  const found = outer.lineage?.blocks.get(name)?.[version]
+  if (!found) return undefined
+  const call = takes('', () => {
+    const frame = new Frame(outer.run, found.file, outer)
+    frame.set('super', blockFunction(name, version + 1, outer) ?? new Undefined(`\`${name}\` overrides no block.`))
+    return descend(name, () => capture((output) => execute(found.block.body, frame, output))) ?? ''
+  })
+  return new TemplateObject('block', { call })
+}
+
+function execute(statements: Statement[], frame: Frame, output: Output): Jump {
   for (const statement of statements) {
     try {
-      executeOne(statement, frame, output)
+      const jump = executeOne(statement, frame, output)
+      if (jump) return jump
     } catch (error) {
       throw frame.file === undefined ? error : inFile(error, frame.file, statement.line)
     }
   }
 }
 
-function executeOne(statement: Statement, frame: Frame, output: Output): void {
+function executeOne(statement: Statement, frame: Frame, output: Output): Jump {
   switch (statement.kind) {
     case 'text':
       return write(output, statement.text)
@@ -75,6 +108,20 @@ function executeOne(statement: Statement, frame: Frame, output: Output): void {
       // Later statements may change the value, and in a file an undefined part of it should name this line.
       const mustFinish = typeof value === 'object' && (frame.run.mutates || frame.file !== undefined)
       return write(output, mustFinish ? finish(value) : value)
+    }
+    case 'do':
+      return void defined(evaluateNode(statement.value, frame))
+    case 'break':
+    case 'continue':
+      return statement.kind
+    case 'extends':
+      frame.lineage!.parent = findTemplate(evaluateNode(statement.file, frame), frame.run.scope.searchPath, false)
+      return
+    case 'block': {
+      const { top, parent } = frame.lineage!
+      if (parent !== undefined) return
+      const block = blockFunction(statement.name, 0, statement.scoped ? frame : top)
+      return write(output, callValue(block, prepareCall(statement.name, [], [], frame)))
     }
     case 'if':
       return execute(
@@ -130,7 +177,7 @@ function assign(target: Target, value: unknown, frame: Frame): void {
   namespace.values.set(target.attribute, value)
 }
 
-function runLoop(loop: Loop, source: unknown, frame: Frame, output: Output, depth = 0): void {
+function runLoop(loop: Loop, source: unknown, frame: Frame, output: Output, depth = 0): Jump {
   const { condition } = loop
   const frameFor = (item: unknown) => {
     spend(HEAVY_STEP)
@@ -152,7 +199,7 @@ function runLoop(loop: Loop, source: unknown, frame: Frame, output: Output, dept
   for (; position.index < items.length; position.index++) {
     const inner = frameFor(items[position.index])
     inner.set('loop', variable)
-    execute(loop.body, inner, output)
+    if (execute(loop.body, inner, output) === 'break') break
   }
 }
 
@@ -202,7 +249,13 @@ function runNested(path: string, outer: Frame, withContext: boolean, output: Out
   const frame = withContext
     ? new Frame(outer.run, path, outer)
     : new Frame({ scope: scope.withoutVariables(), syntax, mutates: true }, path)
-  const { root } = reading(path, () => compileTemplate(readTemplate(path), syntax))
-  descend(path, () => execute(root, frame, output))
+  frame.lineage = undefined
+  runFileIn(frame, path, output)
   return frame
+}
+
+function runFileIn(frame: Frame, path: string, output: Output): void {
+  const template = reading(path, () => compileTemplate(readTemplate(path), frame.run.syntax))
+  frame.file = path
+  descend(path, () => runTemplate(template, frame, output))
 }

@@ -1,6 +1,6 @@
 import { rememberIfNamed } from '../../secrets/index.ts'
 import { globalNamed } from '../builtins/globals.ts'
-import type { Syntax } from '../parser/syntax.ts'
+import type { Block, Syntax } from '../parser/syntax.ts'
 import { privateCopy } from '../values/lazy.ts'
 import { missing, type Variables } from '../values/values.ts'
 
@@ -9,15 +9,27 @@ interface Evaluation {
   scope: Variables
   syntax: Syntax
   mutates: boolean
+  isCondition?: boolean
   /** Each variable is evaluated once. */
   variables?: Map<string, unknown>
+}
+
+/** A file and those that it extends. */
+export interface Lineage {
+  /** Each block's versions, the one that overrides the others first. */
+  blocks: Map<string, { block: Block; file: string | undefined }[]>
+  /** The frame of the files' top level. */
+  top: Frame
+  /** The file that the present one has said it extends. */
+  parent?: string
 }
 
 /** The names that a template has set for itself, in one iteration of a loop or one call of a macro. */
 export class Frame {
   readonly run: Evaluation
   /** The file that the statements come from. */
-  readonly file: string | undefined
+  file: string | undefined
+  lineage: Lineage | undefined
   readonly #parent: Frame | undefined
   #locals: Map<string, unknown> | undefined
 
@@ -25,6 +37,7 @@ export class Frame {
     this.run = run
     this.file = file
     this.#parent = parent
+    this.lineage = parent?.lineage
   }
 
   child(): Frame {

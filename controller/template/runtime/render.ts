@@ -1,8 +1,8 @@
 // The ways into the interpreter.
 import { isDict } from '#lib/data.ts'
 import { rememberIfNamed } from '../../secrets/index.ts'
-import { firstFound, lookups } from '../builtins/lookups.ts'
 import { builtinNamed } from '../builtins/registry.ts'
+import { fileLookups, firstFound } from '../lookups/files.ts'
 import { compileExpression, INLINE } from '../parser/compile.ts'
 import { NO_NAMED } from '../values/call.ts'
 import { finish, isTemplate } from '../values/lazy.ts'
@@ -36,10 +36,10 @@ function renderAll(value: unknown, scope: Scope, depth: number): unknown {
 }
 
 /** The value of an expression that is written without braces. */
-export function evaluate(expression: string, scope: Scope): unknown {
+export function evaluate(expression: string, scope: Scope, { isCondition = false } = {}): unknown {
   return guarded(() => {
     const { root, mutates } = compileExpression(expression)
-    return finish(evaluateNode(root, new Frame({ scope, syntax: INLINE, mutates })))
+    return finish(evaluateNode(root, new Frame({ scope, syntax: INLINE, mutates, isCondition })))
   })
 }
 
@@ -47,7 +47,9 @@ export function evaluate(expression: string, scope: Scope): unknown {
 export function isTrue(condition: unknown, scope: Scope): boolean {
   let answer = condition
   if (typeof condition === 'string')
-    answer = isWholeTemplate(condition) ? render(condition.trim(), scope) : evaluate(condition, scope)
+    answer = isWholeTemplate(condition)
+      ? render(condition.trim(), scope)
+      : evaluate(condition, scope, { isCondition: true })
   if (typeof answer === 'boolean') return answer
   throw failed(
     `The condition ${typeof condition === 'string' ? `\`${condition}\` gives` : 'is'} a value of type ${typeName(answer)}, not true or false.`,
@@ -65,7 +67,7 @@ export function lookup(name: string, terms: unknown[], scope: Scope, action = ''
   const subfolder = action.includes('template') ? 'templates' : action.includes('var') ? 'vars' : 'files'
   return guarded(() => {
     const run = builtinNamed('lookup', name)
-    return finish(run === lookups.first_found ? firstFound(call, subfolder) : run(call)) as unknown[]
+    return finish(run === fileLookups.first_found ? firstFound(call, subfolder) : run(call)) as unknown[]
   })
 }
 

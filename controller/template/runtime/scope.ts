@@ -1,8 +1,12 @@
+import { statSync } from 'node:fs'
+import { hostname } from 'node:os'
 import { dirname, resolve } from 'node:path'
 import type { Dict } from '#lib/data.ts'
-import { readTemplate } from '../builtins/search-path.ts'
+import { accountName } from '../../files/accounts.ts'
+import { readTemplate } from '../lookups/search-path.ts'
 import { finish, readData, readTemplated } from '../values/lazy.ts'
 import { descend } from '../values/limits.ts'
+import { localDatetime } from '../values/time.ts'
 import { LazyMapping, OMIT, orUndefined, type FileOptions, type Variables } from '../values/values.ts'
 import { guarded, reading } from './errors.ts'
 import { runInline, runSource } from './execute.ts'
@@ -31,7 +35,8 @@ export class Scope implements Variables {
   }
 
   withoutVariables(): Scope {
-    return new Scope([], this)
+    // A password lookup must still know whether to write its file.
+    return new Scope([{ values: { ansible_check_mode: this.read('ansible_check_mode') }, templated: false }], this)
   }
 
   has(name: string): boolean {
@@ -60,14 +65,20 @@ export class Scope implements Variables {
     return name === 'omit' ? OMIT : name === 'vars' ? this.asMapping() : undefined
   }
 
+  runText(source: string): unknown {
+    return orUndefined(() => runInline(source, this))
+  }
+
   /** The file's own folder is searched last. Like any template, a single expression gives that expression's value. */
   runFile(path: string, { values: given, ...settings }: FileOptions): unknown {
     const source = readTemplate(path)
-    const fullPath = resolve(path)
     const managed = this.has('ansible_managed') ? {} : { ansible_managed: 'Ansible managed' }
-    const values = { ...managed, ...given, template_path: path, template_fullpath: fullPath }
-    const searchPath = [...this.searchPath, dirname(fullPath)]
-    const scope = new Scope([...this.#layers, { values, templated: false }], { searchPath })
+    const values = { ...managed, ...given }
+    const searchPath = [...this.searchPath, dirname(resolve(path))]
+    const scope = new Scope(
+      [...this.#layers, ...[aboutFile(path), values].map((values) => ({ values, templated: false }))],
+      { searchPath },
+    )
     const run = () =>
       path.endsWith('.hbs') ? renderHandlebars(source, scope.asMapping()) : runSource(path, source, scope, settings)
     return descend(path, () => reading(path, run))
@@ -78,7 +89,7 @@ export class Scope implements Variables {
     if (!found?.templated) return readData(found?.value)
     return readTemplated(found.value, [name], (source, isSecret) =>
       descend(name, () => {
-        const value = orUndefined(() => runInline(source, this))
+        const value = this.runText(source)
         return isSecret ? rememberEvaluated(value) : value
       }),
     )
@@ -92,5 +103,22 @@ export class Scope implements Variables {
       if (value !== undefined) return { value, templated }
     }
     return undefined
+  }
+}
+
+function aboutFile(path: string): Dict {
+  return {
+    template_path: path,
+    template_fullpath: resolve(path),
+    template_host: hostname(),
+    get template_uid() {
+      return accountName('passwd', statSync(path).uid)
+    },
+    get template_mtime() {
+      return localDatetime(statSync(path).mtimeMs)
+    },
+    get template_run_date() {
+      return localDatetime(Date.now())
+    },
   }
 }

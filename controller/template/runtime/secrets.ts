@@ -1,9 +1,9 @@
 import { isError } from '#lib/errors.ts'
 import type { UnreadSecret } from '../../files/written-secrets.ts'
 import { rememberSecret } from '../../secrets/index.ts'
+import { withoutEffects } from '../values/effects.ts'
 import { resetSteps } from '../values/limits.ts'
-import { orUndefined, Undefined, type Variables } from '../values/values.ts'
-import { runInline } from './execute.ts'
+import { Undefined, type Variables } from '../values/values.ts'
 
 let isRemembering = false
 
@@ -19,7 +19,7 @@ export function readSecretsAhead(secrets: UnreadSecret[], scope: Variables): Unr
     }
     try {
       resetSteps()
-      return rememberEvaluated(orUndefined(() => runInline(secret, scope))) instanceof Undefined
+      return withoutEffects(() => rememberEvaluated(scope.runText(secret))) instanceof Undefined
     } catch (error) {
       return isError(error, 'undefined-variable')
     }

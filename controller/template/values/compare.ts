@@ -2,12 +2,13 @@ import { entriesOf, valueAt } from './lazy.ts'
 import { checkNesting, failed, spend } from './limits.ts'
 import { repr } from './text.ts'
 import { asString, isList, isMapping, isNumber, itemsOf, keysOf, typeName } from './types.ts'
-import { defined, Tuple } from './values.ts'
+import { defined, Time, Tuple } from './values.ts'
 
 export function equals(left: unknown, right: unknown, depth = 0): boolean {
   if (defined(left) === defined(right)) return true
   if (isNumber(left) && isNumber(right)) return Number(left) === Number(right)
   if (typeof left !== 'object' || typeof right !== 'object') return false
+  if (left instanceof Time) return left.isLike(right) && left.milliseconds === right.milliseconds
   checkNesting(depth)
   if (isList(left) && isList(right)) {
     if (left.length !== right.length || left instanceof Tuple !== right instanceof Tuple) return false
@@ -21,6 +22,7 @@ export function equals(left: unknown, right: unknown, depth = 0): boolean {
 export function compare(left: unknown, right: unknown): number {
   if (isNumber(left) && isNumber(right)) return Number(left) === Number(right) ? 0 : Number(left) - Number(right)
   if (typeof left === 'string' && typeof right === 'string') return left < right ? -1 : Number(left > right)
+  if (left instanceof Time && left.isLike(right)) return left.milliseconds - right.milliseconds
   if (isList(left) && isList(right)) {
     const at = left.findIndex((item, index) => index < right.length && !equals(item, right[index]))
     return at < 0 ? left.length - right.length : compare(left[at], right[at])

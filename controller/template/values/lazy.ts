@@ -5,7 +5,7 @@ import { Verbatim } from '../../files/verbatim.ts'
 import { isSecretName } from '../../secrets/index.ts'
 import { checkNesting, failed, HEAVY_STEP, spend } from './limits.ts'
 import { asMapping, isList, isMapping, itemsOf, keysOf } from './types.ts'
-import { defined, LazyMapping, NO_ELSE, OMIT, TemplateObject, Tuple, Undefined, type Mapping } from './values.ts'
+import { defined, LazyMapping, NO_ELSE, OMIT, TemplateObject, Time, Tuple, Undefined, type Mapping } from './values.ts'
 
 type Container = Dict | unknown[]
 
@@ -61,6 +61,7 @@ export function finish(value: unknown, depth = 0): unknown {
     const entries = entriesOf(value).map(([key, item]) => [key, finish(item, depth + 1)])
     return Object.fromEntries(entries.filter(([, item]) => item !== undefined))
   }
+  if (value instanceof Time) return value.text
   if (value instanceof TemplateObject)
     throw failed(`A ${value.kind} is not a value.`, 'Call it, or read one of its attributes.')
   if (value instanceof Verbatim) return value.text

@@ -9,7 +9,7 @@ import { stringMethods } from './string-methods.ts'
 import { asInteger, asMapping, isList, isMapping, itemsOf, keysOf, truthy, typeName } from './types.ts'
 import { Tuple, tuple, type Builtin, type Builtins } from './values.ts'
 
-const CHANGING = /^(?:append|clear|extend|insert|pop|remove|reverse|setdefault|sort|update)$/
+const CHANGING = /^(?:__setitem__|append|clear|extend|insert|pop|popitem|remove|reverse|setdefault|sort|update)$/
 
 const listMethods: Builtins = {
   append: changesList('item', (list, item) => list.push(item)),
@@ -36,7 +36,18 @@ const listMethods: Builtins = {
 }
 
 const dictMethods: Builtins = {
+  __setitem__: takes('self key value', (dict, key, value) => {
+    setKey(asChangeableDict(dict), toKey(key), value)
+    return null
+  }),
+  clear: takes('self', (dict) => {
+    for (const key of keysOf(asMapping(dict))) delete asChangeableDict(dict)[key]
+    return null
+  }),
   copy: takes('self', (dict) => Object.fromEntries(entriesOf(dict))),
+  fromkeys: takes('self keys value?', (_, keys, value = null) =>
+    Object.fromEntries(itemsOf(keys).map((key) => [toKey(key), value])),
+  ),
   get: takes('self key default?', (dict, key, fallback = null) => {
     const value = valueAt(asMapping(dict), toKey(key))
     return value === undefined ? fallback : value
@@ -48,6 +59,12 @@ const dictMethods: Builtins = {
     if (value === undefined && fallback === undefined) throw failed(`The dict has no key \`${toKey(key)}\` to pop.`)
     delete asChangeableDict(dict)[toKey(key)]
     return value === undefined ? fallback : value
+  }),
+  popitem: takes('self', (dict) => {
+    const last = entriesOf(dict).at(-1)
+    if (!last) throw failed('The dict has no item to pop.')
+    delete asChangeableDict(dict)[last[0]]
+    return tuple(last)
   }),
   setdefault: takes('self key default?', (dict, key, fallback = null) => {
     if (valueAt(asMapping(dict), toKey(key)) === undefined) setKey(asChangeableDict(dict), toKey(key), fallback)

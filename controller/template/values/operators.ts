@@ -3,8 +3,9 @@ import { compare, contains, equals } from './compare.ts'
 import { percentFormat } from './format.ts'
 import { checkCharacters, checkItems, checkSize, failed } from './limits.ts'
 import { repeat, toText } from './text.ts'
+import { addTimes } from './time.ts'
 import { asInteger, isFloat, isList, isNumber, typeName } from './types.ts'
-import { defined, Tuple, tuple } from './values.ts'
+import { defined, Time, Tuple, tuple } from './values.ts'
 
 export const COMPARISONS = {
   '==': (left, right) => equals(left, right),
@@ -45,6 +46,10 @@ export function operate(operator: Operator, left: unknown, right: unknown): unkn
   if (operator === '+' && isList(left) && isList(right) && left instanceof Tuple === right instanceof Tuple) {
     checkItems(left.length + right.length)
     return left instanceof Tuple ? tuple([...left, ...right]) : [...left, ...right]
+  }
+  if (left instanceof Time && right instanceof Time && (operator === '+' || operator === '-')) {
+    const result = addTimes(left, right, operator === '+' ? 1 : -1)
+    if (result) return result
   }
   if (operator === '%' && typeof left === 'string') return percentFormat(left, defined(right))
   if (operator === '*') {

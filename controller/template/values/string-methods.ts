@@ -2,7 +2,7 @@ import { slice } from './access.ts'
 import { takes } from './call.ts'
 import { braceFormat, pad } from './format.ts'
 import { failed } from './limits.ts'
-import { join } from './text.ts'
+import { join, repeat } from './text.ts'
 import { asInteger, asString, isList, itemsOf, lengthOf, truthy } from './types.ts'
 import { tuple, type Builtin, type Builtins } from './values.ts'
 
@@ -16,16 +16,25 @@ export const stringMethods: Builtins = {
   endswith: method('suffix start? end?', (text, suffix, start, end) =>
     choices(suffix).some((one) => within(text, start, end).endsWith(one)),
   ),
+  expandtabs: method('tabsize?', (text, size = 8) =>
+    text.replace(
+      /([^\t\n\r]*)\t/g,
+      (_, start: string) => start + repeat(' ', asInteger(size) - (lengthOf(start) % asInteger(size)) || 0),
+    ),
+  ),
   find: finder('indexOf', false),
   format: braceFormat,
   index: finder('indexOf', true),
   isalnum: matcher(/^[\p{L}\p{N}]+$/u),
   isalpha: matcher(/^\p{L}+$/u),
+  isascii: matcher(/^\p{ASCII}*$/u),
   isdecimal: matcher(/^\p{Nd}+$/u),
   isdigit: matcher(/^\p{Nd}+$/u),
+  isidentifier: matcher(/^[\p{ID_Start}_]\p{ID_Continue}*$/u),
   islower: method('', isLower),
   isnumeric: matcher(/^\p{N}+$/u),
   isspace: matcher(/^\s+$/),
+  istitle: method('', (text) => /\p{Lu}/u.test(text) && text === text.replace(/\p{L}+/gu, capitalize)),
   isupper: method('', isUpper),
   join: method('iterable', (text, items) => join(itemsOf(items).map(asString), text)),
   ljust: method('width fillchar?', (text, width, fill = ' ') => pad(text, asInteger(width), '<', asString(fill))),

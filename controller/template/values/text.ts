@@ -4,20 +4,20 @@ import { Verbatim } from '../../files/verbatim.ts'
 import { entriesOf } from './lazy.ts'
 import { checkCharacters, checkNesting, failed } from './limits.ts'
 import { isList, isMapping, itemsOf, wrongType } from './types.ts'
-import { defined, NO_ELSE, OMIT, Tuple } from './values.ts'
+import { defined, NO_ELSE, OMIT, Time, Tuple } from './values.ts'
 
 const SHORT_ESCAPES: Record<string, string> = { '\\': '\\\\', '\n': '\\n', '\r': '\\r', '\t': '\\t', "'": "\\'" }
 
 /** Python's `str`. */
 export function toText(value: unknown): string {
   if (typeof value === 'string') return value
-  if (value instanceof Verbatim) return value.text
+  if (value instanceof Verbatim || value instanceof Time) return value.text
   return value === NO_ELSE ? '' : repr(value)
 }
 
 /** Python's `repr`. */
 export function repr(value: unknown, depth = 0): string {
-  if (typeof value === 'string' || value instanceof Verbatim) return quote(toText(value))
+  if (typeof value === 'string' || value instanceof Verbatim || value instanceof Time) return quote(toText(value))
   if (value === null || value === undefined) return 'None'
   if (typeof value === 'boolean') return value ? 'True' : 'False'
   if (typeof value === 'number') return numberText(value)

@@ -64,6 +64,25 @@ export class Namespace extends TemplateObject {
   }
 }
 
+/** A datetime or a timedelta. It is compared and subtracted by its milliseconds, and leaves a template as text. */
+export class Time extends TemplateObject {
+  readonly milliseconds: number
+  readonly text: string
+  /** For a datetime with a zone, its minutes ahead of UTC. */
+  readonly offset: number | undefined
+
+  constructor(kind: string, milliseconds: number, text: string, members: Dict, offset?: number) {
+    super(kind, { attribute: (name) => (Object.hasOwn(members, name) ? members[name] : undefined) })
+    this.milliseconds = milliseconds
+    this.text = text
+    this.offset = offset
+  }
+
+  isLike(other: unknown): other is Time {
+    return other instanceof Time && this.kind === other.kind && typeof this.offset === typeof other.offset
+  }
+}
+
 export type Mapping = Dict | LazyMapping
 
 export function missing(message: string, name: string, known: () => string[]): Undefined {
@@ -109,6 +128,7 @@ export interface Variables {
   names: () => string[]
   read: (name: string) => unknown
   withoutVariables: () => Variables
+  runText: (source: string) => unknown
   runFile: (path: string, options: FileOptions) => unknown
 }
 

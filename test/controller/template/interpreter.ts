@@ -20,6 +20,7 @@ import {
   toText,
 } from '#controller/template/index.ts'
 import { isError } from '#lib/errors.ts'
+import './lookups.ts'
 
 const written = (values) => ({ values, templated: true })
 const data = (values) => ({ values, templated: false })
@@ -217,13 +218,27 @@ t.test('deliberate differences', async (t) => {
     ['[3, 1] | union([2, 1])', [3, 1, 2]],
     ["{'a': 1}[nowhere] | default(2)", 2],
     ["[{'a': 1}, {}] | groupby('a', default=0) | map('first')", [0, 1]],
-    ["(99 | random(seed='a')) == (99 | random(seed='a'))", true],
     ["({'a': nowhere} | combine({'a': 1})).a", 1],
     ['[3, 1, 3].count(3)', 2],
     ["'::1' | ipwrap", '[::1]'],
   ]) {
     t.strictSame(evaluate(source, empty), expected, source)
   }
+})
+
+t.test('the tags of Jinja extensions need no setting', async (t) => {
+  const loop = '{% for n in range(9) %}{% if n is odd %}{% continue %}{% elif n > 4 %}{% break %}{% endif %}'
+  t.same(render(`{% set l = [] %}${loop}{% do l.append(n) %}{% endfor %}{{ l }}`, empty), [0, 2, 4])
+  t.throws(() => checkTemplates('{% for n in l %}{% endfor %}{% break %}'), /outside a loop/)
+})
+
+t.test('what the recorded Ansible cannot do under its Python', async (t) => {
+  // From the bcrypt package.
+  const hash = '$2b$04$abcdefghijklmnopqrstuum174eFeoTj0DHmtuueFaS3Wde4P7wHG'
+  t.equal(evaluate("'pässword' | password_hash('bcrypt', 'abcdefghijklmnopqrstuu', rounds=4)", empty), hash)
+  const networks = "['10.0.0.0/8', '10.1.0.0/16']"
+  t.same(evaluate(`${networks} | select('ansible.utils.supernet_of', '10.2.0.1')`, empty), ['10.0.0.0/8'])
+  t.same(evaluate(`['10.1.0.1', '10.2.0.1', '::1'] | select('in_one_network', ${networks})`, empty), ['10.2.0.1'])
 })
 
 t.test('the manual lists every filter, test and lookup, and no others', async (t) => {

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Asks Ansible for its answer to each line of fixtures/cases.txt, and writes fixtures/answers.json.
 
-Needs ansible-core 2.19, and for the address filters the ansible.utils collection and netaddr.
+Needs ansible-core 2.19, with the collections and Python packages that docs/templates.md names.
 Ansible is taken from $ANSIBLE, the path of its `ansible` program, or else from PATH.
 """
 import json

@@ -42,7 +42,7 @@ export function testVersion(call: Call): boolean {
   return COMPARISONS[oneOf(OPERATORS, operator, 'operator of `version`')](compare(left, right), 0)
 }
 
-function looseKey(version: string): unknown[] {
+export function looseKey(version: string): unknown[] {
   const parts = version.split(/(\d+|[a-z]+|\.)/).filter((part) => part && part !== '.')
   return parts.map((part) => (/^\d+$/.test(part) ? Number(part) : part))
 }

@@ -1,8 +1,9 @@
 // Finds the files that lookups and includes name.
-import { readdirSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join } from 'node:path'
-import { expandHome, isFile, statIfThere } from '../../files/disk.ts'
+import { expandHome, isFile } from '../../files/disk.ts'
 import { readTextFile } from '../../files/text.ts'
+import { namesMatching } from '../filters/paths.ts'
 import { failed } from '../values/limits.ts'
 import { toText } from '../values/text.ts'
 import { asString } from '../values/types.ts'
@@ -45,26 +46,11 @@ export function readTemplate(path: string): string {
 
 /** The files that match in the first folder that has any. As in Ansible, only the last part may hold wildcards. */
 export function globFiles(pattern: string, folders: readonly string[]): string[] {
-  const matcher = globToRegex(basename(pattern))
   for (const folder of candidatesFor(dirname(pattern), 'files', folders)) {
-    if (!statIfThere(folder)?.isDirectory()) continue
-    const paths = readdirSync(folder)
-      .filter((name) => matcher.test(name))
+    const paths = namesMatching(folder, basename(pattern))
       .map((name) => join(folder, name))
       .filter(isFile)
-    if (paths.length > 0) return paths.sort()
+    if (paths.length > 0) return paths
   }
   return []
-}
-
-function globToRegex(glob: string): RegExp {
-  const source = glob.replace(/\[(!?)([^\]]+)\]|[^\w]/g, (token, negation: string, members: string | undefined) => {
-    if (members) return `[${negation ? '^' : ''}${members.replace(/[\\^]/g, '\\$&')}]`
-    return token === '*' ? '.*' : token === '?' ? '.' : `\\${token}`
-  })
-  try {
-    return new RegExp(`^${glob.startsWith('.') ? '' : '(?!\\.)'}${source}$`, 's')
-  } catch {
-    throw failed(`The pattern \`${glob}\` has a range that runs backwards.`)
-  }
 }
