@@ -4,8 +4,6 @@ import { basename } from 'node:path'
 import { build, transform } from 'esbuild'
 
 const CORE_LIMIT = 150_000
-/** Holds what several bundles share, unless Ansible's modules need it too. */
-const SHARED = 'kubernetes'
 const BUILTIN = /^bin\/generated\/builtin/
 
 /** The files' contents by their names. */
@@ -21,7 +19,8 @@ export async function buildAgent(options) {
     const users = entries.filter((entry) => needed.get(entry).has(chunk))
     if (users.includes(main)) return 'core'
     if (users.length === 1) return /^\.\/(.*)-\w+\.js$/.exec(users[0].name)[1]
-    return users.some(({ entryPoint }) => BUILTIN.test(entryPoint)) ? 'core' : SHARED
+    // What several bundles share is one more, and Ansible's modules have theirs apart from the Kubernetes code.
+    return users.some(({ entryPoint }) => BUILTIN.test(entryPoint)) ? 'builtin' : 'kubernetes'
   }
   const sourceOf = (home) => `({${chunks.filter((chunk) => homeOf(chunk) === home).map(({ code }) => code)}})`
   const fileOf = (home) => `${home}-${createHash('sha256').update(sourceOf(home)).digest('hex').slice(0, 32)}.bundle`

@@ -16,10 +16,10 @@ function bundlesIn(dir) {
 t.test('a host gets only the bundles that its tasks need, and gets each once', async (t) => {
   const { dir, cli, read, write } = await project(t, { tasks, folders: { w1: {} }, bare: true })
   t.equal((await cli('run site.yml --diff')).status, 0)
-  const [files, ...others] = bundlesIn(dir)
-  t.match(basename(files), /^builtin-files-/)
-  t.same(others, [], 'plain file tasks need no other')
-  for (const code of [files, new URL('../../../dist/agent.cjs', import.meta.url)]) {
+  const names = bundlesIn(dir).map((path) => basename(path).replace(/-\w+\.bundle$/, ''))
+  t.same(names.sort(), ['builtin', 'builtin-files'], 'plain file tasks need no other')
+  const files = bundlesIn(dir).find((path) => path.includes('builtin-files-'))
+  for (const code of [...bundlesIn(dir), new URL('../../../dist/agent.cjs', import.meta.url)]) {
     t.notMatch(readFileSync(code, 'utf8'), /admin\.conf|kube-apiserver|\/api\/v1|\/v3\//, 'and no Kubernetes code')
   }
 
