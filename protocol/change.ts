@@ -15,6 +15,9 @@ export type Change = Marks &
     | UnitAction
     | RunCommand
     | SendHttp
+    | SetUser
+    | SetGroup
+    | SetCrontab
     | RestartStaticPod
     | HoldStaticPod
     | SwapLockFile
@@ -246,6 +249,71 @@ export interface HttpRequest {
 interface SendHttp {
   kind: 'http'
   request: HttpRequest
+}
+
+/** What passwd, shadow, subuid and subgid say of a user. Times are in days, and -1 is an empty field. */
+export interface UserFields {
+  uid: number
+  gid: number
+  comment: string
+  home: string
+  shell: string
+  /** Its hash, after a `!` if it is locked. */
+  password: string
+  lastChange: number
+  minAge: number
+  maxAge: number
+  warning: number
+  inactivity: number
+  expiry: number
+  /** Each is FIRST:COUNT. */
+  subuids: string[]
+  subgids: string[]
+}
+
+export interface GroupFields {
+  gid: number
+  password: string
+  members: string[]
+  administrators: string[]
+}
+
+/** Through the host's own tools, whose output is its outcome. */
+interface SetAccount<Fields> {
+  name: string
+  /** The fields to set. Without this the account is removed. */
+  to?: Partial<Fields>
+  /** It is to be added, and a preview takes from here what `to` leaves to the tool. */
+  added?: Fields
+  /** Another account may have the same id. */
+  nonUnique?: boolean
+  /** It is removed even if it is in use. */
+  force?: boolean
+  /** More options for the tool that adds or removes it. */
+  options?: string[]
+}
+
+interface SetUser extends SetAccount<UserFields>, Assuming {
+  kind: 'user'
+  /** Groups, by name. */
+  join?: string[]
+  leave?: string[]
+  /** A group of its name is added with it. */
+  ownGroup?: boolean
+  moveHome?: boolean
+}
+
+interface SetGroup extends SetAccount<GroupFields> {
+  kind: 'group'
+  /** Its removal is refused if it has members. */
+  onlyEmpty?: boolean
+}
+
+/** Through the crontab program. Without `text` the user's table is removed. */
+interface SetCrontab {
+  kind: 'crontab'
+  user: string
+  text?: string
 }
 
 /** Ends the pod's containers, so that kubelet starts new ones. `component` is kube-apiserver, etcd and so on. */

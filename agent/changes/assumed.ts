@@ -1,4 +1,4 @@
-// The file changes that a program makes by itself. They are previewed, observed and inverted, and never applied.
+// The file changes that a program makes by itself. They are previewed, observed and inverted.
 import type { Change, FileChange } from '#protocol/change.ts'
 import type { Host } from '../api/host.ts'
 import type { Overlay } from '../os/overlay.ts'
@@ -8,7 +8,7 @@ import type { ChangeHandler, Observed, Saver } from './handler.ts'
 
 type Assumed = FileChange[] | undefined
 
-export function handlerOf({ kind }: FileChange): ChangeHandler {
+function handlerOf({ kind }: FileChange): ChangeHandler {
   return { write, mkdir, attributes, link, remove }[kind] as ChangeHandler
 }
 
@@ -18,6 +18,11 @@ export function diff([first]: Assumed = [], host: Host) {
 
 export function preview(changes: Assumed = [], overlay: Overlay, host: Host): void {
   for (const change of changes) handlerOf(change).preview!(change, overlay, host)
+}
+
+/** In place of the program, which cannot run under nodemend_root. */
+export async function make(changes: FileChange[], host: WritableHost): Promise<void> {
+  for (const change of changes) await handlerOf(change).apply(change, host)
 }
 
 export function irreversible(changes: Assumed = [], host: Host): boolean {

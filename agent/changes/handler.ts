@@ -43,6 +43,8 @@ export interface ChangeHandler<C extends Change = Change> {
   apply(change: C, host: WritableHost): unknown
   /** The renames that it makes. An earlier change knows its file by the old name. */
   moves?(change: C, host: Host): ChangeOf<'move'>[]
+  /** The files that it gives to another owner. An earlier change knows them by the old one. */
+  reowns?(change: C, host: Host): ChangeOf<'attributes'>[]
   /** Clears what `apply` leaves lying about if it is killed. */
   tidy?(change: C, host: WritableHost): void
   /** Makes later tasks of a preview see it. */

@@ -110,7 +110,7 @@ function lineOf({ argv }: Command): string {
   return argv.map(shellQuote).join(' ')
 }
 
-function failure(what: string, { rc, stdout, stderr }: CommandOutcome, hint?: string): NodemendError {
+export function failure(what: string, { rc, stdout, stderr }: CommandOutcome, hint?: string): NodemendError {
   const lastLines = (stderr.trim() || stdout.trim()).split('\n').slice(-20).join('\n')
   return new NodemendError('task-failed', `could not ${what} (status ${rc}): ${lastLines}`, { hint })
 }

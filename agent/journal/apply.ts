@@ -76,6 +76,10 @@ async function prepareUndo(
 function withoutBulk(whole: Change): Change {
   const change = 'assumes' in whole ? { ...whole, assumes: whole.assumes?.map(withoutBulk) as FileChange[] } : whole
   if (change.kind === 'write') return { ...change, content: { saved: contentOf(change).sha256 } }
+  if (change.kind === 'user' && change.to?.password !== undefined) {
+    const password = sha256(change.to.password)
+    return { ...change, to: { ...change.to, password }, added: change.added && { ...change.added, password } }
+  }
   if (change.kind === 'etcd-restore') return { ...change, snapshot: undefined }
   if (change.kind === 'http') {
     const url = withoutQuery(change.request.url)

@@ -1,4 +1,4 @@
-// Finds the handler of each kind of change. Those of the cluster are loaded when a plan or a journal first has one.
+// Finds the handler of each kind of change. Those of accounts and the cluster are loaded when a plan or a journal first has one.
 import type { Change } from '#protocol/change.ts'
 import { attributes, link, mkdir, remove, write } from '../changes/files.ts'
 import type { ChangeHandler } from '../changes/handler.ts'
@@ -15,6 +15,8 @@ export async function loadClusterAccess() {
 }
 
 export async function loadHandlers(changes: Change[]): Promise<void> {
+  if (changes.some(({ kind }) => ['user', 'group', 'crontab'].includes(kind)))
+    Object.assign(handlers, (await import('../changes/accounts/account-changes.ts')).accountHandlers)
   if (changes.some(({ kind }) => !Object.hasOwn(handlers, kind))) await loadClusterAccess()
 }
 

@@ -58,6 +58,8 @@ const isNewCluster = shape({
 
 const assumes = optional(listOf((value): value is FileChange => isFileChange(value)))
 
+const account = { name: isText, to: optional(isDict), options: optional(isTexts) }
+
 const CHANGES: { [Kind in Change['kind']]: Guard<Fields<ChangeOf<Kind>>> } = {
   write: shape({ ...attributes, content: shape({ saved: isText }), twin: optional(isText) }),
   mkdir: shape({ ...attributes, twin: optional(isText) }),
@@ -73,6 +75,9 @@ const CHANGES: { [Kind in Change['kind']]: Guard<Fields<ChangeOf<Kind>>> } = {
   ),
   command: shape({ argv: isTexts, onlyIf: optional(isTexts), assumes }),
   http: shape({ request: isRequest }),
+  user: shape({ ...account, join: optional(isTexts), leave: optional(isTexts), assumes }),
+  group: shape(account),
+  crontab: shape({ user: isText, text: optional(isText) }),
   'restart-pod': shape({ component: isText }),
   'restart-etcd': shape({ service: isText }),
   'remove-pods': shape({}),

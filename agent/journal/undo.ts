@@ -41,6 +41,11 @@ export async function checkUndo(
           handlerFor(change).preview!(change, overlay, host)
           restored = afterMove(restored, change)
         }
+        for (const change of entry.inverse.flatMap((step) => handlerFor(step).reowns?.(step, host) ?? [])) {
+          handlerFor(change).preview!(change, overlay, host)
+          const { path, uid, gid } = change
+          if (restored[path]) restored[path] = { ...restored[path], uid, gid }
+        }
       }
       Object.assign(restored, entry.before)
     } catch (error) {
