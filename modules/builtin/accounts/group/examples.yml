@@ -1,0 +1,4 @@
+- name: Add a group for etcd
+  group:
+    name: etcd
+    system: true
