@@ -9,7 +9,15 @@ import { loadPlaybook } from '../playbook/index.ts'
 import { leavesOf, type Include, type Play, type Task } from '../playbook/model.ts'
 import { isSecretName, metSecrets } from '../secrets/index.ts'
 import type { RunRecord } from '../store/history.ts'
-import { hasTemplate, readSecretsAhead, render, renderFile, toText, type Scope } from '../template/index.ts'
+import {
+  hasTemplate,
+  readSecretsAhead,
+  render,
+  renderFile,
+  toText,
+  withoutEffects,
+  type Scope,
+} from '../template/index.ts'
 import { flagOf, leniently } from './executor/keywords.ts'
 import { roundsOf } from './executor/loops.ts'
 import type { Run } from './executor/state.ts'
@@ -19,8 +27,11 @@ import { hostScope, loadVariables, playScope, searchPathOf } from './executor/va
 /** Learns what later tasks will bring, as far as no host is needed for it, since an earlier diff may show it. */
 export function rememberSecretsAhead(given: Pick<Run, 'playbook' | 'inventory' | 'settings'>): void {
   for (const play of given.playbook.plays) {
-    const scope = leniently(() => playScope(given, play))
-    if (scope) for (const task of tasksOf(play)) if (task.type === 'task') leniently(() => lookAhead(task, play, scope))
+    withoutEffects(() => {
+      const scope = leniently(() => playScope(given, play))
+      if (!scope) return
+      for (const task of tasksOf(play)) if (task.type === 'task') leniently(() => lookAhead(task, play, scope))
+    })
   }
 }
 
@@ -47,7 +58,7 @@ export function provesToHaveNoSecrets(record: RunRecord, settings: RunSettings):
     })
     return isOpenToView && playbook.digest === digest && record.withheld.length === 0 && !metSecrets()
   }
-  return leniently(proves) ?? false
+  return leniently(() => withoutEffects(proves)) ?? false
 }
 
 function lookAhead(task: Task, play: Play, scope: Scope): void {
