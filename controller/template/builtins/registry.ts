@@ -1,6 +1,6 @@
 // Finds and applies filters, tests and lookups by name.
 import { NodemendError } from '#lib/errors.ts'
-import { didYouMean } from '#lib/suggest.ts'
+import { mistyped } from '#lib/suggest.ts'
 import { isKnownSecret, rememberReportedSecrets, rememberSecret } from '../../secrets/index.ts'
 import { addressFilters } from '../filters/addresses.ts'
 import { communityFilters } from '../filters/community.ts'
@@ -17,6 +17,7 @@ import { stringFilters } from '../filters/strings.ts'
 import { subnetFilters } from '../filters/subnets.ts'
 import { tableFilters } from '../filters/tables.ts'
 import { timeFilters } from '../filters/times.ts'
+import { configLookups } from '../lookups/config.ts'
 import { fileLookups } from '../lookups/files.ts'
 import { listLookups } from '../lookups/lists.ts'
 import { passwordLookups } from '../lookups/passwords.ts'
@@ -60,7 +61,15 @@ const TABLES: Record<Kind, Map<string, Builtin>> = {
     timeFilters,
   ),
   test: tableOf(tests, addressTests, pathTests, { filter: namesBuiltin('filter'), test: namesBuiltin('test') }),
-  lookup: tableOf(fileLookups, listLookups, passwordLookups, programLookups, tableLookups, variableLookups),
+  lookup: tableOf(
+    configLookups,
+    fileLookups,
+    listLookups,
+    passwordLookups,
+    programLookups,
+    tableLookups,
+    variableLookups,
+  ),
 }
 
 /** Applies a filter or a test. An undefined value passes through it, so a `default` further on still works. */
@@ -83,7 +92,10 @@ export function apply(kind: 'filter' | 'test', call: Call): unknown {
 export function builtinNamed(kind: Kind, name: string): Builtin {
   const builtin = TABLES[kind].get(name) ?? TABLES[kind].get(shortName(name))
   if (builtin) return builtin
-  const hint = didYouMean(name.split('.').at(-1)!, builtinNames(kind))
+  const near = mistyped(name.split('.').at(-1)!, builtinNames(kind))
+  const hint = near
+    ? `Did you mean \`${near}\`?`
+    : `Plugins in Python do not run. docs/templates.md lists the ${kind}s.`
   throw new NodemendError('invalid-template', `The ${kind} \`${name}\` is not supported.`, { hint })
 }
 

@@ -229,7 +229,7 @@ t.test('deliberate differences', async (t) => {
 t.test('the tags of Jinja extensions need no setting', async (t) => {
   const loop = '{% for n in range(9) %}{% if n is odd %}{% continue %}{% elif n > 4 %}{% break %}{% endif %}'
   t.same(render(`{% set l = [] %}${loop}{% do l.append(n) %}{% endfor %}{{ l }}`, empty), [0, 2, 4])
-  t.throws(() => checkTemplates('{% for n in l %}{% endfor %}{% break %}'), /outside a loop/)
+  t.throws(() => render('{% for n in l %}{% endfor %}{% break %}', empty), /outside a loop/)
 })
 
 t.test('what the recorded Ansible cannot do under its Python', async (t) => {

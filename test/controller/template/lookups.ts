@@ -73,6 +73,19 @@ t.test('requests', { skip: spawnSync('curl').error && 'It needs curl.' }, async 
   t.same(ask(`q('community.dns.lookup', 'a.test', 'b.test', server='127.0.0.1:${names}')`), ['10.0.0.7'])
 })
 
+t.test('config', async (t) => {
+  const folder = t.testdir({ 'ansible.cfg': '[defaults]\nroles_path = a:/b\nforks = 7\n' })
+  t.intercept(process, 'env', { value: { ANSIBLE_CONFIG: folder, ANSIBLE_FORKS: '9' } })
+  const names = "'DEFAULT_ROLES_PATH', 'DEFAULT_FORKS', 'DEFAULT_BECOME', 'DEFAULT_REMOTE_USER', 'NO_SUCH'"
+  t.strictSame(evaluate(`q('config', ${names}, on_missing='skip')`, scopeIn('/')), [
+    [join(folder, 'a'), '/b'],
+    9,
+    false,
+    null,
+  ])
+  t.throws(() => evaluate(`q('config', ${names})`, scopeIn('/')), /does not know `NO_SUCH`/)
+})
+
 t.test('loops', async (t) => {
   const rounds = (loop) => roundsOf({ loop: { variable: 'item', ...loop }, keywords: {} }, scopeIn('/'))
   const items = (lookup, items) => rounds({ lookup, items }).map(({ item }) => item)
