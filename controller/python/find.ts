@@ -94,7 +94,7 @@ function asFound(module: PythonModule): Found {
   if (path.endsWith('.ps1')) {
     return { lacking: `\`${name}\` is a module for Windows`, hint: 'nodemend manages only Linux hosts.', known: true }
   }
-  const about = `It is not one of nodemend's own. ${path} runs on the host, and what it changes cannot be rolled back.`
+  const about = `It is not native: ${path} runs on the host, and what it changes cannot be rolled back. \`ansible-doc ${name}\` lists its arguments.`
   const spec: Spec = { name, about, args: {}, open: true, ownCode: true }
   modules.set(spec, module)
   return { spec }
