@@ -5,11 +5,8 @@ import { toFlag } from '#protocol/argument-types.ts'
 /** Gives the use of an argument that needs the plugin. */
 type Needs = (args: Dict) => string | false
 
-const isRemote = ({ remote_src }: Dict, usually: boolean) => toFlag(remote_src) ?? usually
-
 const THIN_ACTIONS: [RegExp, Needs][] = [
-  [/^ansible\.builtin\.assemble$/, (args) => !isRemote(args, true) && '`remote_src: false`'],
-  [/^ansible\.posix\.patch$/, (args) => !isRemote(args, false) && '`remote_src: false`'],
+  [/^ansible\.posix\.patch$/, ({ remote_src }) => !toFlag(remote_src) && '`remote_src: false`'],
   [/^kubernetes\.core\./, ({ template }) => Boolean(template) && '`template`'],
 ]
 

@@ -18,6 +18,8 @@ export interface PythonModule {
   /** Its name among Python's packages, which its relative imports start from. */
   importName: string
   search: ModuleSearch
+  /** As the task names it. A module that has several names may act on that. */
+  calledAs?: string
 }
 
 export interface Lacking {
@@ -38,11 +40,12 @@ export function moduleOf(spec: Spec): PythonModule {
 }
 
 export function findPythonModule(name: string, search: ModuleSearch): Found {
+  if (!/^[\w-]+(?:\.[\w-]+)*$/.test(name)) return missing(`${LEGACY}.${name}`, name, search)
   const isFull = name.split('.').length > 2
   const names = isFull ? [name] : [...search.collections, LEGACY].map((collection) => `${collection}.${name}`)
-  const isValid = /^[\w-]+(?:\.[\w-]+)*$/.test(name)
-  for (const each of isValid ? names : []) {
+  for (const each of names) {
     const found = lookUp(each, search, [])
+    if (found && 'spec' in found) moduleOf(found.spec).calledAs = name
     if (found) return found
   }
   return missing(isFull ? name : `${LEGACY}.${name}`, name, search)

@@ -1,7 +1,7 @@
 // Where the usual short names live, so that a controller without Ansible can still say what to install.
 
 const HOMES = {
-  'ansible.builtin': `assemble debconf dnf5 expect git iptables known_hosts mount_facts pip set_stats subversion sysvinit`,
+  'ansible.builtin': `debconf dnf5 expect git iptables known_hosts mount_facts pip subversion sysvinit`,
   'ansible.posix': 'acl at firewalld patch seboolean synchronize',
   'community.crypto': `get_certificate luks_device openssh_cert openssh_keypair openssl_certificate openssl_certificate_info
     openssl_csr openssl_dhparam openssl_pkcs12 openssl_privatekey openssl_publickey`,

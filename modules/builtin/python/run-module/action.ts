@@ -21,7 +21,7 @@ const BAD_ARGUMENTS =
 
 export async function runModule(args: Dict, context: ActionContext): Promise<ActionReply> {
   const module = moduleOf(context.hostTask.task.spec)
-  const { name, importName } = module
+  const { name, importName, calledAs = name } = module
   const needsAction = thinActionOf(name)?.(args)
   if (needsAction) {
     const hint = 'Put the file on the host with `copy` or `template`, and name it there.'
@@ -29,7 +29,7 @@ export async function runModule(args: Dict, context: ActionContext): Promise<Act
   }
   const packed = packModule(module)
   if (context.check && !packed.mayHaveCheckMode) {
-    const msg = `remote module (${name}) does not support check mode`
+    const msg = `remote module (${calledAs}) does not support check mode`
     return unlessUnknown({ result: { changed: false, skipped: true, msg }, changes: [] }, name, context)
   }
   const reply = await context.call(specs.runModule, {
@@ -37,7 +37,7 @@ export async function runModule(args: Dict, context: ActionContext): Promise<Act
     importName,
     style: packed.style,
     parts: packed.parts.map(({ bytes, ...body }) => context.offerRanges(body, (at, n) => bytes.subarray(at, at + n))),
-    arguments: argumentText({ ...args, ...settingsFor(name, packed, context) }, packed, context),
+    arguments: argumentText({ ...args, ...settingsFor(calledAs, packed, context) }, packed, context),
     interpreter: interpreterOf(packed, context),
     check: context.check,
   })

@@ -1,0 +1,5 @@
+MARK = '!'
+
+
+def loud(text):
+    return text.upper()
