@@ -74,6 +74,8 @@ export interface Traits {
   rerun?: 'always' | 'never'
   /** A preview does not run it, so its result is unknown. `runs` implies this. */
   skipsPreview?: boolean
+  /** It may fail in a preview for want of what an earlier command would have installed. */
+  restsOnCommands?: boolean
   /** A real run also skips it, where `creates` or `removes` says that it is not due. */
   skipsUnlessDue?: boolean
   /** It compares no host with anything in a drift check, or only prints, or compares by its `when` alone. */

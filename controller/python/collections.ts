@@ -29,7 +29,7 @@ export function looseFolders(search: ModuleSearch, kind: 'modules' | 'module_uti
   const below = { modules: 'library', module_utils: 'module_utils', action: 'action_plugins' }[kind]
   const configured = { modules: search.library, module_utils: search.moduleUtils, action: undefined }[kind]
   const folders = [...search.near.map((folder) => join(folder, below)), ...(configured ?? defaults(`plugins/${kind}`))]
-  return unique(folders).filter((folder) => kindOf(folder) === 'directory')
+  return unique(folders).filter(isFolder)
 }
 
 /** The folder of a collection such as `community.general`. */
@@ -37,7 +37,7 @@ export function findCollection(name: string, search: ModuleSearch): string | und
   if (!/^\w+\.\w+$/.test(name)) return undefined
   const below = (root: string) =>
     join(basename(root) === 'ansible_collections' ? dirname(root) : root, 'ansible_collections', ...name.split('.'))
-  const among = (roots: string[]) => roots.map(below).find((folder) => kindOf(folder) === 'directory')
+  const among = (roots: string[]) => roots.map(below).find(isFolder)
   const near = search.near.map((folder) => join(folder, 'collections'))
   const found = among([...near, ...(search.collectionsPath ?? defaults('collections'))])
   const core = found ? undefined : findAnsibleCore()
@@ -67,6 +67,8 @@ function runtimeOf(collection: string, search: ModuleSearch): unknown {
   const file = collection === BUILTIN ? 'config/ansible_builtin_runtime.yml' : 'meta/runtime.yml'
   return folder && readRuntime(join(folder, file))
 }
+
+const isFolder = oncePerKey((path) => kindOf(path) === 'directory')
 
 const readRuntime = oncePerKey((path) => (isFile(path) ? loadYamlFile(path) : undefined))
 

@@ -51,6 +51,16 @@ export function findPythonModule(name: string, search: ModuleSearch): Found {
   return missing(isFull ? name : `${LEGACY}.${name}`, name, search)
 }
 
+/** It is asked of every task, so it does not look for ansible-core. */
+export function isInLibrary(name: string, search: ModuleSearch): boolean {
+  return pathInLibrary(name, search) !== undefined
+}
+
+function pathInLibrary(name: string, search: ModuleSearch): string | undefined {
+  const folders = looseFolders(search, 'modules').flatMap(withSubfolders)
+  return folders.map((folder) => fileIn(folder, name)).find(Boolean)
+}
+
 function lookUp(fullName: string, search: ModuleSearch, passed: string[]): Found | undefined {
   const [collection, name] = split(fullName)
   if (collection === LEGACY) return inLibrary(name, search) ?? lookUp(`${BUILTIN}.${name}`, search, passed)
@@ -72,8 +82,7 @@ function inLibrary(name: string, search: ModuleSearch): Found | undefined {
     .map((folder) => join(folder, `${name}.py`))
     .find(isFile)
   if (action) return needsAction(name, action)
-  const folders = looseFolders(search, 'modules').flatMap(withSubfolders)
-  const path = folders.map((folder) => fileIn(folder, name)).find(Boolean)
+  const path = pathInLibrary(name, search)
   return path ? asFound({ name, path, importName: `${LEGACY}.${name}`, search }) : undefined
 }
 
@@ -138,17 +147,18 @@ function split(fullName: string): [collection: string, name: string] {
 
 /** A module may have any extension. One for Windows has a Python file too, which holds only its manual. */
 function fileIn(folder: string, name: string): string | undefined {
-  const others = namesIn(folder).filter((file) => parse(file).name === name && !NO_MODULE.test(parse(file).ext))
+  const isNamed = (file: string) => file.startsWith(name) && parse(file).name === name
+  const others = namesIn(folder).filter((file) => isNamed(file) && !NO_MODULE.test(parse(file).ext))
   const preferred = [`${name}.ps1`, `${name}.py`].filter((file) => others.includes(file))
   return [...preferred, ...others].map((file) => join(folder, file)).find(isFile)
 }
 
 const namesIn = oncePerKey((folder) => (kindOf(folder) === 'directory' ? listDirectory(folder) : []))
 
-function withSubfolders(top: string): string[] {
+const withSubfolders = oncePerKey((top) => {
   const below = (folder: string) =>
     namesIn(folder)
       .map((name) => join(folder, name))
       .filter((path) => kindOf(path) === 'directory')
   return [top, ...below(top), ...below(top).flatMap(below)]
-}
+})

@@ -9,6 +9,7 @@ import { writeTree } from '../support/tree.ts'
 
 const { values } = parseArgs({ options: { on: { type: 'string' } } })
 const host = values.on ?? 'h1'
+t.setTimeout(600_000)
 if (!values.on) await ensureFleet(1)
 await renew(host)
 const inventory = await writeInventory([host])

@@ -11,6 +11,7 @@ import { render } from '../../template/index.ts'
 import type { Action, ActionContext } from './action.ts'
 import { findAction } from './actions.ts'
 import { leniently, numberOf } from './keywords.ts'
+import { withDefaults } from './module-defaults.ts'
 import { noteGuard } from './note-guard.ts'
 import type { HostState, HostTask } from './state.ts'
 import { TaskExecutor } from './step.ts'
@@ -103,7 +104,12 @@ function argsOf(hostTask: HostTask, given = renderArgs(hostTask)): Dict {
   return args
 }
 
-function renderArgs({ task, scope }: HostTask): Dict {
+function renderArgs(hostTask: HostTask): Dict {
+  const { task, scope } = hostTask
+  return withDefaults(task.spec, task, scope, renderOwnArgs(hostTask))
+}
+
+function renderOwnArgs({ task, scope }: HostTask): Dict {
   const { lazy } = task.spec
   const entries = Object.entries(task.args)
   const kept = Object.fromEntries(entries.filter(([name]) => lazy?.includes(name)))
