@@ -36,12 +36,12 @@ function planCommand(argv: string[], cmd: string | string[], args: SharedArgs, h
     if (ran.notFound) {
       return { ...notRun, rc: 2, changed: false, failed: true, msg: `There is no executable named ${argv[0]}` }
     }
-    return { cmd, ...describe(ran, args.strip_empty_ends) }
+    return { cmd, ...describeCommand(ran, args.strip_empty_ends) }
   }
   return { changes: [userCommand({ argv, stdin, cwd }, args)], result }
 }
 
-function describe({ rc, stdout, stderr, started, ended }: CommandOutcome, strip: boolean): TaskResult {
+export function describeCommand({ rc, stdout, stderr, started, ended }: CommandOutcome, strip: boolean): TaskResult {
   const span = new Date(ended - started).toISOString()
   return {
     rc,
