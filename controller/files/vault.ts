@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { createDecipheriv, createHmac, pbkdf2Sync, timingSafeEqual } from 'node:crypto'
+import { createCipheriv, createDecipheriv, createHmac, pbkdf2Sync, randomBytes, timingSafeEqual } from 'node:crypto'
 import { isDict } from '#lib/data.ts'
 import { NodemendError, tolerating, type Place } from '#lib/errors.ts'
 import { noteUnreadSecret, rememberSecret } from '../secrets/known.ts'
@@ -68,9 +68,9 @@ export function isVault(text: string): boolean {
   return text.startsWith('$ANSIBLE_VAULT;')
 }
 
-export function openVault(envelope: string, place: Place): Buffer {
+export function openVault(envelope: string, place: Place, candidates = passwords): Buffer {
   const { salt, signature, ciphertext } = parseEnvelope(envelope, place)
-  for (const password of passwords) {
+  for (const password of candidates) {
     const keys = pbkdf2Sync(password, salt, 10_000, 80, 'sha256')
     if (!timingSafeEqual(createHmac('sha256', keys.subarray(32, 64)).update(ciphertext).digest(), signature)) continue
     const padded = createDecipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64)).update(ciphertext)
@@ -86,6 +86,20 @@ export function openVault(envelope: string, place: Place): Buffer {
     hint: 'Give its password with --vault-password-file FILE or --ask-vault-pass.',
     place,
   })
+}
+
+/** The same salt gives the same text. */
+export function sealVault(text: string, password: string, given: string | undefined, label: string): string {
+  rememberSecret([text, password])
+  const salt = given === undefined ? randomBytes(32) : Buffer.from(given)
+  const keys = pbkdf2Sync(password, salt, 10_000, 80, 'sha256')
+  const padding = 16 - (Buffer.byteLength(text) % 16)
+  const cipher = createCipheriv('aes-256-ctr', keys.subarray(0, 32), keys.subarray(64))
+  const ciphertext = cipher.update(text + String.fromCharCode(padding).repeat(padding))
+  const signature = createHmac('sha256', keys.subarray(32, 64)).update(ciphertext).digest()
+  const body = Buffer.from([salt, signature, ciphertext].map((part) => part.toString('hex')).join('\n')).toString('hex')
+  const header = ['', 'default'].includes(label) ? '1.1;AES256' : `1.2;AES256;${label}`
+  return `$ANSIBLE_VAULT;${header}\n${body.replace(/.{1,80}/g, '$&\n')}`
 }
 
 /** Has every value that was parsed from a vault masked from now on. */

@@ -18,6 +18,7 @@ import { subnetFilters } from '../filters/subnets.ts'
 import { tableFilters } from '../filters/tables.ts'
 import { timeFilters } from '../filters/times.ts'
 import { configLookups } from '../lookups/config.ts'
+import { dnsLookups } from '../lookups/dns.ts'
 import { fileLookups } from '../lookups/files.ts'
 import { listLookups } from '../lookups/lists.ts'
 import { passwordLookups } from '../lookups/passwords.ts'
@@ -36,7 +37,7 @@ type Kind = 'filter' | 'test' | 'lookup'
 
 /** The `keep_keys` and the like of ansible.utils are not those of community.general. */
 const COLLECTION = /^(?:ansible\.(?:builtin|legacy|utils(?!\.\w+_keys$)|netcommon)|community\.(?:general|crypto))\./
-const TAKES_UNDEFINED = new Set(['default', 'd', 'mandatory', 'ternary', 'defined', 'undefined'])
+const TAKES_UNDEFINED = new Set(['default', 'd', 'mandatory', 'ternary', 'type_debug', 'defined', 'undefined'])
 
 /** What these give tells nothing of their input that is worth hiding. */
 const KEEP_NO_SECRET = ['ternary', 'type_debug', 'dirname', 'basename']
@@ -63,6 +64,7 @@ const TABLES: Record<Kind, Map<string, Builtin>> = {
   test: tableOf(tests, addressTests, pathTests, { filter: namesBuiltin('filter'), test: namesBuiltin('test') }),
   lookup: tableOf(
     configLookups,
+    dnsLookups,
     fileLookups,
     listLookups,
     passwordLookups,

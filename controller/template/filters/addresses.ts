@@ -83,7 +83,7 @@ export const addressFilters: Builtins = {
   ipwrap: takes('value', (value) => (isList(value) ? value.map(wrap) : wrap(value))),
   ipmath: takes('value amount', (value, amount) => {
     const ip = asIp(value)
-    const sum = ip.value + BigInt(asInteger(amount))
+    const sum = ip.value + BigInt(asInteger(Number(amount)))
     if (sum < 0n || sum >> BigInt(ip.bits) > 0n) throw failed('The sum is not an IP address.')
     return formatIp(ip, sum)
   }),

@@ -30,7 +30,9 @@ export interface HashOptions {
 /** One takes about a second, and every host asks for the same. */
 const hashOnce = oncePerKey((key) => {
   const [name, password, salt, rounds, ident] = JSON.parse(key) as [string, string, string, number, string]
-  return schemeNamed(name).hash(Buffer.from(password), salt, rounds, ident)
+  const hash = schemeNamed(name).hash(Buffer.from(password), salt, rounds, ident)
+  rememberSecret(hash)
+  return hash
 })
 
 export function hashPassword(password: string, name: string, options: HashOptions = {}): string {

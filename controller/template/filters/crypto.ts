@@ -1,10 +1,14 @@
-// Password hashes and certificates.
+// Password hashes, vaults and certificates.
 import { createHash, X509Certificate } from 'node:crypto'
 import { orUndefined, type Dict } from '#lib/data.ts'
+import { tolerating } from '#lib/errors.ts'
 import { ipToNumber, numberToIp } from '#lib/ip.ts'
+import { isVault, openVault, sealVault } from '../../files/vault.ts'
+import { rememberSecret } from '../../secrets/index.ts'
+import { takes } from '../values/call.ts'
 import { failed } from '../values/limits.ts'
 import { toText } from '../values/text.ts'
-import { asInteger } from '../values/types.ts'
+import { asInteger, asString, truthy } from '../values/types.ts'
 import type { Builtins } from '../values/values.ts'
 import { hashPassword } from './crypt.ts'
 import { onText } from './strings.ts'
@@ -34,6 +38,16 @@ export const cryptoFilters: Builtins = {
         ident: toText(ident ?? ''),
       }),
   ),
+  vault: takes('data secret salt? vault_id?', (text, password, salt, label = 'filter_default') =>
+    sealVault(asString(text), asString(password), truthy(salt) ? asString(salt) : undefined, toText(label ?? '')),
+  ),
+  unvault: takes('vault secret vault_id?', (text, password) => {
+    if (!isVault(asString(text))) return text
+    rememberSecret(password)
+    const plain = tolerating('vault', () => openVault(asString(text), { file: '' }, new Set([asString(password)])))
+    if (!plain) throw failed('The password that `unvault` got does not open the text.')
+    return plain.toString()
+  }),
   x509_certificate_info: onText('', describeCertificate),
 }
 

@@ -42,7 +42,9 @@ export const encodingFilters: Builtins = {
   to_uuid: onText('namespace?', toUuid),
 
   to_json: toJson(null, false),
-  to_nice_json: toJson(4, true),
+  // Ansible passes over `separators` here.
+  to_nice_json: (call) =>
+    toJson(4, true)({ ...call, named: new Map([...call.named].filter(([name]) => name !== 'separators')) }),
   tojson: (call) => escapeAll(asString(toJson(null, true)(call)), /[<>&']/g),
   from_json: takes('value', (text) => readJson(asString(text))),
   to_yaml: toYaml(2, null),
@@ -128,7 +130,11 @@ function decodeBase64(text: string, encoding: unknown = 'utf-8'): string {
 }
 
 function digest(data: string | Buffer, algorithm: string): string {
-  const name = algorithm.toLowerCase().replace('_', '-')
+  const name = algorithm
+    .toLowerCase()
+    .replace('_', '-')
+    .replace(/^blake2b$/, '$&512')
+    .replace(/^blake2s$/, '$&256')
   if (!getHashes().includes(name))
     throw failed(`The hash \`${algorithm}\` is not supported.`, 'Use md5, sha1, sha256 or sha512.')
   return createHash(name).update(data).digest('hex')

@@ -38,7 +38,7 @@ export const generalFilters: Builtins = {
   string: takes('value', toText),
   pprint: takes('value', (value) => repr(value)),
   safe: takes('value', toText),
-  type_debug: takes('value', typeName),
+  type_debug: takes('value', (value) => (value instanceof Undefined ? 'UndefinedMarker' : typeName(value))),
 }
 
 /** A boolean as Ansible's options take it, or undefined. */

@@ -47,12 +47,11 @@ export const stringFilters: Builtins = {
   upper: onText('', (text) => text.toUpperCase()),
   xmlattr: takes('d autospace?', xmlAttributes),
   wordcount: onText('', (text) => text.match(/[\p{L}\p{N}_]+/gu)?.length ?? 0),
-  wordwrap: onText('width? break_long_words? wrapstring?', (text, width = 79, breakLong = true, newline = '\n') =>
-    join(
-      splitLines(text).flatMap((line) => wrap(line, asInteger(width), truthy(breakLong))),
-      asString(newline),
-    ),
-  ),
+  wordwrap: onText('width? break_long_words? wrapstring? break_on_hyphens?', (text, ...args) => {
+    const [width = 79, breakLong = true, newline, atHyphens = true] = args
+    const lines = splitLines(text).flatMap((line) => wrap(line, asInteger(width), truthy(breakLong), truthy(atHyphens)))
+    return join(lines, asString(newline ?? '\n'))
+  }),
 }
 
 export function onText(signature: string, run: (text: string, ...args: unknown[]) => unknown): Builtin {
@@ -87,11 +86,11 @@ function truncate(text: string, ...args: unknown[]): string {
   return (truthy(killWords) ? kept : kept.replace(/ [^ ]*$/, '')) + asString(end)
 }
 
-function wrap(paragraph: string, width: number, breakLong: boolean): string[] {
+function wrap(paragraph: string, width: number, breakLong: boolean, atHyphens: boolean): string[] {
   if (width < 1) throw failed('`wordwrap` needs a width of at least 1.')
   const lines: string[] = []
   let line = ''
-  for (let chunk of paragraph.split(/(\s+)|(?<=\p{L}{2}-)(?=\p{L}-?\p{L})/u).filter(Boolean)) {
+  for (let chunk of paragraph.split(!atHyphens ? /(\s+)/ : /(\s+)|(?<=\p{L}{2}-)(?=\p{L}-?\p{L})/u).filter(Boolean)) {
     while (line.length + chunk.length > width && (breakLong || line)) {
       const taken = breakLong && chunk.length > width ? width - line.length : 0
       lines.push((line + chunk.slice(0, taken)).trimEnd())

@@ -22,7 +22,9 @@ const OPERATORS: Record<string, Comparison> = {
   '<>': '!=',
   ne: '!=',
 }
-const SCHEMES = { loose: looseKey, strict: strictKey, semver: semanticKey, semantic: semanticKey }
+const PYTHON_VERSION =
+  /^v?(?:(\d+)!)?(\d+(?:\.\d+)*)(?:[-_.]?(alpha|a|beta|b|preview|pre|rc|c)[-_.]?(\d*))?(?:(?:-(?=\d)|[-_.]?(?:post|rev|r)[-_.]?)(\d*))?(?:[-_.]?dev[-_.]?(\d*))?$/
+const SCHEMES = { loose: looseKey, strict: strictKey, semver: semanticKey, semantic: semanticKey, pep440: pythonKey }
 
 export function testVersion(call: Call): boolean {
   const [value, other, operator = 'eq', strict = null, type = null] = binder(
@@ -59,4 +61,16 @@ function semanticKey(version: string): unknown[] {
   // A release comes after its pre-releases, and in those a number comes before text.
   const preRelease = parts[4]?.split('.').flatMap((part) => (/^\d+$/.test(part) ? [0, Number(part)] : [1, part]))
   return [...parts.slice(1, 4).map(Number), ...(preRelease ?? [2])]
+}
+
+function pythonKey(version: string): unknown[] {
+  const [, epoch = 0, release, stage, pre, post, dev] = PYTHON_VERSION.exec(version.trim().toLowerCase()) ?? []
+  if (!release) throw failed(`\`${version}\` is not a version by PEP 440, such as 1.2 or 1.2.3rc1.`)
+  // A development release comes before the alphas, and the release itself after the candidates.
+  const rank = stage ? ({ a: 1, b: 2 }[stage[0]!] ?? 3) : dev !== undefined && post === undefined ? 0 : 4
+  const numbers = release
+    .replace(/(?:\.0+)+$/, '')
+    .split('.')
+    .map(Number)
+  return [Number(epoch), numbers, rank, Number(pre ?? 0), Number(post ?? -1), Number(dev ?? Infinity)]
 }

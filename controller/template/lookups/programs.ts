@@ -27,42 +27,20 @@ const URL_OPTIONS = {
   timeout: 10,
 }
 const FOLLOWS = { all: true, urllib2: true, safe: true, yes: true, none: false, no: false }
-const RECORD_TYPES = { A: 'A', AAAA: 'AAAA', CNAME: 'CNAME', NS: 'NS', PTR: 'PTR', TXT: 'TXT' }
-
-/** Prints the records as JSON, or null for a name that does not exist. */
-const RESOLVE = `
-const [name, type, ...servers] = process.argv.slice(1)
-if (servers.length > 0) dns.setServers(servers)
-dns.resolve(name, type, (error, records = []) => {
-  if (!error || error.code === 'ENODATA') console.log(JSON.stringify(records))
-  else if (error.code === 'ENOTFOUND') console.log('null')
-  else console.error(error.message), (process.exitCode = 1)
-})`
 
 export const programLookups: Builtins = {
-  lines: (call) => termsOf(call).flatMap((command) => linesOf(run(call, '/bin/sh', ['-c', command]))),
-  pipe: (call) => termsOf(call).map((command) => run(call, '/bin/sh', ['-c', command]).trimEnd()),
+  lines: (call) => termsOf(call).flatMap((command) => linesOf(runFor(call, '/bin/sh', ['-c', command]))),
+  pipe: (call) => termsOf(call).map((command) => runFor(call, '/bin/sh', ['-c', command]).trimEnd()),
   url: (call) => {
     const options = optionsOf(call, URL_OPTIONS)
-    const texts = call.args.map((url) => run(call, 'curl', ['-q', '--config', '-'], curlConfig(asString(url), options)))
-    return options.split_lines ? texts.flatMap(linesOf) : texts
-  },
-  'community.dns.lookup': (call) => {
-    const options = optionsOf(call, { type: 'A', server: UNSET, nxdomain_handling: 'empty' })
-    const ifAbsent = oneOf(
-      { empty: [], message: ['NXDOMAIN'], fail: null },
-      options.nxdomain_handling,
-      '`nxdomain_handling`',
+    const texts = call.args.map((url) =>
+      runFor(call, 'curl', ['-q', '--config', '-'], curlConfig(asString(url), options)),
     )
-    return call.args.map(asString).flatMap((name) => {
-      const records = resolveName(call, name, options.type, [options.server ?? []].flat().map(toText)) ?? ifAbsent
-      if (!records) throw failed(`The name \`${name}\` does not exist in DNS.`)
-      return records
-    })
+    return options.split_lines ? texts.flatMap(linesOf) : texts
   },
 }
 
-function run(call: Call, program: string, args: string[], input = ''): string {
+export function runFor(call: Call, program: string, args: string[], input = ''): string {
   onlyOnDemand(call.name)
   if (args.join().includes('\0')) throw failed(`A term of \`${call.name}\` has a NUL in it.`)
   const options = { cwd: playbookDir(call), input, encoding: 'utf8', maxBuffer: 32 * MIB } as const
@@ -103,10 +81,4 @@ function curlConfig(url: string, options: typeof URL_OPTIONS): string {
     return `${name} = ${JSON.stringify(value)}`
   })
   return lines.join('\n')
-}
-
-function resolveName(call: Call, name: string, type: string, servers: string[]): string[] | undefined {
-  const args = ['-e', RESOLVE, '--', name, oneOf(RECORD_TYPES, type, '`type` of a DNS record'), ...servers]
-  const records = JSON.parse(run(call, process.execPath, args)) as (string | string[])[] | null
-  return records?.map((record) => (Array.isArray(record) ? record.join('') : /^A+$/.test(type) ? record : `${record}.`))
 }

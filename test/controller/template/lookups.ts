@@ -71,6 +71,10 @@ t.test('requests', { skip: spawnSync('curl').error && 'It needs curl.' }, async 
   t.throws(() => get('/gone'), { hint: /404/ })
   t.throws(() => get('/', String.raw`headers={'a': 'b\noutput = c'}`), /line end/)
   t.same(ask(`q('community.dns.lookup', 'a.test', 'b.test', server='127.0.0.1:${names}')`), ['10.0.0.7'])
+  t.same(
+    ['a.test/A', 'b.test'].map((name) => ask(`lookup('dig', '${name}', '@127.0.0.1:${names}')`)),
+    ['10.0.0.7', 'NXDOMAIN'],
+  )
 })
 
 t.test('config', async (t) => {
