@@ -5,7 +5,7 @@ import { render, toText } from '#controller/template/index.ts'
 import { badArguments } from '#lib/errors.ts'
 import type * as specs from './spec.ts'
 
-export const setFact: Action<typeof specs.setFact> = ({ cacheable: _, ...given }, { scope, hostTask }) => {
+export const setFact: Action<typeof specs.setFact> = ({ cacheable, ...given }, { scope, hostTask }) => {
   const facts = Object.entries(given).map(([key, value]) => [toText(render(key, scope)), value] as const)
   const bad = facts.find(([name]) => !/^[A-Za-z_]\w*$/.test(name))
   if (bad || facts.length === 0) {
@@ -15,5 +15,5 @@ export const setFact: Action<typeof specs.setFact> = ({ cacheable: _, ...given }
   const ansible_facts = Object.fromEntries(facts)
   if (hostTask.hidden) rememberSecret(ansible_facts)
   else rememberNamedSecrets(ansible_facts)
-  return { result: { ansible_facts } }
+  return { result: { ansible_facts, ...(cacheable && { _ansible_facts_cacheable: true }) } }
 }
