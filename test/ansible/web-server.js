@@ -14,6 +14,13 @@ const ROUTES = {
   '/bundle.tar.gz': () => [200, readFileSync(new URL('cases/files/bundle.tar.gz', import.meta.url))],
   '/attachment': () => [200, 'named\n', { 'content-disposition': 'attachment; filename="../named.txt"' }],
   '/moved': () => [302, '', { location: '/hello.txt' }],
+  '/to-echo': () => [302, '', { location: '/echo' }],
+  '/packed': () => [
+    200,
+    readFileSync(new URL('cases/files/bundle.tar.gz', import.meta.url)),
+    { 'content-encoding': 'gzip' },
+  ],
+  '/parts': ({ headers }, body) => [200, body.replaceAll(/boundary="?([^"]+)/.exec(headers['content-type'])[1], '')],
   '/login': () => [200, '', { 'set-cookie': ['a=1; Expires=Fri, 01 Jan 2100 00:00:00 GMT', 'b=2'] }],
   '/health': () => [200, '{"healthy": true, "members": [1, 2]}', JSON_TYPE],
   '/private': ({ headers }) =>

@@ -5,6 +5,7 @@ import * as https from 'node:https'
 import { connect } from 'node:net'
 import t from 'tap'
 import { Scope } from '#controller/template/index.ts'
+import { withMarks } from '#modules/builtin/files/marks.ts'
 import { parseArgs } from '#protocol/spec.ts'
 import { startAgent } from '../../support/agent.ts'
 import { actions, SPECS } from '../../support/modules.ts'
@@ -111,7 +112,8 @@ t.test('a refused task changes nothing', async (t) => {
     [...unpack('/two-links.tar'), /of another type/],
     [...unpack('/hard.tar'), /hard link to what is not unpacked/],
     [...unpack('/device.tar'), /is a device/],
-    [...unpack('/f', { extra_opts: ['--transform=s/a/b/'] }), /cannot take --transform/],
+    [...unpack('/f', { extra_opts: ['--to-command=sh'] }), /cannot take --to-command/],
+    [...unpack('/old-link.tar', { extra_opts: ['--transform=s/out/../'] }), /would leave the destination/],
     ['copy', { src: '/src', dest: '/dest', remote_src: true }, /cross the mount point \/src\/bound/],
     ['copy', { src: '/f', dest: '/g', remote_src: true, checksum: '00' }, /has the checksum/],
     ['file', { path: '/f', owner: 'nobody-at-all' }, /no user nobody-at-all/],
@@ -153,6 +155,42 @@ t.test('loops of links end', async (t) => {
   t.match(await agent.task('copy', { src: '/a', dest: '/b', remote_src: true, local_follow: true }), {
     error: undefined,
   })
+})
+
+t.test('flags and labels are set only where they differ, in an order that an immutable file allows', async (t) => {
+  const said = {
+    lsattr: '----i--A------e------- /f\n',
+    stat: 'system_u:object_r:tmp_t:s0:c1\n',
+    matchpathcon: 'system_u:object_r:etc_t:s0\n',
+  }
+  const plan = async (marks, changes = [], enforce = {}) => {
+    const files = { stat: () => enforce, lstat: () => ({ type: 'file', stats: {} }) }
+    const host = { live: true, files, query: ([program]) => ({ rc: 0, stdout: said[program] }) }
+    const planned = await withMarks(host, marks, ['/f'], changes)
+    return planned.map(({ kind, argv, undo }) => (argv ? `${argv.join(' ')}, ${undo.argv.join(' ')}` : kind))
+  }
+  const write = [{ kind: 'write', path: '/f' }]
+  t.same(await plan({ attributes: '+i', setype: 'tmp_t', selevel: 's0:c1' }), [])
+  t.same(await plan({ attributes: '-ad' }), [])
+  t.same(await plan({ attributes: 'A' }, write), ['chattr -i /f, chattr +i /f', 'write', 'chattr +A /f, chattr -A /f'])
+  t.same(await plan({ setype: '_default', seuser: 'system_u' }, write), [
+    'write',
+    'chcon --no-dereference --type=etc_t -- /f, chcon --no-dereference -- system_u:object_r:tmp_t:s0:c1 /f',
+  ])
+  t.same(await plan({ setype: 'etc_t' }, [], null), [], 'without SELinux')
+})
+
+t.test('uri speaks through a Unix socket', async (t) => {
+  const { dir, agent } = live(t)
+  const server = http.createServer((request, response) => response.end(request.headers.host + request.url))
+  await once(server.listen(`${dir}/s`), 'listening')
+  t.teardown(() => server.close())
+  const { result } = await agent.task('uri', {
+    url: 'http://web.localhost/a',
+    unix_socket: `${dir}/s`,
+    return_content: true,
+  })
+  t.equal(result.content, 'web.localhost/a')
 })
 
 t.test('fetch', async (t) => {
@@ -216,7 +254,7 @@ t.test('TLS, directly and through a proxy', async (t) => {
   const { dir, agent } = live(t, { 'ca.pem': ca.cert })
   const secure = await listen(
     t,
-    https.createServer({ cert, key }, (_, response) => response.end('secure')),
+    https.createServer({ cert, key, maxVersion: 'TLSv1.2' }, (_, response) => response.end('secure')),
   )
   const proxy = http.createServer((request, response) =>
     response.end(`${request.url} ${request.headers['proxy-authorization']}`),
@@ -236,6 +274,7 @@ t.test('TLS, directly and through a proxy', async (t) => {
   t.match(await get(`https://${secure}/`), { failed: true, msg: /certificate/ })
   t.match(await get(`https://${secure}/`, { validate_certs: false }), { content: 'secure' })
   t.match(await get(`https://${secure}/`, trusted), { content: 'secure' })
+  t.match(await get(`https://${secure}/`, { ...trusted, ciphers: ['PSK-AES128-CBC-SHA'] }), { failed: true })
   t.match(await get('https://web.localhost/', trusted), { content: 'secure' })
   t.match(await get('https://other.localhost/', trusted), { failed: true, msg: /altnames/ })
   t.match(await get('http://web.localhost/a?b'), { content: `http://web.localhost/a?b Basic ${btoa('me:pw')}` })

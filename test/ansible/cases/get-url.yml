@@ -26,3 +26,9 @@
     - { name: From a file, get_url: { url: 'file://{{ sandbox }}/c', dest: '{{ sandbox }}/d' } }
     - { name: Not found, get_url: { url: '{{ web }}/none', dest: '{{ sandbox }}/e' } }
     - { name: No folder, get_url: { url: '{{ web }}/hello.txt', dest: '{{ sandbox }}/none/e' } }
+    - {
+        name: Unpacked,
+        get_url: { url: '{{ web }}/packed', dest: '{{ sandbox }}/unpacked', tmp_dest: '{{ sandbox }}' },
+      }
+    - { name: Left packed, get_url: { url: '{{ web }}/packed', dest: '{{ sandbox }}/packed', decompress: false } }
+    - get_url: { url: '{{ web }}/hello.txt', dest: '{{ sandbox }}/e', tmp_dest: '{{ sandbox }}/none' }

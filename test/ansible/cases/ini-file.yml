@@ -35,3 +35,22 @@
     - { name: Created, ini_file: { path: '{{ sandbox }}/new/f', section: s, option: k, value: v, mode: '0600' } }
     - { name: Not created, ini_file: { path: '{{ sandbox }}/none', section: s, option: k, value: v, create: false } }
     - { name: No value, ini_file: { path: '{{ sandbox }}/f', section: s, option: k } }
+    - copy: { content: "[Peer]\nkey = a\nip = 1\n[Peer]\nkey = b\nip = 2\n", dest: '{{ sandbox }}/peers' }
+    - name: One of several sections
+      ini_file:
+        {
+          path: '{{ sandbox }}/peers',
+          section: Peer,
+          section_has_values: [{ option: key, value: '{{ item }}' }],
+          option: ip,
+          value: 3,
+        }
+      loop: [b, c]
+    - name: Not that section
+      ini_file:
+        {
+          path: '{{ sandbox }}/peers',
+          section: Peer,
+          section_has_values: [{ option: ip, values: [0, 1] }],
+          state: absent,
+        }

@@ -37,3 +37,9 @@
         { msg: "{{ lookup('file', 'fetched/one' ~ sandbox ~ '/site/index') }} {{ lookup('file', 'fetched/run.sh') }}" }
     - { name: Nothing to fetch, fetch: { src: '{{ sandbox }}/none', dest: fetched } }
     - { name: Which is allowed, fetch: { src: '{{ sandbox }}/none', dest: fetched, fail_on_missing: false } }
+    - { name: An empty path, stat: { path: '' } }
+    - { name: Other arguments, fetch: { src: '{{ sandbox }}/site/index', dest: fetched, mode: '0600', force: true } }
+    - { name: Figures, set_stats: { data: { nodes: 1 }, per_host: true } }
+    - include_vars: { file: files/tree.yml, hash_behaviour: merge }
+      vars: { tree: { kept: 1, deep: { old: 1, list: [1] } } }
+    - { name: Merged, debug: { var: tree } }

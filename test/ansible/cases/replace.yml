@@ -24,3 +24,7 @@
     - { name: No such part, replace: { path: '{{ sandbox }}/f', regexp: x, after: nowhere } }
     - { name: No such group, replace: { path: '{{ sandbox }}/f', regexp: url, replace: '\3' } }
     - { name: No file, replace: { path: '{{ sandbox }}/none', regexp: x } }
+    - shell: printf 'caf\351 \374\n' >{{ sandbox }}/latin
+    - { name: Latin, replace: { path: '{{ sandbox }}/latin', regexp: é, replace: è, encoding: latin-1 } }
+    - { name: Found in Latin, find: { paths: '{{ sandbox }}', contains: cafè, encoding: latin-1 } }
+    - { name: Its bytes, slurp: { src: '{{ sandbox }}/latin' } }

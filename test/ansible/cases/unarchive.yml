@@ -28,3 +28,36 @@
       }
     - { name: No folder, unarchive: { src: bundle.zip, dest: '{{ sandbox }}/none' } }
     - { name: No archive, unarchive: { src: hello.txt, dest: '{{ sandbox }}/url' } }
+    - shell: cd {{ sandbox }} && mkdir -p opts/bundle renamed newer/bundle/bin && chmod 700 opts/bundle && echo mine | tee opts/bundle/README newer/bundle/README >newer/bundle/bin/tool && touch -d 1971-01-01 newer/bundle/README
+    - name: Folders kept
+      unarchive:
+        {
+          src: bundle.tar.gz,
+          dest: '{{ sandbox }}/opts',
+          extra_opts: [--no-overwrite-dir, --exclude, docs],
+          io_buffer_size: 512,
+        }
+    - name: Renamed
+      unarchive:
+        src: bundle.tar.gz
+        dest: '{{ sandbox }}/renamed'
+        extra_opts:
+          [
+            --transform,
+            's,^bundle/\(docs\)/\(n[a-z]\+\),x/\2-\1,',
+            --strip-components,
+            1,
+            --wildcards,
+            '*/notes.md',
+            bundle/README,
+          ]
+    - {
+        name: Newer kept,
+        unarchive:
+          {
+            src: bundle.tar.gz,
+            dest: '{{ sandbox }}/newer',
+            keep_newer: true,
+            include: [bundle/README, bundle/bin/tool],
+          },
+      }

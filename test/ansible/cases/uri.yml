@@ -29,3 +29,32 @@
       uri: { url: '{{ web }}/echo', method: PUT, body: { a: [1, 2], b: x y& }, body_format: form-urlencoded }
       changed_when: false
     - { name: Send text, uri: { url: '{{ web }}/echo', method: PATCH, body: text } }
+    - name: Send a file
+      uri: { url: '{{ web }}/echo', method: PUT, src: hello.txt, force: true, headers: 'X-Note="a b"' }
+      changed_when: false
+    - name: Send parts
+      uri:
+        url: '{{ web }}/parts'
+        method: POST
+        body_format: form-multipart
+        body: { b: text, a: { filename: hello.txt }, c: { content: '{}', filename: c.json } }
+        return_content: true
+      changed_when: false
+    - name: Send and be redirected
+      uri:
+        {
+          url: '{{ web }}/to-echo',
+          method: POST,
+          body: text,
+          follow_redirects: urllib2,
+          headers: { X-Note: hi },
+          unredirected_headers: [x-note],
+        }
+      changed_when: false
+    - shell: cd {{ sandbox }} && printf '# mine\nmachine a login b password c\ndefault\n login visitor\n password open-%s\n' sesame >netrc
+    - name: By netrc
+      uri: { url: '{{ web }}/private', follow_redirects: yes }
+      environment: { NETRC: '{{ sandbox }}/netrc' }
+    - name: Not by netrc
+      uri: { url: '{{ web }}/private', use_netrc: false }
+      environment: { NETRC: '{{ sandbox }}/netrc' }

@@ -2,7 +2,7 @@
   difference: Errors and notes in `msg` are worded differently, and a failed task lacks Ansible's incidental values, such as `rc` 257.
   reason: An error names the cause and the next step. `status`, `status_code` and the response of `uri` are the same.
   seen_in:
-    - module: [copy, template, file, slurp, fetch, lineinfile, blockinfile, replace, ini_file, unarchive]
+    - module: [copy, template, file, slurp, fetch, lineinfile, blockinfile, replace, ini_file, unarchive, assemble]
       status: failed
       key: result.*
     - module: [get_url, uri]
@@ -12,7 +12,7 @@
     - { case: replace, task: '*No such part', key: result.msg }
     - { case: lineinfile, task: '*Only the mode', key: result.msg }
     - { case: uri, task: Check / *, key: result.msg }
-    - { case: uri, task: Not redirected, key: result.body }
+    - { case: uri, task: [Not redirected, Not by netrc], key: result.body }
 
 - about: file modules
   difference: In check mode a task registers the file as it would be, and the name that a backup would get.
@@ -21,14 +21,18 @@
     - task: Check / *
       status: changed
       key: [result.mode, result.size, result.state, result.uid, result.gid, result.owner, result.group, result.backup]
+    - { task: Check / *, status: changed, key: result.results.*.size }
 
 - about: file modules
   difference: In check mode an owner or a group that does not exist fails the task. Ansible's `file` only warns.
   reason: A preview makes the same plan as the run.
 
 - about: file modules
-  difference: '`attributes`, `unsafe_writes` and the SELinux arguments are refused.'
-  reason: Every write is atomic, and keeps the label that the file has.
+  difference: '`attributes` is a change only if a flag differs, and flags are removed before the other changes of the task.'
+  reason: A second run changes nothing, and an immutable file takes no other change.
+  seen_in:
+    - { case: ownership, task: ['*Flagged already', '*Unflagged already'], key: [status, result.changed] }
+    - { case: ownership, key: recap }
 
 - about: file modules
   difference: The backup of a file in `manifests/` or `net.d/` goes to `backups/` in the state folder.
@@ -38,7 +42,8 @@
   difference: Values that refer to Ansible's temporary files and programs are not registered, or name the real source.
   reason: There are no such files.
   seen_in:
-    - { key: result.src, ansible: <temporary> }
+    - { key: [result.src, result.results.*.src], ansible: <temporary> }
+    - { case: get-url, task: Unpacked, key: result.src }
     - { module: unarchive, key: [result.handler, result.extract_results, result.src] }
     - { module: [copy, get_url], key: [result.checksum*, result.md5sum], ansible: 'null' }
     - { case: get-url, task: From a file, key: result.status_code, nodemend: 200 }
@@ -46,10 +51,6 @@
 - about: copy
   difference: With `remote_src`, a file that is replaced keeps its owner and mode, and no folder with a mount point in it is copied.
   reason: A write changes only what the task names, and a recursive copy never crosses a mount point.
-
-- about: template
-  difference: '`output_encoding` and other delimiters are refused, and `newline_sequence` applies to the text of variables too.'
-  reason: Templates are UTF-8 with the usual delimiters, and a file should have one kind of line end.
 
 - about: file
   difference: '`state: absent` refuses a folder with a mount point in it.'
@@ -71,7 +72,7 @@
   reason: A host cannot make the copy land outside `dest`, and a key stays private.
 
 - about: find
-  difference: The paths of a folder come in byte order, and `encoding` is refused.
+  difference: The paths of a folder come in byte order.
   reason: A run should give the same list every time.
 
 - about: lineinfile, blockinfile
@@ -83,7 +84,7 @@
   reason: An edit changes only the lines that it must.
 
 - about: unarchive
-  difference: Files are compared by content and get the time of unpacking. `keep_newer` and most `extra_opts` are refused.
+  difference: Files are compared by content, and get the time of unpacking unless `keep_newer` is set. Rare `extra_opts` are refused.
   reason: An archive is planned as single file changes, so that it has a diff and can be rolled back.
 
 - about: unarchive
@@ -111,7 +112,7 @@
     - { case: get-url, key: recap }
 
 - about: get_url, uri
-  difference: Credentials are not sent on when a redirect leads to another server, .netrc is not read, and loopback is never proxied.
+  difference: Credentials are not sent on when a redirect leads to another server, and loopback is never proxied.
   reason: A password goes only where the task sends it.
 
 - about: uri

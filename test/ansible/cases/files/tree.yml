@@ -1,0 +1,1 @@
+tree: { deep: { new: 2, list: [2] } }
