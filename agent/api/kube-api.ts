@@ -17,6 +17,6 @@ export interface KubeApi extends KubeReader {
   create: <T>(path: string, object: object) => Promise<T>
   replace: <T>(path: string, object: object) => Promise<T>
   /** What is already gone, or has another `uid` by now, counts as deleted. */
-  delete: (path: string, uid?: string) => Promise<void>
+  delete: (path: string, uid?: string, options?: object) => Promise<void>
   post: <T>(path: string, object: object) => Promise<T>
 }

@@ -7,6 +7,7 @@ import type { KubeApi } from '../api/kube-api.ts'
 import type { HttpAnswer } from '../api/network.ts'
 import { FIELD_MANAGER } from '../formats/fields.ts'
 import { ADMIN_CONF, readCredentials } from '../kubeadm/credentials.ts'
+import { openAddress, serverIn } from '../kubeadm/named-cluster.ts'
 import { apiServerOrigin, findStaticPod, flagsOf, isControlPlane } from '../kubeadm/static-pods.ts'
 import { httpRequest } from '../os/http.ts'
 
@@ -45,7 +46,7 @@ const WRITE_SECONDS = 15
 const [THROTTLED_MS, FIRST_PAUSE_MS] = [10_000, 100]
 const STORAGE_TROUBLE = /etcdserver:|\[-\]etcd|rpc error|context deadline exceeded|storage is \(re\)initializing/
 
-/** Of the host's own API server, unless the origin of one `elsewhere` is given. */
+/** Of the host's own API server, unless the origin of one `elsewhere` is given, or `kubeconfig` is a cluster's address. */
 export function openKubeApi(files: Files, ask = httpRequest, kubeconfig = ADMIN_CONF, elsewhere?: string): KubeApi {
   const send = (method: string, path: string, json?: object, type?: string) => {
     const attempt = () => request(files, ask, kubeconfig, { method, path, json, type }, elsewhere)
@@ -76,8 +77,8 @@ export function openKubeApi(files: Files, ask = httpRequest, kubeconfig = ADMIN_
     create: (path, object) => json('POST', dirname(path), object),
     replace: (path, object) => json('PUT', path, object),
     post: (path, object) => json('POST', path, object),
-    async delete(path, uid) {
-      await send('DELETE', path, uid ? { preconditions: { uid } } : undefined).catch(tolerate(404, 409))
+    async delete(path, uid, options) {
+      await send('DELETE', path, uid ? { ...options, preconditions: { uid } } : options).catch(tolerate(404, 409))
     },
   }
 }
@@ -110,10 +111,11 @@ async function request(
   { method, path, json, type }: { method: string; path: string; json?: object; type?: string },
   elsewhere: string | undefined,
 ): Promise<string> {
-  const origin = elsewhere ?? ownOrigin(files)
+  const named = serverIn(kubeconfig) === undefined ? undefined : openAddress(files, kubeconfig)
+  const origin = named?.origin ?? elsewhere ?? ownOrigin(files)
   let answer: HttpAnswer
   try {
-    const { token, ca, cert, key } = readCredentials(files, kubeconfig)
+    const { token, tls } = named ?? ownCredentials(files, kubeconfig)
     answer = await ask(origin + path, {
       method,
       json,
@@ -122,8 +124,7 @@ async function request(
         ...(token && { authorization: `Bearer ${token}` }),
         ...(type && { 'content-type': type }),
       },
-      // Every API server certificate has this name, also one that lacks the node's present address.
-      tls: { ca, cert, key, servername: 'kubernetes' },
+      tls,
       seconds: method === 'GET' ? READ_SECONDS : WRITE_SECONDS,
     })
   } catch (error) {
@@ -132,11 +133,17 @@ async function request(
   const { status, body, retryAfter = 0 } = answer
   if (status < 300) return body
   const reason = reasonIn(body)
-  if (status === 401) throw unreachable(`${origin} rejects the credentials of ${kubeconfig}`)
+  if (status === 401) throw unreachable(`${origin} rejects the credentials of ${named?.kubeconfig ?? kubeconfig}`)
   const lostStorage = status === 504 || (status >= 429 && STORAGE_TROUBLE.test(reason))
   const aboutOthers = /\/log(?:\?|$)/.test(path) || reason.includes('webhook')
   if (lostStorage && !aboutOthers) throw unreachable(`${origin} cannot reach etcd: ${reason}`)
   throw new ApiError(`${method} ${path.split('?')[0]}`, status, reason, retryAfter * 1000)
+}
+
+function ownCredentials(files: Files, kubeconfig: string) {
+  const { token, ca, cert, key } = readCredentials(files, kubeconfig)
+  // Every API server certificate has this name, also one that lacks the node's present address.
+  return { token, tls: { ca, cert, key, servername: 'kubernetes' } }
 }
 
 function ownOrigin(files: Files): string {

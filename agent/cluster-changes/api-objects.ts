@@ -8,13 +8,14 @@ import type { ChangeHandler } from '../changes/handler.ts'
 import { answered, statusOf } from '../clients/kube-api.ts'
 import { contains, fieldAt, sameField, setByOthers, setField } from '../formats/fields.ts'
 import type { KubeObject } from '../formats/kube-objects.ts'
+import { serverIn } from '../kubeadm/named-cluster.ts'
 import { rolledOut } from '../kubeadm/rollout.ts'
 import type { WritableHost } from '../os/writable-host.ts'
 import { retry } from './retry.ts'
 
 export const apiPatch: ChangeHandler<ChangeOf<'api-patch'>> = {
   live: true,
-  summary: ({ path }) => `patch ${nameOf(path)}`,
+  summary: ({ path, kubeconfig }) => `patch ${nameOf(path, kubeconfig)}`,
   diff({ path, edits }) {
     const side = (which: 'from' | 'to') =>
       edits.map((edit) =>
@@ -23,28 +24,28 @@ export const apiPatch: ChangeHandler<ChangeOf<'api-patch'>> = {
     return { label: nameOf(path), before: side('from').join(''), after: side('to').join('') }
   },
   undo: {
-    inverse({ path, edits, subresource, temporary, keptBy, exact }) {
+    inverse({ path, edits, subresource, temporary, keptBy, exact, kubeconfig }) {
       // A subresource, such as an approval, is not taken back.
       if (subresource) return null
       const back = edits.map(({ at, from, to }) => ({ at, from: to, to: from })).reverse()
-      return [{ kind: 'api-patch', path, edits: back, onlyOwn: temporary, unlessSet: keptBy, exact }]
+      return [{ kind: 'api-patch', path, edits: back, onlyOwn: temporary, unlessSet: keptBy, exact, kubeconfig }]
     },
   },
   irreversible: ({ subresource }) => subresource !== undefined,
-  async observe({ path, edits }, host) {
-    const object = await host.api().get<KubeObject>(path)
+  async observe({ path, edits, kubeconfig }, host) {
+    const object = await host.api(kubeconfig).get<KubeObject>(path)
     return Object.fromEntries(
-      edits.map(({ at }) => [`${at.join('.')} of ${nameOf(path)}`, stateOf(path, fieldAt(object, at))]),
+      edits.map(({ at }) => [`${at.join('.')} of ${nameOf(path, kubeconfig)}`, stateOf(path, fieldAt(object, at))]),
     )
   },
   explains: ({ path, edits }, state) => edits.some(({ to }) => sameField(state, stateOf(path, to))),
   apply: (change, host) => retry(host, answered(409, 429), () => patch(change, host)),
-  async settle({ path }, host) {
+  async settle({ path, kubeconfig }, host) {
     if (!/\/(?:daemonsets|deployments)\/[^/]+$/.test(path)) return []
-    const api = host.api()
+    const api = host.api(kubeconfig)
     // The same rollback may have deleted it. An API that is away has to be waited for.
     const exists = await api.get(path).then(Boolean, () => true)
-    return exists ? [rolledOut(host, path)] : []
+    return exists ? [rolledOut({ ...host, api: () => api }, path)] : []
   },
 }
 
@@ -54,8 +55,8 @@ function stateOf(path: string, value: unknown): unknown {
 
 /** The object goes back with the version that was read, so the server refuses it if someone wrote in between. */
 async function patch(change: ChangeOf<'api-patch'>, host: WritableHost): Promise<void> {
-  const { path, edits, subresource, onlyOwn, unlessSet } = change
-  const object = await host.api().get<KubeObject>(path)
+  const { path, edits, subresource, onlyOwn, unlessSet, kubeconfig } = change
+  const object = await host.api(kubeconfig).get<KubeObject>(path)
   const same = change.exact ? isDeepStrictEqual : sameField
   const pending = edits.filter(({ at, to }) => !same(fieldAt(object, at), to) && !(onlyOwn && setByOthers(object, at)))
   if (pending.length === 0) return
@@ -64,12 +65,12 @@ async function patch(change: ChangeOf<'api-patch'>, host: WritableHost): Promise
   const overtaken = pending.find(({ at, from }) => !same(fieldAt(object, at), from))
   if (overtaken) throw conflict(`Someone else has changed ${overtaken.at.join('.')} of ${nameOf(path)}`)
   for (const { at, to } of pending) setField(object, at, to)
-  await host.api().replace(subresource ? `${path}/${subresource}` : path, object)
+  await host.api(kubeconfig).replace(subresource ? `${path}/${subresource}` : path, object)
 }
 
 export const apiCreate: ChangeHandler<ChangeOf<'api-create'>> = {
   live: true,
-  summary: ({ path }) => `create ${nameOf(path)}`,
+  summary: ({ path, kubeconfig }) => `create ${nameOf(path, kubeconfig)}`,
   diff: ({ path, object }) => ({ label: nameOf(path), before: '', after: showObject(path, object) }),
   undo: { inverse: ({ path, kubeconfig }) => [{ kind: 'api-delete', path, kubeconfig }] },
   observe: existence,
@@ -96,7 +97,7 @@ export const apiCreate: ChangeHandler<ChangeOf<'api-create'>> = {
 
 export const apiDelete: ChangeHandler<ChangeOf<'api-delete'>> = {
   live: true,
-  summary: ({ path }) => `delete ${nameOf(path)}`,
+  summary: ({ path, kubeconfig }) => `delete ${nameOf(path, kubeconfig)}`,
   async diff({ path, kubeconfig }, host) {
     const object = await host.api(kubeconfig).get<KubeObject>(path)
     return object && { label: nameOf(path), before: showObject(path, asNew(object)), after: '' }
@@ -111,13 +112,14 @@ export const apiDelete: ChangeHandler<ChangeOf<'api-delete'>> = {
   irreversible: ({ undo }) => undo === 'irreversible',
   observe: (change, host) => (change.undo ? {} : existence(change, host)),
   explains: (_, exists) => exists === false,
-  apply: ({ path, uid, kubeconfig }, host) => retry(host, answered(429), () => host.api(kubeconfig).delete(path, uid)),
+  apply: ({ path, uid, kubeconfig, options }, host) =>
+    retry(host, answered(429), () => host.api(kubeconfig).delete(path, uid, options)),
 }
 
 /** An object that is being deleted counts as gone, since it soon will be. */
 async function existence({ path, kubeconfig }: ChangeOf<'api-create' | 'api-delete'>, host: Host) {
   const object = await host.api(kubeconfig).get<KubeObject>(path)
-  return { [nameOf(path)]: object !== undefined && !object.metadata.deletionTimestamp }
+  return { [nameOf(path, kubeconfig)]: object !== undefined && !object.metadata.deletionTimestamp }
 }
 
 /** Without what the server fills in. */
@@ -127,8 +129,9 @@ function asNew(object: KubeObject): Dict {
   return JSON.parse(JSON.stringify(bare)) as Dict
 }
 
-/** "configmap kube-system/kube-proxy" */
-function nameOf(path: string): string {
+/** "configmap kube-system/kube-proxy", with the server if the task has named one. */
+function nameOf(path: string, kubeconfig?: string): string {
+  if (serverIn(kubeconfig)) return `${nameOf(path)} at ${serverIn(kubeconfig)}`
   const [, namespace, resource = '', name] = /(?:\/namespaces\/([^/]+))?\/([^/]+)\/([^/]+)$/.exec(path) ?? []
   return `${resource.replace(/ies$/, 'y').replace(/(?<=ss)es$|s$/, '')} ${namespace ? `${namespace}/` : ''}${name}`
 }

@@ -45,6 +45,10 @@ export function userOf(files: Files, path: string): Fields {
 
 export function readCredentials(files: Files, path: string): Credentials {
   const { cluster, user } = currentContext(files, path)
+  return credentialsOf(files, path, cluster, user)
+}
+
+export function credentialsOf(files: Files, path: string, cluster: Fields, user: Fields): Credentials {
   const pem = (fields: Fields, name: string) => {
     const [data, file] = [fields[`${name}-data`], fields[name]]
     return data ? Buffer.from(data, 'base64') : file ? files.read(resolve(dirname(path), file)) : undefined

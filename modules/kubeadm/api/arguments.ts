@@ -1,11 +1,21 @@
 // The arguments that k8s and k8s_info share.
 import { isDict } from '#lib/data.ts'
-import { argType, defaulted, flag, integer, oneOf, optional, text, toFlag } from '#protocol/spec.ts'
+import { argType, defaulted, flag, integer, optional, path, text, toFlag } from '#protocol/spec.ts'
 
 export interface WaitCondition {
   type: string
   status: string
   reason?: string
+}
+
+export const ADMIN_CONF = '/etc/kubernetes/admin.conf'
+
+/** A cluster that is reached from the task's host, by a kubeconfig there. */
+export interface Named {
+  on: string
+  kubeconfig?: string
+  context?: string
+  insecure: boolean
 }
 
 const condition = argType<WaitCondition>('a mapping of `type`, and perhaps `status` and `reason`', (value) => {
@@ -30,7 +40,15 @@ export const selection = {
   namespace: optional(text, 'Its namespace.'),
   label_selectors: defaulted(selectors, [], 'Only objects whose labels match all of these.'),
   field_selectors: defaulted(selectors, [], 'Only objects whose fields match all of these, such as spec.nodeName=w1.'),
-  kubeconfig: optional(oneOf('/etc/kubernetes/admin.conf'), 'No other credentials are supported.'),
+}
+
+export const connection = {
+  kubeconfig: optional(
+    path,
+    "A kubeconfig on the task's host, which then calls the server that it names. Without it, a control plane of the inventory does the work.",
+  ),
+  context: optional(text, 'Its context, in place of the current one.'),
+  validate_certs: defaulted(flag, true, "Verify that server's certificate.", ['verify_ssl']),
 }
 
 export const waiting = {

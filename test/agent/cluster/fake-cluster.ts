@@ -48,7 +48,7 @@ export async function fakeCluster(t, objects = {}, intercept = () => undefined) 
   const apply = async (...changes) => {
     for (const change of changes) await handlerFor(change).apply(change, host)
   }
-  return { host, apply, write: store.write, etcdUrl: `https://127.0.0.1:${etcd}` }
+  return { host, apply, write: store.write, url: `https://127.0.0.1:${api}`, etcdUrl: `https://127.0.0.1:${etcd}` }
 }
 
 async function listen(t, pair, ca, answer) {

@@ -1,6 +1,8 @@
+import { writeFileSync } from 'node:fs'
 import t from 'tap'
 import { describeChange } from '#agent/journal/apply.ts'
 import { handlerFor } from '#agent/journal/handlers.ts'
+import { ADMIN_CONF } from '#agent/kubeadm/credentials.ts'
 import { matchesSelectors } from '#modules/kubeadm/api/k8s/label-selectors.ts'
 import { parseArgs } from '#protocol/spec.ts'
 import { actions, planners, SPECS } from '../../support/modules.ts'
@@ -15,10 +17,15 @@ const named = (name, rest = {}) => ({ metadata: { name, namespace: 'shop' }, ...
 /** `task` runs a module's action and planner, and applies the changes unless the run is a preview. */
 async function cluster(t, more = {}, check = false) {
   const objects = { ...DISCOVERY, [SHOP]: { kind: 'Namespace', metadata: { name: 'shop' } }, ...more }
-  const { host, apply } = await fakeCluster(t, objects, dryRuns(objects))
+  const { host, apply, url } = await fakeCluster(t, objects, dryRuns(objects))
   const inverses = []
   const call = async ({ name }, sent) => {
-    const { changes = [], result, waits, ...rest } = await planners[name](JSON.parse(JSON.stringify(sent)), host)
+    const {
+      changes = [],
+      result,
+      waits,
+      ...rest
+    } = await planners[name](JSON.parse(JSON.stringify(sent)), { ...host, live: true })
     const reports = await Promise.all(changes.map((change) => describeChange(change, host, true)))
     for (const change of check ? [] : changes) {
       inverses.unshift(...((await handlerFor(change).undo.inverse(change, host)) ?? []))
@@ -27,9 +34,14 @@ async function cluster(t, more = {}, check = false) {
     const states = await Promise.all((waits ?? []).map(({ until }) => until()))
     return { ...rest, states, changes: reports, result: typeof result === 'function' ? await result() : result }
   }
-  const context = { run: { settings: { check } }, check, call }
+  const about = {
+    host: 'w1',
+    inventory: { hostNames: ['w1', 'cp1'] },
+    hostTask: { task: { keywords: { environment: [] } } },
+  }
+  const context = { ...about, run: { settings: { check } }, check, call }
   const task = (args, module = 'k8s') => actions[module](parseArgs(SPECS.get(module), args), context)
-  return { objects, task, undo: () => apply(...inverses) }
+  return { objects, host, url, task, undo: () => apply(...inverses) }
 }
 
 t.test('k8s writes and undoes only the fields that differ, `false` and `{}` too', async (t) => {
@@ -47,6 +59,37 @@ t.test('k8s writes and undoes only the fields that differ, `false` and `{}` too'
   await t.rejects(task({ ...args, merge_type: 'strategic-merge' }), { message: /415/ })
   await task({ ...args, force: true, definition: { spec: { only: 1 } } })
   t.strictSame(objects[WIDGET].spec, { only: 1 })
+})
+
+t.test('`apply` takes away what the last definition had, and nothing that others have set', async (t) => {
+  const { objects, task } = await cluster(t)
+  const apply = (labels, spec) => task({ ...widget, apply: true, definition: { metadata: { labels }, spec } })
+  await apply({ a: '1' }, { old: 1, size: 1 })
+  Object.assign(objects[WIDGET].spec, { theirs: 1 })
+  objects[WIDGET].metadata.labels.theirs = '1'
+  await apply(undefined, { size: 2 })
+  t.strictSame([objects[WIDGET].spec, objects[WIDGET].metadata.labels], [{ size: 2, theirs: 1 }, { theirs: '1' }])
+  t.same((await apply(undefined, { size: 2 })).changes, [])
+})
+
+t.test('a task and its rollback go to the server that `kubeconfig` names, and to no other', async (t) => {
+  const [own, other] = [
+    await cluster(t),
+    await cluster(t, { [WIDGET]: named('w', { kind: 'Widget', spec: { size: 1 } }) }),
+  ]
+  const config = own.host.files
+    .readText(ADMIN_CONF)
+    .replace(/( +)server: .*/, '$1server: URL\n$1tls-server-name: kubernetes')
+  const leadTo = (url) => writeFileSync(`${own.host.root}/config`, config.replace('URL', url))
+  leadTo(other.url)
+  const { changes } = await own.task({ ...widget, kubeconfig: '/config', definition: { spec: { size: 2 } } })
+  t.match(changes, [{ summary: `patch widget shop/w at ${other.url}` }])
+  t.same([own.objects[WIDGET], other.objects[WIDGET].spec], [undefined, { size: 2 }])
+  leadTo(own.url)
+  await t.rejects(own.undo(), { message: /now leads to/ })
+  leadTo(other.url)
+  await own.undo()
+  t.same(other.objects[WIDGET].spec, { size: 1 })
 })
 
 t.test('a preview copes with what its earlier tasks would make', async (t) => {
@@ -107,8 +150,9 @@ t.test('k8s refuses what could hit the wrong objects', async (t) => {
     [{ ...widget, kind: 'Gadget' }, /no kind Gadget/],
     [{ definition: {}, src: 'a.yml' }, /only one of/],
     [{ definition: 'just words' }, /not an object/],
-    [{ ...widget, apply: true }, /no argument `apply`/],
-    [{ ...widget, kubeconfig: '/root/other' }, /`kubeconfig` must be/],
+    [{ ...widget, api_key: 'x' }, /no argument `api_key`/],
+    [{ ...widget, kubeconfig: '/root/other' }, /is missing on this host/],
+    [{ ...widget, kubeconfig: ADMIN_CONF, context: 'other' }, /has no context `other`/],
   ])
     await t.rejects(async () => task(args), { message })
   t.match(await task({ ...widget, state: 'patched' }), { changes: { length: 0 }, warnings: [/does not exist/] })

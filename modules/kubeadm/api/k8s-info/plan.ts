@@ -1,9 +1,9 @@
-import type { Planner } from '#agent/api/plan.ts'
+import { inCluster } from '../in-cluster.ts'
 import { readiness, waitsFor } from '../readiness.ts'
 import { discover, selectObjects } from '../resources.ts'
 import type * as specs from './spec.ts'
 
-export const k8sInfo: Planner<typeof specs.k8sInfo> = async (args, host) => {
+export const k8sInfo = inCluster<typeof specs.k8sInfo>(async (args, host) => {
   const { api_version, kind, name, namespace, previewed = [] } = args
   const resource = await discover(host, api_version, kind)
   if (!resource) {
@@ -25,4 +25,4 @@ export const k8sInfo: Planner<typeof specs.k8sInfo> = async (args, host) => {
     unknown: previewed.some(isSelected) ? `an earlier task would change these ${resource.name} first` : undefined,
     result: async () => ({ resources: await select(), api_found: true }),
   }
-}
+})

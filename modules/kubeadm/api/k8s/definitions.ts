@@ -3,24 +3,28 @@ import { readSource } from '#controller/files/text.ts'
 import { parseYamlSource } from '#controller/files/yaml.ts'
 import type { ActionContext } from '#controller/run/executor/action.ts'
 import { renderFile } from '#controller/template/index.ts'
-import { isDict, type Dict } from '#lib/data.ts'
+import { isDict, orUndefined, type Dict } from '#lib/data.ts'
 import { badArguments, NodemendError } from '#lib/errors.ts'
-import type { ArgsOf } from '#protocol/spec.ts'
+import { slurp } from '#modules/builtin/files/slurp/spec.ts'
+import { uri } from '#modules/builtin/files/uri/spec.ts'
+import { parseArgs, type ArgsOf } from '#protocol/spec.ts'
 import type { Definition, k8s } from './spec.ts'
 
 type Args = ArgsOf<typeof k8s>
 
-export function readDefinitions(args: Args, context: ActionContext): Definition[] {
-  return readDocuments(args, context)
-    .flatMap(objectsIn)
-    .map((object) => complete(object, args))
+export async function readDefinitions(args: Args, context: ActionContext): Promise<Definition[]> {
+  return (await readDocuments(args, context)).flatMap(objectsIn).map((object) => complete(object, args))
 }
 
-function readDocuments({ resource_definition: inline, src, template }: Args, context: ActionContext): unknown[] {
+async function readDocuments(
+  { resource_definition: inline, src, template }: Args,
+  context: ActionContext,
+): Promise<unknown[]> {
   if ([inline, src, template].filter((source) => source !== undefined).length > 1)
     throw invalid('takes only one of `definition`, `src` and `template`', 'Use one task for each.')
   if (src) {
-    const path = context.findFile('files', src)
+    const path = orUndefined(() => context.findFile('files', src))
+    if (!path) return parseDocuments(await readOnHost(src, context), src)
     const { text, isFromVault } = readSource(path)
     return parseDocuments(text, path, isFromVault)
   }
@@ -29,6 +33,20 @@ function readDocuments({ resource_definition: inline, src, template }: Args, con
     return paths.flatMap((path) => parseDocuments(renderFile(path, context.scope), path))
   }
   return [inline ?? {}].flat().flatMap((item) => (typeof item === 'string' ? parseDocuments(item, 'definition') : item))
+}
+
+async function readOnHost(src: string, { call, check }: ActionContext): Promise<string> {
+  const isUrl = /^https?:/.test(src)
+  const { result, error } = isUrl
+    ? await call(uri, parseArgs(uri, { url: src, return_content: true }), { unrecorded: true })
+    : await call(slurp, { src }, { unrecorded: true })
+  if (typeof result.content === 'string' && !result.failed)
+    return isUrl ? result.content : Buffer.from(result.content, 'base64').toString()
+  const message = `k8s cannot read \`src\` on the controller or on the host: ${error?.message ?? String(result.msg)}`
+  // In a preview, a command that was not run may be what writes it.
+  throw new NodemendError(check ? 'unknown-value' : (error?.code ?? 'task-failed'), message, {
+    hint: 'Check the path.',
+  })
 }
 
 /** Each document keeps its line numbers, for errors. */

@@ -1,4 +1,5 @@
-import type { Host, Plan, Planner, Wait } from '#agent/api/plan.ts'
+import { isDeepStrictEqual } from 'node:util'
+import type { Host, Plan, Wait } from '#agent/api/plan.ts'
 import { statusOf } from '#agent/clients/kube-api.ts'
 import { fieldAt } from '#agent/formats/fields.ts'
 import { fullName, type KubeObject } from '#agent/formats/kube-objects.ts'
@@ -6,10 +7,12 @@ import { sha256, type Dict } from '#lib/data.ts'
 import { failure, NodemendError, refuse } from '#lib/errors.ts'
 import type { Change, ChangeOf } from '#protocol/change.ts'
 import type { PlannerArgs, ResultOf } from '#protocol/spec.ts'
+import { inCluster } from '../in-cluster.ts'
 import { readiness, waitsFor } from '../readiness.ts'
 import { collectionPath, discover, objectPath, selectObjects, type Resource } from '../resources.ts'
 import { editsBetween } from './edits.ts'
 import { matchesSelectors } from './label-selectors.ts'
+import { LAST_APPLIED, withoutDropped, withRecord } from './last-applied.ts'
 import type * as specs from './spec.ts'
 
 type Args = PlannerArgs<typeof specs.k8s>
@@ -20,7 +23,7 @@ type Wanted = Dict & KubeObject
 const GONE_FOR_GOOD = ['Namespace', 'CustomResourceDefinition', 'PersistentVolume', 'PersistentVolumeClaim', 'Job']
 const DRY_RUN_TRIES = 5
 
-export const k8s: Planner<typeof specs.k8s> = async (args, host) => {
+export const k8s = inCluster<typeof specs.k8s>(async (args, host) => {
   const { apiVersion, kind, metadata } = args.definition
   const resource = await discover(host, apiVersion, kind)
   if (!resource) return withoutResource(args)
@@ -30,7 +33,7 @@ export const k8s: Planner<typeof specs.k8s> = async (args, host) => {
     })
   }
   return (args.state === 'absent' ? planDeletion : planWrite)(args, host, resource)
-}
+})
 
 function withoutResource({ definition: { apiVersion, kind }, state, previewed }: Args): K8sPlan {
   const message = `The cluster has no kind ${kind} in ${apiVersion}`
@@ -44,7 +47,8 @@ async function planWrite(args: Args, host: Host, resource: Resource): Promise<K8
   const { definition, previewed, state } = args
   const namespace = resource.namespaced ? definition.metadata.namespace : undefined
   const metadata = { ...definition.metadata, name: definition.metadata.name!, namespace }
-  const wanted: Wanted = { ...definition, kind: resource.kind, metadata }
+  const given: Wanted = { ...definition, kind: resource.kind, metadata }
+  const wanted = args.apply ? withRecord(given) : given
   const [path, what] = [
     objectPath(resource, metadata),
     `${resource.kind} ${namespace ? fullName(metadata) : metadata.name}`,
@@ -65,7 +69,7 @@ async function planWrite(args: Args, host: Host, resource: Resource): Promise<K8
     ? { kind: 'api-patch', path, edits, exact: true }
     : { kind: 'api-create', path, object: wanted }
   const changes = edits?.length === 0 ? [] : [change]
-  const method = !existing ? 'create' : args.force ? 'replace' : 'update'
+  const method = args.apply ? 'apply' : !existing ? 'create' : args.force ? 'replace' : 'update'
   const read = () => host.api().get<KubeObject>(path)
   const until = async () => readiness([(await read()) ?? []].flat(), args.wait_condition)
   const started = performance.now()
@@ -110,9 +114,9 @@ async function tryUpdate(args: Args, host: Host, path: string, wanted: Wanted, e
   // A definition that was saved from a cluster has these, and they are not the user's to set.
   const { resourceVersion, uid, creationTimestamp } = existing.metadata
   const body = { ...wanted, metadata: { ...wanted.metadata, resourceVersion, uid, creationTimestamp } }
-  if (args.force) return host.api().dryRun<KubeObject>('replace', path, body)
+  if (args.force && !args.apply) return host.api().dryRun<KubeObject>('replace', path, body)
   const [first = 'strategic-merge', second] = args.merge_type
-  return host
+  const patched = await host
     .api()
     .dryRun<KubeObject>(first, path, body)
     .catch((error: unknown) => {
@@ -120,6 +124,9 @@ async function tryUpdate(args: Args, host: Host, path: string, wanted: Wanted, e
       if (second && statusOf(error) === 415) return host.api().dryRun<KubeObject>(second, path, body)
       throw error
     })
+  const pruned = args.apply ? withoutDropped(patched, existing, body) : patched
+  // The server puts its defaults in the place of what was dropped.
+  return isDeepStrictEqual(pruned, patched) ? patched : host.api().dryRun<KubeObject>('replace', path, pruned)
 }
 
 /** The next definition may be of the kind that a CRD adds. */
@@ -148,7 +155,13 @@ async function planDeletion(args: Args, host: Host, resource: Resource): Promise
   const changes = targets
     .filter(({ object, path }) => !object.metadata.deletionTimestamp && previewed[path] !== 'deleted')
     .map(({ object, path }): ChangeOf<'api-delete'> => {
-      return { kind: 'api-delete', path, uid: object.metadata.uid, undo: undoOfDeleting(object) }
+      return {
+        kind: 'api-delete',
+        path,
+        uid: object.metadata.uid,
+        options: args.delete_options,
+        undo: undoOfDeleting(object),
+      }
     })
   const scope =
     name === undefined ? `${collectionPath(resource, namespace)}/` : objectPath(resource, { name, namespace })
@@ -177,7 +190,6 @@ function undoOfDeleting({ kind, metadata }: KubeObject): ChangeOf<'api-delete'>[
 /** kubectl keeps a copy of the values in an annotation. */
 function withoutSecretData(object: KubeObject): object {
   if (object.kind !== 'Secret') return object
-  const { 'kubectl.kubernetes.io/last-applied-configuration': _copy, ...annotations } =
-    object.metadata.annotations ?? {}
+  const { [LAST_APPLIED]: _copy, ...annotations } = object.metadata.annotations ?? {}
   return { ...object, metadata: { ...object.metadata, annotations }, data: undefined, stringData: undefined }
 }
