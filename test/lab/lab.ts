@@ -19,7 +19,7 @@ interface LabOptions {
   fresh?: boolean
 }
 
-const DEFAULT_VERSION = process.env.K8S ?? '1.34.3'
+export const DEFAULT_VERSION = process.env.K8S ?? '1.34.3'
 const THREE_PLANES = { cp1: '10.213.0.11', cp2: '10.213.0.12', cp3: '10.213.0.13', w1: '10.213.0.21' }
 const HOSTS: Record<Kind, Record<string, string>> = {
   single: { cp1: '10.213.0.11', w1: '10.213.0.21', w2: '10.213.0.22' },
@@ -65,6 +65,16 @@ export async function ensureFleet(size: number): Promise<void> {
 /** Wipes a host of the fleet, boots it, and installs these packages from the lab's repository. */
 export async function renew(host: string, packages: string[] = []): Promise<void> {
   await lab(['renew', host, ...packages])
+}
+
+/** The same, and the host has no containerd or Kubernetes, but finds what `serve` offers. */
+export async function bare(host: string, packages: string[] = []): Promise<void> {
+  await lab(['bare', host, ...packages])
+}
+
+/** Offers packages and images of this Kubernetes under the names of their upstream sites. */
+export async function serve(version = DEFAULT_VERSION): Promise<void> {
+  await lab(['serve', version])
 }
 
 export function spoilLab(): void {

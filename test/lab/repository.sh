@@ -34,9 +34,19 @@ build_debian() {
 # offer PATH URL makes a file or folder what the server answers at a URL, which is written without its scheme.
 offer() { mkdir -p "$(dirname "$RUN/www/$2")"; ln -sfn "$1" "$RUN/www/$2"; }
 
+# A CA, and the server's certificate for SITES.
+certify() (
+  local names; names=$(printf 'DNS:%s,' "${SITES[@]}")IP:$NET.1
+  new() { openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 365 -subj "/CN=lab $1" -keyout "$1.key" -out "$1.crt" "${@:2}" 2>/dev/null; }
+  cd "$RUN"
+  new ca -addext keyUsage=critical,keyCertSign
+  new server -CA ca.crt -CAkey ca.key -addext basicConstraints=CA:FALSE -addext "subjectAltName=$names"
+)
+
 serve_debian() {
   build_debian; offer "$DEBS" "$NET.1/debian"
   [[ -e $RUN/server.pid ]] && return
+  certify
   hub setsid -f node "$HERE/server.js" "$RUN" </dev/null >"$RUN/server.log" 2>&1
   retry 10 test -s "$RUN/server.pid"
 }

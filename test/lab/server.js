@@ -1,20 +1,35 @@
-// Answers http://HOST/PATH with the file RUN/www/HOST/PATH. It runs in the lab's network; see repository.sh.
+// Answers http(s)://HOST/PATH with the file RUN/www/HOST/PATH. It runs in the lab's network; see repository.sh.
 import { once } from 'node:events'
-import { createReadStream, statSync, writeFileSync } from 'node:fs'
+import { createReadStream, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import http from 'node:http'
+import https from 'node:https'
 import { join } from 'node:path'
 
+const ADDRESS = '10.213.0.1'
 const run = process.argv[2]
 
-function answer(request, response) {
-  const [path] = request.url.split('?')
-  const file = join(run, 'www', join('/', request.headers.host ?? '', decodeURIComponent(path)))
-  const found = statSync(file, { throwIfNoEntry: false })
-  console.log(found?.isFile() ? 200 : 404, request.headers.host, request.url)
-  if (!found?.isFile()) return response.writeHead(404).end()
-  response.writeHead(200, { 'Content-Length': found.size, 'Last-Modified': found.mtime.toUTCString() })
+/** A file or folder named `*` stands for every name that is missing beside it. */
+function find(host, url) {
+  const names = join('/', host, decodeURIComponent(url.split('?')[0])).split('/')
+  return names.reduce((path, name) => join(path, existsSync(join(path, name)) ? name : '*'), join(run, 'www'))
+}
+
+function answer({ headers: { host = '' }, url }, response) {
+  const file = find(host, url)
+  const found = existsSync(file) && statSync(file)
+  console.log(found && found.isFile() ? 200 : 404, host, url)
+  if (!found || !found.isFile()) return response.writeHead(404).end()
+  response.writeHead(200, {
+    'Content-Type': url.includes('/manifests/')
+      ? 'application/vnd.oci.image.manifest.v1+json'
+      : 'application/octet-stream',
+    'Content-Length': found.size,
+    'Last-Modified': found.mtime.toUTCString(),
+  })
   createReadStream(file).pipe(response)
 }
 
-await once(http.createServer(answer).listen(80, '10.213.0.1'), 'listening')
+const [key, cert] = ['server.key', 'server.crt'].map((name) => readFileSync(join(run, name)))
+await once(http.createServer(answer).listen(80, ADDRESS), 'listening')
+await once(https.createServer({ key, cert }, answer).listen(443, ADDRESS), 'listening')
 writeFileSync(join(run, 'server.pid'), String(process.pid))
