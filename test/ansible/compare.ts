@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { load } from 'js-yaml'
 import { isDict } from '#lib/data.ts'
 import { compileGlob } from '#lib/glob.ts'
-import { nodemend } from '../support/cli.ts'
+import { playWithNodemend } from './play.ts'
 import { stage } from './stage.ts'
 
 /** Runs a case through nodemend, and asserts that it ends as Ansible's recorded run did. */
@@ -29,14 +29,7 @@ export function loadDifferences() {
   return readdirSync(folder).flatMap((file) => load(readFileSync(new URL(file, folder), 'utf8')))
 }
 
-async function playWithNodemend(args, options) {
-  const { events, stdout, stderr } = await nodemend(['run', ...args, '--json'], options)
-  const summary = events.at(-1)
-  if (summary?.type !== 'summary') throw new Error(`The run has no summary:\n${stdout}${stderr}`)
-  return { results: events.filter(({ type }) => type === 'result'), recap: summary.hosts }
-}
-
-function mismatchesOf({ tasks = {}, files = {}, recap }, actual) {
+export function mismatchesOf({ tasks = {}, files = {}, recap }, actual) {
   const found = []
   const note = (where, ansible, nodemend) => {
     if (!isDeepStrictEqual(ansible, nodemend)) found.push({ ...where, ansible, nodemend })

@@ -10,7 +10,7 @@ import { installAgent } from '../support/installed-agent.ts'
 import { CASES_FOLDER } from './cases.ts'
 import { normalise, parseListing } from './normalise.ts'
 
-const HOST_NAMES = ['one', 'two', 'three', 'four', 'five']
+export const HOST_NAMES = ['one', 'two', 'three', 'four', 'five']
 const LIST_FILES = String.raw`find . -printf '%p\t%y\t%m\t%n\t%u:%g\t%l\t' \( -type f -exec base64 -w0 {} \; -o -true \) -printf '\n'`
 
 /** Where cases run: without an inventory, in a temporary folder of this machine. */
@@ -88,13 +88,17 @@ async function hostsFor(testCase, site, folder) {
 
 /** The last hosts come first: those of a cluster's inventory are its workers. */
 async function machinesOf({ inventory }) {
-  const { stdout, stderr, status } = await nodemend(['inventory', '-i', inventory, '--list'])
-  if (status !== 0) throw new Error(stderr)
-  const { hostvars } = JSON.parse(stdout)._meta
-  return Object.keys(hostvars)
+  const variables = await hostVariables(inventory)
+  return Object.keys(variables)
     .sort()
     .reverse()
-    .map((name) => ({ ansible_host: name, ...hostvars[name] }))
+    .map((name) => ({ ansible_host: name, ...variables[name] }))
+}
+
+export async function hostVariables(inventory) {
+  const { stdout, stderr, status } = await nodemend(['inventory', '-i', inventory, '--list'])
+  if (status !== 0) throw new Error(stderr)
+  return JSON.parse(stdout)._meta.hostvars
 }
 
 /** Gives each host's output. */
