@@ -3,6 +3,7 @@ import type { Container, Containers, Image, Sandbox, SandboxOrigin } from '../ap
 import { podOfContainer } from '../formats/kube-objects.ts'
 import { encode, mapAt, messageAt, messagesAt, numberAt, textAt, type Message } from '#lib/protobuf.ts'
 import { GRPC, withGrpc, type Exchange } from './grpc.ts'
+import { endingLeakedTask } from './leaked-tasks.ts'
 
 // Field numbers are those of the Kubernetes CRI's api.proto, which v1 and v1alpha2 share.
 
@@ -20,10 +21,10 @@ export function openCri(socket: string): Containers {
     sandboxes: async () => messagesAt((await once('ListPodSandbox', encode()))!, 1).map(toSandbox),
     containers: (...names) => inSession(socket, CALL_SECONDS, (call) => listContainers(call, names)),
     stop: async (id, seconds) => void (await once('StopContainer', encode(id, seconds), seconds)),
-    remove: async (id) => void (await once('RemoveContainer', encode(id))),
+    remove: (id) => endingLeakedTask(socket, once('RemoveContainer', encode(id))),
     async removeSandbox(id) {
       await once('StopPodSandbox', encode(id))
-      await once('RemovePodSandbox', encode(id))
+      await endingLeakedTask(socket, once('RemovePodSandbox', encode(id)))
     },
     images: async () => messagesAt((await once('ListImages', encode()))!, 1).map(toImage),
     originOf: async (id) => toOrigin(await once('PodSandboxStatus', encode(id, VERBOSE))),

@@ -9,6 +9,7 @@ export type Exchange = (
   path: string,
   request: Buffer,
   receive: (message: Message) => void,
+  metadata?: Record<string, string>,
 ) => Promise<{ status: string; reason: string }>
 
 const FRAME_HEADER = 5
@@ -25,11 +26,13 @@ export async function withGrpc<T>(
     session.on('error', reject)
     silence = setTimeout(() => reject(new Error(`no answer in ${seconds} s`)), seconds * 1000)
   })
-  const exchange: Exchange = (path, request, receive) =>
-    call(session, path, request, (message) => {
+  const exchange: Exchange = (path, request, receive, metadata) => {
+    const take = (message: Message) => {
       silence?.refresh()
       receive(message)
-    })
+    }
+    return call(session, path, request, take, metadata)
+  }
   try {
     return await Promise.race([broken, work(exchange)])
   } finally {
@@ -65,9 +68,12 @@ export async function* streamGrpc(
   }
 }
 
-function call(session: ClientHttp2Session, ...[path, request, receive]: Parameters<Exchange>): ReturnType<Exchange> {
+function call(
+  session: ClientHttp2Session,
+  ...[path, request, receive, metadata]: Parameters<Exchange>
+): ReturnType<Exchange> {
   return new Promise((resolve, reject) => {
-    const { stream, outcome } = startCall(session, path, request)
+    const { stream, outcome } = startCall(session, path, request, metadata)
     const split = frameSplitter()
     stream.on('error', reject).on('close', () => resolve(outcome()))
     stream.on('data', (piece: Buffer) => {
@@ -81,12 +87,13 @@ function call(session: ClientHttp2Session, ...[path, request, receive]: Paramete
   })
 }
 
-function startCall(session: ClientHttp2Session, path: string, request: Buffer) {
+function startCall(session: ClientHttp2Session, path: string, request: Buffer, metadata = {}) {
   const stream = session.request({
     ':method': 'POST',
     ':path': path,
     'content-type': 'application/grpc',
     te: 'trailers',
+    ...metadata,
   })
   const headers: IncomingHttpHeaders = {}
   const keep = (more: IncomingHttpHeaders) => Object.assign(headers, more)

@@ -105,8 +105,9 @@ async function endPod(host: WritableHost, pod: StaticPod): Promise<void> {
   let noticeBy: number | undefined
   const until = async () => {
     const { sandboxes, containers, isUp } = await findRemains(host, pod)
-    if (!isUp) return true
+    // One that is listed as exited may still have a process, which only its removal brings to light.
     await endContainers(host, pod.name, containers)
+    if (!isUp) return true
     const { MainPID } = await showUnit(host, 'kubelet.service')
     noticeBy ??= performance.now() + (Number(MainPID) && MainPID !== restartedKubelet ? NOTICE_MS : 0)
     if (performance.now() < noticeBy) return 'it is still there'

@@ -215,6 +215,20 @@ await t.test('a member is held stopped, replaced by a learner, and promoted', as
   t.match([preview.changes.at(-1), run.changes.at(-1)], [/^promote/, /^promote/])
 })
 
+await t.test('a pod is stopped although containerd has lost track of its task', async (t) => {
+  const ctr = 'ctr -n k8s.io'
+  const own = await on('cp3', `${ctr} containers ls -q 'labels."io.kubernetes.container.name"==kube-scheduler'`)
+  const tasks = await on('cp3', `${ctr} tasks ls -q`)
+  const id = own.split('\n').find((each) => tasks.includes(each))
+  await on('cp3', `${ctr} tasks kill -s KILL ${id}`)
+  // Started behind the back of CRI, which goes on listing the container as exited.
+  await until(() => on('cp3', `${ctr} tasks start --detach --null-io ${id} && echo started`))
+  const stop = playbook('leak', 'cp3', [{ static_pods: { components: ['kube-scheduler'], state: 'stopped' } }])
+  t.match(await repair(stop, ''), { status: 0, failure: '' })
+  t.notMatch(await on('cp3', `${ctr} tasks ls -q`), id)
+  await rollBack(t)
+})
+
 await t.test('the lock holds while every API server is stopped and started', async (t) => {
   const lock = { cluster_lock: { optional: true, timeout: 0 } }
   const hold = (state: string) => ({ static_pods: { components: ['kube-apiserver'], state } })
