@@ -8,6 +8,7 @@ import { isBundled } from '../playbook/bundled.ts'
 import { loadPlaybook } from '../playbook/index.ts'
 import { QuietFilter } from '../report/quiet-filter.ts'
 import type { Screen } from '../report/screen.ts'
+import { checkNamedFiles } from '../run/named-files.ts'
 import { runPlaybook, targetsOf } from '../run/playbook.ts'
 import { checkVariables } from '../run/variable-check.ts'
 import { listPlays } from './listing.ts'
@@ -49,6 +50,7 @@ async function carryOut(name: string, flags: Flags, io: UserIO, screen: Screen):
     return 0
   }
   if (flags.syntaxCheck) {
+    checkNamedFiles({ playbook, inventory })
     checkVariables({ playbook, inventory, settings, io }, inventory.hostNames)
     if (!flags.json) screen.print([[`${name} is valid.`]])
     return 0

@@ -95,7 +95,7 @@ export function sourceOf(task: Task, play: Play, folder: string, name: unknown):
 }
 
 /** An include stands for itself only where its tasks are not known yet. */
-function tasksOf({ sections, handlers }: Play): (Task | Include)[] {
+export function tasksOf({ sections, handlers }: Play): (Task | Include)[] {
   const entered = new Set<string>()
   const expand = (node: Task | Include): (Task | Include)[] => {
     if (node.type === 'task' || hasTemplate(node.target)) return [node]

@@ -1,7 +1,7 @@
 export { WholeFloat } from '../files/float.ts'
 export { hasLookup } from './builtins/registry.ts'
 export { hashPassword } from './filters/crypt.ts'
-export { expressionFaults, templateFaults } from './runtime/check.ts'
+export { expressionFaults, fileFaults, templateFaults } from './runtime/check.ts'
 export { evaluate, isTrue, lookup, render, renderFile } from './runtime/render.ts'
 export { Scope, type Layer } from './runtime/scope.ts'
 export { readSecretsAhead } from './runtime/secrets.ts'
