@@ -54,6 +54,8 @@ export class Sources {
   readonly options: LoadOptions
   /** Of the playbooks and roles so far. As in Ansible, the library/ of each serves all that follows. */
   readonly folders = new Set<string>()
+  /** Whether those have a module, since to look for each task would slow a large playbook. */
+  readonly inLibrary = new Map<string, boolean>()
   readonly #parsed = new Map<string, unknown>()
   readonly #hash = createHash('sha256')
   #nodes = 0

@@ -3,10 +3,13 @@ import { unique } from '#lib/data.ts'
 import type { NodemendError } from '#lib/errors.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import type { Spec } from '#protocol/spec.ts'
-import { actionGroupsOf, findPythonModule, type ModuleSearch } from '../python/index.ts'
+import { actionGroupsOf, findPythonModule, isInLibrary, type ModuleSearch } from '../python/index.ts'
 import type { Context } from './context.ts'
 import { invalid, type Field } from './fields.ts'
+import { INCLUSION_SPECS } from './inclusion-specs.ts'
+import { meta } from './meta-spec.ts'
 import { SPECS } from './modules.ts'
+import { here } from './problems.ts'
 
 /** The collections in which Ansible keeps the modules that nodemend has. */
 export const COLLECTIONS = ['ansible.builtin', 'ansible.legacy', 'ansible.posix', 'community.general']
@@ -21,7 +24,7 @@ export interface Meaning {
 
 export function findModule({ key: name, keyPlace }: Field, context: Context): Meaning {
   const native = findSpec(name)
-  if (native) return { spec: native }
+  if (native && !isReplaced(name, native, context)) return { spec: native }
   const found = findPythonModule(name, searchOf(context))
   const moved = found.redirect && findSpec(found.redirect)
   if (moved) return { spec: moved }
@@ -32,6 +35,16 @@ export function findModule({ key: name, keyPlace }: Field, context: Context): Me
     fault: invalid(found.lacking, keyPlace, (found.known ? '' : guess) + found.hint),
     isUnheardOf: !found.known,
   }
+}
+
+/** As in Ansible, library/ comes first. Nothing stands in for the steps of a repair, or for what the engine itself does. */
+function isReplaced(name: string, native: Spec, context: Context): boolean {
+  const short = name.replace(/^ansible\.legacy\./, '')
+  if (short.includes('.') || here().isStrict || native === meta || INCLUSION_SPECS.includes(native)) return false
+  const { folders, inLibrary } = context.sources
+  const key = `${folders.size} ${short}`
+  if (!inLibrary.has(key)) inLibrary.set(key, isInLibrary(short, searchOf(context)))
+  return inLibrary.get(key)!
 }
 
 /** A native module. */

@@ -4,6 +4,7 @@ import t from 'tap'
 import { onFileWarning } from '#controller/files/warnings.ts'
 import { bundledPlaybooks, loadPlaybook } from '#controller/playbook/index.ts'
 import { leavesOf } from '#controller/playbook/model.ts'
+import { nodemend } from '../../support/cli.ts'
 import { scratch } from '../../support/tree.ts'
 
 const FILES = {
@@ -85,6 +86,26 @@ t.test('one pass finds every mistake, once', async (t) => {
     problemsOf(site).found.map((problem) => problem.replace('error ', '')),
     ['2', '3', 'roles/wrong/tasks/main.yml:1', '5', '6', '7', '9', '9', '11', 'bad.yml:1', 'bad.yml:2'],
   )
+})
+
+t.test('--syntax-check lists all of them, and reads the files that tasks name', async (t) => {
+  const cwd = scratch(t, {
+    'site.yml': playOf(
+      '- template: { src: a.j2, dest: /a }\n- template: { src: b.j2, dest: /b }\n- include_vars: c.yml',
+    ),
+    'wrong.yml': playOf('- pnig:\n- { ping: , when: a == }'),
+    'templates/a.j2': '{{ a | one }}\n{{ a is two }}',
+    'vars/c.yml': 'c: "{{ a | three }}"',
+    'hosts.yml': 'all: { hosts: { cp1: { d: "{{ a | four }}" } } }',
+  })
+  const check = (name) => nodemend(['run', name, '-i', 'hosts.yml', '--syntax-check', '--json'], { cwd })
+  const [site, wrong] = await Promise.all([check('site.yml'), check('wrong.yml')])
+  t.equal(site.status, 0)
+  t.match(
+    site.events.map(({ message }) => message),
+    [/`one`.*a\.j2/s, /`two`/, /no source file `b\.j2`/, /`three`.*vars\/c\.yml:1/s, /In `d`: .*`four`/],
+  )
+  t.match(wrong, { status: 4, events: [{ error: { place: { line: 4 } } }, { error: { place: { line: 5 } } }] })
 })
 
 t.test('no bundled playbook gives a warning', async (t) => {
