@@ -1,16 +1,15 @@
-// Which package a .deb or an .rpm file holds. A file that is cut short makes these throw a RangeError.
+// Which package a .deb or an .rpm file holds.
 import type { Package } from './packages.ts'
 
 const AR_HEADER = 60
 const RPM_LEAD = 96
 const RPM_TAGS = { name: 1000, version: 1001, release: 1002, epoch: 1003, arch: 1022 }
 
-/** A .deb is an ar archive, whose second member is the tar archive with the control file. */
-export function controlArchiveOf(deb: Buffer): Buffer | undefined {
-  if (!deb.toString('latin1', 0, 21).startsWith('!<arch>\ndebian-binary')) return undefined
+/** A .deb is an ar archive, which dpkg-deb can describe from its first two members. */
+export function headOfDeb(deb: Buffer): Buffer {
   const sizeAt = (header: number) => Number(deb.toString('latin1', header + 48, header + 58))
   const second = 8 + AR_HEADER + sizeAt(8) + (sizeAt(8) % 2)
-  return deb.subarray(second + AR_HEADER, second + AR_HEADER + sizeAt(second))
+  return deb.subarray(0, second + AR_HEADER + sizeAt(second) + 1)
 }
 
 export function parseControl(text: string): Package {

@@ -39,7 +39,15 @@ export function foreseeSteps(host: HasFiles, family: Family, steps: Step[], inco
     name: name.split(':')[0]!,
     status: action === 'remove' ? 'not-installed' : 'installed',
   }))
-  return foresee(host, { [family]: patched(before[family], touched), incomplete: before.incomplete || incomplete })
+  // apt lifts the hold of a package that it changes.
+  const selections = Object.fromEntries(
+    Object.entries(before.selections).filter(([name]) => !touched.some((one) => one.name === name)),
+  )
+  return foresee(host, {
+    [family]: patched(before[family], touched),
+    selections,
+    incomplete: before.incomplete || incomplete,
+  })
 }
 
 export function withForeseen(host: HasFiles, family: Family, listed: ListedPackage[]): ListedPackage[] {

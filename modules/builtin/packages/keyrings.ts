@@ -46,7 +46,7 @@ export function removeKey(host: Host, from: string | AptPaths, id: string): Chan
   return [...readKeyrings(host, from)].flatMap(([path, held]) => {
     const kept = held.filter((key) => !hasId(key, id))
     if (kept.length === held.length) return []
-    return kept.length > 0 ? rewrite(host, path, kept) : [backup(host, path), { kind: 'remove', path }]
+    return kept.length > 0 || path === from ? rewrite(host, path, kept) : [backup(host, path), { kind: 'remove', path }]
   })
 }
 
@@ -61,7 +61,7 @@ function rewrite(host: Host, path: string, keys: Key[]): Change[] {
   if (old?.length && readKeys(old).length === 0) {
     throw failure(`${path} is not a keyring that apt can read.`, 'Remove it, or name another keyring.')
   }
-  const content = path.endsWith('.asc') ? armorKeys(keys) : storeKeys(keys)
+  const content = path.endsWith('.asc') && keys.length > 0 ? armorKeys(keys) : storeKeys(keys)
   return [
     backup(host, path),
     { kind: 'write', path, content, replaceLink: true, mode: host.files.stat(path)?.mode ?? 0o644 },

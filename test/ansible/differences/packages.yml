@@ -3,3 +3,10 @@
   reason: The host needs neither python3-apt nor aptitude.
   seen_in:
     - { case: system-packages, task: ['*A file', '*Remove', '*Purge', Check / *], key: result.std* }
+    - { case: packages-apt, module: [apt, package], key: [result.std*, result.msg] }
+
+- about: package modules
+  difference: Errors in `msg` are worded differently, and a failed task lacks what Ansible registers of gpg.
+  reason: An error names the cause and the next step.
+  seen_in:
+    - { case: packages-*, status: failed, key: [result.msg, result.std*] }

@@ -2,6 +2,7 @@ import type { Files } from '#agent/api/host.ts'
 import type { Change, Host, Plan, Planner, PlannerArgs } from '#agent/api/plan.ts'
 import { parseAptSimulation, type Step } from '#agent/formats/packages.ts'
 import { failure } from '#lib/errors.ts'
+import type { CommandOutcome } from '#protocol/change.ts'
 import { afterForeseen, foresee, foreseeSteps, isAhead, isOnDisk, NOT_YET_KNOWN, readForeseen } from '../foresight.ts'
 import { ask, command, describeSteps, outputOf, PACKAGE_ENV as env } from '../tools.ts'
 import { findRequest, isAtLeast, type Request } from './request.ts'
@@ -34,16 +35,17 @@ export const aptRefresh: Planner<typeof specs.aptRefresh> = ({ cache_valid_time 
 
 export const apt: Planner<typeof specs.apt> = async (args, host) => {
   const request = await findRequest(args, host)
-  const { work, output, unknown } = request.words.length > 0 ? await simulate(args, host, request) : ({} as Simulated)
+  const { work, output, unknown } = request.words.length > 0 ? await simulate(args, host, request) : {}
+  const times = () => ({ cache_update_time: Math.floor(lastRefresh(host.files) / 1000) })
+  if (output?.rc) return { result: { ...times(), ...refusalOf(output) } }
   const changes = [...(work ? underPolicy(args, host, work) : []), ...markAsManual(host, request)]
-  const isBare = !args.name?.length && !args.deb
   const result: Plan['result'] = (outcomes) => {
     const printed = outputOf(
       'apt-get',
-      (work && outcomes[changes.indexOf(work)]) ?? (work || isBare ? output : undefined),
+      work ? (outcomes[changes.indexOf(work)] ?? output) : args.name ? undefined : output,
     )
     const msg = request.words[0]?.endsWith('upgrade') ? printed.stdout : undefined
-    return { changed: Boolean(work), cache_update_time: Math.floor(lastRefresh(host.files) / 1000), msg, ...printed }
+    return { changed: Boolean(work), ...times(), msg, ...printed }
   }
   const isSkipped = args.autoremove && request.words[0] === 'autoclean'
   const warnings = isSkipped
@@ -54,7 +56,7 @@ export const apt: Planner<typeof specs.apt> = async (args, host) => {
 
 interface Simulated {
   work?: Change
-  output?: unknown
+  output?: CommandOutcome
   unknown?: string
 }
 
@@ -72,13 +74,7 @@ async function simulate(args: Args, host: Host, { words, needed = [], named = []
 
   const output = await ask(host, [...argv, '--simulate'], [0, 100])
   const mayChange = () => args.stale || isAhead(host, SETTINGS)
-  if (output.rc !== 0 && mayChange()) return guess
-  if (output.rc !== 0) {
-    throw failure(
-      String(outputOf('apt-get', output).msg),
-      'Check the names and versions, and whether the task needs `update_cache: true`.',
-    )
-  }
+  if (output.rc !== 0) return mayChange() ? guess : { output }
   if (words[0] === 'autoclean') {
     return { output, work: /^Del /m.test(output.stdout) ? command(argv, { undo: 'nothing' }) : undefined }
   }
@@ -92,6 +88,14 @@ async function simulate(args: Args, host: Host, { words, needed = [], named = []
     throw failure(`no available installation candidate for ${name}>=${version}`, 'Add a repository that has it.')
   }
   return { output, work: steps.length > 0 ? workFor(steps, false) : undefined }
+}
+
+/** Playbooks look for Ansible's words for an unknown package. */
+function refusalOf(simulation: CommandOutcome) {
+  const output = outputOf('apt-get', simulation)
+  const [, name] = /Unable to locate package (\S+)/.exec(simulation.stderr) ?? []
+  const hint = 'Check the name, and whether the task needs `update_cache: true`.'
+  return name ? { ...output, msg: `No package matching '${name}' is available. ${hint}` } : output
 }
 
 function lastRefresh(files: Files): number {

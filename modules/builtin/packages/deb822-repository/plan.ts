@@ -3,6 +3,7 @@ import type { Change, Host, Planner } from '#agent/api/plan.ts'
 import { isArmored } from '#agent/formats/openpgp.ts'
 import { badArguments } from '#lib/errors.ts'
 import { attributeChanges, attributesFor, makeFolders } from '../../files/attributes.ts'
+import { withPathFacts } from '../../files/describe.ts'
 import { fetchUrl, isUrl, requireKeys } from '../fetch.ts'
 import type * as specs from './spec.ts'
 
@@ -36,7 +37,7 @@ export const deb822Repository: Planner<typeof specs.deb822Repository> = async (a
     .join('')
   return {
     changes: [...(key ? put(host, key_filename!, key, '0644') : []), ...put(host, dest, Buffer.from(repo), mode)],
-    result: { repo, dest, key_filename },
+    result: withPathFacts(host, dest, { repo, dest, key_filename }),
   }
 }
 

@@ -44,8 +44,7 @@ export const dnf: Planner<typeof specs.dnf> = async (args, host) => {
   if (asksForKey && !args.refreshed) return { result: { needsRefresh: true } }
   const refused = transactions.find(({ output }) => output && isRefusal(output))
   const { program } = findDnf(args, host)
-  if (refused && !args.stale && !isAhead(host, SETTINGS))
-    return { result: { results: [], ...failureOf(program, refused.output) } }
+  if (refused && !args.stale && !isAhead(host, SETTINGS)) return { result: failureOf(program, refused.output!) }
 
   const due = transactions.filter((one) => one.steps.length > 0 || (one.output && isRefusal(one.output)))
   const steps = due.flatMap((one) => one.steps)
@@ -58,14 +57,15 @@ export const dnf: Planner<typeof specs.dnf> = async (args, host) => {
       ...foreseeSteps(host, 'rpms', args.download_only ? [] : steps, isGuess),
     }),
   )
-  const results = unique([...notes, ...resultsOf(args, steps, installed)])
+  const skipped = args.skip_broken ? transactions.flatMap(({ output }) => (output ? unavailable(output) : [])) : []
+  const results = unique([...notes, ...skipped, ...resultsOf(args, steps, installed)])
   return {
     changes,
     warnings,
     unknown: refused && NOT_YET_KNOWN,
     result: (outcomes) => {
-      const failed = outcomes.find((outcome) => outcome && (outcome as CommandOutcome).rc !== 0)
-      if (failed) return { results: [], ...failureOf(program, failed) }
+      const failed = (outcomes as (CommandOutcome | undefined)[]).find((outcome) => outcome?.rc)
+      if (failed) return failureOf(program, failed)
       const msg =
         due.length === 0
           ? 'Nothing to do'
@@ -139,10 +139,13 @@ function splitLabel(label: string): Package {
   return { name, arch, version }
 }
 
-function failureOf(program: string, outcome: unknown) {
-  const output = outputOf(program, outcome)
-  const unknown = [...`${output.stdout}\n${output.stderr}`.matchAll(/^No match for argument: (.+)/gm)]
-  return { ...output, failures: unknown.map(([, name]) => `No package ${name} available.`) }
+function failureOf(program: string, outcome: CommandOutcome) {
+  return { results: [], failures: unavailable(outcome), ...outputOf(program, outcome) }
+}
+
+function unavailable({ stdout, stderr }: CommandOutcome): string[] {
+  const names = [...`${stdout}\n${stderr}`.matchAll(/^No match for argument: (.+)/gm)]
+  return names.map(([, name]) => `No package ${name} available.`)
 }
 
 /** In Ansible's words, where an upgrade is an installation and a removal. */

@@ -8,7 +8,6 @@ export const dpkgSelections: Planner<typeof specs.dpkgSelections> = async ({ nam
   requireNames([name], /^[a-z\d][\w.+:-]*$/i)
   const { selections, debs, incomplete } = readForeseen(host)
   const recorded = (await ask(host, ['dpkg', '--get-selections', name])).stdout.split(/\s+/)[1]
-  // apt lifts the hold of a package that it changes.
   const isNew = debs.some((found) => found.name === name.split(':')[0] && found.status === 'installed')
   const known = Object.hasOwn(selections, name) ? selections[name] : isNew ? 'install' : recorded
   if (!known && !incomplete) {

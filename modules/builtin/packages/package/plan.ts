@@ -1,11 +1,9 @@
 import type { Change, Host, Planner } from '#agent/api/plan.ts'
-import { controlArchiveOf, parseControl, parseRpm } from '#agent/formats/package-file.ts'
+import { headOfDeb, parseControl, parseRpm } from '#agent/formats/package-file.ts'
 import type { Package } from '#agent/formats/packages.ts'
-import { decompress } from '#agent/os/decompress.ts'
 import { withoutQuery } from '#agent/os/web.ts'
 import { orUndefined, sha256 } from '#lib/data.ts'
 import { failure } from '#lib/errors.ts'
-import { readTar } from '#lib/tar.ts'
 import { expandPath, readPieces } from '../../files/paths.ts'
 import { withoutCredentials } from '../../files/request.ts'
 import { findPackageManager } from '../../system/programs.ts'
@@ -51,9 +49,8 @@ async function readHead(host: Host, path: string): Promise<Buffer> {
   return Buffer.concat(pieces)
 }
 
-async function readDeb(host: Host, deb: Buffer): Promise<Package | undefined> {
-  const archive = controlArchiveOf(deb)
-  const control =
-    archive && readTar(await decompress(archive, host)).find(({ name }) => /^(?:\.\/)?control$/.test(name))
-  return control && parseControl(String(control.content))
+/** Through a pipe, since a preview has the file only in memory. */
+async function readDeb(host: Host, deb: Buffer): Promise<Package> {
+  const stdin = headOfDeb(deb).toString('base64')
+  return parseControl((await host.query(['sh', '-c', 'base64 -d | dpkg-deb --field -'], { stdin })).stdout)
 }

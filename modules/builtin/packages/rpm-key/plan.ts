@@ -6,8 +6,6 @@ import { foresee, readForeseen } from '../foresight.ts'
 import { ask, command, PACKAGE_ENV as env } from '../tools.ts'
 import type * as specs from './spec.ts'
 
-const IMPORT = ['rpm', '--import', '-']
-
 export const rpmKey: Planner<typeof specs.rpmKey> = async (args, host) => {
   const givenId = /^(?:0x)?([\da-f]{8,})$/i.exec(args.key.trim())?.[1]?.toUpperCase()
   const offered = givenId ? [] : await fetchKeys(host, args.key, args.validate_certs)
@@ -19,8 +17,9 @@ export const rpmKey: Planner<typeof specs.rpmKey> = async (args, host) => {
       keys: { ...readForeseen(host).keys, ...Object.fromEntries(keys.map((key) => [nameOf(key).id, text(key)])) },
     })
   if (found) {
-    const undo = { argv: IMPORT, stdin: armorKeys([found]), env }
-    return { changes: [command(erase([found]), { undo, ...foreseeKeys([found], () => '') })] }
+    const copy = copyOf(host, [found])
+    const undo = { argv: ['rpm', '--import', copy.path], env }
+    return { changes: [copy, command(erase([found]), { undo, ...foreseeKeys([found], () => '') })] }
   }
 
   if (givenId) throw failure(`The host has no key ${givenId}.`, 'Give its URL or its file to add it.')
@@ -28,14 +27,20 @@ export const rpmKey: Planner<typeof specs.rpmKey> = async (args, host) => {
   const lacking = args.fingerprint?.find((wanted) => !fingerprints.includes(wanted.replaceAll(' ', '').toUpperCase()))
   if (lacking) throw failure(`The key has the fingerprint ${fingerprints.join(', ')}, not ${lacking}.`, 'Check both.')
   const fresh = offered.filter((key) => !held.some((other) => hasId(other, nameOf(key).id)))
-  const change = command(IMPORT, {
-    stdin: fresh.map((key) => armorKeys([key])).join(''),
+  const copy = copyOf(host, fresh)
+  const change = command(['rpm', '--import', copy.path], {
     why: `add ${fresh.map((key) => nameOf(key).fingerprint).join(', ')}`,
     undo: { argv: erase(fresh), env },
     inEffect: ['rpm', '-q', ...fresh.map(packageOf)],
     ...foreseeKeys(fresh, (key) => armorKeys([key])),
   })
-  return { changes: [change] }
+  return { changes: [copy, change] }
+}
+
+/** rpm cannot read a key from a pipe. Beside the run's journal, the file lasts as long as a rollback may need it. */
+function copyOf({ files, stateDir, runId }: Host, keys: Key[]) {
+  const path = files.absolute(`${stateDir}/runs/${runId}/${packageOf(keys[0]!)}.asc`)
+  return { kind: 'write', path, content: keys.map((key) => armorKeys([key])).join(''), bookkeeping: true } as const
 }
 
 /** rpm keeps each key as a package, with the armored key for a description. */
