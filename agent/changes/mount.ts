@@ -1,16 +1,22 @@
 import { NodemendError } from '#lib/errors.ts'
-import type { ChangeOf } from '#protocol/change.ts'
+import type { Change, ChangeOf } from '#protocol/change.ts'
 import { splitLines } from '../formats/lines.ts'
 import { encodeText } from '../formats/text.ts'
 import { MOUNTINFO, readMounts, unescapeOctal } from '../os/mounts.ts'
-import { observePaths } from './files.ts'
+import { mkdir, observePaths } from './files.ts'
 import type { ChangeHandler } from './handler.ts'
 
 export const mount: ChangeHandler<ChangeOf<'mount'>> = {
   live: true,
   summary: ({ action, path }) => `${action} ${path}`,
   irreversible: ({ undo }) => !undo,
-  undo: { inverse: ({ path, undo }) => undo?.map((step) => ({ kind: 'mount', path, ...step })) ?? null },
+  undo: {
+    inverse({ path, undo, madeFolders = [] }) {
+      if (!undo) return null
+      const removals = madeFolders.map((folder): Change => ({ kind: 'remove', path: folder, onlyEmpty: true }))
+      return [...undo.map((step): Change => ({ kind: 'mount', path, ...step })), ...removals.toReversed()]
+    },
+  },
   async observe({ path }, host) {
     const stacked = readMounts(host.files).filter(({ point }) => point === path)
     const described = stacked.map(({ source, type, options }) => [source, type, ...options].join(' '))
@@ -20,6 +26,7 @@ export const mount: ChangeHandler<ChangeOf<'mount'>> = {
   explains: () => true,
   async apply({ action, path, source, type, options = [], madeFolders = [] }, host) {
     if (action === 'unmount' && !readMounts(host.files).some(({ point }) => point === path)) return
+    for (const folder of madeFolders) mkdir.apply({ kind: 'mkdir', path: folder }, host)
     const all = action === 'remount' ? ['remount', ...options] : options
     const flags = [...(type ? ['-t', type] : []), ...(all.length > 0 ? ['-o', all.join(',')] : [])]
     const argv = [action === 'unmount' ? 'umount' : 'mount', ...flags, '--', ...(source ? [source] : []), path]
@@ -30,7 +37,9 @@ export const mount: ChangeHandler<ChangeOf<'mount'>> = {
       hint: action === 'unmount' ? 'End what uses it, and run again.' : 'Check the source, the type and the options.',
     })
   },
-  preview({ action, path, source = 'none', type = 'none' }, overlay, { files }) {
+  preview({ action, path, source = 'none', type = 'none', madeFolders = [] }, overlay, host) {
+    const { files } = host
+    for (const folder of madeFolders) mkdir.preview!({ kind: 'mkdir', path: folder }, overlay, host)
     if (action === 'remount') return
     const lines = splitLines(files.readText(MOUNTINFO) ?? '')
     const escape = (word: string) => word.replaceAll('\\', '\\134').replaceAll(' ', '\\040')

@@ -2,7 +2,7 @@
 import { join, relative } from 'node:path'
 import type { Files } from '#agent/api/host.ts'
 import { isWithin } from '#agent/os/files.ts'
-import { readMounts, type Mount } from '#agent/os/mounts.ts'
+import { mountOf, readMounts, type Mount } from '#agent/os/mounts.ts'
 import type { MountStep } from '#protocol/change.ts'
 
 export function mountAt(files: Files, path: string): Mount | undefined {
@@ -43,8 +43,11 @@ function settable({ options }: Mount): string[] {
 
 /** Where else the folder at the top of a mount can be reached. */
 function otherPaths(files: Files, mount: Mount): string[] {
-  return readMounts(files)
+  const mounts = readMounts(files)
+  return mounts
     .filter(({ device, root }) => device === mount.device && isWithin(mount.root, root))
     .map(({ point, root }) => join(point, relative(root, mount.root)))
-    .filter((path) => !isWithin(path, mount.point) && files.stat(path))
+    .filter(
+      (path) => !isWithin(path, mount.point) && mountOf(mounts, path)?.device === mount.device && files.stat(path),
+    )
 }

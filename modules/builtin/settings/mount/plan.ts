@@ -103,7 +103,7 @@ function mountAnew({ name, src, fstype, opts }: Entry, path: string, host: Host)
   const folders = host.files.stat(path) ? [] : makeFolders(host, path)
   const madeFolders = folders.flatMap((change) => (change.kind === 'mkdir' ? change.path : []))
   const step = { action: 'mount', source: src, type: fstype, options: opts.split(',') } as const
-  return [...folders, { kind: 'mount', path, ...step, madeFolders, undo: [{ action: 'unmount' }] }]
+  return [{ kind: 'mount', path, ...step, madeFolders, undo: [{ action: 'unmount' }] }]
 }
 
 function removeMountPoint(path: string, mounted: Mount | undefined, { files }: Host): Change[] {

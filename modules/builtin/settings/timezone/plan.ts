@@ -42,7 +42,9 @@ function requireZone(name: string, { files }: Host): void {
 /** The files that timedatectl would leave. Written here, they have a diff and need no D-Bus. */
 async function linkZone(name: string, host: Host): Promise<Change[]> {
   const changes: Change[] = [{ kind: 'link', path: LOCALTIME, target: `..${ZONES}/${name}` }]
-  if (host.files.stat(TIMEZONE)) changes.push({ kind: 'write', path: TIMEZONE, content: `${name}\n` })
+  // The timedated of some releases keeps that file, and that of others does not know it.
+  const isKept = host.files.stat(TIMEZONE) && (host.files.read(`/lib/systemd/${TIMEDATED}`)?.includes(TIMEZONE) ?? true)
+  if (isKept) changes.push({ kind: 'write', path: TIMEZONE, content: `${name}\n` })
   // It runs for half a minute after each use, and would go on telling the old zone.
   if (host.live && hasSystemd(host) && (await unitStates(host, TIMEDATED)).ActiveState === 'active')
     changes.push({ kind: 'unit', action: 'restart', name: TIMEDATED })
