@@ -1,4 +1,4 @@
-import { oneOf, optional, path } from '#protocol/spec.ts'
+import { optional, path } from '#protocol/spec.ts'
 
 export const runConditions = {
   chdir: optional(path, 'The folder to run in.'),
@@ -13,13 +13,5 @@ export const COMMAND_OUTPUT = {
 }
 
 export const elapsed = 'The seconds that it took.'
-
-export const packageState = oneOf('present', 'installed', 'latest', 'absent', 'removed')
-export const PACKAGE_OUTPUT = { stdout: 'What the package manager printed, if it ran; also `stderr`.' }
-
-export interface StaleLists {
-  /** A preview left out the refresh that the task asks for, so an unknown package may yet turn up. */
-  stale?: boolean
-}
 
 export type Conditions = Partial<Record<keyof typeof runConditions, string>>

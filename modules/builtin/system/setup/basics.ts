@@ -1,46 +1,41 @@
 import { kernel } from '#agent/os/kernel.ts'
 import { parseJson, type Dict } from '#lib/data.ts'
-import { findPackageManager, hasProgram } from '../programs.ts'
-import { readFact, rows, settings, type Collector } from './source.ts'
+import { nameFacts, runningName } from '../host-name.ts'
+import { findPackageManager, hasSystemd } from '../programs.ts'
+import { readFact, rows, type Collector } from './source.ts'
 
-export const platform: Collector = ({ files, live }) => {
-  const nodename = readFact(files, live ? '/proc/sys/kernel/hostname' : '/etc/hostname') ?? ''
-  const names = rows(files, '/etc/hosts').find((row) => row.includes(nodename)) ?? []
-  const fqdn = names.slice(1).find((name) => name.includes('.')) ?? nodename
-  return {
-    system: 'Linux',
-    nodename,
-    hostname: nodename.split('.')[0],
-    fqdn,
-    domain: fqdn.split('.').slice(1).join('.'),
-    machine_id: readFact(files, '/etc/machine-id'),
-    pkg_mgr: findPackageManager(files),
-    service_mgr: (live ? files.stat('/run/systemd/system') : hasProgram(files, 'systemctl')) ? 'systemd' : 'service',
-  }
+export const platform: Collector = (host) => ({
+  system: 'Linux',
+  ...nameFacts(host.files, runningName(host)),
+  machine_id: readFact(host.files, '/etc/machine-id'),
+})
+
+export const packageManager: Collector = ({ files }) => {
+  if (files.stat('/run/ostree-booted')) return { pkg_mgr: 'atomic_container' }
+  const name = findPackageManager(files)
+  return { pkg_mgr: name === 'dnf' && files.lstat('/usr/bin/dnf')?.target?.endsWith('dnf5') ? 'dnf5' : name }
 }
 
-export const runningKernel: Collector = ({ files }) => {
-  const machine = kernel.machine()
-  const words = (readFact(files, '/proc/cmdline') ?? '').split(' ').filter(Boolean)
-  const enforcing = readFact(files, '/sys/fs/selinux/enforce')
-  const mode = enforcing === '1' ? 'enforcing' : 'permissive'
-  const policy = settings(files, '/etc/selinux/config')
-  return {
-    kernel: readFact(files, '/proc/sys/kernel/osrelease'),
-    kernel_version: readFact(files, '/proc/sys/kernel/version'),
-    machine,
-    architecture: machine.replace(/^i\d86$/, 'i386'),
-    userspace_bits: /64|s390x/.test(machine) ? '64' : '32',
-    cmdline: Object.fromEntries(words.map((word) => [word.split('=')[0], /=(.*)/.exec(word)?.[1] ?? true])),
-    fips: readFact(files, '/proc/sys/crypto/fips_enabled') === '1',
-    apparmor: { status: files.list('/sys/kernel/security').includes('apparmor') ? 'enabled' : 'disabled' },
-    selinux: enforcing
-      ? { status: 'enabled', mode, config_mode: policy.SELINUX, type: policy.SELINUXTYPE }
-      : { status: 'disabled' },
-  }
+export const serviceManager: Collector = (host) => ({ service_mgr: hasSystemd(host) ? 'systemd' : 'service' })
+
+/** The version is in the name of systemd's own library. */
+export const systemd: Collector = (host) => {
+  const folders = ['/usr/lib/systemd', '/usr/lib64/systemd', `/usr/lib/${kernel.machine()}-linux-gnu/systemd`]
+  const [, version] = /libsystemd-shared-(\d+)/.exec(folders.flatMap((folder) => host.files.list(folder)).join()) ?? []
+  return version && hasSystemd(host) ? { systemd: { version: Number(version) } } : {}
 }
 
-export const account: Collector = ({ files, user, environment }) => {
+export const hostKeys: Collector = ({ files }) => {
+  const facts: Dict = {}
+  for (const kind of ['dsa', 'rsa', 'ecdsa', 'ed25519']) {
+    const [type, key] = readFact(files, `/etc/ssh/ssh_host_${kind}_key.pub`)?.split(/\s+/) ?? []
+    if (key)
+      Object.assign(facts, { [`ssh_host_key_${kind}_public`]: key, [`ssh_host_key_${kind}_public_keytype`]: type })
+  }
+  return facts
+}
+
+export const account: Collector = ({ files, user }) => {
   const entries = (readFact(files, '/etc/passwd') ?? '').split('\n').map((line) => line.split(':'))
   const entry = entries.find(([name]) => name === user.name)
   return {
@@ -54,9 +49,10 @@ export const account: Collector = ({ files, user, environment }) => {
     effective_group_id: user.gid,
     real_user_id: user.uid,
     real_group_id: user.gid,
-    env: environment,
   }
 }
+
+export const env: Collector = ({ environment }) => ({ env: environment })
 
 export const dns: Collector = ({ files }) => {
   const lines = rows(files, '/etc/resolv.conf')
@@ -67,38 +63,8 @@ export const dns: Collector = ({ files }) => {
       ...(values('nameserver').length > 0 && { nameservers: values('nameserver') }),
       ...(values('search').length > 0 && { search: values('search') }),
       ...(values('domain').length > 0 && { domain: values('domain').at(-1) }),
+      ...(values('sortlist').length > 0 && { sortlist: values('sortlist') }),
       ...(options.length > 0 && { options: Object.fromEntries(options) }),
-    },
-  }
-}
-
-const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday']
-
-export const dateTime: Collector = () => {
-  const now = new Date()
-  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString()
-  const [year, month, day, hour, minute, second, millis] = local.split(/\D/)
-  const basic = `${year}${month}${day}T${hour}${minute}${second}`
-  const epoch = String(Math.floor(now.getTime() / 1000))
-  return {
-    date_time: {
-      year,
-      month,
-      day,
-      hour,
-      minute,
-      second,
-      date: local.slice(0, 10),
-      time: local.slice(11, 19),
-      weekday: WEEKDAYS[now.getDay()],
-      weekday_number: String(now.getDay()),
-      epoch,
-      epoch_int: epoch,
-      iso8601: now.toISOString().replace(/\.\d+/, ''),
-      iso8601_micro: now.toISOString().replace('Z', '000Z'),
-      iso8601_basic: `${basic}${millis}000`,
-      iso8601_basic_short: basic,
-      tz_offset: /GMT([+-]\d{4})/.exec(now.toString())?.[1],
     },
   }
 }

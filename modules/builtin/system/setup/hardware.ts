@@ -1,6 +1,5 @@
 import { kernel } from '#agent/os/kernel.ts'
-import { mapValues } from '#lib/data.ts'
-import { readFact, rows, type Collector } from './source.ts'
+import { readFact, rows, sysFolder, type Collector } from './source.ts'
 
 export const memory: Collector = ({ files }) => {
   const table = new Map(rows(files, '/proc/meminfo').map(([name, size]) => [name, Math.floor(Number(size) / 1024)]))
@@ -23,7 +22,10 @@ export const processors: Collector = ({ files }) => {
   const values = (key: string) => [...text.matchAll(new RegExp(`^${key}\\s*: (\\d+)`, 'gm'))].map(([, n]) => Number(n))
   const vcpus = values('processor').length
   const cores = values('cpu cores')[0] ?? 1
+  const names = text.matchAll(/^(?:[pP]rocessor|vendor_id|Vendor|model name|cpu)[ \t]*:(.*)/gm)
   return {
+    processor: [...names].map(([, name]) => name!.trim()),
+    flags: /^flags\s*: (.*)/m.exec(text)?.[1]!.split(' '),
     processor_vcpus: vcpus,
     processor_count: new Set(values('physical id')).size || vcpus,
     processor_cores: cores,
@@ -33,50 +35,22 @@ export const processors: Collector = ({ files }) => {
   }
 }
 
-const DMI = {
-  system_vendor: 'sys_vendor',
-  product_name: 'product_name',
-  product_uuid: 'product_uuid',
-  product_serial: 'product_serial',
-  bios_version: 'bios_version',
-}
+const DMI = `bios_date bios_vendor bios_version board_asset_tag board_name board_serial board_vendor board_version
+  chassis_asset_tag chassis_serial chassis_vendor chassis_version product_name product_serial product_uuid product_version`
 
-export const firmware: Collector = ({ files }) =>
-  mapValues(DMI, (file) => readFact(files, `/sys/class/dmi/id/${file}`) || 'NA')
+/** SMBIOS's types of chassis, by their number. */
+const CHASSIS = `Unknown, Other, Unknown, Desktop, Low Profile Desktop, Pizza Box, Mini Tower, Tower, Portable, Laptop,
+  Notebook, Hand Held, Docking Station, All In One, Sub Notebook, Space-saving, Lunch Box, Main Server Chassis,
+  Expansion Chassis, Sub Chassis, Bus Expansion Chassis, Peripheral Chassis, RAID Chassis, Rack Mount Chassis,
+  Sealed-case PC, Multi-system, CompactPCI, AdvancedTCA, Blade, Blade Enclosure, Tablet, Convertible, Detachable,
+  IoT Gateway, Embedded PC, Mini PC, Stick PC`
 
-export const mounts: Collector = ({ files }) => {
-  const unescape = (word: string) =>
-    word.replace(/\\(\d{3})/g, (_, code: string) => String.fromCharCode(parseInt(code, 8)))
-  const real = rows(files, '/proc/self/mounts').filter(([device]) => /^\/|:\//.test(device!))
+export const firmware: Collector = ({ files }) => {
+  const { read } = sysFolder(files, '/sys/class/dmi/id')
+  const chassis = read('chassis_type')
   return {
-    mounts: real.map((row) => {
-      const [device, mount, fstype, options] = row.map(unescape)
-      // Asking a network file system whose server is gone would hang the agent.
-      const space = /^\/(?!\/)/.test(device!) ? kernel.space(mount!) : undefined
-      const sizes = space && {
-        size_total: space.blocks * space.bsize,
-        size_available: space.bavail * space.bsize,
-        inode_total: space.files,
-        inode_available: space.ffree,
-      }
-      return { mount, device, fstype, options, ...sizes }
-    }),
+    ...Object.fromEntries(DMI.split(/\s+/).map((name) => [name, read(name) ?? 'NA'])),
+    system_vendor: read('sys_vendor') ?? 'NA',
+    form_factor: chassis ? (CHASSIS.split(/,\s+/)[Number(chassis)] ?? `unknown (${chassis})`) : 'NA',
   }
-}
-
-/** Where Ansible's name differs from that of systemd-detect-virt. */
-const VIRTUAL_NAMES: Record<string, string> = {
-  vmware: 'VMware',
-  oracle: 'virtualbox',
-  microsoft: 'VirtualPC',
-  qemu: 'kvm',
-  amazon: 'kvm',
-  google: 'kvm',
-}
-
-export const virtual: Collector = async ({ files, query }, { gather_timeout }) => {
-  const container = readFact(files, '/run/systemd/container')
-  const found = container ?? (await query(['systemd-detect-virt'], { timeout: gather_timeout })).stdout.trim()
-  if (!found || found === 'none') return { virtualization_type: 'NA', virtualization_role: 'NA' }
-  return { virtualization_type: VIRTUAL_NAMES[found] ?? found, virtualization_role: 'guest' }
 }

@@ -1,74 +1,84 @@
 import type { Files } from '#agent/api/host.ts'
-import { kernel } from '#agent/os/kernel.ts'
-import type { Dict } from '#lib/data.ts'
-import { readFact, rows, type Collector } from './source.ts'
+import { groupBy, unique, type Dict } from '#lib/data.ts'
+import { ipToNumber, isInRange } from '#lib/ip.ts'
+import { defaultIpv4Route, defaultIpv6Route, ipv4Addresses, ipv6Addresses } from './addresses.ts'
+import { sysFolder, type Collector } from './source.ts'
 
-export const network: Collector = ({ files }) => {
-  const assigned = kernel.interfaces()
-  const names = files.list('/sys/class/net').filter((name) => files.stat(`/sys/class/net/${name}/mtu`))
-  const devices = names.map((device) => {
-    const read = (file: string) => readFact(files, `/sys/class/net/${device}/${file}`)
-    const own = (assigned[device] ?? []).map((entry) => ({ ...entry, prefix: entry.cidr?.split('/')[1] }))
-    const ipv4 = own.filter(({ family }) => family === 'IPv4').map(describeIpv4)
-    const ipv6 = own
-      .filter(({ family }) => family === 'IPv6')
-      .map(({ address, prefix }) => ({ address, prefix, scope: scopeOf(address) }))
-    const type = device === 'lo' ? 'loopback' : files.stat(`/sys/class/net/${device}/bridge`) ? 'bridge' : 'ether'
-    const link = { macaddress: read('address'), mtu: Number(read('mtu')), type }
-    return { device, active: read('operstate') !== 'down', link, ipv4, ipv6 }
-  })
+/** By the kernel's numbers for them. */
+const TYPES: Record<string, string> = { 1: 'ether', 32: 'infiniband', 512: 'ppp', 772: 'loopback', 65534: 'tunnel' }
+const PROMISCUOUS = 0x100
 
-  const facts: Dict = {}
-  for (const { device, active, link, ipv4, ipv6 } of devices) {
-    facts[device.replace(/[-:]/g, '_')] = {
-      device,
-      active,
-      ...link,
-      ...(ipv4.length > 0 && { ipv4: ipv4[0] }),
-      ...(ipv4.length > 1 && { ipv4_secondaries: ipv4.slice(1) }),
-      ...(ipv6.length > 0 && { ipv6 }),
-    }
+export const network: Collector = async (host, { gather_timeout }) => {
+  const { files } = host
+  const asking = ipv4Addresses(host, gather_timeout)
+  const links = new Map(files.list('/sys/class/net').flatMap((name) => describeLink(files, name)))
+  const [all4, all6] = [await asking, ipv6Addresses(files)]
+
+  const interfaces = new Map<string, Dict>(links)
+  const add = (name: string, facts: Dict) => interfaces.set(name, { ...interfaces.get(name), ...facts })
+  for (const own of groupBy(all4, ({ label }) => label)) {
+    const [ipv4, ...others] = own.map(({ facts }) => facts)
+    add(own[0]!.label.replaceAll(':', '_'), { ipv4, ipv4_secondaries: others.length > 0 ? others : undefined })
   }
+  for (const own of groupBy(all6, ({ device }) => device)) add(own[0]!.device, { ipv6: own.map(({ facts }) => facts) })
+
   const [route4, route6] = [defaultIpv4Route(files), defaultIpv6Route(files)]
-  const [out4, out6] = [route4, route6].map((route) => devices.find(({ device }) => device === route?.interface))
-  const source4 = out4?.ipv4.find((own) => masked(route4!.gateway, own.netmask) === own.network) ?? out4?.ipv4[0]
-  const source6 = out6?.ipv6.find(({ scope }) => scope === 'global')
-  const outward = devices.filter(({ device }) => device !== 'lo')
+  const outward = all4.filter(({ device }) => device === route4?.interface)
+  const source4 =
+    outward.find(({ facts }) => isInRange(route4!.gateway ?? '', `${facts.address}/${facts.prefix}`)) ?? outward[0]
+  const source6 = all6.find(({ device, facts }) => device === route6?.interface && facts.scope === 'global')
+  const linkOf = (device: string) => {
+    const { macaddress, mtu, type } = links.get(device) ?? {}
+    return { macaddress, mtu, type }
+  }
+  const [addresses4, addresses6] = [all4.map(({ facts }) => facts.address), all6.map(({ facts }) => facts.address)]
+  // The whole range of an address on the loopback is local.
+  const ranges = all4.flatMap(({ device, facts }) =>
+    device === 'lo' && facts.prefix !== '32' ? `${facts.network}/${facts.prefix}` : [],
+  )
   return {
-    ...facts,
-    interfaces: names,
-    all_ipv4_addresses: outward.flatMap(({ ipv4 }) => ipv4.map(({ address }) => address)),
-    all_ipv6_addresses: outward.flatMap(({ ipv6 }) => ipv6.map(({ address }) => address)),
-    default_ipv4: source4 ? { ...route4, ...source4, ...out4!.link, alias: out4!.device } : {},
-    default_ipv6: source6 ? { ...route6, ...source6, ...out6!.link } : {},
+    ...Object.fromEntries([...interfaces].map(([name, facts]) => [name.replaceAll('-', '_'), facts])),
+    interfaces: [...interfaces.keys()],
+    all_ipv4_addresses: addresses4.filter((address) => !address.startsWith('127.')),
+    all_ipv6_addresses: addresses6.filter((address) => address !== '::1'),
+    locally_reachable_ips: { ipv4: inOrder([...ranges, ...addresses4]), ipv6: inOrder(addresses6) },
+    default_ipv4: source4 ? { ...route4, ...source4.facts, ...linkOf(source4.device), alias: source4.label } : {},
+    default_ipv6: source6 ? { ...route6, ...source6.facts, ...linkOf(source6.device) } : {},
   }
 }
 
-function describeIpv4({ address, netmask, prefix }: { address: string; netmask: string; prefix?: string }) {
-  return { address, netmask, network: masked(address, netmask), prefix }
+function describeLink(files: Files, device: string): [string, Dict][] {
+  const { has, read, list, linked } = sysFolder(files, `/sys/class/net/${device}`)
+  if (!has('mtu')) return []
+  const [address, speed] = [read('address'), read('speed')]
+  const firstWord = (name: string) => read(`bonding/${name}`)?.split(' ')[0]
+  const facts = {
+    device,
+    active: read('operstate') !== 'down',
+    macaddress: address === '00:00:00:00:00:00' ? undefined : address,
+    perm_macaddress: read('bonding_slave/perm_hwaddr'),
+    mtu: Number(read('mtu')),
+    speed: speed && Number(speed),
+    promisc: (Number(read('flags')) & PROMISCUOUS) !== 0,
+    type: TYPES[read('type')!] ?? 'unknown',
+    module: linked('device/driver/module'),
+    pciid: linked('device'),
+    ...(has('bridge') && {
+      type: 'bridge',
+      interfaces: list('brif'),
+      id: read('bridge/bridge_id'),
+      stp: read('bridge/stp_state') === '1',
+    }),
+    ...(has('bonding') && {
+      type: 'bonding',
+      slaves: read('bonding/slaves')?.split(' ') ?? [],
+      ...Object.fromEntries(['mode', 'miimon', 'lacp_rate', 'primary'].map((name) => [name, firstWord(name)])),
+    }),
+  }
+  return [[device, facts]]
 }
 
-function masked(address: string, netmask: string): string {
-  const mask = netmask.split('.').map(Number)
-  return address
-    .split('.')
-    .map((octet, at) => Number(octet) & mask[at]!)
-    .join('.')
-}
-
-function scopeOf(address: string): string {
-  return address === '::1' ? 'host' : address.startsWith('fe80:') ? 'link' : 'global'
-}
-
-function defaultIpv4Route(files: Files) {
-  const defaults = rows(files, '/proc/net/route').filter((row) => row[1] === '00000000' && row[7] === '00000000')
-  const [best] = defaults.toSorted((a, b) => Number(a[6]) - Number(b[6]))
-  return best && { interface: best[0]!, gateway: Buffer.from(best[2]!, 'hex').toReversed().join('.') }
-}
-
-function defaultIpv6Route(files: Files) {
-  const defaults = rows(files, '/proc/net/ipv6_route').filter((row) => row[1] === '00' && row[9] !== 'lo')
-  const [best] = defaults.toSorted((a, b) => a[5]!.localeCompare(b[5]!))
-  const gateway = best && new URL(`http://[${best[4]!.match(/.{4}/g)!.join(':')}]`).hostname.slice(1, -1)
-  return best && { interface: best[9]!, gateway }
+function inOrder(addresses: string[]): string[] {
+  const numbered = unique(addresses).map((text) => ({ text, value: ipToNumber(text.split('/')[0]!)! }))
+  return numbered.sort((a, b) => Number(a.value - b.value)).map(({ text }) => text)
 }

@@ -3,12 +3,12 @@ import { defaulted, defineSpec, flag, listOf, number, optional, path, text } fro
 export const setup = defineSpec({
   name: 'setup',
   aliases: ['gather_facts'],
-  about: 'Gathers facts: the distribution, kernel, user, time, processors, memory, mounts and network.',
+  about: 'Gathers facts: the distribution, kernel, user, time, processors, memory, disks, mounts and network.',
   args: {
     gather_subset: defaulted(
       listOf(text),
       ['all'],
-      'Any of `all`, `min`, `hardware`, `network` and `virtual`, or the name of a fact; `!` leaves one out.',
+      "Any of `all`, `min`, `hardware`, `network`, `virtual` and Ansible's smaller subsets, or the name of a fact; `!` leaves one out.",
     ),
     filter: defaulted(listOf(text), [], 'Keep only the facts that match one of these globs.'),
     fact_path: defaulted(path, '/etc/ansible/facts.d', 'The folder of the `*.fact` files that make `ansible_local`.'),
