@@ -11,6 +11,7 @@ const RESTARTS: ChangeReport['kind'][] = ['restart-pod', 'restart-etcd', 'recrea
 const UNIT_RESTARTS: ChangeReport['action'][] = ['restart', 'reload', 'daemon-reload', 'daemon-reexec']
 
 const drifted = new WeakSet<HostState>()
+const temporaryPaths = new WeakMap<HostState, string[]>()
 
 /** A drain says nothing of a node, and what would refuse it is no failure of the check. */
 export function skipInDriftCheck({ spec }: Task): HostResult | undefined {
@@ -21,7 +22,8 @@ export function skipInDriftCheck({ spec }: Task): HostResult | undefined {
 export function withoutRestart(hostResult: HostResult, task: Task, host: HostState): HostResult {
   const changes = hostResult.changes.filter(({ temporary }) => !temporary)
   if (hostResult.status !== 'changed' || changes.length === 0) return hostResult
-  const isOrdered = task.spec.restarts?.(task.args) || changes.every(isUnitRestart)
+  if (isScratchWork(hostResult, task, host)) return { ...noDrift(hostResult.result), hidden: hostResult.hidden }
+  const isOrdered = task.spec.restarts?.(task.args) || changes.every(isRestartOrRemount)
   const onlyRestarts = isOrdered || changes.every(({ kind }) => RESTARTS.includes(kind))
   if (onlyRestarts && (drifted.has(host) || (isOrdered && task.keywords.when.length === 0)))
     return { ...noDrift(hostResult.result), hidden: hostResult.hidden }
@@ -36,8 +38,18 @@ export function asUnchanged(result: TaskResult): TaskResult {
   return { ...result, changed: false, ...items }
 }
 
-function isUnitRestart({ kind, action }: ChangeReport): boolean {
-  return kind === 'unit' && UNIT_RESTARTS.includes(action)
+/** A temporary file is new at every run, and so is whatever later tasks do to it. */
+function isScratchWork({ result, changes }: HostResult, { spec }: Task, host: HostState): boolean {
+  const paths = temporaryPaths.get(host) ?? []
+  if (spec.drift === 'nothing' && typeof result.path === 'string') {
+    temporaryPaths.set(host, [...paths, result.path])
+    return true
+  }
+  return changes.every(({ summary }) => paths.some((path) => summary.includes(path)))
+}
+
+function isRestartOrRemount({ kind, action, summary }: ChangeReport): boolean {
+  return kind === 'mount' ? summary.startsWith('remount') : kind === 'unit' && UNIT_RESTARTS.includes(action)
 }
 
 function noDrift(result: TaskResult): HostResult {
