@@ -21,6 +21,8 @@ export interface LoadOptions {
   library?: string[]
   moduleUtils?: string[]
   collectionsPath?: string[]
+  privateRoleVars?: boolean
+  errorOnMissingHandler?: boolean
   /** An import's target may use them. */
   extraVars?: Dict
 }

@@ -9,6 +9,7 @@ const roleArgs = {
   defaults_from: optional(text, 'The file in its defaults/ folder, instead of main.'),
   handlers_from: optional(text, 'The file in its handlers/ folder, instead of main.'),
   allow_duplicates: optional(flag, 'Set to false to skip the role where it has run with the same parameters.'),
+  rolespec_validate: optional(flag, "Set to false to leave out the task that checks the role's argument spec."),
   public: optional(flag, "Whether the play's other tasks see its variables. True for an import, else false."),
 }
 

@@ -47,7 +47,8 @@ function loadImport(fields: Fields, given: Given, context: Context): Block {
   } else {
     const texts = targetFields(given).map((field) => importTarget(field, inner))
     const loaded = loadRole(roleUse(texts, given), inner)
-    if (flagOf(given, 'public') ?? true) context.play.roles.push(loaded.role)
+    loaded.role.isPrivate = !(flagOf(given, 'public') ?? !loaded.role.isPrivate)
+    context.play.roles.push(loaded.role)
     block = groupOf(loaded.nodes, name, fields.place, inner)
   }
   addTopics(block, listen)
@@ -137,7 +138,13 @@ function targetFields(given: Given): Field[] {
 function roleUse([name = '', ...files]: string[], given: Given): RoleUse {
   const parts = ROLE_PARTS.filter((part) => given.has(`${part}_from`))
   const from = Object.fromEntries(parts.map((part, index) => [part, files[index]]))
-  return { name, place: given.get('name')!.place, from, allowDuplicates: flagOf(given, 'allow_duplicates') ?? true }
+  return {
+    name,
+    place: given.get('name')!.place,
+    from,
+    validates: flagOf(given, 'rolespec_validate'),
+    allowDuplicates: flagOf(given, 'allow_duplicates') ?? true,
+  }
 }
 
 function flagOf(given: Given, name: string): boolean | undefined {

@@ -23,6 +23,8 @@ export interface Play {
   vars: Dict
   /** Each entry is a path, or a list of paths of which the first that exists counts. */
   varsFiles: unknown[]
+  /** Those that it lists or imports. */
+  roles: Role[]
   /** The defaults and vars of all its roles, which every task of the play sees. */
   roleDefaults: Dict
   roleVars: Dict
@@ -30,6 +32,8 @@ export interface Play {
   /** Where the play and its roles declare variables. */
   declared: Declaration[]
   prompts: Prompt[]
+  /** It has `gather_facts`, and does not leave that to ansible.cfg. */
+  asksForFacts?: boolean
   /** One of ORDERS, or a template. */
   order?: unknown
   /** One of STRATEGIES, or a template. */
@@ -125,6 +129,9 @@ export interface Keywords {
 export interface Role {
   name: string
   collection?: string
+  dependencies: Role[]
+  /** The play's other tasks do not see its variables. */
+  isPrivate?: boolean
   dir: string
   defaults: Dict
   vars: Dict

@@ -61,8 +61,9 @@ export function loadPlay(fields: Fields, outer: Context, importVars: Dict): Play
   parts.vars = { ...fields.read('vars', asVariables), ...importVars }
   const context = { ...outer, keywords: readKeywords(fields, KEYWORDS.play, outer) }
   for (const stray of fields.left) if (!KEYWORDS.play.includes(stray.key)) refuse(mistypedKey(stray))
+  const asksForFacts = fields.has('gather_facts')
   const first = [...gatherFacts(fields, context), ...declareForPlay(fields, context)]
-  return strictly(() => readPlay(fields, first, context), parts.spec?.original !== undefined)
+  return { ...strictly(() => readPlay(fields, first, context), parts.spec?.original !== undefined), asksForFacts }
 }
 
 function readPlay(fields: Fields, first: Task[], context: Context): Play {
@@ -83,7 +84,8 @@ function readPlay(fields: Fields, first: Task[], context: Context): Play {
   })
   sections.push([...roleNodes, ...tasksOf('tasks')], tasksOf('post_tasks'))
   const handlers = asHandlers(loadTasks(fields.take('handlers'), { ...context, inHandlers: true }), context)
-  checkNotifications(parts)
+  if (context.sources.options.errorOnMissingHandler !== false) checkNotifications(parts)
+  const shared = parts.roles.filter(({ isPrivate }) => !isPrivate)
 
   return {
     name: fields.read('name', asText) ?? patterns.join(','),
@@ -92,8 +94,9 @@ function readPlay(fields: Fields, first: Task[], context: Context): Play {
     hosts: Array.isArray(hosts.value) ? patterns : patterns[0],
     vars: parts.vars,
     varsFiles: fields.read('vars_files', oneOrMore)?.map((entry) => goOnAfter(() => asVarsFile(entry, context))) ?? [],
-    roleDefaults: Object.assign(defaultsOf(parts.spec?.variables), ...parts.roles.map(({ defaults }) => defaults)),
-    roleVars: Object.assign({}, ...parts.roles.map(({ vars }) => vars)),
+    roles: parts.roles,
+    roleDefaults: Object.assign(defaultsOf(parts.spec?.variables), ...shared.map(({ defaults }) => defaults)),
+    roleVars: Object.assign({}, ...shared.map(({ vars }) => vars)),
     spec: parts.spec,
     declared: parts.declared,
     prompts: fields.read('vars_prompt', asPrompts) ?? [],

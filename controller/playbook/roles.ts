@@ -3,7 +3,6 @@ import { basename, dirname, join } from 'node:path'
 import { isDict, type Dict } from '#lib/data.ts'
 import type { Place } from '#lib/errors.ts'
 import { kindOf } from '../files/disk.ts'
-import { declare, defaultsOf, readSpec } from './argument-specs.ts'
 import { loadEntry } from './branches.ts'
 import { BUNDLED, isBundled } from './bundled.ts'
 import { ANY_HANDLER, enter, groupOf, importTarget, type Context } from './context.ts'
@@ -15,12 +14,13 @@ import { KEYWORDS, readKeywords } from './keywords.ts'
 import type { PlayItem, Role } from './model.ts'
 import { goOnAfter, inBranch } from './problems.ts'
 import { asAnything, asLiteral, asLiteralFlag, asVariables } from './readers.ts'
+import { declareForRole } from './role-specs.ts'
 
 export const ROLE_PARTS = ['tasks', 'vars', 'defaults', 'handlers'] as const
 type Part = (typeof ROLE_PARTS)[number]
 
 const ENDINGS = ['.yml', '.yaml', '.json', '']
-const META_KEYWORDS = ['dependencies', 'allow_duplicates', 'galaxy_info', 'collections']
+const META_KEYWORDS = ['dependencies', 'allow_duplicates', 'argument_specs', 'galaxy_info', 'collections']
 
 export interface RoleUse {
   name: string
@@ -29,6 +29,9 @@ export interface RoleUse {
   from: Partial<Record<Part, string>>
   /** Else the role's own meta/main.yml decides. */
   allowDuplicates?: boolean
+  params?: Dict
+  /** An include's `rolespec_validate`. */
+  validates?: boolean
   /** The parameters, conditions, tags and variables by which Ansible tells one use of a role from another. */
   settings?: unknown
 }
@@ -67,24 +70,29 @@ function loadWithSettings(fields: Fields, entry: Dict, context: Context): Loaded
   const { when, tags, vars } = entry
   const own = Object.entries({ ...params, when, tags, vars }).filter(([, value]) => value !== undefined)
   const settings = own.length > 0 ? own.sort(([a], [b]) => a.localeCompare(b)) : undefined
-  return loadRole({ name: importTarget(target, inner), place: target.place, from: {}, settings }, inner)
+  return loadRole({ name: importTarget(target, inner), place: target.place, from: {}, params, settings }, inner)
 }
 
 export function loadRole(use: RoleUse, outer: Context): LoadedRole {
   const dir = findRole(use.name, use.place, outer)
   const own = { defaults: readVariables(dir, 'defaults', use, outer), vars: readVariables(dir, 'vars', use, outer) }
   const collection = /\/ansible_collections\/(\w+)\/(\w+)\/roles\//.exec(dir)?.slice(1).join('.')
-  const role: Role = { name: basename(dir), collection, dir, ...own }
+  const isPrivate = outer.sources.options.privateRoleVars && !outer.play.spec?.original && !isBundled(dir)
+  const role: Role = { name: basename(dir), collection, dir, dependencies: [], isPrivate, ...own }
   const collections = collection ? [collection] : []
   const context = { ...outer, keywords: { ...outer.keywords, collections, roles: [...outer.keywords.roles, role] } }
   outer.sources.folders.add(dir)
 
   const meta = readMeta(dir, use, context)
-  const specs = findWithEnding(join(dir, 'meta/argument_specs'))
-  const entries = ['main', use.from.tasks?.replace(/\.ya?ml$/, '') ?? 'main']
-  const [main = [], variables = []] = entries.map((entry) => (specs ? readSpec(specs, entry, context) : undefined))
+  const file = findWithEnding(join(dir, 'meta/argument_specs'))
+  const { params = {}, validates = true, from, place } = use
+  const declared = declareForRole(
+    { file, inMeta: meta.specs, from: from.tasks ?? 'main', params, validates, place },
+    context,
+  )
+  role.dependencies = meta.dependencies.map((loaded) => loaded.role)
   const inherited = meta.dependencies.map((loaded) => loaded.role.defaults)
-  role.defaults = Object.assign({}, ...inherited, defaultsOf([...main, ...variables]), own.defaults)
+  role.defaults = Object.assign({}, ...inherited, declared.defaults, own.defaults)
   role.vars = Object.assign({}, ...meta.dependencies.map((loaded) => loaded.role.vars), own.vars)
 
   const identity = JSON.stringify([dir, use.from, use.settings])
@@ -97,7 +105,7 @@ export function loadRole(use: RoleUse, outer: Context): LoadedRole {
 
   const tasks = findPart(dir, 'tasks', use)
   const block = groupOf(tasks ? context.loadTaskFile(tasks, use.place, context) : [], role.name, use.place, context)
-  block.block.unshift(...declare(variables, use.place, context))
+  block.block.unshift(...declared.tasks)
   if (!(use.allowDuplicates ?? meta.allowDuplicates)) block.once = identity
   return { role, nodes: [...meta.dependencies.flatMap(({ nodes }) => nodes), block] }
 }
@@ -125,11 +133,12 @@ function readMeta(dir: string, use: RoleUse, context: Context) {
   const entries = itemsOf(fields.take('dependencies'))
   const allowDuplicates = fields.read('allow_duplicates', asLiteralFlag) ?? false
   context.keywords.collections?.push(...(fields.read('collections', oneOrMore) ?? []).map(asLiteral))
+  const specs = fields.take('argument_specs')
   // It describes the role to Galaxy.
   fields.take('galaxy_info')
   fields.refuseRest("A role's meta file", META_KEYWORDS)
   const inner = entries.length > 0 ? enter(context, file, use.place) : context
-  return { dependencies: loadRoleEntries(entries, inner), allowDuplicates }
+  return { dependencies: loadRoleEntries(entries, inner), allowDuplicates, specs }
 }
 
 /** From main.yml, or from all the files under a folder called main. */

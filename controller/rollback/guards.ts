@@ -26,6 +26,7 @@ const PLAY: Play = {
   hosts: [],
   vars: {},
   varsFiles: [],
+  roles: [],
   roleDefaults: {},
   roleVars: {},
   declared: [],

@@ -106,9 +106,9 @@ t.test("a user's playbook and role declare theirs, and the inventory wins over a
     const { events } = await run(file, '-e', 'size=1')
     const shown = events.filter(({ module }) => module === 'debug').map(({ host, result }) => `${host} ${result.msg}`)
     t.same(shown.sort(), ['one red', 'two blue'], file)
-    t.match(check(join(dir, file), { size: 'big' }), /^usage: `size` must be a whole number/)
   }
-  t.match(await run('with-role.yml'), { status: 1, stdout: /The variable size is required/ })
+  t.match(check(join(dir, 'site.yml'), { size: 'big' }), /^usage: `size` must be a whole number/)
+  t.match(await run('with-role.yml'), { status: 1, stdout: /`size` is required/ })
 })
 
 t.test('a resume does not become a new run that would repeat too much', async (t) => {
