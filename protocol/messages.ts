@@ -63,6 +63,16 @@ export interface TaskRequest {
   despiteStop?: boolean
   /** It writes no file and waits for no other task, so the cluster's lock does not run out behind a slow planner. */
   unqueued?: boolean
+  /** Its command is only started, and goes on by itself. */
+  job?: Job
+}
+
+export interface Job {
+  id: string
+  /** Where its files go. */
+  folder: string
+  /** After these it is killed. */
+  seconds: number
 }
 
 export interface TaskReply<Result = {}> {

@@ -9,7 +9,7 @@ import type { Command, CommandOutcome } from '#protocol/change.ts'
 import type { Identity } from './identity.ts'
 
 /** For each of stdout and stderr. What comes after is dropped, and the output says so. */
-const OUTPUT_LIMIT = 4 * 1024 * 1024
+export const OUTPUT_LIMIT = 4 * 1024 * 1024
 /** How long to read on after the command has ended: a daemon that it started may never close its output. */
 const LINGER_MS = 1000
 /** Between SIGTERM and SIGKILL. */

@@ -11,6 +11,7 @@ import { handlerFor, loadHandlers } from '../journal/handlers.ts'
 import type { Entry } from '../journal/journal.ts'
 import type { Overlay } from '../os/overlay.ts'
 import type { WritableHost } from '../os/writable-host.ts'
+import { asJob } from './job.ts'
 import { startDeadline } from './open-host.ts'
 import type { LockedRun, Session } from './session.ts'
 
@@ -50,7 +51,8 @@ export async function runTask(
     const host = await session.openHost(run, notify, { ...setting, step: step.key })
     const planner = await findPlanner(request.module)
     const plan = await unlessAborted(host.stopping, () => planner(request.args as never, host))
-    reply = await runPlan(plan, { request, session, overlay, host, lockedRun, earlier, reports, endTurn })
+    const due = request.job && !overlay ? await asJob(request.job, request, plan, host) : { plan, host }
+    reply = await runPlan(due.plan, { request, session, overlay, host: due.host, lockedRun, earlier, reports, endTurn })
   } catch (error) {
     reply = replyToError(error, reports)
   } finally {

@@ -118,5 +118,5 @@ function inventoryOf({ groups, recording }: Bundle): Inventory {
     tree.ensureParent(group)
     for (const host of hosts) tree.addHost(host, group)
   }
-  return new Inventory(['the bundle'], tree, [])
+  return new Inventory(['the bundle'], () => ({ tree, directories: [] }))
 }

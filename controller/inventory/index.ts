@@ -10,13 +10,18 @@ import { openVarsFolder, type VarsFolder } from './vars-folder.ts'
 
 const LOCALHOST = ['localhost', '127.0.0.1', '::1']
 
+/** Gives the hosts and groups, and the folders that have their group_vars and host_vars. */
+type Read = () => { tree: Tree; directories: string[] }
+
 export function loadInventory(sources: string[], { playbookDir }: { playbookDir?: string } = {}): Inventory {
-  const tree = new Tree()
-  const directories = sources.flatMap((source) => readInventorySource(tree, source) ?? [])
-  tree.source = { vars: {}, isFromVault: false }
-  for (const group of tree.groups.values()) tree.ensureParent(group)
-  for (const host of tree.hosts.values()) tree.updateUngrouped(host)
-  return new Inventory(sources, tree, playbookDir === undefined ? directories : [...directories, playbookDir])
+  return new Inventory(sources, () => {
+    const tree = new Tree()
+    const directories = sources.flatMap((source) => readInventorySource(tree, source) ?? [])
+    tree.source = { vars: {}, isFromVault: false }
+    for (const group of tree.groups.values()) tree.ensureParent(group)
+    for (const host of tree.hosts.values()) tree.updateUngrouped(host)
+    return { tree, directories: playbookDir === undefined ? directories : [...directories, playbookDir] }
+  })
 }
 
 /** With the group_vars and host_vars beside the playbook, if it is a file. */
@@ -46,25 +51,39 @@ export function requireHosts(inventory: Inventory, pattern: string | string[]): 
 
 export class Inventory {
   readonly sources: string[]
-  readonly tree: Tree
+  tree = new Tree()
   /** The groups of its sources, without those that a run adds. */
-  readonly declaredGroups: string[]
-  readonly #groupFolders: VarsFolder[]
-  readonly #hostFolders: VarsFolder[]
+  declaredGroups: string[] = []
+  readonly #read: Read
+  #groupFolders: VarsFolder[] = []
+  #hostFolders: VarsFolder[] = []
   readonly #members = new Map<string, string[]>()
   readonly #vars = new Map<string, Dict>()
+  /** What the run has added, which a refresh adds again. */
+  readonly #additions: (() => void)[] = []
   #hostNames: string[] | undefined
   /** Stands in for a localhost that the inventory does not list. It is not part of `all`. */
   #implicitLocalhost: Host | undefined
 
-  constructor(sources: string[], tree: Tree, directories: string[]) {
+  constructor(sources: string[], read: Read) {
     this.sources = sources
+    this.#read = read
+    this.refresh()
+  }
+
+  /** Reads the sources and their variables afresh. */
+  refresh(): void {
+    const { tree, directories } = this.#read()
     this.tree = tree
     this.declaredGroups = [...tree.groups.keys()]
     this.#groupFolders = directories.map((directory) => openVarsFolder(tree, join(directory, 'group_vars')))
     this.#hostFolders = directories.map((directory) => openVarsFolder(tree, join(directory, 'host_vars')))
     for (const name of tree.groups.keys()) readAhead(this.#groupFolders, name)
     for (const name of tree.hosts.keys()) readAhead(this.#hostFolders, name)
+    this.#hostNames = this.#implicitLocalhost = undefined
+    this.#members.clear()
+    this.#vars.clear()
+    for (const add of this.#additions.splice(0)) tolerating('no-hosts', add)
   }
 
   /** In the order of their first mention, which is not always that of `hostsOf('all')`. */
@@ -129,6 +148,7 @@ export class Inventory {
   /** For add_host. The name may carry a port. */
   addHost(name: string, groups: string[] = [], vars: Dict = {}): void {
     const { names, port } = expandHostEntry(name)
+    this.#additions.push(() => this.addHost(name, [], vars))
     for (const hostName of names) {
       const host = this.tree.hosts.get(hostName) ?? this.tree.addHost(hostName, this.tree.all)
       this.tree.setVars(host, port === undefined ? vars : { ansible_port: port, ...vars })
@@ -142,6 +162,7 @@ export class Inventory {
   addToGroup(name: string, groupName: string, parents: string[] = []): void {
     const host = this.#find(name)
     if (!host) throw new NodemendError('no-hosts', `No host is named \`${name}\`.`, { hint: 'Add it with add_host.' })
+    this.#additions.push(() => this.addToGroup(name, groupName, parents))
     const group = this.tree.group(groupName)
     for (const parent of parents.map((parentName) => this.tree.group(parentName))) {
       if (group.parents.has(parent)) continue

@@ -10,10 +10,12 @@ export const meta = defineSpec({
       oneOf(
         'flush_handlers',
         'end_host',
+        'end_role',
         'end_batch',
         'end_play',
         'clear_facts',
         'clear_host_errors',
+        'refresh_inventory',
         'reset_connection',
         'noop',
       ),

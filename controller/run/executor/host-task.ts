@@ -1,8 +1,9 @@
 import { isDict, type Dict } from '#lib/data.ts'
-import { isError, NodemendError } from '#lib/errors.ts'
+import { isError, NodemendError, tolerating } from '#lib/errors.ts'
 import { pause } from '#lib/stopping.ts'
 import type { Loop } from '../../playbook/model.ts'
-import type { Scope } from '../../template/index.ts'
+import { isTrue, type Scope } from '../../template/index.ts'
+import { asJob, asyncOf, timeLimitOf } from './async.ts'
 import { skipInDriftCheck, withoutRestart } from './drift-mode.ts'
 import { canRetry, evaluateReply, exhausted, isDone } from './evaluate.ts'
 import { combine, failure, outcomeOf, skipped, type HostResult } from './host-result.ts'
@@ -10,11 +11,12 @@ import { falseCondition, flagOf, leniently, notifiedBy, numberOf, textOf } from 
 import { labelOf, roundsOf } from './loops.ts'
 import { mayNotBeNotified } from './notifications.ts'
 import { perform, type Performed } from './perform.ts'
-import { hostState, visit, type HostTask, type Turn } from './state.ts'
+import { playDefaultsOf } from './play-defaults.ts'
+import { hostState, isGathering, visit, type HostTask, type Turn } from './state.ts'
 import { isNeverChanged } from './step.ts'
 import { asUnknown, markIfUnknown, mayHaveEnded } from './unknown-effects.ts'
 import { asRegistered } from './unknown-values.ts'
-import { storeFacts, taskScope } from './variables.ts'
+import { storeVariables, taskScope } from './variables.ts'
 
 /** Conditions, loops and retries. What goes wrong is in the result. */
 export async function runOnHost(turn: Turn): Promise<HostResult> {
@@ -56,8 +58,15 @@ async function runLoop(turn: Turn, loop: Loop, scope: Scope, key: string): Promi
       ...outcomeOf(item, turn, started),
     })
     if (item.status === 'unreachable' || item.error?.code === 'in-doubt' || item.error?.code === 'interrupted') break
+    if (breaksOff(loop, itemScope.with({ values: previous, templated: false }))) break
   }
   return combine(items)
+}
+
+/** A preview that cannot tell goes on with the loop. */
+function breaksOff({ breakWhen = [] }: Loop, scope: Scope): boolean {
+  const holds = () => breakWhen.every((condition) => isTrue(condition, scope))
+  return breakWhen.length > 0 && (tolerating('unknown-value', holds) ?? false)
 }
 
 async function runItem(turn: Turn, scope: Scope, key: string): Promise<HostResult> {
@@ -84,12 +93,13 @@ async function tryItem(turn: Turn, scope: Scope, key: string, isDue: boolean): P
   const tries = task.retry ? 1 + Math.max(0, numberOf(task.retry.retries, scope, 'retries') ?? 3) : 1
   const steps: string[] = []
   for (let attempt = 1; ; attempt++) {
-    const performed = await perform(hostTask, `${key}.${attempt}`)
+    const performed = asJob(hostTask, await perform(hostTask, `${key}.${attempt}`))
     if (!performed.open) steps.push(performed.key)
     const hostResult = evaluateReply(hostTask, performed, task.retry && attempt)
     const settled = !task.retry || performed.open || !canRetry(hostResult) || isDone(hostTask, hostResult)
     if (settled || attempt >= tries) {
       const last = settled ? hostResult : exhausted(hostResult, attempt)
+      noteFacts(hostTask, last, performed, isGathering(task, block.batch.play))
       noteEffects(hostTask, last, performed)
       return { ...last, steps, failedSteps: last.status === 'failed' && !performed.open ? steps : [] }
     }
@@ -108,19 +118,39 @@ function hostTaskOf(turn: Turn, scope: Scope, isDue: boolean): HostTask {
   const mode = settings.check || preview ? (insists ? 'unjournaled' : 'check') : checkMode ? 'check' : 'apply'
   const notify = notifiedBy(task, scope)
   const delegate = textOf(keywords.delegateTo, scope) || undefined
-  const hidden = flagOf(keywords.noLog, scope, 'no_log') ?? false
-  return { ...turn, run: block.run, scope, mode, notify, delegate, hidden }
+  const defaults = playDefaultsOf(block.run, block.batch.play)
+  const hidden = flagOf(keywords.noLog, scope, 'no_log') ?? defaults.noLog ?? false
+  const async = asyncOf(task, scope, defaults)
+  const timeout = keywords.timeout ?? (async ? timeLimitOf(async) : defaults.taskTimeout)
+  const timed = timeout === keywords.timeout ? task : { ...task, keywords: { ...keywords, timeout } }
+  return { ...turn, task: timed, run: block.run, scope, mode, notify, delegate, hidden, async }
 }
 
 /** Facts count at once, so that the next item of a loop sees them. */
-function noteEffects(hostTask: HostTask, { status, result }: HostResult, performed: Performed): void {
-  const { reply, key, open, changedSteps } = performed
+function noteFacts(
+  hostTask: HostTask,
+  { status, result }: HostResult,
+  { replayed }: Performed,
+  gathers: boolean,
+): void {
   const { run, task, host, otherHosts, scope, delegate, mode, hidden } = hostTask
-  if (status !== 'failed' && isDict(result.ansible_facts)) {
-    const toDelegate = delegate && flagOf(task.keywords.delegateFacts, scope, 'delegate_facts')
-    for (const owner of toDelegate ? [hostState(run, delegate)] : [host, ...otherHosts])
-      storeFacts(owner, task.spec, result.ansible_facts)
+  const { ansible_facts: facts, _ansible_facts_cacheable: cacheable } = result
+  delete result._ansible_facts_cacheable
+  if (status === 'failed' || !isDict(facts)) return
+  const toDelegate = delegate && flagOf(task.keywords.delegateFacts, scope, 'delegate_facts')
+  const areVariables = task.spec.sets === 'arguments' || task.spec.sets === 'file'
+  for (const owner of toDelegate ? [hostState(run, delegate)] : [host, ...otherHosts]) {
+    if (areVariables) storeVariables(owner, task.spec, facts)
+    if (areVariables && !cacheable) continue
+    run.facts.add(owner, facts)
+    owner.hasFacts ||= gathers
+    if (mode === 'apply' && !hidden && !replayed) run.facts.cache(owner.name, facts, gathers)
   }
+}
+
+function noteEffects(hostTask: HostTask, { result }: HostResult, performed: Performed): void {
+  const { reply, key, open, changedSteps } = performed
+  const { run, task, host, mode, hidden } = hostTask
   if (!hidden) {
     for (const message of reply.warnings ?? []) run.emit({ type: 'warning', host: host.name, message })
     for (const what of reply.unverified ?? []) run.unverified.push({ host: host.name, what })

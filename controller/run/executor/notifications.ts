@@ -3,6 +3,7 @@ import { inParallel } from '#lib/parallel.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import type { AgentClient } from '../../agents/client.ts'
 import { leniently, textOf } from './keywords.ts'
+import { playDefaultsOf } from './play-defaults.ts'
 import type { Batch, Handler, HostState, Run } from './state.ts'
 import { taskScope } from './variables.ts'
 
@@ -76,7 +77,9 @@ function handlersFor(batch: Batch, host: HostState, wanted: string): Handler[] {
     (handler) => !handler.name || handler === listeners.findLast(({ name }) => name === handler.name),
   )
   if (named || distinct.length > 0) return named ? [named, ...distinct] : distinct
-  throw new NodemendError('invalid-playbook', `No handler is called \`${wanted}\` or listens for it`, {
-    hint: didYouMean(wanted, batch.handlers.flatMap(namesOf)),
-  })
+  const message = `No handler is called \`${wanted}\` or listens for it`
+  if (playDefaultsOf(batch.run, batch.play).needsHandlers !== false)
+    throw new NodemendError('invalid-playbook', message, { hint: didYouMean(wanted, batch.handlers.flatMap(namesOf)) })
+  batch.run.emit({ type: 'warning', host: host.name, message })
+  return []
 }

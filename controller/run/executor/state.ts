@@ -1,7 +1,7 @@
 import type { Dict } from '#lib/data.ts'
 import { NodemendError } from '#lib/errors.ts'
 import type { ChangeReport } from '#protocol/change.ts'
-import type { TaskRequest } from '#protocol/messages.ts'
+import type { TaskRequest, TaskResult } from '#protocol/messages.ts'
 import type { AgentClient } from '../../agents/client.ts'
 import type { ConnectionPool } from '../../agents/pool.ts'
 import type { Inventory } from '../../inventory/index.ts'
@@ -11,6 +11,7 @@ import type { Include, Play, Playbook, Role, Task } from '../../playbook/model.t
 import type { BatchLog } from '../../store/batch-log.ts'
 import type { Checkpoint } from '../../store/checkpoint.ts'
 import type { Layer, Scope } from '../../template/index.ts'
+import type { Facts } from './facts.ts'
 import type { HeldLock } from './held-lock.ts'
 
 export type Handler = Task | Include
@@ -45,6 +46,11 @@ export interface Run extends RunSetup {
   started: number
   batches: BatchLog
   hosts: Map<string, HostState>
+  facts: Facts
+  /** The variables of each `vars_prompt` that has been asked. */
+  answers: Map<Play, Layer[]>
+  /** The results of the `poll: 0` tasks that left nothing running, by their job ids. */
+  jobs: Map<string, TaskResult>
   /** Connections over which something may have been changed, and the host to name for each. */
   used: Map<AgentClient, string>
   /** Handlers that an earlier run notified and never ran, and where that is on record. */
@@ -75,6 +81,8 @@ export interface HostState {
   gathered: Dict
   included: Dict
   set: Dict
+  /** A play has gathered its facts, in this run or in one that cached them. */
+  hasFacts: boolean
   /** How often each place in the playbook has been reached, which makes step keys unique. */
   visits: Map<string, number>
   /** When its files were last put back, in milliseconds since 1970. */
@@ -92,6 +100,8 @@ export interface Batch {
   handlers: Handler[]
   /** Roles that a `public` include has brought in. */
   exported: Role[]
+  /** Those of any include, once for each time. */
+  includedRoles: Role[]
   varsFiles: Map<string, Layer[]>
   notified: Map<HostState, Set<Handler>>
   /** Where a host's notifications are on record until its handlers have run. */
@@ -105,6 +115,8 @@ export interface Batch {
   endPlay: boolean
   /** any_errors_fatal or max_fail_percentage has struck. */
   halted: boolean
+  /** Set if each host goes through the play by itself. It starts a host's turn at a task once there is room for it. */
+  whenFree?: (task: Task, throttle: number, turn: () => Promise<void>) => Promise<void>
 }
 
 /** What holds for the tasks at one depth of blocks and includes. */
@@ -119,6 +131,8 @@ export interface BlockContext {
   cleanupOf: (host: HostState) => BlockCleanup
   /** The `Block.once` values of the enclosing roles. */
   roles: string[]
+  /** The innermost role, and the hosts for which `meta` has ended it. */
+  inRole?: { role: Role; ended: Set<HostState> }
   inHandler?: boolean
   /** For each enclosing block that has a `rescue`, the tries at its tasks. */
   tries?: Try[][]
@@ -145,7 +159,17 @@ export interface BlockCleanup {
 export function hostState(run: Run, name: string): HostState {
   let host = run.hosts.get(name)
   if (!host) {
-    host = { name, failed: false, unreachable: false, gathered: {}, included: {}, set: {}, visits: new Map() }
+    const { gathered, hasFacts } = run.facts.atStart(name)
+    host = {
+      name,
+      failed: false,
+      unreachable: false,
+      gathered: { ...gathered },
+      hasFacts,
+      included: {},
+      set: {},
+      visits: new Map(),
+    }
     run.hosts.set(name, host)
   }
   return host
@@ -200,4 +224,16 @@ export interface HostTask extends Turn {
   mode: TaskRequest['mode']
   hidden: boolean
   notify: string[]
+  async?: Async
+}
+
+/** A task's `async` and `poll`, in seconds. */
+export interface Async {
+  seconds: number
+  poll: number
+}
+
+/** Whether this is the task that a play's `gather_facts` stands for. */
+export function isGathering(task: Task, { sections }: Play): boolean {
+  return Boolean(task.spec.gathersFacts) && sections[0]!.includes(task)
 }

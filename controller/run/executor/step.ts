@@ -8,6 +8,7 @@ import { Offers } from '../../agents/transfers.ts'
 import type { Task } from '../../playbook/model.ts'
 import type { Connection } from '../../transport/connection.ts'
 import type { CallOptions } from './action.ts'
+import { jobToStart } from './async.ts'
 import { callCluster } from './control-plane-picker.ts'
 import { environmentOf, flagOf, leniently, numberOf } from './keywords.ts'
 import { notePending, pendingKey } from './notifications.ts'
@@ -115,6 +116,7 @@ export class TaskExecutor {
       timeout: numberOf(task.keywords.timeout, scope, 'timeout'),
       despiteStop,
       unqueued: forLock,
+      job: jobToStart(this.hostTask, this.#key),
     }
     // A task's own `check_mode: true` must not show its changes to the next such task of a real run.
     if (mode === 'check' && !run.settings.check && !run.preview) request.overlay = key

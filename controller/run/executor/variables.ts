@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path'
-import { isDict, type Dict } from '#lib/data.ts'
+import { isDict, unique, type Dict } from '#lib/data.ts'
 import { isError, NodemendError } from '#lib/errors.ts'
 import type { Traits } from '#protocol/spec.ts'
 import { kindOf } from '../../files/disk.ts'
@@ -8,19 +8,19 @@ import { loadYamlFile } from '../../files/yaml.ts'
 import { findIn } from '../../playbook/find-file.ts'
 import type { Keywords, Play, PlayItem } from '../../playbook/model.ts'
 import { LazyMapping, readSecretsAhead, render, Scope, toText, type Layer } from '../../template/index.ts'
+import { withImplied } from './implied-variables.ts'
+import { roleNames, roleVariables } from './role-variables.ts'
 import { isActive, type Batch, type BlockContext, type HostState, type Run } from './state.ts'
 
-type Known = Pick<Run, 'inventory' | 'settings'> & Partial<Pick<Run, 'hosts' | 'playbook' | 'preview' | 'io'>>
-
-/** A host must not be able to redirect the controller by what it reports. */
-const CONNECTION_VARIABLE =
-  /^(?:nodemend_|previous_ip$|ansible_(?:ssh_(?!host_key_)|become|sudo|(?:connection|host|port|user|password|private_key_file)$))/
+type Known = Pick<Run, 'inventory' | 'settings'> &
+  Partial<Pick<Run, 'hosts' | 'facts' | 'answers' | 'playbook' | 'preview' | 'io'>>
 
 const data = (values: Dict): Layer => ({ values, templated: false })
 const written = (values: Dict): Layer => ({ values, templated: true })
 const runLayers = new WeakMap<object, Layer>()
 const ownLayers = new WeakMap<object, Map<string, Layer>>()
 const batchLayers = new WeakMap<Batch, Layer>()
+const taskLayers = new WeakMap<Keywords, Layer>()
 const varsFiles = new Map<string, Dict>()
 /** The secrets of each written layer: all that take work to read, and those that each viewer still waits for. */
 const unreadSecrets = new WeakMap<Dict, { all: UnreadSecret[]; waiting: Map<string, UnreadSecret[]> }>()
@@ -36,7 +36,7 @@ export function taskScope(
   const host = run.hosts.get(name)
   const allRoles = [...exported, ...roles]
   const lower = [written(play.roleDefaults), ...allRoles.map((role) => written(role.defaults))]
-  lower.push(written(run.inventory.varsOf(name)), data(host?.gathered ?? {}), written(play.vars))
+  lower.push(written(run.inventory.varsOf(name)), data(factsOf(run, name)), written(play.vars), ...answersTo(run, play))
   const upper = [written(play.roleVars), ...allRoles.map((role) => written(role.vars)), ...own.map(written)]
   upper.push(written(host?.included ?? {}), data(host?.set ?? {}), ...params.map(written), ...vars.map(data))
   upper.push(
@@ -44,11 +44,13 @@ export function taskScope(
     runLayer(run),
     batchLayer(batch),
     hostLayer(run, name),
-    roleLayer(node.keywords),
+    taskLayer(node, play),
   )
   const searchPath = searchPathOf(node, play)
   const files = play.varsFiles.length > 0 ? varsFileLayers(batch, name, lower, upper) : []
-  return scopeFor(`${name} in ${play.place.file}:${play.place.line}`, [...lower, ...files, ...upper], searchPath)
+  const layers = [...lower, ...files, ...upper]
+  const given = scopeFor(`${name} in ${play.place.file}:${play.place.line}`, layers, searchPath)
+  return withImplied(given, layers, run, play, node.keywords)
 }
 
 export function searchPathOf({ keywords, place }: Pick<PlayItem, 'keywords' | 'place'>, play: Play): string[] {
@@ -62,14 +64,14 @@ export function hostScope(run: Known, name: string, fromPlaybook: Dict = {}): Sc
 
 function hostLayers(run: Known, name: string, fromPlaybook: Dict = {}): Layer[] {
   const host = run.hosts?.get(name)
-  const made = host ? [data(host.gathered), written(host.included), data(host.set)] : []
+  const made = [data(factsOf(run, name)), ...(host ? [written(host.included), data(host.set)] : [])]
   const layers = [written(run.inventory.varsOf(name)), ...made, data(fromPlaybook), written(run.settings.extraVars)]
   return [...layers, runLayer(run), hostLayer(run, name)]
 }
 
 /** For a play's own keywords, such as `hosts` and `serial`. */
 export function playScope(run: Known, play: Play): Scope {
-  const lower = [written(play.roleDefaults), written(play.vars)]
+  const lower = [written(play.roleDefaults), written(play.vars), ...answersTo(run, play)]
   const upper = [
     written(play.roleVars),
     written(run.settings.extraVars),
@@ -79,18 +81,11 @@ export function playScope(run: Known, play: Play): Scope {
   return scopeFor('', [...lower, ...readVarsFiles(play, lower, upper), ...upper], [play.dir])
 }
 
-/** Takes in the `ansible_facts` of a result, at the precedence that its module gives them. */
-export function storeFacts(host: HostState, { sets }: Traits, facts: Dict): void {
-  const entries = Object.entries(facts).filter(([name]) => name !== '__proto__')
+/** Takes in what set_fact or include_vars gives, at the precedence of that module. */
+export function storeVariables(host: HostState, { sets }: Traits, variables: Dict): void {
+  const entries = Object.entries(variables).filter(([name]) => name !== '__proto__')
   if (sets === 'file') unreadSecrets.delete(host.included)
-  if (sets === 'arguments') Object.assign(host.set, Object.fromEntries(entries))
-  else if (sets === 'file') Object.assign(host.included, Object.fromEntries(entries))
-  else {
-    const safe = entries.filter(([name]) => !CONNECTION_VARIABLE.test(name) && name !== 'ansible_facts')
-    const bare = safe.map(([name, value]) => [name === 'ansible_local' ? name : name.replace(/^ansible_/, ''), value])
-    const ansible_facts = { ...(host.gathered.ansible_facts as Dict | undefined), ...Object.fromEntries(bare) }
-    Object.assign(host.gathered, Object.fromEntries(safe), { ansible_facts })
-  }
+  Object.assign(sets === 'file' ? host.included : host.set, Object.fromEntries(entries))
 }
 
 export function loadVariables(path: string): Dict {
@@ -132,6 +127,8 @@ function runLayer(run: Known): Layer {
     ansible_run_tags: settings.tags.length > 0 ? settings.tags : ['all'],
     ansible_skip_tags: settings.skipTags,
     ansible_inventory_sources: settings.inventory,
+    ansible_config_file: settings.configFile ?? null,
+    ansible_playbook_python: 'python3',
     ansible_version: { full: '2.19.3', string: '2.19.3', major: 2, minor: 19, revision: 3 },
   })
   runLayers.set(run, layer)
@@ -142,6 +139,7 @@ function batchLayer(batch: Batch): Layer {
   if (batchLayers.has(batch)) return batchLayers.get(batch)!
   const names = (hosts: HostState[]) => hosts.map(({ name }) => name)
   const active = (hosts: HostState[]) => names(hosts.filter((host) => isActive(host) && !batch.ended.has(host)))
+  const roles = () => roleNames([...batch.play.roles, ...batch.includedRoles])
   const layer = data({
     playbook_dir: batch.play.dir,
     ansible_play_name: batch.play.name,
@@ -157,6 +155,18 @@ function batchLayer(batch: Batch): Layer {
     get play_hosts() {
       return active(batch.hosts)
     },
+    get role_names() {
+      return roles().own
+    },
+    get ansible_play_role_names() {
+      return roles().own
+    },
+    get ansible_dependent_role_names() {
+      return roles().dependent
+    },
+    get ansible_role_names() {
+      return roles().all
+    },
   })
   batchLayers.set(batch, layer)
   return layer
@@ -170,7 +180,7 @@ function hostLayer(run: Known, name: string): Layer {
     inventory_hostname: name,
     inventory_hostname_short: /^[\d.]+$/.test(name) ? name : name.split('.')[0],
     get ansible_facts() {
-      return run.hosts?.get(name)?.gathered.ansible_facts ?? {}
+      return factsOf(run, name).ansible_facts ?? {}
     },
     get group_names() {
       return run.inventory.groupsOf(name)
@@ -180,9 +190,22 @@ function hostLayer(run: Known, name: string): Layer {
   return layer
 }
 
-function roleLayer({ roles }: Keywords): Layer {
-  const role = roles.at(-1)
-  return data(role ? { role_name: role.name, ansible_role_name: role.name, role_path: role.dir } : {})
+function taskLayer(node: Pick<PlayItem, 'keywords' | 'place'>, play: Play): Layer {
+  const { keywords } = node
+  if (!taskLayers.has(keywords))
+    taskLayers.set(
+      keywords,
+      data({ ...roleVariables(keywords.roles), ansible_search_path: unique(searchPathOf(node, play)) }),
+    )
+  return taskLayers.get(keywords)!
+}
+
+function answersTo({ answers }: Known, play: Play): Layer[] {
+  return answers?.get(play) ?? []
+}
+
+function factsOf(run: Known, name: string): Dict {
+  return (run.hosts?.get(name) ?? run.facts?.atStart(name))?.gathered ?? {}
 }
 
 /** Kept per host, unless a file's name waits for facts that are not there yet. */

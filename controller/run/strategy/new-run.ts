@@ -2,14 +2,20 @@ import type { Emit, Outcome } from '../../model/events.ts'
 import type { Play } from '../../playbook/model.ts'
 import { BatchLog } from '../../store/batch-log.ts'
 import { Checkpoint } from '../../store/checkpoint.ts'
+import { Facts } from '../executor/facts.ts'
 import { HeldLock } from '../executor/held-lock.ts'
 import type { Batch, HostState, Run, RunSetup } from '../executor/state.ts'
 
-export function newRun(given: RunSetup & Partial<Pick<Run, 'started' | 'batches'>>): Run {
+export function newRun(
+  given: RunSetup & Partial<Pick<Run, 'started' | 'batches' | 'facts' | 'answers' | 'jobs'>>,
+): Run {
   return {
     started: Date.now(),
     batches: new BatchLog(),
+    answers: new Map(),
+    jobs: new Map(),
     ...given,
+    facts: given.facts ?? new Facts(given),
     hosts: new Map(),
     used: new Map(),
     inheritedHandlers: new Map(),
@@ -32,6 +38,7 @@ export function newBatch(run: Run, play: Play, playHosts: HostState[], hosts: Ho
     hosts,
     handlers: [...play.handlers],
     exported: [],
+    includedRoles: [],
     varsFiles: new Map(),
     notified: new Map(),
     pendingHandlers: new Map(),

@@ -1,19 +1,36 @@
 import { dirname } from 'node:path'
-import { NodemendError } from '#lib/errors.ts'
+import { sha256 } from '#lib/data.ts'
+import { isError, NodemendError } from '#lib/errors.ts'
+import { warnOfFile } from '../../files/warnings.ts'
 import { loadInventory, requireHosts } from '../../inventory/index.ts'
 import type { Outcome } from '../../model/events.ts'
-import type { Play } from '../../playbook/model.ts'
+import { isBundled } from '../../playbook/bundled.ts'
+import { at, invalid } from '../../playbook/fields.ts'
+import { leavesOf, ORDERS, STRATEGIES, type Play, type PlayItem } from '../../playbook/model.ts'
 import { mask } from '../../secrets/index.ts'
 import { render, toText } from '../../template/index.ts'
 import { withTopBlock } from '../executor/block-cleanup.ts'
 import { flagOf, leniently, textOf } from '../executor/keywords.ts'
-import { hostState, isActive, isStopping, nextOrder, type Batch, type Run } from '../executor/state.ts'
+import { isPreview } from '../executor/not-run.ts'
+import { playDefaultsOf } from '../executor/play-defaults.ts'
+import { hostState, isActive, isStopping, nextOrder, type Batch, type HostState, type Run } from '../executor/state.ts'
 import { playScope } from '../executor/variables.ts'
+import { runFreely } from './free.ts'
 import { newBatch, previewOf } from './new-run.ts'
+import { askPrompts } from './prompts.ts'
 import { despiteFailure, flushHandlers, runNodes } from './walk.ts'
 
-export async function runPlays(run: Run): Promise<void> {
-  for (const play of run.playbook.plays) if (isStopping(run) || !(await runPlay(run, play))) return
+/** `answered` is where the answers to prompts are recorded. */
+export async function runPlays(run: Run, answered = run.checkpoint): Promise<void> {
+  try {
+    for (const play of run.playbook.plays) {
+      if (isStopping(run)) return
+      await askPrompts(run, play, answered)
+      if (!(await runPlay(run, play))) return
+    }
+  } finally {
+    if (!isPreview(run)) run.facts.save()
+  }
 }
 
 /** What the rest of the run would change: a second pass that replays it up to here and goes on in check mode. */
@@ -21,11 +38,14 @@ export async function previewRest(run: Run): Promise<Outcome[]> {
   // add_host and group_by of the preview must not reach the real run.
   const inventory = loadInventory(run.inventory.sources, { playbookDir: dirname(run.playbook.path) })
   const { preview, steps } = previewOf(run, 'rest of the run')
-  await runPlays({ ...preview, inventory, checkpoint: run.checkpoint.fork() })
+  await runPlays({ ...preview, inventory, checkpoint: run.checkpoint.fork() }, run.checkpoint)
   return steps
 }
 
-export function hostsOfPlay(run: Pick<Run, 'inventory' | 'settings' | 'playbook'>, play: Play): string[] {
+export function hostsOfPlay(
+  run: Pick<Run, 'inventory' | 'settings' | 'playbook'> & Partial<Pick<Run, 'answers'>>,
+  play: Play,
+): string[] {
   const { inventory, settings } = run
   try {
     const selected = inventory.select([render(play.hosts, playScope(run, play))].flat().map(toText))
@@ -33,6 +53,8 @@ export function hostsOfPlay(run: Pick<Run, 'inventory' | 'settings' | 'playbook'
     const allowed = new Set(requireHosts(inventory, settings.limit))
     return selected.filter((host) => allowed.has(host))
   } catch (error) {
+    // Before the run, its prompts have no answers yet.
+    if (isError(error, 'undefined-variable') && play.prompts.length > 0 && !run.answers) return []
     if (error instanceof NodemendError && error.code !== 'no-hosts') error.place ??= play.place
     throw error
   }
@@ -41,7 +63,7 @@ export function hostsOfPlay(run: Pick<Run, 'inventory' | 'settings' | 'playbook'
 /** Whether the playbook may go on. */
 async function runPlay(run: Run, play: Play): Promise<boolean> {
   const playHosts = hostsOfPlay(run, play).map((name) => hostState(run, name))
-  const waiting = playHosts.filter(isActive)
+  const waiting = inOrder(playHosts.filter(isActive), run, play)
   if (waiting.length === 0) run.emit({ type: 'play', name: play.name, hosts: [] })
   const sizes = batchSizes(run, play, waiting.length)
   for (let index = 0; waiting.length > 0 && !isStopping(run); index++) {
@@ -52,6 +74,36 @@ async function runPlay(run: Run, play: Play): Promise<boolean> {
     if (batch.endPlay) break
   }
   return true
+}
+
+function inOrder(hosts: HostState[], run: Run, play: Play): HostState[] {
+  const order = choiceOf(run, play, 'order', ORDERS) ?? 'inventory'
+  // The run's id decides a shuffle, so that a resume makes the same batches.
+  const keyOf = ({ name }: HostState) => (order === 'shuffle' ? sha256(`${run.id} ${play.place.line} ${name}`) : name)
+  const sorted = order.endsWith('inventory') ? hosts : hosts.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))
+  return order.startsWith('reverse') ? sorted.toReversed() : sorted
+}
+
+function strategyOf(run: Run, play: Play): string {
+  const strategy = choiceOf(run, play, 'strategy', STRATEGIES) ?? playDefaultsOf(run, play).strategy ?? 'linear'
+  if (strategy === 'linear') return strategy
+  const needsStep = (node: PlayItem) => isBundled(node.place.file) || (node.type === 'task' && node.spec.runOnce)
+  const obstacle = run.startAt === undefined ? leavesOf(play.sections.flat()).find(needsStep)?.place : play.place
+  if (!obstacle) return strategy
+  const what = run.startAt === undefined ? 'This task' : '--start-at-task'
+  warnOfFile({
+    message: `${what} needs the hosts to keep in step, so the play's strategy is linear.`,
+    place: obstacle,
+    hint: 'Give the play `strategy: linear`.',
+  })
+  return 'linear'
+}
+
+function choiceOf(run: Run, play: Play, keyword: 'order' | 'strategy', choices: string[]): string | undefined {
+  if (play[keyword] === undefined) return undefined
+  const choice = at(play.place, () => textOf(play[keyword], playScope(run, play)))
+  if (choice === undefined || choices.includes(choice)) return choice
+  throw invalid(`\`${keyword}: ${choice}\` is not supported`, play.place, `Use one of: ${choices.join(', ')}.`)
 }
 
 function batchSizes(run: Run, play: Play, total: number): number[] {
@@ -77,11 +129,19 @@ async function runBatch(batch: Batch): Promise<void> {
   run.emit({ type: 'play', name, hosts: names })
   const index = run.playbook.plays.indexOf(play)
   run.batches.begin({ id: `${index} ${names[0]}`, play: index, name: mask(name), hosts: names, order: nextOrder(run) })
-  const forced = flagOf(play.forceHandlers, scope, 'force_handlers') ?? run.settings.forceHandlers
-  await withTopBlock(batch, play.place, async (block) => {
-    for (const section of play.sections) {
-      await runNodes(section, hosts, block)
-      await (forced ? despiteFailure(hosts, () => flushHandlers(hosts, block)) : flushHandlers(hosts, block))
+  const forced =
+    flagOf(play.forceHandlers, scope, 'force_handlers') ??
+    run.settings.forceHandlers ??
+    playDefaultsOf(run, play).forceHandlers
+  const strategy = strategyOf(run, play)
+  await withTopBlock(batch, play.place, (block) => {
+    const walk = async (together: HostState[]) => {
+      for (const section of play.sections) {
+        await runNodes(section, together, block)
+        const flush = () => flushHandlers(together, block)
+        await (forced ? despiteFailure(together, flush) : flush())
+      }
     }
+    return strategy === 'linear' ? walk(hosts) : runFreely(batch, strategy === 'host_pinned', walk)
   })
 }

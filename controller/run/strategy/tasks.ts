@@ -1,5 +1,7 @@
 import { fromErrorData } from '#lib/errors.ts'
 import { inParallel } from '#lib/parallel.ts'
+import { warnOfFile } from '../../files/warnings.ts'
+import { invalid } from '../../playbook/fields.ts'
 import type { Include, Task } from '../../playbook/model.ts'
 import { asUnchanged } from '../executor/drift-mode.ts'
 import { failure, outcomeOf, type HostResult } from '../executor/host-result.ts'
@@ -7,6 +9,7 @@ import { runOnHost } from '../executor/host-task.ts'
 import { flagOf, leniently, nameOf, numberOf } from '../executor/keywords.ts'
 import { isPreview } from '../executor/not-run.ts'
 import { notifyHandlers, notifyPerhaps } from '../executor/notifications.ts'
+import { playDefaultsOf } from '../executor/play-defaults.ts'
 import { count, isActive, isStopping, nextOrder } from '../executor/state.ts'
 import type { Batch, BlockContext, HostState, Turn } from '../executor/state.ts'
 import { isNeverChanged } from '../executor/step.ts'
@@ -20,18 +23,31 @@ export async function runTask(task: Task, hosts: HostState[], block: BlockContex
   const scope = () => taskScope(block, hosts[0]!.name, task)
   const { runOnce, throttle } = task.keywords
   const once = task.spec.runOnce || (runOnce !== undefined && leniently(() => flagOf(runOnce, scope(), 'run_once')))
-  const [workers, otherHosts] = once ? [hosts.slice(0, 1), hosts.slice(1)] : [hosts, []]
-  const name = announce(task, workers, block)
-  const order = nextOrder(run)
+  const { whenFree } = block.batch
+  if (whenFree && once) objectToRunOnce(task)
+  const [workers, otherHosts] = once && !whenFree ? [hosts.slice(0, 1), hosts.slice(1)] : [hosts, []]
   const limit = (throttle !== undefined && leniently(() => numberOf(throttle, scope(), 'throttle'))) || Infinity
-  await inParallel(workers, Math.min(limit, run.settings.forks), async (host) => {
-    if (isStopping(run)) return
-    const started = Date.now()
-    const turn = { block, task, name, order, host, otherHosts }
-    recordResult(await runOnHost(turn), turn, started)
-    run.pool.release(host)
-  })
-  haltIfNeeded(task, hosts, block)
+  const work = async () => {
+    if (isStopping(run) || !hosts.some(isActive)) return
+    const name = announce(task, workers, block)
+    const order = nextOrder(run)
+    await inParallel(workers, Math.min(limit, run.settings.forks), async (host) => {
+      if (isStopping(run)) return
+      const started = Date.now()
+      const turn = { block, task, name, order, host, otherHosts }
+      recordResult(await runOnHost(turn), turn, started)
+      run.pool.release(host)
+    })
+    haltIfNeeded(task, hosts, block)
+  }
+  await (whenFree ? whenFree(task, limit, work) : work())
+}
+
+/** As in Ansible, the keyword is passed over, and a module that needs the whole batch is refused. */
+function objectToRunOnce({ spec, place }: Task): void {
+  const hint = 'Put the task in a play with `strategy: linear`.'
+  if (spec.runOnce) throw invalid(`${spec.name} needs the hosts of a play to keep in step`, place, hint)
+  warnOfFile({ message: 'With this strategy `run_once` has no effect, and every host runs the task.', place, hint })
 }
 
 export function announce(node: Task | Include, hosts: HostState[], block: BlockContext): string {
@@ -101,9 +117,10 @@ export function haltIfNeeded(node: Task | Include, hosts: HostState[], block: Bl
   const { batch } = block
   const failedHosts = hosts.filter((host) => !isActive(host))
   if (failedHosts.length === 0 || batch.run.keepsGoing) return
-  const fatal = leniently(() =>
-    flagOf(node.keywords.anyErrorsFatal, taskScope(block, failedHosts[0]!.name, node), 'any_errors_fatal'),
-  )
+  const fatal =
+    leniently(() =>
+      flagOf(node.keywords.anyErrorsFatal, taskScope(block, failedHosts[0]!.name, node), 'any_errors_fatal'),
+    ) ?? playDefaultsOf(batch.run, batch.play).anyErrorsFatal
   const final = !block.rescuable || failedHosts.some(({ unreachable }) => unreachable)
   if (!fatal && !(final && tooManyFailed(batch))) return
   for (const host of final ? batch.hosts : hosts) host.failed ||= !host.unreachable

@@ -1,10 +1,12 @@
 import { isSelected } from '../../playbook/index.ts'
 import { meta } from '../../playbook/meta-spec.ts'
 import type { Block, Include, PlayItem, Task } from '../../playbook/model.ts'
+import { hasTemplate, render, toText } from '../../template/index.ts'
 import { openCleanups } from '../executor/block-cleanup.ts'
-import { nameOf } from '../executor/keywords.ts'
+import { leniently, nameOf } from '../executor/keywords.ts'
 import { clearHandlers } from '../executor/notifications.ts'
-import { isActive, isStopping, type BlockContext, type HostState, type Try } from '../executor/state.ts'
+import { playDefaultsOf } from '../executor/play-defaults.ts'
+import { isActive, isGathering, isStopping, type BlockContext, type HostState, type Try } from '../executor/state.ts'
 import { taskScope } from '../executor/variables.ts'
 import { planInclude } from './includes.ts'
 import { runMeta } from './meta.ts'
@@ -15,14 +17,22 @@ import { runTask } from './tasks.ts'
 export async function runNodes(nodes: PlayItem[], given: HostState[], block: BlockContext): Promise<void> {
   const { batch } = block
   for (const node of nodes) {
-    const hosts = given.filter((host) => isActive(host) && !batch.ended.has(host))
+    const hosts = given.filter((host) => isActive(host) && !batch.ended.has(host) && !block.inRole?.ended.has(host))
     if (hosts.length === 0 || isStopping(batch.run)) return
     if (node.type === 'block') await runBlock(node, hosts, block)
     else if (!isWanted(node, hosts[0]!, block)) continue
     else if (node.type === 'include') await runInclude(node, hosts, block)
     else if (node.spec === meta) await runMeta(node, hosts, block, flushHandlers)
+    else if (isGathering(node, batch.play)) await gatherFacts(node, hosts, block)
     else await runTask(node, hosts, block)
   }
+}
+
+async function gatherFacts(task: Task, given: HostState[], block: BlockContext): Promise<void> {
+  const { run, play } = block.batch
+  const { gathering } = playDefaultsOf(run, play)
+  const hosts = gathering === 'smart' ? given.filter(({ hasFacts }) => !hasFacts) : given
+  if (hosts.length > 0 && (gathering !== 'explicit' || play.asksForFacts)) await runTask(task, hosts, block)
 }
 
 /** Runs the notified handlers in the order in which they are defined, and then those that they notify. */
@@ -37,7 +47,7 @@ export async function flushHandlers(hosts: HostState[], block: BlockContext): Pr
       )
       for (const host of due) done.get(host)!.add(handler)
       busy ||= due.length > 0
-      await runNodes([handler], due, { ...block, vars: [], roles: [], inHandler: true })
+      await runNodes([handler], due, { ...block, vars: [], roles: [], inRole: undefined, inHandler: true })
     }
   }
   if (!isStopping(run)) await clearHandlers(block.batch, hosts.filter(isActive))
@@ -56,8 +66,10 @@ async function runBlock(node: Block, given: HostState[], outer: BlockContext): P
   const { once } = node
   const hosts = once === undefined ? given : given.filter((host) => !batch.rolesDone.get(host)?.has(once))
   const own = node.written ? openCleanups(batch.run, node.place, hosts) : undefined
+  const role = node.keywords.roles.at(-1)
   const block = {
     ...outer,
+    inRole: role && role !== outer.inRole?.role ? { role, ended: new Set<HostState>() } : outer.inRole,
     cleanupOf: own?.cleanupOf ?? outer.cleanupOf,
     roles: once ? [...outer.roles, once] : outer.roles,
   }
@@ -79,7 +91,10 @@ async function runBlock(node: Block, given: HostState[], outer: BlockContext): P
 }
 
 async function runInclude(include: Include, hosts: HostState[], block: BlockContext): Promise<void> {
-  for (const { nodes, vars, hosts: takers } of planInclude(include, hosts, block)) {
+  const inclusions = planInclude(include, hosts, block)
+  const roles = inclusions.flatMap(({ nodes }) => nodes.at(-1)?.keywords.roles[include.keywords.roles.length] ?? [])
+  block.batch.includedRoles.push(...roles)
+  for (const { nodes, vars, hosts: takers } of inclusions) {
     const inner = { ...block, vars: [...block.vars, vars] }
     if (!include.isPreview) await runNodes(nodes, takers, inner)
     else
@@ -97,5 +112,7 @@ function isWanted(node: Task | Include, host: HostState, block: BlockContext): b
     run.startAt = undefined
   }
   if (node.type === 'task' && node.spec.confirms) return true
-  return isSelected(node.keywords.tags, run.settings.tags, run.settings.skipTags)
+  const rendered = (tag: string) => [leniently(() => render(tag, taskScope(block, host.name, node))) ?? tag].flat()
+  const tags = node.keywords.tags.flatMap((tag) => (hasTemplate(tag) ? rendered(tag).map(toText) : tag))
+  return isSelected(tags, run.settings.tags, run.settings.skipTags)
 }

@@ -1,0 +1,1 @@
+export default [{ live: 'It needs a running host; test/ansible/cases/language-async.yml covers it.' }]
