@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url'
 import fc from 'fast-check'
 import t from 'tap'
 import { addVaultPassword } from '#controller/files/vault.ts'
+import { readConfig } from '#controller/files/ansible-cfg.ts'
 import { loadAnsibleConfig } from '#controller/inventory/config.ts'
 import { parseExtraVars } from '#controller/inventory/extra-vars.ts'
 import { expandHostEntry } from '#controller/files/host-names.ts'
@@ -204,7 +205,8 @@ t.test('ansible.cfg', async (t) => {
     )
   }
   chmodSync('.', 0o777)
-  t.match(withEnv({}), { forks: 3, warning: /anyone may write/ })
+  t.match(withEnv({}), { forks: 3 })
+  t.match(readConfig().warning, /anyone may write/)
 })
 
 t.test('properties', async (t) => {

@@ -10,6 +10,8 @@ import './bundles.ts'
 import './put-back.ts'
 import './stages.ts'
 import './exec.ts'
+import './settings.ts'
+import './jobs.ts'
 
 // Many of them wait for a signal or a lock.
 t.jobs = 3

@@ -1,0 +1,1 @@
+- { name: Another entry, debug: { msg: other } }
