@@ -65,11 +65,14 @@ export const path = argType('a path', (value) => {
   return word && !word.includes('\0') ? word : undefined
 })
 
-/** Octal digits or symbolic, always as text. A number is what YAML made of `0644`; the loader refuses a bare 644. */
+/**
+ * Octal digits or symbolic, always as text, and an empty one changes nothing. A number is what YAML made of `0644`; the
+ * loader refuses a bare 644.
+ */
 export const mode = argType('a mode such as "0644" or "u=rw,g=r"', (value) => {
   if (typeof value === 'number') return value >= 0 && value <= 0o7777 ? `0${value.toString(8)}` : undefined
   const valid = /^(?:(?:0o?)?[0-7]{1,4}|preserve|[ugoa]*(?:[-+=][rwxXstugo]*)+(?:,[ugoa]*(?:[-+=][rwxXstugo]*)+)*)$/
-  return typeof value === 'string' && valid.test(value) ? value.replace('0o', '0') : undefined
+  return typeof value === 'string' && (!value || valid.test(value)) ? value.replace('0o', '0') : undefined
 })
 
 export function oneOf<const Choice extends string>(...choices: Choice[]): ArgType<Choice> {

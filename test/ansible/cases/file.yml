@@ -44,6 +44,7 @@
     - { name: Hard again, file: { path: '{{ sandbox }}/h', src: '{{ sandbox }}/a/f', state: hard } }
     - { name: Recursive, file: { path: '{{ sandbox }}/a', recurse: true, mode: 'u=rwX,go=' } }
     - { name: Recursive again, file: { path: '{{ sandbox }}/a', recurse: true, mode: 'u=rwX,go=' } }
+    - { name: An empty mode, file: { path: '{{ sandbox }}/a/f', state: file, mode: '' } }
     - { name: The link goes, file: { path: '{{ sandbox }}/l', state: absent } }
     - { name: A tree goes, file: { path: '{{ sandbox }}/a/b', state: absent } }
     - { name: Already gone, file: { path: '{{ sandbox }}/a/b', state: absent } }
