@@ -9,7 +9,7 @@ import { mask } from '../secrets/index.ts'
 
 /** What decides where the state is, and what ansible.cfg would. A scheduler's environment has none of it. */
 const CARRIED =
-  /^(?:XDG_(?:STATE|CACHE)_HOME|NODE_EXTRA_CA_CERTS|ANSIBLE_(?:CONFIG|INVENTORY|FORKS|BECOME|REMOTE_USER|ROLES_PATH|(?:PRIVATE_KEY|VAULT_PASSWORD)_FILE))$/
+  /^(?:XDG_(?:STATE|CACHE)_HOME|NODE_EXTRA_CA_CERTS|ANSIBLE_(?:CONFIG|INVENTORY|FORKS|BECOME(?:_USER|_EXE|_FLAGS)?|REMOTE_(?:USER|PORT)|(?:ROLES|COLLECTIONS)_PATH|LIBRARY|MODULE_UTILS|PYTHON_INTERPRETER|HOST_KEY_CHECKING|SSH_(?:(?:COMMON_|EXTRA_)?ARGS|EXECUTABLE)|VAULT_IDENTITY_LIST|\w+_(?:KEY|PASSWORD)_FILE))$/
 const PATH_FLAGS = ['vaultPasswordFile', 'privateKey', 'metricsFile', 'report', 'logFile', 'checks']
 
 /** The flags of `drift` that a schedule looks at. It passes the others on unread. */

@@ -4,11 +4,11 @@ import { resolve } from 'node:path'
 import { shellQuote } from '#lib/data.ts'
 import { invalidInventory } from '#lib/errors.ts'
 import type { Setting } from '../../files/ansible-cfg.ts'
-import { ifUsable, toBoolean, toChoice, toCount, toWord, type ConfigValues } from '../../files/config-values.ts'
+import { ifUsable, toBoolean, toCount, toWord, type ConfigValues } from '../../files/config-values.ts'
 import { expandHome } from '../../files/disk.ts'
 import { USER_KNOWN_HOSTS } from '../../transport/host-keys/trust.ts'
 import { optionWords, parseSshArguments, quoteOption, type SshOption } from '../../transport/config/ssh-options.ts'
-import { sudoFlagsOf, sudoProgramOf } from '../../transport/config/target.ts'
+import { isSudo, sudoFlagsOf, sudoProgramOf } from '../../transport/config/target.ts'
 
 /** These say how long to wait for a host that does not answer. */
 const PATIENCE = ['connecttimeout', 'connectionattempts']
@@ -27,8 +27,7 @@ export function connectionDefaults(values: ConfigValues, usesOpenSsh: boolean) {
   const retries = values.readIfUsable('ssh_connection.retries connection.retries', toCount(0), 'SSH_RETRIES') ?? 0
   const timeout = values.readIfUsable('ssh_connection.timeout timeout', toCount(1, 86_400), 'SSH_TIMEOUT TIMEOUT')
   const checking = 'ssh_connection.host_key_checking host_key_checking'
-  values.readIfUsable('privilege_escalation.become_method', toChoice(['sudo']))
-  const usesSudo = values.read('privilege_escalation.become_method', (setting) => toWord(setting).endsWith('sudo'))
+  const usesSudo = values.read('privilege_escalation.become_method', (setting) => isSudo(toWord(setting)))
   const ofSudo = (key: string, own: string, check: (text: string) => unknown) => {
     const checked = (setting: Setting) => (check(toWord(setting)) ? toWord(setting) : undefined)
     const keys = `sudo_become_plugin.${own} privilege_escalation.become_${key}`
@@ -37,7 +36,6 @@ export function connectionDefaults(values: ConfigValues, usesOpenSsh: boolean) {
       : values.readIfUsable(keys, checked, `SUDO_${key} BECOME_${key}`.toUpperCase())
   }
   return {
-    connection: values.readIfUsable('transport', toChoice(['ssh', 'smart', 'paramiko', 'paramiko_ssh', 'local'])),
     acceptsNewKeys: values.readIfUsable(checking, toBoolean, 'SSH_HOST_KEY_CHECKING HOST_KEY_CHECKING') === false,
     variables: thoseSet({
       ansible_port: values.readIfUsable('remote_port', toCount(1, 65_535)),

@@ -1,10 +1,12 @@
 // What is known of hosts from their own reports, in this run and from the fact cache.
 import type { Dict } from '#lib/data.ts'
 import { isProgrammingError, messageOf } from '#lib/errors.ts'
+import type { Inventory } from '../../inventory/index.ts'
+import type { Emit } from '../../model/events.ts'
 import { maskData } from '../../secrets/index.ts'
+import type { Checkpoint } from '../../store/checkpoint.ts'
 import { FactFiles, type CachedFacts } from '../../store/fact-files.ts'
-import { factDefaultsOf } from './play-defaults.ts'
-import type { HostState, RunSetup } from './state.ts'
+import { factDefaultsOf, type Given } from './play-defaults.ts'
 
 /** A host must not be able to redirect the controller by what it reports. */
 const CONNECTION_VARIABLE =
@@ -15,17 +17,28 @@ const REPAIR_FACT = 'kubeadm_node'
 
 const NONE: CachedFacts = { facts: {}, isComplete: false }
 
-type Known = Pick<HostState, 'gathered' | 'hasFacts'>
+interface Setup extends Given {
+  inventory: Inventory
+  checkpoint: Checkpoint
+  emit: Emit
+  isDriftCheck?: boolean
+}
+
+export interface HostFacts {
+  gathered: Dict
+  /** A play has gathered them, in this run or in one that cached them. */
+  hasFacts: boolean
+}
 
 export class Facts {
-  readonly #run: RunSetup
+  readonly #run: Setup
   readonly #files: FactFiles | undefined
   readonly #injects: boolean
-  readonly #atStart = new Map<string, Known>()
+  readonly #atStart = new Map<string, HostFacts>()
   readonly #unsaved = new Map<string, CachedFacts>()
   readonly #warnings = new Set<string>()
 
-  constructor(run: RunSetup) {
+  constructor(run: Setup) {
     const { factCache, injectsFacts = true } = factDefaultsOf(run)
     this.#run = run
     this.#files = factCache && new FactFiles(factCache)
@@ -34,7 +47,7 @@ export class Facts {
   }
 
   /** What the run began with. It goes to the checkpoint, since the cache will be another by the time of a resume. */
-  atStart(name: string): Known {
+  atStart(name: string): HostFacts {
     if (!this.#files) return { gathered: {}, hasFacts: false }
     if (this.#atStart.has(name)) return this.#atStart.get(name)!
     const { checkpoint, isDriftCheck } = this.#run
@@ -48,7 +61,7 @@ export class Facts {
     return known
   }
 
-  add({ gathered }: Known, facts: Dict): void {
+  add({ gathered }: HostFacts, facts: Dict): void {
     const safe = safeEntries(facts)
     const bare = safe.map(([name, value]) => [name === 'ansible_local' ? name : name.replace(/^ansible_/, ''), value])
     const ansible_facts = { ...(gathered.ansible_facts as Dict | undefined), ...Object.fromEntries(bare) }

@@ -1,13 +1,14 @@
 import { isDict, type Dict } from '#lib/data.ts'
-import { isError, NodemendError, tolerating } from '#lib/errors.ts'
+import { isError, NodemendError } from '#lib/errors.ts'
 import { pause } from '#lib/stopping.ts'
 import type { Loop } from '../../playbook/model.ts'
-import { isTrue, type Scope } from '../../template/index.ts'
-import { asJob, asyncOf, timeLimitOf } from './async.ts'
+import type { Scope } from '../../template/index.ts'
+import { asyncOf, timeLimitOf } from './async.ts'
 import { skipInDriftCheck, withoutRestart } from './drift-mode.ts'
 import { canRetry, evaluateReply, exhausted, isDone } from './evaluate.ts'
 import { combine, failure, outcomeOf, skipped, type HostResult } from './host-result.ts'
-import { falseCondition, flagOf, leniently, notifiedBy, numberOf, textOf } from './keywords.ts'
+import { asJob } from './job-reply.ts'
+import { breaksOff, falseCondition, flagOf, leniently, notifiedBy, numberOf, textOf } from './keywords.ts'
 import { labelOf, roundsOf } from './loops.ts'
 import { mayNotBeNotified } from './notifications.ts'
 import { perform, type Performed } from './perform.ts'
@@ -61,12 +62,6 @@ async function runLoop(turn: Turn, loop: Loop, scope: Scope, key: string): Promi
     if (breaksOff(loop, itemScope.with({ values: previous, templated: false }))) break
   }
   return combine(items)
-}
-
-/** A preview that cannot tell goes on with the loop. */
-function breaksOff({ breakWhen = [] }: Loop, scope: Scope): boolean {
-  const holds = () => breakWhen.every((condition) => isTrue(condition, scope))
-  return breakWhen.length > 0 && (tolerating('unknown-value', holds) ?? false)
 }
 
 async function runItem(turn: Turn, scope: Scope, key: string): Promise<HostResult> {

@@ -11,6 +11,7 @@ const SPELLINGS = ['host', 'user', 'port', 'timeout', 'private_key_file'].map(
 )
 
 class TaskScope extends Scope {
+  /** Without the implied variables. */
   readonly given: Scope
   readonly #layers: Layer[]
 
@@ -21,14 +22,19 @@ class TaskScope extends Scope {
   }
 
   override with(layer: Layer): Scope {
-    return new TaskScope(this.given.with(layer), [...this.#layers, layer])
+    return new TaskScope(this.given, [...this.#layers, layer])
   }
 }
 
 /** `layers` are those of `given`. */
-export function withImplied(given: Scope, layers: Layer[], run: Run, play: Play, keywords: Keywords): Scope {
+export function withImplied(
+  given: Scope,
+  layers: Layer[],
+  { run, play, host, keywords }: { run: Run; play: Play; host: string; keywords: Keywords },
+): Scope {
   const { login } = run.settings
   const known: Dict = {
+    ansible_host: host,
     ansible_connection: leniently(() => textOf(keywords.connection, given)) ?? login.connection ?? 'ssh',
     ansible_user: leniently(() => textOf(keywords.remoteUser, given)) ?? login.user,
     ansible_port: leniently(() => numberOf(keywords.port ?? login.variables?.ansible_port, given, 'port')),
@@ -36,18 +42,16 @@ export function withImplied(given: Scope, layers: Layer[], run: Run, play: Play,
     ansible_private_key_file: login.privateKey,
     ansible_shell_executable: '/bin/sh',
   }
-  const written: Dict = {
-    ...playDefaultsOf(run, play).variables,
-    ansible_host: '{{ inventory_hostname }}',
-    environment: keywords.environment,
-  }
   for (const [name, older] of SPELLINGS) {
-    if (given.has(older)) written[name] = `{{ ${older} }}`
-    else if (given.has(name) || (known[name] ?? written[name]) !== undefined) written[older] = `{{ ${name} }}`
+    const [set, unset] = given.has(older) ? [older, name] : [name, older]
+    if (given.has(set)) Object.defineProperty(known, unset, { get: () => given.get(set), enumerable: true })
+    else known[older] = known[name]
   }
+  const written = { ...playDefaultsOf(run, play).variables, environment: keywords.environment }
   return new TaskScope(given, [{ values: known, templated: false }, { values: written, templated: true }, ...layers])
 }
 
-export function withoutImplied(scope: Scope): Scope {
-  return scope instanceof TaskScope ? scope.given : scope
+/** A variable's value if something has set it. */
+export function unlessImplied(scope: Scope, name: string): unknown {
+  return (scope instanceof TaskScope ? scope.given : scope).has(name) ? scope.get(name) : undefined
 }

@@ -1,7 +1,7 @@
 import { isDict } from '#lib/data.ts'
-import { isError, NodemendError } from '#lib/errors.ts'
+import { isError, NodemendError, tolerating } from '#lib/errors.ts'
 import { toFlag, toNumber } from '#protocol/argument-types.ts'
-import type { Keywords, PlayItem, Task } from '../../playbook/model.ts'
+import type { Keywords, Loop, PlayItem, Task } from '../../playbook/model.ts'
 import { isTrue, render, toText, type Scope } from '../../template/index.ts'
 
 // A keyword's value for one host. Undefined means that it is not set.
@@ -33,6 +33,12 @@ export function falseCondition({ when }: Keywords, scope: Scope): { condition: u
   })
   if (unknown && !unmet) throw unknown
   return unmet
+}
+
+/** Whether `break_when` holds. A preview that cannot tell goes on with the loop. */
+export function breaksOff({ breakWhen = [] }: Loop, scope: Scope): boolean {
+  const holds = () => breakWhen.every((condition) => isTrue(condition, scope))
+  return breakWhen.length > 0 && (tolerating('unknown-value', holds) ?? false)
 }
 
 export function notifiedBy({ keywords }: Task, scope: Scope): string[] {

@@ -1,9 +1,11 @@
-import type { PlayDefaults } from '../../model/options.ts'
+import type { PlayDefaults, RunSettings } from '../../model/options.ts'
 import { isBundled } from '../../playbook/bundled.ts'
-import type { Play } from '../../playbook/model.ts'
-import type { RunSetup } from './state.ts'
+import type { Play, Playbook } from '../../playbook/model.ts'
 
-type Given = Pick<RunSetup, 'playbook' | 'settings'>
+export interface Given {
+  playbook: Playbook
+  settings: RunSettings
+}
 
 /** A repair, a copy of one and a rollback take the same course whatever ansible.cfg says. */
 export function playDefaultsOf({ playbook, settings }: Given, play: Play): PlayDefaults {

@@ -7,7 +7,7 @@ import { mask } from '../../secrets/index.ts'
 import { touchKey, type Touched } from '../../store/checkpoint.ts'
 import type { Scope } from '../../template/index.ts'
 import { isSudo } from '../../transport/config/target.ts'
-import { withoutImplied } from './implied-variables.ts'
+import { unlessImplied } from './implied-variables.ts'
 import { flagOf, leniently, textOf } from './keywords.ts'
 import { playDefaultsOf } from './play-defaults.ts'
 import type { BlockContext, Run } from './state.ts'
@@ -30,8 +30,7 @@ export function routeTo(host: string, block: BlockContext, task: Task, scope: Sc
   const { run } = block
   const { keywords } = task
   const defaults = playDefaultsOf(run, block.batch.play)
-  const theirScope = own ? scope : taskScope(block, host, task)
-  const theirs = withoutImplied(theirScope)
+  const theirs = own ? scope : taskScope(block, host, task)
   const login = {
     remoteUser: textOf(keywords.remoteUser, scope),
     connection: own ? textOf(keywords.connection, scope) : undefined,
@@ -47,12 +46,12 @@ export function routeTo(host: string, block: BlockContext, task: Task, scope: Sc
     ansible_become_exe: become ? textOf(keywords.becomeExe, scope) : undefined,
     ansible_become_flags: become ? textOf(keywords.becomeFlags, scope) : undefined,
   }
-  const variables = { get: (name: string) => theirs.get(name) ?? unlessSet[name] }
+  const variables = { get: (name: string) => unlessImplied(theirs, name) ?? unlessSet[name] }
   const target = run.pool.targetOf(host, variables, login)
   const named = () => textOf(theirs.get('ansible_become_user'), theirs) ?? textOf(keywords.becomeUser, scope)
   const user = become ? (named() ?? run.settings.becomeUser ?? defaults.becomeUser ?? 'root') : undefined
   const asRoot = become || (variable === undefined && run.elevated.has(host) && !target.otherMethod)
-  return { host, client: run.pool.clientFor(target, asRoot), user, scope: theirScope, variables, login }
+  return { host, client: run.pool.clientFor(target, asRoot), user, scope: theirs, variables, login }
 }
 
 /** Before the first step that may change a host, notes how `rollback` will find its journal. */

@@ -11,7 +11,7 @@ import type { Include, Play, Playbook, Role, Task } from '../../playbook/model.t
 import type { BatchLog } from '../../store/batch-log.ts'
 import type { Checkpoint } from '../../store/checkpoint.ts'
 import type { Layer, Scope } from '../../template/index.ts'
-import type { Facts } from './facts.ts'
+import type { Facts, HostFacts } from './facts.ts'
 import type { HeldLock } from './held-lock.ts'
 
 export type Handler = Task | Include
@@ -71,18 +71,15 @@ export interface Run extends RunSetup {
   fatal?: NodemendError
 }
 
-export interface HostState {
+export interface HostState extends HostFacts {
   name: string
   failed: boolean
   unreachable: boolean
   /** Absent until a task has a result for it. */
   recap?: Recap
   /** Variables that the run has made, each at its own precedence. */
-  gathered: Dict
   included: Dict
   set: Dict
-  /** A play has gathered its facts, in this run or in one that cached them. */
-  hasFacts: boolean
   /** How often each place in the playbook has been reached, which makes step keys unique. */
   visits: Map<string, number>
   /** When its files were last put back, in milliseconds since 1970. */

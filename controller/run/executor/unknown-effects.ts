@@ -70,7 +70,8 @@ function spread(reason: string, { block: { batch }, task, host }: Turn, scope?: 
   } else if (spec === meta) {
     const action = String(task.args.action)
     if (!action.startsWith('end_')) return
-    for (const each of action === 'end_host' ? [host] : batch.hosts) unknownsOf(each).ending = { batch, reason }
+    for (const each of ['end_host', 'end_role'].includes(action) ? [host] : batch.hosts)
+      unknownsOf(each).ending = { batch, reason }
   } else if (spec.sets || spec.returns?.ansible_facts) unknownsOf(host).variables = reason
   else if (spec.file !== 'reads')
     for (const path of pathsOf(task, scope, ['path', 'dest'])) unknownsOf(host).paths.set(path, reason)

@@ -50,7 +50,7 @@ export function taskScope(
   const files = play.varsFiles.length > 0 ? varsFileLayers(batch, name, lower, upper) : []
   const layers = [...lower, ...files, ...upper]
   const given = scopeFor(`${name} in ${play.place.file}:${play.place.line}`, layers, searchPath)
-  return withImplied(given, layers, run, play, node.keywords)
+  return withImplied(given, layers, { run, play, host: name, keywords: node.keywords })
 }
 
 export function searchPathOf({ keywords, place }: Pick<PlayItem, 'keywords' | 'place'>, play: Play): string[] {

@@ -61,7 +61,7 @@
           - '{{ [ansible_host == ansible_ssh_host, ansible_ssh_user, ansible_ssh_port, environment[0].A] }}'
           - '{{ [ansible_config_file, vars.plain, ansible_playbook_python is string] }}'
       remote_user: somebody
-      vars: { ansible_port: 2222 }
+      vars: { ansible_port: '{{ ansible_ssh_port | default(2222) }}' }
     - { name: Keep a fact, set_fact: { kept: 1, cacheable: true } }
     - { name: It is a fact, debug: { msg: '{{ ansible_facts.kept }}' } }
     - meta: clear_facts
