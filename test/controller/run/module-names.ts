@@ -7,9 +7,9 @@ import { planners, SPECS } from '../../support/modules.ts'
 const ROOT = new URL('../../../', import.meta.url)
 const ENGINE = ['run', 'rollback', 'store', 'agents', 'playbook'].map((name) => `controller/${name}/`)
 /** The playbook language itself. */
-const STATEMENTS = ['meta', 'import_playbook', ...INCLUSION_SPECS.map(({ name }) => name)]
+const STATEMENTS = ['meta', 'import_playbook', 'validate_argument_spec', ...INCLUSION_SPECS.map(({ name }) => name)]
 /** Also a kind of change, an event, a keyword, a type or a request. These count only where a module's name is expected. */
-const HOMONYMS = ['command', 'debug', 'file', 'gather_facts', 'pause', 'ping', 'raw']
+const HOMONYMS = ['command', 'confirm', 'debug', 'file', 'gather_facts', 'mount', 'pause', 'ping', 'raw', 'user']
 const AS_A_MODULE = /(?:\b(?:name|module)\s*(?:[!=]==|[=:])|SPECS\.get\(|traitsOf\(|findSpec\()\s*$/
 
 const names = new Set([...SPECS.keys(), ...Object.keys(planners)].filter((name) => !STATEMENTS.includes(name)))
