@@ -74,5 +74,5 @@ export function labelOf({ name, version, arch }: Package): string {
 }
 
 export function splitRpmVersion(full: string): { epoch?: string; version?: string; release?: string } {
-  return { .../^(?:(?<epoch>\d+):)?(?<version>.*)-(?<release>.*)$/.exec(full)?.groups }
+  return { .../^(?:(?<epoch>\d+):)?(?<version>[^-]*)(?:-(?<release>.*))?$/.exec(full)?.groups }
 }

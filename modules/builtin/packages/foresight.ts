@@ -70,12 +70,17 @@ export function afterForeseen(host: HasFiles, family: Family, simulated: Step[],
   return [...left, ...needed.filter(({ name }) => foreseen.has(name) && !left.some((step) => step.name === name))]
 }
 
-/** Whether the preview has run a package tool, or changed one of these files or a file in one of these folders. */
-export function isAhead({ files }: HasFiles, settings: string[] = []): boolean {
+/** Whether the preview has run a package tool, or changed one of these settings. */
+export function isAhead(host: HasFiles, settings: string[] = []): boolean {
+  return hasPreviewedEdits(host, [NOTE, ...settings])
+}
+
+/** In one of these files, or in a file of one of these folders. */
+export function hasPreviewedEdits({ files }: HasFiles, settings: string[]): boolean {
   const paths = settings.flatMap((path) =>
     files.stat(path)?.type === 'directory' ? files.list(path).map((name) => `${path}/${name}`) : [path],
   )
-  return [NOTE, ...paths].some((path) => isPreviewed(files.stat(path)))
+  return paths.some((path) => isPreviewed(files.stat(path)))
 }
 
 export function isOnDisk({ files }: HasFiles, path: string): boolean {

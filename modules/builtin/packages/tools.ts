@@ -1,10 +1,10 @@
 // Running package managers, and asking them.
 import type { Host } from '#agent/api/host.ts'
 import { DPKG_FORMAT, parsePackages, RPM_FORMAT, type ListedPackage, type Step } from '#agent/formats/packages.ts'
-import { badArguments, failure } from '#lib/errors.ts'
+import { badArguments, failure, NodemendError } from '#lib/errors.ts'
 import type { ChangeOf, CommandOutcome } from '#protocol/change.ts'
 import type { TaskResult } from '#protocol/messages.ts'
-import { withForeseen } from './foresight.ts'
+import { isAhead, withForeseen } from './foresight.ts'
 
 export const PACKAGE_ENV = { LC_ALL: 'C', DEBIAN_FRONTEND: 'noninteractive', DEBIAN_PRIORITY: 'critical' }
 
@@ -16,6 +16,8 @@ export function command(argv: string[], more?: Partial<ChangeOf<'command'>>): Ch
 export async function ask(host: Host, argv: string[], expected = [0]): Promise<CommandOutcome> {
   const outcome = await host.query(argv, { env: PACKAGE_ENV, timeout: 300 })
   if (expected.includes(outcome.rc)) return outcome
+  if (outcome.rc === 127 && isAhead(host))
+    throw new NodemendError('unknown-value', `An earlier task may install ${argv[0]}.`)
   if (outcome.rc === 127) throw failure(`The host has no ${argv[0]}`, 'Use the module for its own package manager.')
   throw failure(complaint(argv[0]!, outcome), 'Run it on the host to find the cause.')
 }

@@ -31,6 +31,8 @@
     - { name: Updates, dnf: { list: updates } }
     - { name: Security, dnf: { name: '*', state: latest, security: true } }
     - { name: Excluded, dnf: { name: '*', state: latest, exclude: made-other } }
+  # dnf is slow to start, so these have no twins.
+  post_tasks:
     - { name: Only upgrades, dnf: { name: [made-other, made-extra], state: latest, update_only: true } }
     - { name: No downgrade, dnf: { name: made-tool-1.0 } }
     - { name: Downgrade, dnf: { name: made-tool-1.0, allow_downgrade: true } }
@@ -56,7 +58,6 @@
     - { name: Autoremove, dnf: { autoremove: true } }
     - { name: Repositories, dnf: { list: repos } }
     - { name: By name, dnf: { list: made-other } }
-  post_tasks:
     - { name: Facts, package_facts: { manager: dnf }, no_log: true }
     - {
         name: The facts,

@@ -5,6 +5,7 @@ import { validate_certs } from '../arguments.ts'
 export const aptKey = defineSpec({
   name: 'apt_key',
   about: 'Adds a key to those that apt trusts, or removes it.',
+  restsOnCommands: true,
   args: {
     id: optional(text, 'Its fingerprint or id. If the host has that key, nothing is downloaded.'),
     url: optional(text, 'Where the host downloads it.'),

@@ -6,8 +6,8 @@ export default [
     args: { repo: LINE, mode: '0600' },
     files: { '/etc/apt/sources.list': '#deb http://old.example/ stable main\r\n' },
     changes: [
-      `create folder ${LISTS}`,
       'write /etc/apt/sources.list',
+      `create folder ${LISTS}`,
       `write ${LISTS}/pkgs_example_core_v1_34_deb.list`,
     ],
     result: { sources_added: [`${LISTS}/pkgs_example_core_v1_34_deb.list`], sources_removed: [] },

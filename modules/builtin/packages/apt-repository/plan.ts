@@ -1,6 +1,14 @@
 import { dirname } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import type { Change, Host, Planner, PlannerArgs } from '#agent/api/plan.ts'
-import { fileNameFor, formatSources, isSource, parseSourceLine, parseSources } from '#agent/formats/apt-sources.ts'
+import {
+  fileNameFor,
+  formatSources,
+  isSource,
+  parseSourceLine,
+  parseSources,
+  type SourceLine,
+} from '#agent/formats/apt-sources.ts'
 import { isDict, parseJson } from '#lib/data.ts'
 import { badArguments, failure } from '#lib/errors.ts'
 import { attributesFor, makeFolders } from '../../files/attributes.ts'
@@ -10,6 +18,9 @@ import { addKeys, readKeyrings } from '../keyrings.ts'
 import type * as specs from './spec.ts'
 
 type Args = PlannerArgs<typeof specs.aptRepository>
+
+/** The lines of each file. */
+type Lists = Map<string, SourceLine[]>
 
 interface Source {
   line: string
@@ -23,57 +34,33 @@ export const aptRepository: Planner<typeof specs.aptRepository> = async (args, h
   const { repo, state } = args
   const source = repo.startsWith('ppa:') ? expandPpa(args, host) : parseRepo(repo)
   const paths = await findAptPaths(host)
-  const present = [paths.sourceList, ...partsIn(host, paths.sourceParts, /\.list$/)].filter(
+  const name = `${args.filename ?? source.fileName}.list`
+  const home = name.includes('/') ? files.absolute(name) : `${paths.sourceParts}/${name}`
+  const present = [paths.sourceList, ...partsIn(host, paths.sourceParts, /\.list$/), home].filter(
     (path) => files.stat(path)?.type === 'file',
   )
-  const lists = new Map(present.map((path) => [path, parseSources(files.readText(path)!)]))
-  const hadLines = present.filter((path) => lists.get(path)!.length > 0)
-  const found = [...lists.values()].flat().filter(({ text }) => text === source.line)
-  const isDue =
-    state === 'absent'
-      ? found.some(({ enabled }) => enabled)
-      : found.length === 0 || found.some(({ enabled }) => !enabled)
-  if (!isDue) return { result: { repo, state, sources_added: [], sources_removed: [], former: [] } }
-
-  const name = `${args.filename ?? source.fileName}.list`
-  const target =
-    found.length > 0 ? undefined : name.includes('/') ? files.absolute(name) : `${paths.sourceParts}/${name}`
-  if (target) {
-    const lines = parseSources(files.readText(target) ?? '')
-    if (lines.some(({ enabled, text }) => enabled && text === source.line)) {
-      return { result: { repo, state, sources_added: [], sources_removed: [], former: [] } }
-    }
-    lists.set(target, [...lines, parseSourceLine(source.line)])
-  } else if (state === 'present') for (const line of found) line.enabled = true
-  else
-    for (const [path, lines] of lists)
-      lists.set(
-        path,
-        lines.filter((line) => !(line.enabled && found.includes(line))),
-      )
+  const before: Lists = new Map(present.map((path) => [path, parseSources(files.readText(path)!)]))
+  const after = state === 'present' ? withSource(before, source.line, home) : withoutSource(before, source.line)
+  if (isDeepStrictEqual(after, before))
+    return { result: { repo, state, sources_added: [], sources_removed: [], former: [] } }
 
   // Ansible writes every list anew in its own style, and removes the empty ones.
-  const edited = [...lists].filter(
+  const edited = [...after].filter(
     ([path, lines]) => lines.length === 0 || formatSources(lines) !== files.readText(path),
   )
-  const edits = edited.map(([path, lines]): Change => {
-    if (lines.length === 0) return { kind: 'remove', path }
-    const attributes = attributesFor(
-      { mode: path === target ? args.mode : undefined },
-      files.stat(path) ?? { type: 'file' },
-    )
-    return { kind: 'write', path, content: formatSources(lines), ...attributes }
+  const edits = edited.flatMap(([path, lines]): Change[] => {
+    if (lines.length === 0) return [{ kind: 'remove', path }]
+    const mode = lines.length > (before.get(path)?.length ?? 0) ? args.mode : undefined
+    const attributes = attributesFor({ mode }, files.stat(path) ?? { type: 'file' })
+    return [...makeFolders(host, dirname(path)), { kind: 'write', path, content: formatSources(lines), ...attributes }]
   })
   const keys = source.about && state === 'present' ? await addPpaKey(args, host, source.about, paths) : []
+  const onlyIn = (one: Lists, other: Lists) =>
+    [...one.keys()].filter((path) => one.get(path)!.length > 0 && !other.get(path)?.length)
+  const former = edited.map(([path]) => ({ path, text: files.readText(path), mode: files.stat(path)?.mode }))
   return {
-    changes: [...keys, ...(target ? makeFolders(host, dirname(target)) : []), ...edits],
-    result: {
-      repo,
-      state,
-      sources_added: target && !hadLines.includes(target) ? [target] : [],
-      sources_removed: hadLines.filter((path) => lists.get(path)!.length === 0),
-      former: edited.map(([path]) => ({ path, text: files.readText(path), mode: files.stat(path)?.mode })),
-    },
+    changes: [...keys, ...edits],
+    result: { repo, state, sources_added: onlyIn(after, before), sources_removed: onlyIn(before, after), former },
   }
 }
 
@@ -84,6 +71,22 @@ export const restoreAptSources: Planner<typeof specs.restoreAptSources> = ({ for
       text === undefined ? { kind: 'remove', path } : { kind: 'write', path, content: text, mode },
     ),
 })
+
+/** A line that is there as a comment is switched on where it is. */
+function withSource(lists: Lists, text: string, home: string): Lists {
+  if ([...lists.values()].flat().some((line) => line.text === text)) {
+    return mapLists(lists, (line) => [line.text === text ? { ...line, enabled: true } : line])
+  }
+  return new Map(lists).set(home, [...(lists.get(home) ?? []), parseSourceLine(text)])
+}
+
+function withoutSource(lists: Lists, text: string): Lists {
+  return mapLists(lists, (line) => (line.enabled && line.text === text ? [] : [line]))
+}
+
+function mapLists(lists: Lists, edit: (line: SourceLine) => SourceLine[]): Lists {
+  return new Map([...lists].map(([path, lines]) => [path, lines.flatMap(edit)]))
+}
 
 function parseRepo(repo: string): Source {
   const { enabled, text } = parseSourceLine(repo)

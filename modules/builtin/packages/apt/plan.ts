@@ -3,7 +3,16 @@ import type { Change, Host, Plan, Planner, PlannerArgs } from '#agent/api/plan.t
 import { parseAptSimulation, type Step } from '#agent/formats/packages.ts'
 import { failure } from '#lib/errors.ts'
 import type { CommandOutcome } from '#protocol/change.ts'
-import { afterForeseen, foresee, foreseeSteps, isAhead, isOnDisk, NOT_YET_KNOWN, readForeseen } from '../foresight.ts'
+import {
+  afterForeseen,
+  foresee,
+  foreseeSteps,
+  hasPreviewedEdits,
+  isAhead,
+  isOnDisk,
+  NOT_YET_KNOWN,
+  readForeseen,
+} from '../foresight.ts'
 import { ask, command, describeSteps, outputOf, PACKAGE_ENV as env } from '../tools.ts'
 import { findRequest, isAtLeast, type Request } from './request.ts'
 import type * as specs from './spec.ts'
@@ -40,10 +49,8 @@ export const apt: Planner<typeof specs.apt> = async (args, host) => {
   if (output?.rc) return { result: { ...times(), ...refusalOf(output) } }
   const changes = [...(work ? underPolicy(args, host, work) : []), ...markAsManual(host, request)]
   const result: Plan['result'] = (outcomes) => {
-    const printed = outputOf(
-      'apt-get',
-      work ? (outcomes[changes.indexOf(work)] ?? output) : args.name ? undefined : output,
-    )
+    const idle = args.name ? undefined : output
+    const printed = outputOf('apt-get', work ? (outcomes[changes.indexOf(work)] ?? output) : idle)
     const msg = request.words[0]?.endsWith('upgrade') ? printed.stdout : undefined
     return { changed: Boolean(work), ...times(), msg, ...printed }
   }
@@ -79,15 +86,19 @@ async function simulate(args: Args, host: Host, { words, needed = [], named = []
     return { output, work: /^Del /m.test(output.stdout) ? command(argv, { undo: 'nothing' }) : undefined }
   }
   const steps = afterForeseen(host, 'debs', parseAptSimulation(output.stdout), needed)
-  for (const { name, version } of named.filter(
-    (one) => one.operator === '>=' && needed.some((step) => step.name === one.name),
-  )) {
+  for (const { name, operator, version } of named) {
+    if (operator !== '>=' || !needed.some((step) => step.name === name)) continue
     const offered = steps.find((step) => step.name === name)?.version
     if (offered && (await isAtLeast(host, offered, version))) continue
     if (mayChange()) return guess
     throw failure(`no available installation candidate for ${name}>=${version}`, 'Add a repository that has it.')
   }
-  return { output, work: steps.length > 0 ? workFor(steps, false) : undefined }
+  if (steps.length > 0) return { output, work: workFor(steps, false) }
+  // A repository or a pin that the preview has added may bring a higher version.
+  return {
+    output,
+    unknown: !words[0]!.endsWith('remove') && hasPreviewedEdits(host, SETTINGS) ? NOT_YET_KNOWN : undefined,
+  }
 }
 
 /** Playbooks look for Ansible's words for an unknown package. */

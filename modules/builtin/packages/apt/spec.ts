@@ -5,6 +5,7 @@ import { needsNoPython, PACKAGE_OUTPUT, refreshRetries, type Prepared } from '..
 export const apt = defineSpec({
   name: 'apt',
   about: 'Installs, upgrades or removes Debian packages.',
+  restsOnCommands: true,
   args: {
     name: optional(listOf(text), 'The packages, each perhaps with `=VERSION` or `>=VERSION`. Wildcards are allowed.', [
       'package',

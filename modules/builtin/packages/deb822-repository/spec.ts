@@ -5,6 +5,7 @@ import { needsNoPython } from '../arguments.ts'
 export const deb822Repository = defineSpec({
   name: 'deb822_repository',
   about: 'Writes or removes a `.sources` file for apt, and its key. It does not refresh the package lists.',
+  restsOnCommands: true,
   args: {
     name: required(text, 'The name of the repository, which gives the names of its files.'),
     state: presence,

@@ -1,22 +1,17 @@
-import type { Host, Planner } from '#agent/api/plan.ts'
-import { labelOf, parseDnfTransaction, type Package, type Step } from '#agent/formats/packages.ts'
+import type { Planner } from '#agent/api/plan.ts'
+import { labelOf, type Package, type Step } from '#agent/formats/packages.ts'
 import { unique } from '#lib/data.ts'
-import type { CommandOutcome } from '#protocol/change.ts'
-import { afterForeseen, foresee, foreseeSteps, isAhead, isOnDisk, NOT_YET_KNOWN } from '../foresight.ts'
-import { ask, command, describeSteps, listRpms, outputOf, PACKAGE_ENV as env } from '../tools.ts'
+import type { ChangeOf, CommandOutcome } from '#protocol/change.ts'
+import { foresee, foreseeSteps, hasPreviewedEdits, isAhead, NOT_YET_KNOWN } from '../foresight.ts'
+import { command, describeSteps, listRpms, outputOf, PACKAGE_ENV as env } from '../tools.ts'
 import { commandLine, findDnf, rpmFor, type Args } from './command-line.ts'
 import { list } from './list.ts'
-import { findRequests, type Operand, type Request } from './request.ts'
+import { findRequests } from './request.ts'
+import { lineFor, simulateAll, type Transaction } from './simulate.ts'
 import type * as specs from './spec.ts'
 
 const SETTINGS = ['/etc/yum.repos.d', '/etc/dnf', '/etc/dnf/vars', '/etc/yum.conf']
-const DECLINED = /Operation aborted|Exiting on user command/
-
-interface Transaction extends Request {
-  steps: Step[]
-  /** Absent if dnf could not be asked. */
-  output?: CommandOutcome
-}
+const PREVIEWED = 'Check mode: No changes made, but would have if not in check mode'
 
 export const dnfRefresh: Planner<typeof specs.dnfRefresh> = (args, host) => ({
   changes: [
@@ -30,113 +25,42 @@ export const dnf: Planner<typeof specs.dnf> = async (args, host) => {
   if (args.list) return { result: { msg: '', results: await list(args, host, args.list) } }
   const installed = await listRpms(host, rpmFor(args))
   const { requests, notes } = await findRequests(args, host, installed)
-  const transactions: Transaction[] = []
-  const warnings: string[] = []
-  for (const request of requests) {
-    // A group that is only now being installed cannot be upgraded.
-    const isBusy = transactions.some(({ steps }) => steps.length > 0)
-    const own = only(request, ({ word }) => !(isBusy && word.startsWith('@')))
-    if (own) transactions.push(await simulateWithoutDowngrades(args, host, own, warnings))
-  }
+  const { transactions, warnings } = await simulateAll(args, host, requests)
 
   // dnf reads signed metadata only after it has been told to accept the key, which a simulation never does.
   const asksForKey = transactions.some(({ output }) => /Importing (?:GPG|OpenPGP) key/.test(output?.stderr ?? ''))
   if (asksForKey && !args.refreshed) return { result: { needsRefresh: true } }
-  const refused = transactions.find(({ output }) => output && isRefusal(output))
+  const refused = transactions.find(({ isRefused }) => isRefused)
   const { program } = findDnf(args, host)
   if (refused && !args.stale && !isAhead(host, SETTINGS)) return { result: failureOf(program, refused.output!) }
 
-  const due = transactions.filter((one) => one.steps.length > 0 || (one.output && isRefusal(one.output)))
+  const due = transactions.filter((one) => one.steps.length > 0 || one.isRefused)
   const steps = due.flatMap((one) => one.steps)
   const isGuess = Boolean(refused) || due.some(({ output }) => !output)
   const changes = due.map((one) =>
     command([...lineFor(args, host, one), '-y'], {
       anyStatus: true,
       why: describeSteps(one.steps),
-      undo: undoOf(args, one),
+      ...undoOf(args, one),
       ...foreseeSteps(host, 'rpms', args.download_only ? [] : steps, isGuess),
     }),
   )
+  // A repository that the preview has added may bring a higher version.
+  const mayBeOutdated =
+    due.length === 0 && requests.some(({ verb }) => verb === 'upgrade') && hasPreviewedEdits(host, SETTINGS)
   const skipped = args.skip_broken ? transactions.flatMap(({ output }) => (output ? unavailable(output) : [])) : []
   const results = unique([...notes, ...skipped, ...resultsOf(args, steps, installed)])
   return {
     changes,
     warnings,
-    unknown: refused && NOT_YET_KNOWN,
+    unknown: refused || mayBeOutdated ? NOT_YET_KNOWN : undefined,
     result: (outcomes) => {
       const failed = (outcomes as (CommandOutcome | undefined)[]).find((outcome) => outcome?.rc)
       if (failed) return failureOf(program, failed)
-      const msg =
-        due.length === 0
-          ? 'Nothing to do'
-          : outcomes[0]
-            ? ''
-            : 'Check mode: No changes made, but would have if not in check mode'
+      const msg = due.length === 0 ? 'Nothing to do' : outcomes[0] ? '' : PREVIEWED
       return { msg, rc: 0, results, ...outputOf(program, outcomes[0]) }
     },
   }
-}
-
-/** dnf takes the name of an older version as an order to downgrade, and yum passes it over. */
-async function simulateWithoutDowngrades(
-  args: Args,
-  host: Host,
-  request: Request,
-  warnings: string[],
-): Promise<Transaction> {
-  const first = await simulate(args, host, request)
-  if (request.verb !== 'install') return first
-  if (args.allow_downgrade) {
-    const isPassedOver =
-      first.steps.length === 0 && /already installed\. Checking for update/.test(first.output?.stdout ?? '')
-    return isPassedOver ? simulate(args, host, { ...request, verb: 'downgrade' }) : first
-  }
-  const lowered = first.steps.filter(({ action }) => action === 'downgrade').map(({ name }) => name)
-  const older = request.operands.filter(({ label }) => lowered.includes(splitLabel(label).name))
-  if (older.length === 0) return first
-  warnings.push(
-    ...older.map(({ label }) => `A newer version than ${label} is installed, and stays without allow_downgrade.`),
-  )
-  const rest = only(request, (operand) => !older.includes(operand))
-  return rest ? simulate(args, host, rest) : { ...request, steps: [] }
-}
-
-async function simulate(args: Args, host: Host, request: Request): Promise<Transaction> {
-  const action = request.verb === 'remove' ? 'remove' : 'install'
-  const needed = request.operands
-    .filter(({ isNeeded }) => isNeeded)
-    .map(({ label }): Step => ({ action, ...splitLabel(label) }))
-  const isUnseen = ({ word }: Operand) => word.endsWith('.rpm') && !isOnDisk(host, word)
-  if (request.operands.some(isUnseen)) return { ...request, steps: needed }
-  const output = await ask(host, [...lineFor(args, host, request), '--assumeno'], [0, 1])
-  return {
-    ...request,
-    output,
-    steps: isRefusal(output) ? needed : afterForeseen(host, 'rpms', parseDnfTransaction(output.stdout), needed),
-  }
-}
-
-/** Undefined if no operand is left, since a bare verb would concern every package. */
-function only(request: Request, keep: (operand: Operand) => boolean): Request | undefined {
-  const operands = request.operands.filter(keep)
-  return operands.length > 0 || request.operands.length === 0 ? { ...request, operands } : undefined
-}
-
-function lineFor(args: Args, host: Host, { verb, operands }: Request): string[] {
-  return commandLine(args, host, [verb, ...operands.map(({ word }) => word)])
-}
-
-function isRefusal({ rc, stdout, stderr }: CommandOutcome): boolean {
-  return rc !== 0 && !DECLINED.test(stdout + stderr)
-}
-
-/** A version starts with a number and then a dot or a colon, so that a name such as python3-3to2 stays whole. */
-function splitLabel(label: string): Package {
-  const [, name = '', version = '', arch = ''] =
-    /^(.+?)(?:(?:-| *[<>=]+ *)(\d+[.:][^-]*(?:-[^-]*?)?|\d+-[^-]+?))?(?:\.(noarch|x86_64|aarch64|ppc64le|s390x|i686))?$/.exec(
-      label,
-    )!
-  return { name, arch, version }
 }
 
 function failureOf(program: string, outcome: CommandOutcome) {
@@ -161,10 +85,11 @@ function resultsOf(args: Args, steps: Step[], installed: Package[]): string[] {
 }
 
 /** Only new packages can be taken back. Unlike dnf, rpm refuses if something has come to depend on them. */
-function undoOf(args: Args, { steps, operands }: Transaction) {
-  if (args.download_only) return 'nothing'
+function undoOf(args: Args, { steps, operands }: Transaction): Pick<ChangeOf<'command'>, 'undo' | 'inEffect'> {
+  if (args.download_only) return { undo: 'nothing' }
   // dnf would go on counting a group as installed.
-  if (operands.some(({ word }) => word.startsWith('@')) || steps.some(({ action }) => action !== 'install'))
-    return undefined
-  return { argv: [...rpmFor(args), '--erase', ...steps.map(labelOf)], env }
+  const hasGroup = operands.some(({ word }) => word.startsWith('@'))
+  if (hasGroup || steps.length === 0 || steps.some(({ action }) => action !== 'install')) return {}
+  const rpm = (option: string) => [...rpmFor(args), option, ...steps.map(labelOf)]
+  return { undo: { argv: rpm('--erase'), env }, inEffect: rpm('--query') }
 }

@@ -6,6 +6,7 @@ export const dnf = defineSpec({
   name: 'dnf',
   aliases: ['yum', 'dnf5'],
   about: 'Installs, upgrades or removes RPM packages, with dnf or else yum.',
+  restsOnCommands: true,
   args: {
     name: optional(
       listOf(text),

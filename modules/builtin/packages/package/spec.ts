@@ -6,6 +6,7 @@ export const anyPackage = defineSpec({
   about:
     'Installs or removes packages with apt, dnf or yum, whichever the host has. Other arguments go to that module.',
   open: true,
+  restsOnCommands: true,
   args: {
     name: optional(listOf(text), 'The packages.', ['pkg']),
     state: optional(text, '`present`, `latest`, `absent`, or another state of that module.'),

@@ -1,6 +1,8 @@
-import type { Host, Planner } from '#agent/api/plan.ts'
+import { dirname } from 'node:path'
+import type { Change, Host, Planner } from '#agent/api/plan.ts'
 import { armorKeys, nameOf, namesOf, readKeys, type Key } from '#agent/formats/openpgp.ts'
 import { failure } from '#lib/errors.ts'
+import { makeFolders } from '../../files/attributes.ts'
 import { fetchKeys, hasId } from '../fetch.ts'
 import { foresee, readForeseen } from '../foresight.ts'
 import { ask, command, PACKAGE_ENV as env } from '../tools.ts'
@@ -19,7 +21,7 @@ export const rpmKey: Planner<typeof specs.rpmKey> = async (args, host) => {
   if (found) {
     const copy = copyOf(host, [found])
     const undo = { argv: ['rpm', '--import', copy.path], env }
-    return { changes: [copy, command(erase([found]), { undo, ...foreseeKeys([found], () => '') })] }
+    return { changes: [...copy.changes, command(erase([found]), { undo, ...foreseeKeys([found], () => '') })] }
   }
 
   if (givenId) throw failure(`The host has no key ${givenId}.`, 'Give its URL or its file to add it.')
@@ -34,13 +36,15 @@ export const rpmKey: Planner<typeof specs.rpmKey> = async (args, host) => {
     inEffect: ['rpm', '-q', ...fresh.map(packageOf)],
     ...foreseeKeys(fresh, (key) => armorKeys([key])),
   })
-  return { changes: [copy, change] }
+  return { changes: [...copy.changes, change] }
 }
 
 /** rpm cannot read a key from a pipe. Beside the run's journal, the file lasts as long as a rollback may need it. */
-function copyOf({ files, stateDir, runId }: Host, keys: Key[]) {
-  const path = files.absolute(`${stateDir}/runs/${runId}/${packageOf(keys[0]!)}.asc`)
-  return { kind: 'write', path, content: keys.map((key) => armorKeys([key])).join(''), bookkeeping: true } as const
+function copyOf(host: Host, keys: Key[]): { path: string; changes: Change[] } {
+  const path = host.files.absolute(`${host.stateDir}/runs/${host.runId}/${packageOf(keys[0]!)}.asc`)
+  const write: Change = { kind: 'write', path, content: keys.map((key) => armorKeys([key])).join('') }
+  const changes = [...makeFolders(host, dirname(path), { mode: '0700' }), write]
+  return { path, changes: changes.map((change) => ({ ...change, bookkeeping: true })) }
 }
 
 /** rpm keeps each key as a package, with the armored key for a description. */

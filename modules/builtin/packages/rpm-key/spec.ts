@@ -5,6 +5,7 @@ import { validate_certs } from '../arguments.ts'
 export const rpmKey = defineSpec({
   name: 'rpm_key',
   about: 'Adds a key to those that rpm trusts, or removes it.',
+  restsOnCommands: true,
   args: {
     key: required(text, 'Its URL, a file on the host, or the id of a key that is there.'),
     state: presence,

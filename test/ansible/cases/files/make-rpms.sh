@@ -14,7 +14,7 @@ package repo made-other 1.0 'Epoch: 2\nRecommends: made-extra'
 package repo made-other 1.1 'Epoch: 2'
 package repo made-extra 1.0
 package repo made-rival 1.0 'Conflicts: made-tool'
-package repo made-heir 1.0 'Obsoletes: made-loose'
+package repo made-heir 1.0 'Obsoletes: made-loose < 2'
 package loose made-loose 1.0
 export GNUPGHOME=/srv/rpm-gnupg
 gpg --quiet --batch --passphrase '' --quick-generate-key made rsa2048 sign never 2>/dev/null
