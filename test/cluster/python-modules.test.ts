@@ -77,12 +77,15 @@ await t.test('only a change blocks a rollback, and no argument is stored or show
   const run = await play([copy('one'), note('/tmp/kept', { word: 'sesame-street', then: 'chatter' })], '-vvv')
   t.same([run.results[1].status, run.results[1].changes], ['ok', []])
   t.notMatch(run.stdout + run.stderr, /sesame-street|not a result/)
-  t.equal(await on(host, `grep -rlE 'sesame-street|chatter' /var/lib/nodemend/runs; true`), '')
+  t.equal(await on(host, `grep -rlE 'sesame-street|chatter|after_header' /var/lib/nodemend/runs; true`), '')
   t.match(await rollBack(), { status: 0 })
   await play([copy('two'), note('/tmp/changed')])
   const refused = await rollBack()
   t.match([refused.status, refused.stdout + refused.stderr], [1, /cannot be undone: run the module note/])
   t.equal(await on(host, 'cat /tmp/copied'), 'two')
+  await play([copy('three'), note('/tmp/changed', { then: 'raise' })])
+  t.match(await rollBack(), { status: 1 }, 'nobody knows what one that crashed has done')
+  t.equal(await on(host, 'cat /tmp/copied'), 'three')
 })
 
 await t.test('a module that was cut short is in doubt, and one that takes too long is ended', async (t) => {

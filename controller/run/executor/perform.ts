@@ -55,7 +55,10 @@ export async function perform(hostTask: HostTask, baseKey: string): Promise<Perf
     // With no journal to ask again, a result stays masked rather than the command running twice.
     checkpoint.record({ key, reply, on: executor.on, holds }, { needed: seen && task.spec.rerun !== 'never', hidden })
   }
-  return { key, reply, on: executor.on, replayed: false, open, changedSteps: executor.changedSteps }
+  // A module that crashed reports no change, and yet a rollback must not pass over it.
+  const hasCrashed = task.spec.ownCode && !reply.result?.changed && reply.changes?.length
+  const changedSteps = hasCrashed ? [] : executor.changedSteps
+  return { key, reply, on: executor.on, replayed: false, open, changedSteps }
 }
 
 function isOpen({ error, result }: ActionReply): boolean {

@@ -80,11 +80,11 @@ function interpreterOf({ style, shebang }: Packed, { workerScope, worker, invent
   return own ? [own, ...options] : undefined
 }
 
-/** Only the module knows whether running it was a change, and what its diff is. */
+/** Only the module knows whether running it was a change, and what its diff is. One that crashed has not said. */
 function withReports(reply: TaskReply, showsDiff: boolean): TaskReply {
   const { result, changes, warnings = [] } = reply
   const diffs = showsDiff ? [result.diff].flat().filter(isDict).map(diffOf) : []
-  const [ran] = result.changed ? changes : []
+  const [ran] = result.changed || 'module_stdout' in result ? changes : []
   const reports = ran ? [{ ...ran, diff: joined(diffs, ran.summary) }] : []
   return { ...reply, changes: reports, warnings: [...warnings, ...[result.warnings ?? []].flat().map(toText)] }
 }

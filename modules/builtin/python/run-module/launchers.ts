@@ -2,7 +2,8 @@
 import type { Command } from '#protocol/change.ts'
 import type { ModuleCall } from '#protocol/python-module.ts'
 
-// It runs under Python 2.7 too. The child runs the module; the parent takes the echoed arguments out of its result.
+// It runs under Python 2.7 too. The child runs the module; the parent keeps the echoed arguments,
+// and a diff that nobody asked for, out of the result and so out of the journal.
 const PYTHON = String.raw`
 import sys
 sys.path = [entry for entry in sys.path if entry not in ('', '.')]
@@ -29,26 +30,27 @@ def run(name, arguments, parts, folder):
         basic._ANSIBLE_PROFILE = 'legacy'
     runpy.run_module(name, {'_module_fqn': name, '_modlib_path': code}, '__main__', True)
 
-def without_arguments(line):
+def without(names, line):
     try:
         result = json.loads(line.decode('utf-8'))
-        del result['invocation']
-        return json.dumps(result).encode('utf-8')
-    except (ValueError, KeyError, TypeError):
+        return json.dumps(dict(item for item in result.items() if item[0] not in names)).encode('utf-8')
+    except (ValueError, AttributeError):
         return line
 
-def launch(name, arguments, *parts):
+def launch(name, encoded, *parts):
+    arguments = json.loads(base64.b64decode(encoded).decode('utf-8'))
     folder = tempfile.mkdtemp(prefix='nodemend-')
     output = tempfile.TemporaryFile(dir=folder)
     child = os.fork()
     if child == 0:
         os.dup2(output.fileno(), 1)
-        return run(name, json.loads(base64.b64decode(arguments).decode('utf-8')), parts, folder)
+        return run(name, arguments, parts, folder)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     status = os.waitpid(child, 0)[1]
     shutil.rmtree(folder, True)
     output.seek(0)
-    lines = [without_arguments(line) for line in output.read().split(b'\n')]
+    unwanted = ['invocation'] if arguments['_ansible_diff'] else ['invocation', 'diff']
+    lines = [without(unwanted, line) for line in output.read().split(b'\n')]
     getattr(sys.stdout, 'buffer', sys.stdout).write(b'\n'.join(lines) + b'\n')
     sys.exit(os.WEXITSTATUS(status) if os.WIFEXITED(status) else 128 + os.WTERMSIG(status))
 `

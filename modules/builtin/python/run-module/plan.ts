@@ -9,7 +9,11 @@ import type * as specs from './spec.ts'
 /** In the order of Ansible's discovery, and then what older hosts have. */
 const PYTHONS = [
   ...[14, 13, 12, 11, 10, 9, 8].map((minor) => `python3.${minor}`),
-  ...['/usr/bin/python3', 'python3', '/usr/libexec/platform-python', 'python2.7', 'python'],
+  '/usr/bin/python3',
+  'python3',
+  '/usr/libexec/platform-python',
+  'python2.7',
+  'python',
 ]
 
 export const runModule: Planner<typeof specs.runModule> = async (call, host) => {
