@@ -41,6 +41,12 @@ export function readKeys(bytes: Buffer): Key[] {
   return keys
 }
 
+/** The bytes of each key in a sound binary keyring. */
+export function splitKeyring(bytes: Buffer): Buffer[] {
+  const starts = [...packetsOf(bytes)].flatMap(({ tag, offset }) => (tag === TAG.key ? offset : []))
+  return starts.map((start, index) => bytes.subarray(start, starts[index + 1]))
+}
+
 export function nameOf(key: Key): KeyName {
   return namesOf(key)[0]!
 }
@@ -115,9 +121,9 @@ function dearmor(bytes: Buffer): Buffer {
   return Buffer.concat(blocks.map(([, block]) => Buffer.from(block!.replace(/^(?:.*:.*|\s*=.*)$/gm, ''), 'base64')))
 }
 
-function* packetsOf(bytes: Buffer): Generator<Packet> {
+function* packetsOf(bytes: Buffer): Generator<Packet & { offset: number }> {
   for (let at = 0; at < bytes.length;) {
-    const first = bytes[at]!
+    const [offset, first] = [at, bytes[at]!]
     const isOld = (first & 0x40) === 0
     const width = 1 << (first & 3)
     const [length, start] = isOld ? [bytes.readUIntBE(at + 1, width), at + 1 + width] : readLength(bytes, at + 1)
@@ -125,7 +131,7 @@ function* packetsOf(bytes: Buffer): Generator<Packet> {
     const tag = isOld ? (first >> 2) & 15 : first & 63
     const isCut = at > bytes.length || (length < 6 && (tag === TAG.key || tag === TAG.subkey))
     if (first < 0x80 || isCut || !Object.values(TAG).includes(tag)) throw new RangeError('not a public key')
-    yield { tag, body: bytes.subarray(start, at) }
+    yield { tag, body: bytes.subarray(start, at), offset }
   }
 }
 

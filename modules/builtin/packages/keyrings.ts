@@ -1,7 +1,18 @@
 // apt's keyrings, changed as apt-key changes them.
 import { dirname } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import type { Change, Host } from '#agent/api/plan.ts'
-import { armorKeys, exportKeys, mergeKey, nameOf, readKeys, storeKeys, type Key } from '#agent/formats/openpgp.ts'
+import {
+  armorKeys,
+  exportKeys,
+  isArmored,
+  mergeKey,
+  nameOf,
+  readKeys,
+  splitKeyring,
+  storeKeys,
+  type Key,
+} from '#agent/formats/openpgp.ts'
 import { failure } from '#lib/errors.ts'
 import { requireFolder } from '../files/attributes.ts'
 import { hasProgram } from '../system/programs.ts'
@@ -30,7 +41,7 @@ export function addKeys(host: Host, to: string | AptPaths, keys: Key[]): Change[
       const held = keyrings.get(path) ?? []
       const merged = held.some(isSame) ? held.map((old) => (isSame(old) ? mergeKey(old, key) : old)) : [...held, key]
       keyrings.set(path, merged)
-      if (!exportKeys(merged).equals(exportKeys(held))) changed.set(path, merged)
+      if (!isDeepStrictEqual(merged, held)) changed.set(path, merged)
     }
   }
   return [...changed].flatMap(([path, held]): Change[] => {
@@ -61,7 +72,9 @@ function rewrite(host: Host, path: string, keys: Key[]): Change[] {
   if (old?.length && readKeys(old).length === 0) {
     throw failure(`${path} is not a keyring that apt can read.`, 'Remove it, or name another keyring.')
   }
-  const content = path.endsWith('.asc') && keys.length > 0 ? armorKeys(keys) : storeKeys(keys)
+  const stored = old && !isArmored(old) ? splitKeyring(old) : []
+  const bytesOf = (key: Key) => stored.find((bytes) => isDeepStrictEqual(readKeys(bytes), [key])) ?? storeKeys([key])
+  const content = path.endsWith('.asc') && keys.length > 0 ? armorKeys(keys) : Buffer.concat(keys.map(bytesOf))
   return [
     backup(host, path),
     { kind: 'write', path, content, replaceLink: true, mode: host.files.stat(path)?.mode ?? 0o644 },

@@ -18,6 +18,8 @@ function run(module, args, { replies = {}, answers = [], check = false }) {
     return { rc: 0, stderr: '', stdout: await give(answers.length > 1 ? answers.shift() : answers[0]) }
   }
   const context = {
+    scope: new Map(),
+    hostTask: { task: { keywords: {} } },
     check,
     live: true,
     signal: new AbortController().signal,
@@ -63,10 +65,22 @@ t.test("reboot refuses the controller's own machine", { skip: !existsSync(BOOT_I
 t.test('packages are planned after the refresh, and only they count as a change', async (t) => {
   const replies = {
     package_manager: { result: { name: 'apt' } },
+    apt: { result: { changed: false } },
     apt_refresh: { changes: [{}], result: { changed: true, cache_updated: true } },
   }
   const { calls, reply } = run('package', { name: 'jq', update_cache: true }, { replies, check: true })
   t.match(await reply, { result: { changed: false, cache_updated: true } })
   t.strictSame(calls, ['package_manager', 'apt_refresh', 'apt (stale)'])
-  await t.rejects(run('apt', {}, {}).reply, /nothing to do/)
+  await t.rejects(run('package', { name: 'jq', exclude: 'a' }, { replies }).reply, /apt has no argument `exclude`/)
+})
+
+t.test('a repository whose lists cannot be fetched is taken out again', async (t) => {
+  const replies = {
+    apt_repository: { changes: [{}], result: { changed: true, former: [] } },
+    apt_refresh: { error: { code: 'task-failed', message: 'no route' } },
+  }
+  const args = { repo: 'deb http://a/ b c', update_cache_retries: 2, update_cache_retry_max_delay: 0 }
+  const { calls, reply } = run('apt_repository', args, { replies })
+  t.match(await reply, { result: { changed: false }, error: { message: /after 2 retries: no route/ } })
+  t.strictSame(calls, ['apt_repository', 'apt_refresh', 'apt_refresh', 'restore_apt_sources'])
 })

@@ -15,7 +15,7 @@ export const dnf = defineSpec({
     ),
     state: optional(
       oneOf('present', 'installed', 'latest', 'absent', 'removed'),
-      'Whether they are installed. By default they are, unless `autoremove` is set.',
+      'Whether they are installed. Default: `"present"`, unless `autoremove` is set.',
     ),
     list: optional(text, 'Only list `installed`, `available`, `updates`, `repos`, or the packages of this name.'),
     update_cache: defaulted(flag, false, 'Refresh the metadata first.', ['expire-cache']),

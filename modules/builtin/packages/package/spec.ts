@@ -1,4 +1,4 @@
-import { defaulted, defineSpec, defineStep, listOf, optional, text } from '#protocol/spec.ts'
+import { defaulted, defineSpec, defineStep, flag, listOf, optional, text } from '#protocol/spec.ts'
 import { PACKAGE_OUTPUT, type PackageFile } from '../arguments.ts'
 
 export const anyPackage = defineSpec({
@@ -9,7 +9,9 @@ export const anyPackage = defineSpec({
   restsOnCommands: true,
   args: {
     name: optional(listOf(text), 'The packages.', ['pkg']),
-    state: optional(text, '`present`, `latest`, `absent`, or another state of that module.'),
+    // These have no default here, where it would hide the `module_defaults` of apt and dnf.
+    state: optional(text, 'Any state of that module, such as `latest` or `absent`. Default: `"present"`.'),
+    update_cache: optional(flag, 'Refresh the package lists first. Default: `false`.'),
     use: defaulted(text, 'auto', 'The package manager. `auto` goes by `ansible_package_use`, or else by the host.'),
   },
   returns: PACKAGE_OUTPUT,
