@@ -1,12 +1,16 @@
-// A role's argument spec. As in Ansible, a task checks it when the run gets there. A bundled role's is checked before the run.
+// A role's argument spec. As in Ansible, a task checks it when the run gets there.
+// That of a bundled role, or of a repair's copy of one, is checked before the run.
+import { join } from 'node:path'
 import { isDict, type Dict } from '#lib/data.ts'
 import type { Place } from '#lib/errors.ts'
 import { anything } from '#protocol/argument-types.ts'
+import { kindOf } from '../files/disk.ts'
 import { declare, defaultsOf, readSpec } from './argument-specs.ts'
-import { isBundled } from './bundled.ts'
+import { BUNDLED, isBundled } from './bundled.ts'
 import type { Context } from './context.ts'
 import { Fields, type Field } from './fields.ts'
 import type { Task, Variable } from './model.ts'
+import { here } from './problems.ts'
 import { validateArgumentSpec } from './validation-spec.ts'
 
 interface Given {
@@ -24,7 +28,8 @@ interface Given {
 export function declareForRole(given: Given, context: Context): { defaults: Dict; tasks: Task[] } {
   const { file, from, place } = given
   const stem = from.replace(/\.ya?ml$/, '')
-  if (file && isBundled(file)) {
+  const isCopy = here().isStrict && kindOf(join(BUNDLED, 'roles', context.keywords.roles.at(-1)!.name))
+  if (file && (isBundled(file) || isCopy)) {
     const [main = [], variables = []] = ['main', stem].map((entry) => readSpec(file, entry, context))
     return { defaults: defaultsOf([...main, ...variables]), tasks: declare(variables, place, context) }
   }
