@@ -6,7 +6,7 @@ import { Fields, invalid, wrongShape, type Field } from './fields.ts'
 import { findModule, findSpec, type Meaning } from './find-module.ts'
 import { isTaskKeyword, KEYWORDS, refuseUnsupported } from './keywords.ts'
 import { foundAhead, refuse } from './problems.ts'
-import { asLiteral } from './readers.ts'
+import { asText } from './readers.ts'
 
 export interface Call extends Meaning {
   /** The module's name and what follows it. */
@@ -56,13 +56,13 @@ function unpackAction(action: Field): Field {
   const { value, place } = action
   if (!isDict(value)) {
     if (typeof value !== 'string') throw wrongShape(action, 'a module and its arguments')
-    const [, name = '', rest] = /^\s*(\S*)\s*(.*)$/s.exec(value)!
-    return { key: asLiteral({ ...action, value: name }), value: rest, keyPlace: place, place }
+    const [, name = '', rest] = /^\s*((?:\{\{.*?\}\}|\S)*)\s*(.*)$/s.exec(value)!
+    return { key: asText({ ...action, value: name }), value: rest, keyPlace: place, place }
   }
   const fields = new Fields(action)
   const module = fields.take('module')
   if (!module) throw invalid(`\`${action.key}\` names no module`, place, 'Add `module: NAME`.')
-  return { key: asLiteral(module), value: fields, keyPlace: module.place, place }
+  return { key: asText(module), value: fields, keyPlace: module.place, place }
 }
 
 /** Of several unknown keys, the first may as well be a mistyped keyword. */

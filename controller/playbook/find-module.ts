@@ -4,6 +4,7 @@ import type { NodemendError } from '#lib/errors.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import type { Spec } from '#protocol/spec.ts'
 import { actionGroupsOf, findPythonModule, isInLibrary, type ModuleSearch } from '../python/index.ts'
+import { hasTemplate } from '../template/index.ts'
 import type { Context } from './context.ts'
 import { invalid, type Field } from './fields.ts'
 import { INCLUSION_SPECS } from './inclusion-specs.ts'
@@ -23,6 +24,7 @@ export interface Meaning {
 }
 
 export function findModule({ key: name, keyPlace }: Field, context: Context): Meaning {
+  if (hasTemplate(name)) return { spec: standIn(name) }
   const native = findSpec(name)
   if (native && !isReplaced(name, native, context)) return { spec: native }
   const found = findPythonModule(name, searchOf(context))
@@ -31,16 +33,31 @@ export function findModule({ key: name, keyPlace }: Field, context: Context): Me
   if ('spec' in found) return { spec: found.spec }
   const guess = `${didYouMean(name.split('.').at(-1)!, SPECS.keys())} \`nodemend modules\` lists them all. `
   return {
-    spec: { name, about: '', args: {}, open: true, freeForm: '_raw_params' },
+    spec: standIn(name),
     fault: invalid(found.lacking, keyPlace, (found.known ? '' : guess) + found.hint),
     isUnheardOf: !found.known,
   }
 }
 
+/** By the name that a template gave. What steers the run must be known at load. */
+export function findChosenModule(field: Field, context: Context): Meaning {
+  const meaning = findModule(field, context)
+  if (!steers(meaning.spec) && !meaning.spec.confirms && !hasTemplate(field.key)) return meaning
+  throw invalid(`A template cannot choose \`${field.key}\``, field.keyPlace, 'Write a task of its own, with a `when`.')
+}
+
+function steers(spec: Spec): boolean {
+  return spec === meta || INCLUSION_SPECS.includes(spec)
+}
+
+function standIn(name: string): Spec {
+  return { name, about: '', args: {}, open: true, freeForm: '_raw_params' }
+}
+
 /** As in Ansible, library/ comes first. Nothing stands in for the steps of a repair, or for what the engine itself does. */
 function isReplaced(name: string, native: Spec, context: Context): boolean {
   const short = name.replace(/^ansible\.legacy\./, '')
-  if (short.includes('.') || here().isStrict || native === meta || INCLUSION_SPECS.includes(native)) return false
+  if (short.includes('.') || here().isStrict || steers(native)) return false
   const { folders, inLibrary } = context.sources
   const key = `${folders.size} ${short}`
   if (!inLibrary.has(key)) inLibrary.set(key, isInLibrary(short, searchOf(context)))

@@ -166,6 +166,8 @@ export interface Task extends Named {
   argsTemplate?: string
   /** Which of its keywords' `moduleDefaults` hold for it. */
   defaultKeys?: string[]
+  /** Set if the module's name is a template, as in `action: "{{ ansible_pkg_mgr }}"`. The spec then stands in for it. */
+  callOf?: (module: string) => ModuleCall
   loop?: Loop
   register?: string
   changedWhen?: unknown[]
@@ -179,6 +181,8 @@ export interface Task extends Named {
   /** For a handler: the names it answers to besides its own. */
   listen: string[]
 }
+
+export type ModuleCall = Pick<Task, 'spec' | 'args' | 'argsTemplate' | 'defaultKeys' | 'fault'>
 
 export interface Block extends Named {
   type: 'block'

@@ -1,15 +1,18 @@
+import { oncePerKey } from '#lib/data.ts'
 import type { Place } from '#lib/errors.ts'
+import { hasTemplate } from '../template/index.ts'
 import { readArguments, valuesOf } from './arguments.ts'
 import { loadEntry } from './branches.ts'
 import { refuseStrayKeys, takeCall, type Call } from './call.ts'
 import { ANY_HANDLER, enter, groupOf, type Context } from './context.ts'
 import { Fields, invalid, itemsOf, type Field } from './fields.ts'
+import { findChosenModule, type Meaning } from './find-module.ts'
 import { readListen } from './handlers.ts'
 import { INCLUSION_SPECS } from './inclusion-specs.ts'
 import { loadInclusion } from './inclusions.ts'
 import { KEYWORDS, readKeywords } from './keywords.ts'
 import { readLoop } from './loop.ts'
-import type { Block, PlayItem, Task } from './model.ts'
+import type { Block, ModuleCall, PlayItem, Task } from './model.ts'
 import { defaultKeysOf } from './module-defaults.ts'
 import { goOnAfter, inBranch } from './problems.ts'
 import { asConditions, asNumber, asText, asVariableName } from './readers.ts'
@@ -45,15 +48,16 @@ function loadTask(fields: Fields, call: Call, context: Context): Task {
     listen: readListen(fields, context),
   }
   refuseStrayKeys(fields, spec, KEYWORDS.task)
-  const defaultKeys = defaultKeysOf(spec, keywords, context)
-  const args = readArguments(spec, extra ? [extra, field] : [field], field, defaultKeys.length > 0)
-  const given = {
-    args: valuesOf(spec, args),
-    argsTemplate: args.template,
-    defaultKeys,
-    fault: call.fault ?? args.fault,
+  const callTo = (meaning: Meaning): ModuleCall => {
+    const defaultKeys = defaultKeysOf(meaning.spec, keywords, context)
+    const args = readArguments(meaning.spec, extra ? [extra, field] : [field], field, defaultKeys.length > 0)
+    const fault = meaning.fault ?? args.fault
+    return { spec: meaning.spec, args: valuesOf(meaning.spec, args), argsTemplate: args.template, defaultKeys, fault }
   }
-  return { type: 'task', place: fields.place, keywords, spec, ...given, ...settings }
+  const callOf = hasTemplate(field.key)
+    ? oncePerKey((key) => callTo(findChosenModule({ ...field, key }, context)))
+    : undefined
+  return { type: 'task', place: fields.place, keywords, ...callTo(call), callOf, ...settings }
 }
 
 function loadNode(item: Field, context: Context): PlayItem[] {

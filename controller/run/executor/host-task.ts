@@ -83,6 +83,10 @@ async function tryItem(turn: Turn, scope: Scope, key: string, isDue: boolean): P
     return { ...skipped(unmet.condition), notify, hidden: Boolean(task.keywords.noLog) }
   }
   if (task.fault) throw task.fault
+  if (task.callOf) {
+    const call = task.callOf(textOf(task.spec.name, scope) ?? '')
+    return tryItem({ ...turn, task: { ...task, ...call, callOf: undefined } }, scope, key, isDue)
+  }
 
   const hostTask = hostTaskOf(turn, scope, isDue)
   const tries = task.retry ? 1 + Math.max(0, numberOf(task.retry.retries, scope, 'retries') ?? 3) : 1
