@@ -14,6 +14,8 @@ export function withDefaults(spec: Spec, task: Task, scope: Scope, given: Dict):
     if (isDict(layer)) return layer
     throw badArguments(`\`module_defaults\` does not give a mapping for ${key}`)
   })
-  const entries = [...layers, given].flatMap((layer) => Object.entries(layer))
-  return Object.fromEntries(entries.map(([name, value]) => [argName(spec, name), value]))
+  const named = (values: Dict) => Object.entries(values).map(([name, value]) => [argName(spec, name), value] as const)
+  // An argument that is `omit` takes its default with it.
+  const defaults = layers.flatMap(named).filter(([name]) => !Object.hasOwn(task.args, name))
+  return Object.fromEntries([...defaults, ...named(given)])
 }
