@@ -1,7 +1,7 @@
 // A JSON Schema for editors. Almost any value may be a template, so it checks names and structure, and leaves values to the loader.
 import { COLLECTIONS } from '#controller/playbook/find-module.ts'
 import { argumentFacts } from '#controller/playbook/describe.ts'
-import { FIXED, KEYWORDS, LOOP_CONTROLS } from '#controller/playbook/keywords.ts'
+import { KEYWORDS, LOOP_CONTROLS } from '#controller/playbook/keywords.ts'
 import { SPECS } from '#controller/playbook/modules.ts'
 
 const TASK_LISTS = ['pre_tasks', 'tasks', 'post_tasks', 'handlers', 'block', 'rescue', 'always']
@@ -42,7 +42,6 @@ function mappingOf(keywords) {
 
 function keywordSchema(keyword) {
   if (TASK_LISTS.includes(keyword)) return refTo('tasks')
-  if (Object.hasOwn(FIXED, keyword)) return { enum: [FIXED[keyword], `ansible.builtin.${FIXED[keyword]}`] }
   return keyword === 'loop_control' ? mappingOf(LOOP_CONTROLS) : {}
 }
 

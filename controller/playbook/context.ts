@@ -44,6 +44,8 @@ export interface Context {
 /** What the tasks and roles of a play, or of an include, add to it. */
 export interface PlayParts extends Pick<Play, 'dir' | 'vars' | 'spec' | 'declared' | 'handlers'> {
   roles: Role[]
+  /** The variables of those `vars_files` whose names are written out. */
+  fromFiles: Dict[]
   /** The roles whose handlers it has. */
   handlersFrom: Set<string>
   notified: { field: Field; report: (error: NodemendError) => void }[]
@@ -94,7 +96,17 @@ export class Sources {
 }
 
 export function newPlayParts(dir: string): PlayParts {
-  return { dir, vars: {}, declared: [], roles: [], handlers: [], handlersFrom: new Set(), notified: [], answers: [] }
+  return {
+    dir,
+    vars: {},
+    declared: [],
+    roles: [],
+    fromFiles: [],
+    handlers: [],
+    handlersFrom: new Set(),
+    notified: [],
+    answers: [],
+  }
 }
 
 /** The context inside a file that is imported from `place`. */
@@ -128,9 +140,10 @@ export function importTarget(field: Field, { play, keywords, sources }: Context)
   const { roles, vars, params } = keywords
   const places = { playbook_dir: play.dir, role_path: roles.at(-1)?.dir, role_name: roles.at(-1)?.name }
   const layers = [
-    ...roles.map((role) => role.defaults),
+    ...[...play.roles, ...roles].map((role) => role.defaults),
     play.vars,
-    ...roles.map((role) => role.vars),
+    ...play.fromFiles,
+    ...[...play.roles, ...roles].map((role) => role.vars),
     ...vars,
     ...params,
     sources.options.extraVars ?? {},
@@ -140,7 +153,8 @@ export function importTarget(field: Field, { play, keywords, sources }: Context)
   try {
     return toText(render(target, scope))
   } catch (error) {
-    const hint = "An import sees only -e and the playbook's `vars`. An include also sees a host's variables and facts."
+    const hint =
+      "An import sees only -e and the variables of the play and its roles. An include also sees a host's variables and facts."
     throw invalid(messageOf(error), field.place, hint)
   }
 }

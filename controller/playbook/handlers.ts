@@ -1,7 +1,7 @@
 import type { Context } from './context.ts'
 import { invalid, oneOrMore, type Fields } from './fields.ts'
 import type { Include, PlayItem, Task } from './model.ts'
-import { asLiteral } from './readers.ts'
+import { asText } from './readers.ts'
 
 /** Blocks and imports among handlers only hand keywords down: each task in them is a handler of its own. */
 export function asHandlers(nodes: PlayItem[], context: Context): (Task | Include)[] {
@@ -22,5 +22,5 @@ export function readListen(fields: Fields, { inHandlers }: Context): string[] {
   if (field && !inHandlers) {
     throw invalid('Only a handler can `listen`', field.keyPlace, 'Move the task to `handlers`, or use `notify`.')
   }
-  return field ? oneOrMore(field).map(asLiteral) : []
+  return field ? oneOrMore(field).map(asText) : []
 }

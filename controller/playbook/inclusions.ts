@@ -6,11 +6,11 @@ import { groupOf, importTarget, searchFolders, type Context, type PlayParts } fr
 import { Fields, invalid, type Field } from './fields.ts'
 import { findIn } from './find-file.ts'
 import { readListen } from './handlers.ts'
-import { KEYWORDS, readKeywords } from './keywords.ts'
+import { KEYWORDS, OF_A_RESULT, readKeywords } from './keywords.ts'
 import { readLoop } from './loop.ts'
 import type { Block, Include } from './model.ts'
-import { checkAhead, collectErrors, here, inBranch, strictly, wholeOrThrown } from './problems.ts'
-import { asLiteralFlag, asText, asVariables } from './readers.ts'
+import { checkAhead, collectErrors, here, inBranch, passOver, strictly, wholeOrThrown } from './problems.ts'
+import { asLiteralFlag, asText, asVariableName, asVariables } from './readers.ts'
 import { findRole, loadRole, ROLE_PARTS, type RoleUse } from './roles.ts'
 
 /** Joins a role's name and its `tasks_from` and the like, any of which may be a template, into one target. */
@@ -38,6 +38,7 @@ export function loadInclusion(fields: Fields, { spec, field }: Call, context: Co
 function loadImport(fields: Fields, given: Given, context: Context): Block {
   const name = fields.read('name', asText) ?? ''
   const listen = readListen(fields, context)
+  for (const key of OF_A_RESULT) fields.read(key, (field) => passOver(field, 'an import does not hand it to its tasks'))
   const inner = { ...context, keywords: readKeywords(fields, KEYWORDS.import, context) }
   const file = given.get('file')
   let block: Block
@@ -93,6 +94,7 @@ function loadInclude(fields: Fields, given: Given, context: Context, isPreview: 
     keywords,
     target,
     loop: readLoop(fields),
+    register: fields.read('register', asVariableName),
     listen,
     load,
     isPreview,

@@ -5,7 +5,7 @@ import type { Context } from './context.ts'
 import { invalid, isTemplate, oneOrMore, wrongShape, type Field, type Fields } from './fields.ts'
 import type { Keywords } from './model.ts'
 import { asModuleDefaults } from './module-defaults.ts'
-import { here } from './problems.ts'
+import { here, passOver } from './problems.ts'
 import { asAnything, asConditions, asFlag, asLiteral, asNumber, asPluginName, asText, asVariables } from './readers.ts'
 
 /** The keywords of which the innermost setting wins. */
@@ -31,9 +31,6 @@ const SETTINGS = {
   timeout: ['timeout', asNumber],
 } as const satisfies Record<string, readonly [keyof Keywords, (field: Field) => unknown]>
 
-/** Accepted only with the value that describes what nodemend does anyway. */
-export const FIXED: Record<string, string> = { debugger: 'never' }
-
 /** Ansible's keywords that nodemend lacks, and what to do instead. */
 const UNSUPPORTED: Record<string, string> = {
   sudo: 'Use `become`.',
@@ -47,6 +44,7 @@ const LOOP_FORMS = ['loop', ...builtinNames('lookup').map((name) => `with_${name
 export const LOOP_CONTROLS = ['loop_var', 'index_var', 'label', 'pause', 'extended', 'extended_allitems', 'break_when']
 export const GATHER_OPTIONS = ['gather_subset', 'gather_timeout', 'fact_path']
 const LOOPS = [...LOOP_FORMS, 'loop_control']
+export const OF_A_RESULT = ['register', 'changed_when', 'failed_when', 'until', 'retries', 'delay', 'async', 'poll']
 const OF_A_CALL = ['args', 'action', 'local_action', 'listen']
 
 /** What may stand where. The loader's suggestions and the JSON Schema are made from this. */
@@ -60,6 +58,7 @@ export const KEYWORDS = {
     'tasks',
     'post_tasks',
     'handlers',
+    'user',
     'serial',
     'strategy',
     'order',
@@ -74,21 +73,9 @@ export const KEYWORDS = {
   role: [...INHERITED.filter((key) => key !== 'notify'), 'role'],
   block: [...INHERITED, 'block', 'rescue', 'always'],
   apply: INHERITED,
-  import: [...INHERITED, ...OF_A_CALL],
-  include: [...COMMON, ...LOOPS, ...OF_A_CALL, 'when', 'ignore_errors', 'no_log', 'run_once', 'timeout'],
-  task: [
-    ...INHERITED,
-    ...LOOPS,
-    ...OF_A_CALL,
-    'register',
-    'changed_when',
-    'failed_when',
-    'until',
-    'retries',
-    'delay',
-    'async',
-    'poll',
-  ],
+  import: [...INHERITED, ...OF_A_CALL, ...OF_A_RESULT],
+  include: [...COMMON, ...LOOPS, ...OF_A_CALL, 'when', 'ignore_errors', 'no_log', 'run_once', 'timeout', 'register'],
+  task: [...INHERITED, ...LOOPS, ...OF_A_CALL, ...OF_A_RESULT],
 }
 
 export const NO_KEYWORDS: Keywords = { when: [], tags: [], vars: [], params: [], environment: [], roles: [] }
@@ -114,6 +101,8 @@ export function readKeywords(fields: Fields, allowed: string[], context: Context
     vars: [...outer.vars, ...(read('vars', (field) => [asVariables(field)]) ?? [])],
     environment: [...outer.environment, ...(read('environment', asEnvironment) ?? [])],
   }
+  // An older name, on a play alone.
+  keywords.remoteUser = read('user', asText) ?? outer.remoteUser
   for (const [key, [name, reader]] of Object.entries(SETTINGS)) {
     const value = read<unknown>(key, reader)
     if (value !== undefined) keywords[name] = value
@@ -123,7 +112,7 @@ export function readKeywords(fields: Fields, allowed: string[], context: Context
     keywords.notify = notified.map(asText)
     context.play.notified.push(...notified.map((field) => ({ field, report: here().report })))
   }
-  for (const [key, only] of Object.entries(FIXED)) read(key, (field) => requireValue(field, only))
+  read('debugger', (field) => asText(field) === 'never' || passOver(field, 'there is no debugger'))
   const collections = read('collections', oneOrMore)?.map(asLiteral)
   if (collections) keywords.collections = [...collections, ...(outer.collections ?? [])]
   const defaults = read('module_defaults', (field) => asModuleDefaults(field, { ...context, keywords }))
@@ -134,11 +123,6 @@ export function readKeywords(fields: Fields, allowed: string[], context: Context
 export function refuseUnsupported(fields: Fields): void {
   const field = fields.left.find(({ key }) => Object.hasOwn(UNSUPPORTED, key))
   if (field) throw invalid(`\`${field.key}\` is not supported`, field.keyPlace, UNSUPPORTED[field.key])
-}
-
-function requireValue(field: Field, only: string): void {
-  if (asText(field) === only) return
-  throw invalid(`\`${field.key}: ${asText(field)}\` is not supported`, field.place, `Remove it, or use \`${only}\`.`)
 }
 
 function asTags(field: Field): string[] {

@@ -1,6 +1,7 @@
 import { Fields, invalid, isTemplate, wrongShape } from './fields.ts'
 import { isLoopForm, LOOP_CONTROLS } from './keywords.ts'
 import type { Loop } from './model.ts'
+import { foundAhead } from './problems.ts'
 import { asAnything, asConditions, asFlag, asNumber, asVariableName } from './readers.ts'
 
 export function readLoop(fields: Fields): Loop | undefined {
@@ -23,7 +24,7 @@ export function readLoop(fields: Fields): Loop | undefined {
   controls.refuseRest('loop_control', LOOP_CONTROLS)
   if (!form) return undefined
   if (form.key === 'loop' && !Array.isArray(form.value) && !isTemplate(form)) {
-    throw wrongShape(form, 'a list, or a template that gives one')
+    foundAhead(wrongShape(form, 'a list, or a template that gives one'))
   }
   return {
     lookup: form.key === 'loop' ? undefined : form.key.slice('with_'.length),

@@ -204,6 +204,7 @@ export interface Include extends Named {
   /** The file or role, possibly a template. */
   target: unknown
   loop?: Loop
+  register?: string
   listen: string[]
   /** Written as preview_tasks. */
   isPreview?: boolean

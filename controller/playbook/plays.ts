@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from 'node:path'
-import { isDict, type Dict } from '#lib/data.ts'
+import type { Dict } from '#lib/data.ts'
 import type { NodemendError, Place } from '#lib/errors.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import { hasTemplate } from '../template/index.ts'
@@ -15,9 +15,9 @@ import { asHandlers } from './handlers.ts'
 import { GATHER_OPTIONS, KEYWORDS, readKeywords } from './keywords.ts'
 import { ORDERS, STRATEGIES, type Play, type PlaySpec, type Task } from './model.ts'
 import { specWith } from './modules.ts'
-import { goOnAfter, inBranch, refuse, strictly } from './problems.ts'
+import { goOnAfter, inBranch, passOver, refuse, strictly, unlessFaulty } from './problems.ts'
 import { asPrompts } from './prompts.ts'
-import { asAnything, asFlag, asNumber, asPluginName, asText, asVariables } from './readers.ts'
+import { asAnything, asFlag, asNumber, asPluginName, asText, asVariables, asVariablesFile } from './readers.ts'
 import { loadRoleEntries } from './roles.ts'
 import { loadTasks } from './tasks.ts'
 
@@ -46,6 +46,8 @@ function importPlaybook(fields: Fields, target: Field, context: Context, importV
   fields.take('name')
   context.play.vars = { ...fields.read('vars', asVariables), ...importVars }
   const keywords = readKeywords(fields, KEYWORDS.importPlaybook, context)
+  for (const { key } of fields.left.filter((field) => KEYWORDS.apply.includes(field.key)))
+    fields.read(key, (field) => passOver(field, 'an import hands only `when`, `tags` and `vars` to its plays'))
   fields.refuseRest('import_playbook', KEYWORDS.importPlaybook)
   const { dir } = context.play
   const name = importTarget(target, context)
@@ -75,6 +77,7 @@ function readPlay(fields: Fields, first: Task[], context: Context): Play {
   if (!patterns.some((pattern) => pattern.trim()))
     throw invalid('`hosts` is empty', hosts.place, 'Name a group, or `all`.')
 
+  const varsFiles = fields.read('vars_files', oneOrMore)?.map((entry) => asVarsFile(entry, context)) ?? []
   const tasksOf = (key: string) => loadTasks(fields.take(key), context)
   const sections = [first, tasksOf('pre_tasks')]
   const roleNodes = itemsOf(fields.take('roles')).flatMap((entry) => {
@@ -93,7 +96,7 @@ function readPlay(fields: Fields, first: Task[], context: Context): Play {
     dir: parts.dir,
     hosts: Array.isArray(hosts.value) ? patterns : patterns[0],
     vars: parts.vars,
-    varsFiles: fields.read('vars_files', oneOrMore)?.map((entry) => goOnAfter(() => asVarsFile(entry, context))) ?? [],
+    varsFiles,
     roles: parts.roles,
     roleDefaults: Object.assign(defaultsOf(parts.spec?.variables), ...shared.map(({ defaults }) => defaults)),
     roleVars: Object.assign({}, ...shared.map(({ vars }) => vars)),
@@ -143,9 +146,10 @@ function asVarsFile(entry: Field, { play, sources }: Context): unknown {
   if (Array.isArray(entry.value)) return itemsOf(entry).map(asText)
   const name = asText(entry)
   if (isDeferred(name)) return name
-  const content = sources.read(findIn([join(play.dir, 'vars'), play.dir], name, 'variables file', entry.place))
-  if (content.value !== null && !isDict(content.value)) throw wrongShape(content, 'a mapping', 'A variables file')
-  if (content.value !== null) inBranch(() => asVariables(content))
+  const find = () => findIn([join(play.dir, 'vars'), play.dir], name, 'variables file', entry.place)
+  // An earlier play may write it.
+  const path = inBranch(() => unlessFaulty(find))
+  if (path) goOnAfter(() => play.fromFiles.push(asVariablesFile(sources.read(path))))
   return name
 }
 

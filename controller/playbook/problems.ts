@@ -1,6 +1,7 @@
 // Loading goes on after a mistake, so that one pass finds them all. It is synchronous, and so can keep its state here.
 import { formatPlace, ManyErrors, NodemendError } from '#lib/errors.ts'
 import { warnOfFile } from '../files/warnings.ts'
+import type { Field } from './fields.ts'
 
 interface State {
   errors: Map<string, NodemendError>
@@ -43,6 +44,11 @@ export function checkAhead(work: () => unknown): NodemendError | undefined {
   return found
 }
 
+/** The same, for work that gives a value. */
+export function unlessFaulty<T>(work: () => T): T | undefined {
+  return catching(work, foundAhead)
+}
+
 export function refuse(error: NodemendError): void {
   if (!state) throw error
   state.errors.set(keyOf(error), error)
@@ -57,6 +63,10 @@ export function foundAhead(error: NodemendError): void {
       hint: error.hint,
       message: `${error.message.replace(/\.$/, '')}. The run fails if it gets there.`,
     })
+}
+
+export function passOver({ key, keyPlace }: Field, why: string): void {
+  warnOfFile({ message: `\`${key}\` has no effect, since ${why}.`, place: keyPlace, hint: 'Remove it.' })
 }
 
 export function inBranch<T>(work: () => T, isBranch = true): T {

@@ -5,7 +5,7 @@ import { toFlag, toNumber } from '#protocol/argument-types.ts'
 import { Verbatim } from '../files/verbatim.ts'
 import { expressionFaults, hasTemplate, templateFaults } from '../template/index.ts'
 import { Fields, invalid, isTemplate, oneOrMore, wrongShape, type Field } from './fields.ts'
-import { foundAhead } from './problems.ts'
+import { foundAhead, inBranch } from './problems.ts'
 
 export function asAnything({ value, place }: Field): unknown {
   templateFaults(value, place).forEach(foundAhead)
@@ -58,14 +58,21 @@ export function asVariables(field: Field): Dict {
   return field.value as Dict
 }
 
+/** Its variables may have any names, and each is evaluated only where it is used. */
+export function asVariablesFile(content: Field): Dict {
+  if (content.value === null) return {}
+  inBranch(() => new Fields(content, 'A variables file').left.forEach(asAnything))
+  return content.value as Dict
+}
+
 export function asConditions(field: Field): { condition: unknown; place: Place }[] {
   return oneOrMore(field).map((item) => {
     const { value, place } = item
-    if (isDict(value)) {
-      throw invalid('YAML reads this condition as a mapping', place, 'Put the whole condition in quotes.')
-    }
-    if (Array.isArray(value) || value === null) throw wrongShape(item, 'an expression or a list of expressions')
-    if (isTemplate(item)) asAnything(item)
+    if (isDict(value))
+      foundAhead(invalid('YAML reads this condition as a mapping', place, 'Put the whole condition in quotes.'))
+    else if (Array.isArray(value) || value === null)
+      foundAhead(wrongShape(item, 'an expression or a list of expressions'))
+    else if (isTemplate(item)) asAnything(item)
     else if (typeof value === 'string') expressionFaults(value, place).forEach(foundAhead)
     return { condition: value, place }
   })

@@ -12,8 +12,8 @@ import { searchOf } from './find-module.ts'
 import { asHandlers } from './handlers.ts'
 import { KEYWORDS, readKeywords } from './keywords.ts'
 import type { PlayItem, Role } from './model.ts'
-import { goOnAfter, inBranch } from './problems.ts'
-import { asAnything, asLiteral, asLiteralFlag, asVariables } from './readers.ts'
+import { goOnAfter } from './problems.ts'
+import { asAnything, asLiteral, asLiteralFlag, asVariablesFile } from './readers.ts'
 import { declareForRole } from './role-specs.ts'
 
 export const ROLE_PARTS = ['tasks', 'vars', 'defaults', 'handlers'] as const
@@ -62,7 +62,7 @@ function loadRoleEntry(entry: Field, context: Context): LoadedRole {
 function loadWithSettings(fields: Fields, entry: Dict, context: Context): LoadedRole {
   const { place } = fields
   const [role, name] = [fields.take('role'), fields.take('name')]
-  const target = role ?? name
+  const target = role ?? name ?? fields.read('src', asInstalledName)
   if (!target) throw invalid('This entry names no role', place, 'Add `role: NAME`.')
   const keywords = readKeywords(fields, KEYWORDS.role, context)
   const params: Dict = Object.fromEntries(fields.left.map((field) => [field.key, asAnything(field)]))
@@ -71,6 +71,11 @@ function loadWithSettings(fields: Fields, entry: Dict, context: Context): Loaded
   const own = Object.entries({ ...params, when, tags, vars }).filter(([, value]) => value !== undefined)
   const settings = own.length > 0 ? own.sort(([a], [b]) => a.localeCompare(b)) : undefined
   return loadRole({ name: importTarget(target, inner), place: target.place, from: {}, params, settings }, inner)
+}
+
+/** A dependency may say where Galaxy gets it, and is then installed under the last part of that. */
+function asInstalledName(field: Field): Field {
+  return { ...field, value: basename(asLiteral(field)).replace(/(?:\.git|\.tar\.gz)?(?:,.*)?$/, '') }
 }
 
 export function loadRole(use: RoleUse, outer: Context): LoadedRole {
@@ -146,9 +151,7 @@ function readVariables(dir: string, part: Part, use: RoleUse, { sources }: Conte
   const folder = join(dir, part, use.from[part] ?? 'main')
   const isFolder = !findWithEnding(folder) && kindOf(folder) === 'directory'
   const files = isFolder ? variableFilesIn(folder) : [findPart(dir, part, use) ?? []].flat()
-  const contents = files.map((file) => sources.read(file)).filter(({ value }) => value !== null)
-  // A variable is evaluated only where it is used.
-  return Object.assign({}, ...inBranch(() => contents.map(asVariables)))
+  return Object.assign({}, ...files.map((file) => asVariablesFile(sources.read(file))))
 }
 
 function variableFilesIn(folder: string): string[] {

@@ -3,7 +3,7 @@ import { NodemendError } from '#lib/errors.ts'
 import { INCLUDE } from '../../playbook/inclusion-specs.ts'
 import type { Include, PlayItem, Task } from '../../playbook/model.ts'
 import { failure, nothing, skipped, type HostResult } from '../executor/host-result.ts'
-import { falseCondition, flagOf, textOf } from '../executor/keywords.ts'
+import { breaksOff, falseCondition, flagOf, textOf } from '../executor/keywords.ts'
 import { roundsOf } from '../executor/loops.ts'
 import { mayNotBeNotified } from '../executor/notifications.ts'
 import { count, type BlockContext, type HostState, type Run } from '../executor/state.ts'
@@ -59,16 +59,19 @@ function choose(include: Include, host: HostState, block: BlockContext): [key: s
   const scope = taskScope(block, host.name, include)
   const { loop } = include
   const rounds = loop ? (roundsOf({ ...include, loop }, scope) ?? []) : [{}]
-  return rounds.flatMap((vars, index): [string, Omit<Inclusion, 'hosts'>][] => {
-    const itemScope = scope.with({ values: vars, templated: false })
-    if (falseCondition(include.keywords, itemScope)) return []
-    const mayNotRun = mayNotBeNotified(host, include)
-    if (mayNotRun) throw new NodemendError('unknown-value', mayNotRun)
-    const target = textOf(include.target, itemScope) ?? ''
-    const loaded = include.load(target)
-    includedByRun.set(run, (includedByRun.get(run) ?? new Set<PlayItem[]>()).add(loaded.nodes))
-    handlers.push(...loaded.handlers.filter((handler) => !handlers.includes(handler)))
-    if (loaded.exported && !exported.includes(loaded.exported)) exported.push(loaded.exported)
-    return [[JSON.stringify([index, target, vars]), { nodes: loaded.nodes, vars, round: index }]]
-  })
+  const last = loop ? rounds.findIndex((values) => breaksOff(loop, scope.with({ values, templated: false }))) : -1
+  return (last < 0 ? rounds : rounds.slice(0, last + 1)).flatMap(
+    (vars, index): [string, Omit<Inclusion, 'hosts'>][] => {
+      const itemScope = scope.with({ values: vars, templated: false })
+      if (falseCondition(include.keywords, itemScope)) return []
+      const mayNotRun = mayNotBeNotified(host, include)
+      if (mayNotRun) throw new NodemendError('unknown-value', mayNotRun)
+      const target = textOf(include.target, itemScope) ?? ''
+      const loaded = include.load(target)
+      includedByRun.set(run, (includedByRun.get(run) ?? new Set<PlayItem[]>()).add(loaded.nodes))
+      handlers.push(...loaded.handlers.filter((handler) => !handlers.includes(handler)))
+      if (loaded.exported && !exported.includes(loaded.exported)) exported.push(loaded.exported)
+      return [[JSON.stringify([index, target, vars]), { nodes: loaded.nodes, vars, round: index }]]
+    },
+  )
 }

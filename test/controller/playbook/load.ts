@@ -89,7 +89,7 @@ t.test('mistakes are refused with their place and a next step', async (t) => {
     ['hosts: all', '1:1', /must be a list/, /`- `/],
     ['- hosts: all\n  strategy: debug', '2:13', /not supported/],
     ['- hosts: all\n  serial: [1, half]', '2:15', /percentage/],
-    ['- hosts: all\n  vars_files: [ko.yml]', '2:16', /no variables file/],
+    ['- hosts: all\n  vars_files: [ok.yml]', 'ok.yml:1:1', /variables file must be a mapping/],
     [
       '- hosts: all\n  handlers: [{ name: Restart, ping: }]\n  tasks: [{ ping: , notify: restart }]',
       '3:29',

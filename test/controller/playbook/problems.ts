@@ -44,6 +44,8 @@ t.test('what a run may never come to is a warning, and what it is bound to meet 
     [playOf('- { command: "{{ a | frobnicate }}", tags: [never, debug] }'), 'warning 4'],
     [playOf('- { ping: , notify: nobody, when: old }'), 'warning 4'],
     [playOf('- block: []\n  rescue: [{ file: { stat: absent } }]'), 'warning 5'],
+    ['- hosts: all\n  vars_files: [gone.yml]', 'warning 2'],
+    ['- hosts: all\n  debugger: on_failed', 'warning 2'],
     ['- hosts: all\n  roles: [odd]', 'warning roles/odd/defaults/main.yml:1'],
     ['- hosts: all\n  roles: [{ role: wrong, when: old }]', 'warning roles/wrong/tasks/main.yml:1'],
     ['- hosts: all\n  vars: { a: 1,\n    a: 2 }', 'warning 3'],

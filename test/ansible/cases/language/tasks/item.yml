@@ -1,0 +1,1 @@
+- { name: Item, debug: { msg: '{{ item }}' } }

@@ -1,0 +1,2 @@
+part: plain
+odd-name: 1
