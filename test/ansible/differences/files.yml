@@ -28,11 +28,11 @@
   reason: A preview makes the same plan as the run.
 
 - about: file modules
-  difference: '`attributes` is a change only if a flag differs, and flags are removed before the other changes of the task.'
-  reason: A second run changes nothing, and an immutable file takes no other change.
+  difference: '`attributes` is a change only if a flag differs, removes flags before the other changes, and fails to add one without `chattr`.'
+  reason: A second run changes nothing, an immutable file takes no other change, and a flag that is asked for must be set.
   seen_in:
-    - { case: ownership, task: ['*Flagged already', '*Unflagged already'], key: [status, result.changed] }
-    - { case: ownership, key: recap }
+    - { case: file-flags, task: ['*Flagged already', '*Unflagged already'], key: [status, result.changed] }
+    - { case: file-flags, key: recap }
 
 - about: file modules
   difference: The backup of a file in `manifests/` or `net.d/` goes to `backups/` in the state folder.
