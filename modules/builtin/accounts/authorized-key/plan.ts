@@ -4,6 +4,7 @@ import { entryPath } from '#agent/os/files.ts'
 import { lookUpUser } from '#agent/os/users.ts'
 import { badArguments, failure } from '#lib/errors.ts'
 import { attributeChanges, makeFolders, requireFolder, type Wanted } from '../../files/attributes.ts'
+import { pathFacts } from '../../files/describe.ts'
 import { openForEdit } from '../../files/edit-file.ts'
 import { expandPath } from '../../files/paths.ts'
 import { bodyOf, download, withoutCredentials } from '../../files/request.ts'
@@ -26,14 +27,12 @@ export const authorizedKey: Planner<typeof specs.authorizedKey> = async (args, h
   refuseForeignLinks(host, files.absolute(keyfile))
   const { text = '' } = openForEdit(host, keyfile, { mayBeMissing: true })
   const content = withKeys(text, keys, { present: args.state === 'present', exclusive: args.exclusive })
-  const result = {
-    key_options: null,
-    comment: null,
-    ...args,
-    key: withoutCredentials(args.key),
+  const given = { key_options: null, comment: null, ...args, key: withoutCredentials(args.key), keyfile }
+  const result = async () => ({
+    ...given,
     path: path ?? null,
-    keyfile,
-  }
+    ...(path && files.lstat(path) && (await pathFacts(host, path))),
+  })
   if (content === text) return { result }
 
   const owner = host.user.uid === 0 ? { uid: user.uid, gid: user.gid } : {}

@@ -1,9 +1,9 @@
-import { dirname } from 'node:path'
+import { basename, dirname } from 'node:path'
 import type { Files, Host } from '#agent/api/host.ts'
 import { readDefaults } from '#agent/os/accounts.ts'
 import { walk } from '#agent/os/files.ts'
-import { failure } from '#lib/errors.ts'
-import type { Change, FileChange, UserFields } from '#protocol/change.ts'
+import { failure, refuse } from '#lib/errors.ts'
+import type { FileChange, UserFields } from '#protocol/change.ts'
 import { makeFolders } from '../../files/attributes.ts'
 
 type Owner = Pick<UserFields, 'uid' | 'gid' | 'home'>
@@ -23,7 +23,7 @@ export function newHome(host: Host, { uid, gid, home }: Owner, from: { skeleton?
     return [{ kind: 'write', ...own, mode: info.mode, content: files.read(source)!, replaceLink: true }]
   })
   const copy: FileChange[] = [{ kind: 'mkdir', path: top, uid, gid, mode }, ...copies]
-  return { parents: makeFolders(host, dirname(top)) as Change[], copy }
+  return { parents: makeFolders(host, dirname(top)), copy }
 }
 
 /** What `userdel -r` takes. Where it would remove the user and then fail, this fails first. */
@@ -32,6 +32,9 @@ export function removalsOf(files: Files, name: string, { uid, home }: Owner, for
   const foreign = force ? undefined : paths.find((path) => files.stat(path)?.uid !== uid)
   if (foreign)
     throw failure(`${foreign} is not owned by ${name}, so nothing was removed.`, 'Leave out `remove`, or set `force`.')
+  // System accounts have homes such as /bin and /usr/sbin.
+  if (uid !== 0 && paths.includes(home) && files.stat(home)?.uid === 0 && basename(home) !== name)
+    refuse(`${home} belongs to root, and is not named after ${name}`, 'Leave out `remove`; nothing was removed.')
   return paths.map((path) => ({ kind: 'remove', path }))
 }
 

@@ -45,7 +45,14 @@ export const user: Planner<typeof specs.user> = async (args, host) => {
       const { uid, gid, comment, home, shell } = (await findUser(args, host))!
       const { append, move_home, system, create_home } = args
       return {
-        ...{ name, state, uid, group: gid, comment, home, shell, groups: args.groups?.join() },
+        name,
+        state,
+        uid,
+        group: gid,
+        comment,
+        home,
+        shell,
+        groups: args.groups?.join(),
         ...(now ? { append, move_home } : { system, create_home }),
         ...(args.password !== undefined && { password: 'NOT_LOGGING_PASSWORD' }),
         ...outputOf(outcomes),
