@@ -307,6 +307,8 @@ interface SetGroup extends SetAccount<GroupFields> {
   kind: 'group'
   /** Its removal is refused if it has members. */
   onlyEmpty?: boolean
+  /** A group of that name is left as it is. */
+  onlyMissing?: boolean
 }
 
 /** Through the crontab program. Without `text` the user's table is removed. */

@@ -59,12 +59,12 @@ export function restoreGroup(name: string, fields: GroupFields): SetGroup {
   return { kind: 'group', name, to: fields, added: fields, nonUnique: true }
 }
 
-async function runTools({ name, to, nonUnique, force, options = [] }: SetGroup, host: WritableHost) {
+async function runTools({ name, to, nonUnique, force, onlyMissing, options = [] }: SetGroup, host: WritableHost) {
   const tools = new Tools(host)
   const exists = readGroup(host.files, name) !== undefined
   const withId = (gid?: number) => (gid === undefined ? [] : ['-g', String(gid), ...(nonUnique ? ['-o'] : [])])
   if (!to && exists) await tools.run(['groupdel', ...(force ? ['-f'] : []), '--', name])
-  if (!to) return tools.output
+  if (!to || (exists && onlyMissing)) return tools.output
   if (!exists) await tools.run(['groupadd', ...withId(to.gid), ...options, '--', name])
 
   const { gid, password, members, administrators } = differing(to, readGroup(host.files, name)!)
@@ -74,7 +74,8 @@ async function runTools({ name, to, nonUnique, force, options = [] }: SetGroup, 
   return tools.output
 }
 
-function fieldsAfter({ to, added }: SetGroup, now: GroupFields | undefined): GroupFields | undefined {
+function fieldsAfter({ to, added, onlyMissing }: SetGroup, now: GroupFields | undefined): GroupFields | undefined {
+  if (now && onlyMissing) return now
   const base = now ?? added
   return to && base && { ...base, ...to }
 }

@@ -122,7 +122,7 @@ function inverseOf(change: SetUser, host: Host): Change[] {
   const { files } = host
   const [now, groups, namesake] = [readUser(files, name), groupsOf(files, name), readGroup(files, name)]
   const isPrimary = namesake && namesake.gid === (now ?? to)?.gid
-  const keepGroup = isPrimary ? [{ ...restoreGroup(name, namesake), why: 'userdel takes it with its user' }] : []
+  const keepGroup = isPrimary ? [{ ...restoreGroup(name, namesake), onlyMissing: true, why: 'if userdel took it' }] : []
   if (added && !now) return [{ kind: 'user', name, options: options.filter((option) => option === '-Z') }, ...keepGroup]
   if (to) {
     const fields = now ? differing(now, { ...now, ...to }) : {}
