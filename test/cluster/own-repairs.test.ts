@@ -87,6 +87,13 @@ await t.test('k8s and k8s_info', async (t) => {
       when: 'not ansible_check_mode',
     },
     { k8s_info: { kind: 'Pod', label_selectors: 'k8s-app=kube-proxy', wait: true }, register: 'pods' },
+    // A worker has no such file, and a control plane has.
+    ...[{}, { delegate_to: 'cp2' }].map((where) => ({
+      k8s_info: { kind: 'Node', kubeconfig: '/etc/kubernetes/admin.conf' },
+      register: 'nodes',
+      failed_when: 'nodes.resources | length != 4',
+      ...where,
+    })),
     { assert: { that: ['pods.resources | length == 4', "pods.resources[0].kind == 'Pod'"] } },
   ])
   await on(

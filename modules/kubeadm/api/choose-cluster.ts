@@ -1,15 +1,20 @@
 // Works out on the controller which cluster a task means.
-import type { ActionContext, CallOptions } from '#controller/run/executor/action.ts'
+import type { ActionContext } from '#controller/run/executor/action.ts'
 import { environmentOf } from '#controller/run/executor/keywords.ts'
 import { badArguments } from '#lib/errors.ts'
 import type { PlannerArgs, Spec } from '#protocol/spec.ts'
 import { ADMIN_CONF, type connection, type Named } from './arguments.ts'
 
-/** Without `named`, it is the cluster of the inventory. */
+interface Cluster {
+  /** Without it, this is the cluster of the inventory. */
+  named?: Named
+  call: ActionContext['call']
+}
+
 export async function chooseCluster(
   args: PlannerArgs<Spec<typeof connection>>,
   context: ActionContext,
-): Promise<{ named?: Named; options: CallOptions }> {
+): Promise<Cluster> {
   const { hostTask, host, scope, inventory } = context
   const environment = environmentOf(hostTask.task.keywords, scope) ?? {}
   const other = Object.keys(environment).find((name) => /^K8S_AUTH_(?!KUBECONFIG$|CONTEXT$)/.test(name))
@@ -22,13 +27,17 @@ export async function chooseCluster(
     context: args.context || environment.K8S_AUTH_CONTEXT || undefined,
     insecure: !args.validate_certs,
   }
-  const isControlPlane = async () => (await context.clientFor(on).info()).controlPlane
   const hasNoOtherHost = Boolean(hostTask.delegate) || inventory.hostNames.every((name) => name === on)
-  const isNamed = async () => {
-    if (named.context) return true
-    if (!kubeconfig) return hasNoOtherHost && !(await isControlPlane())
-    // A worker has no admin.conf, so there it stands for that of any control plane.
-    return kubeconfig !== ADMIN_CONF || hasNoOtherHost || isControlPlane()
+  const isNamed = named.context ?? kubeconfig ?? (hasNoOtherHost && !(await context.clientFor(on).info()).controlPlane)
+  const inInventorys: Cluster['call'] = (spec, sent) => context.call(spec, sent, { cluster: true })
+  if (!isNamed) return { call: inInventorys }
+  return {
+    named,
+    async call(spec, sent) {
+      const reply = await context.call(spec, { ...sent, named }, { unrecorded: true })
+      // A worker has no admin.conf, and the endpoint in it may be down. It stands for that of any control plane.
+      const hasOtherWays = kubeconfig === ADMIN_CONF && !named.context && reply.error?.code === 'api-unreachable'
+      return hasOtherWays ? inInventorys(spec, sent) : reply
+    },
   }
-  return (await isNamed()) ? { named, options: { unrecorded: true } } : { options: { cluster: true } }
 }

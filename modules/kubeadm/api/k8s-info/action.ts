@@ -6,9 +6,9 @@ import { rememberSecretValues } from '../secret-values.ts'
 import * as specs from './spec.ts'
 
 export const k8sInfo: Action<typeof specs.k8sInfo> = async (args, context) => {
-  const { named, options } = await chooseCluster(args, context)
+  const { named, call } = await chooseCluster(args, context)
   const previewed = Object.keys(previewedPaths(context, named))
-  const reply = await context.call(specs.k8sInfo, { ...args, named, previewed }, options)
+  const reply = await call(specs.k8sInfo, { ...args, previewed })
   for (const object of [reply.result.resources].flat()) if (isDict(object)) rememberSecretValues(object)
   return reply
 }

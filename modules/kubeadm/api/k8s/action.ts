@@ -12,12 +12,12 @@ const FAULTS_OF_ONE = ['api-error', 'task-failed', 'invalid-argument', 'conflict
 export const k8s: Action<typeof specs.k8s> = async (args, context) => {
   const definitions = await readDefinitions(args, context)
   definitions.forEach(rememberSecretValues)
-  const { named, options } = await chooseCluster(args, context)
+  const { named, call } = await chooseCluster(args, context)
   const previewed = context.check ? previewedPaths(context, named) : undefined
   const replies: TaskReply[] = []
   for (const definition of definitions) {
-    const sent = { ...args, resource_definition: undefined, definition, named, previewed }
-    const reply = await context.call(specs.k8s, sent, options)
+    const sent = { ...args, resource_definition: undefined, definition, previewed }
+    const reply = await call(specs.k8s, sent)
     const { written, ...result } = reply.result
     if (previewed) Object.assign(previewed, written)
     // A run that was stopped, or has lost the API, must not pass for done.
