@@ -8,7 +8,9 @@ export const ACCOUNTS = {
   '/etc/group': `daemon:x:1:\nstaff:x:${GID}:\nadm:x:4:\nsudo:x:27:alice\n`,
   '/etc/gshadow': 'daemon:*::\nstaff:*::\nadm:*::\nsudo:*:alice:alice\n',
   '/etc/subuid': 'alice:100000:65536\n',
-  '/etc/login.defs': '# As Debian has them.\nUID_MIN\t\t\t 1000\nUID_MAX\t\t\t60000\nUSERGROUPS_ENAB yes\n',
+  // System accounts get ids that alice is unlikely to have.
+  '/etc/login.defs':
+    '# Ranges\nSYS_UID_MIN\t 59000\nSYS_UID_MAX\t59999\nSYS_GID_MIN 59000\nSYS_GID_MAX 59999\nUSERGROUPS_ENAB yes\n',
   '/etc/skel/.profile': 'umask 022\n',
   '/home/alice/notes': 'hers\n',
 }

@@ -5,7 +5,7 @@ export default [
     args: { name: 'etcd', system: true, create_home: false, groups: 'adm', shell: '/bin/false', password: HASH },
     files,
     changes: ['add user etcd'],
-    result: { uid: 999, group: 999, home: '/home/etcd', shell: '/bin/false' },
+    result: { uid: 59999, group: 59999, home: '/home/etcd', shell: '/bin/false' },
   },
   {
     args: { name: 'bob', uid: UID, non_unique: true, group: 'staff', home: '/srv/bob' },
