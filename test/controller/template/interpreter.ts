@@ -224,6 +224,7 @@ t.test('deliberate differences', async (t) => {
   ]) {
     t.strictSame(evaluate(source, empty), expected, source)
   }
+  t.equal(render('{% set d = {} %}{% macro m(x) %}{{ x.update(n=2) }}{% endmacro %}{{ m(d) }}{{ d.n }}', empty), 2)
 })
 
 t.test('the tags of Jinja extensions need no setting', async (t) => {
