@@ -1,4 +1,4 @@
-import { defaulted, defineSpec, flag, listOf, number, optional, path, text } from '#protocol/spec.ts'
+import { defaulted, defineSpec, flag, listOf, number, optional, path, signature, text } from '#protocol/spec.ts'
 
 export const setup = defineSpec({
   name: 'setup',
@@ -16,6 +16,7 @@ export const setup = defineSpec({
     parallel: optional(flag, 'It has no effect, since there is only one module that gathers facts.'),
   },
   returns: { ansible_facts: 'The facts, which also become variables of the host.' },
+  agent: signature<{ interpreter?: string }>(),
   gathersFacts: true,
   drift: 'nothing',
 })

@@ -73,11 +73,12 @@ const FOREIGN = ['facter', 'ohai']
 /** As in Ansible, `min` is there unless it is left out, and what is asked for by name is never left out. */
 export function chosenSubsets(words: string[]): Subset[] {
   const named = words.filter((word) => !/^(?:!|all$|min$)/.test(word) && !FOREIGN.includes(word)).map(subsetOf)
+  const hasAll = (words.includes('all') || words.length === 0) && !words.includes('!all')
   const isImplied = (name: string) => {
     if (words.includes(`!${name}`)) return false
-    return name in MIN
-      ? !words.includes('!min')
-      : (words.includes('all') || words.length === 0) && !words.includes('!all')
+    if (!(name in MIN)) return hasAll
+    // `all` also names single facts, which `!min` does not take back.
+    return !words.includes('!min') || (hasAll && MIN[name]!.holds !== undefined)
   }
   const chosen = new Set([...named, ...Object.keys(SUBSETS).filter(isImplied)])
   for (const name of chosen) for (const other of SUBSETS[name]!.brings ?? []) chosen.add(other)
