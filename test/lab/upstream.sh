@@ -39,7 +39,10 @@ pack_kubernetes() (
   install -D -m 644 /dev/stdin containerd.io/etc/containerd/config.toml <<<'version = 2'
   after_install containerd.io 'systemctl enable --now containerd'
   pack containerd.io "${containerd%%~*}-1" "Provides: containerd (= $containerd), runc (= 1.1.5)" 'Conflicts: containerd, runc'
-  pack docker-ce "$(dpkg-deb -f "$DEBS"/docker.io_*.deb Version)" 'Depends: containerd.io, docker.io'
+  dpkg-deb -x "$DEBS"/docker.io_*.deb docker-ce; ln -s ../sbin/dockerd docker-ce/usr/bin/
+  install -D -m 644 /dev/stdin docker-ce/etc/docker/daemon.json <<<'{ "storage-driver": "vfs" }'
+  after_install docker-ce 'groupadd -f --system docker; systemctl enable --now docker'
+  pack docker-ce "$(dpkg-deb -f "$DEBS"/docker.io_*.deb Version)" 'Depends: containerd.io, iptables, libdevmapper1.02.1, tini'
 )
 
 # take PACKAGE FOLDER GLOB... puts files of the host image into a package's folder.
@@ -65,7 +68,7 @@ bare() {
   renew "$1" ca-certificates "${@:2}"
   tar -C "$HERE/bare" --owner=0 --group=0 --mode=u=rwX,go=rX -c opt usr | on "$1" tar -C / -x
   on "$1" 'cat > /usr/local/share/ca-certificates/lab.crt' < "$RUN/ca.crt"
-  on "$1" bash -e >> "$RUN/hosts/$1/apt.log" <<END
+  on "$1" bash -e >> "$RUN/hosts/$1/apt.log" 2>&1 <<END
 systemctl -q enable --now lab-swap
 update-ca-certificates
 printf '%s\n' '$(address "$1") $1' '$NET.1 ${SITES[*]}' >> /etc/hosts
