@@ -52,5 +52,5 @@ function summarise(program, runs) {
 function show({ ansible, nodemend, ...where }) {
   const [before, after] = [ansible?.content, nodemend?.content]
   if (!before || !after || before === after) return console.log(JSON.stringify({ ...where, ansible, nodemend }))
-  console.log(createPatch(JSON.stringify(where), before, after, 'Ansible', 'nodemend'))
+  console.log(createPatch(`run ${where.run}, ${where.host}:${where.file}`, before, after, 'Ansible', 'nodemend'))
 }

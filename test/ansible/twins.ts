@@ -6,7 +6,7 @@ import { mismatchesOf } from './compare.ts'
 import { labSite, withAnsible } from './lab-site.ts'
 import { normalise } from './normalise.ts'
 import { HOST_NAMES, hostVariables } from './stage.ts'
-import { filesWritten } from './written.ts'
+import { watchFiles } from './written.ts'
 
 /** Ansible would install the first by itself, and its modules for keys need the second. */
 const PACKAGES = ['python3-apt', 'gnupg']
@@ -22,7 +22,8 @@ interface Project {
 /** Has `play` run a project twice on bare hosts. Gives all that is compared, for each run and host. */
 export async function runProject({ folder, args, machines }: Project, play) {
   process.umask(0o022)
-  for (const machine of machines) await bare(machine, PACKAGES)
+  await Promise.all(machines.map((machine) => bare(machine, PACKAGES)))
+  const watchers = machines.map(watchFiles)
   // Projects write beside their playbooks and into the home folder.
   const home = join(scratch, 'home')
   rmSync(home, { recursive: true, force: true })
@@ -43,7 +44,7 @@ export async function runProject({ folder, args, machines }: Project, play) {
     const outcomeOf = (host) => ({
       tasks: normalise(results.filter((result) => result.host === host).map(statusOnly), { places: {} }),
       recap: recap[host],
-      files: names.includes(host) ? filesWritten(machines[names.indexOf(host)]) : {},
+      files: watchers[names.indexOf(host)]?.() ?? {},
     })
     return { seconds, hosts: Object.fromEntries(Object.keys(recap).map((host) => [host, outcomeOf(host)])) }
   }

@@ -6,12 +6,15 @@ import { sha256 } from '#lib/data.ts'
 import { compileGlob } from '#lib/glob.ts'
 import { LAB_STATE } from '../lab/machine.ts'
 
-/** Logs, caches, the state of running programs, and what Ansible and nodemend keep for themselves. */
-const LEFT_OUT =
-  `/var/log /var/cache /var/lib/apt/lists /var/lib/dpkg/*-old /var/lib/systemd/random-seed /etc/machine-id */__pycache__
-  /var/lib/etcd/member /var/lib/docker /var/lib/cni /var/lib/kubelet/pods /root/.kube/cache /root/.ansible /var/lib/nodemend`
-    .split(/\s+/)
-    .map((glob) => compileGlob(glob))
+const LEFT_OUT = [
+  ['/var/log', '/var/cache', '/var/lib/apt/lists', '/var/lib/dpkg/*-old', '*/__pycache__', '/root/.kube/cache'],
+  // The state of running programs.
+  ['*/systemd-private-*', '/var/lib/etcd/member', '/var/lib/docker', '/var/lib/kubelet/*_pods_state'],
+  // Pods bring these about in their own time.
+  ['/var/lib/kubelet/pods', '/var/lib/cni', '/etc/cni/net.d/10-lab.conf', '/usr/lib/modules'],
+  // What Ansible and nodemend keep for themselves.
+  ['/root/.ansible', '/var/lib/nodemend'],
+].flatMap((globs) => globs.map((glob) => compileGlob(glob)))
 
 /** What each cluster makes anew. */
 const RANDOM: [RegExp, string][] = [
@@ -20,8 +23,18 @@ const RANDOM: [RegExp, string][] = [
   [/(?<=kubelet-client-)[\d-]+(?=\.pem)/g, '<time>'],
 ]
 
+/** Gives a function that tells what has been written on a lab host since this call. */
+export function watchFiles(host: string) {
+  const before = filesWritten(host)
+  return () => {
+    const now = filesWritten(host)
+    const paths = Object.keys({ ...before, ...now }).filter((path) => !isDeepStrictEqual(before[path], now[path]))
+    return Object.fromEntries(paths.map((path) => [path, now[path] ?? 'as in the image']))
+  }
+}
+
 /** Each path at which a lab host differs from its image. Those are all in the upper folder of its overlay. */
-export function filesWritten(host: string) {
+function filesWritten(host: string) {
   const [upper, image] = [join(LAB_STATE, 'run/hosts', host, 'upper'), join(LAB_STATE, 'run/rootfs')]
   const below = (folder: string) =>
     readdirSync(upper + folder, { withFileTypes: true })
