@@ -16,6 +16,7 @@ const FILES: { name: string; long?: boolean }[] = [
   { name: 'purge-proxy-env' },
   { name: 'ssh' },
   { name: 'ansible' },
+  { name: 'accounts', long: true },
   { name: 'drift' },
   { name: 'lab-pages' },
   { name: 'bundle' },
@@ -45,6 +46,9 @@ const FILES: { name: string; long?: boolean }[] = [
   { name: 'renew-ca', long: true },
   { name: 'renew-ca-spray', long: true },
   { name: 'ansible-renewed', long: true },
+  { name: 'python-modules', long: true },
+  { name: 'packages', long: true },
+  { name: 'ansible-project', long: true },
 ]
 const SECONDS_A_FILE = 1800
 
