@@ -67,7 +67,8 @@ function splitWords(text: string): Word[] {
 function pairOf(word: string): { key: string; value: string } | undefined {
   const text = decodeEscapes(word)
   const equals = text.search(/(?<=[^\\])=/)
-  if (equals < 0) return undefined
+  // The sign may belong to a template, as in `{{ dict(a=1) }}`.
+  if (equals < 0 || /\{[{%](?!.*[%}]\})/s.test(text.slice(0, equals))) return undefined
   const value = text.slice(equals + 1).trim()
   const isQuoted = /^(["']).*(?<!\\)\1$/s.test(value)
   return { key: text.slice(0, equals).trim(), value: isQuoted ? value.slice(1, -1) : value }

@@ -185,6 +185,7 @@ t.test('a free-form command loses only the listed keys', async (t) => {
   ]) {
     t.strictSame(parseKeyValues(text, { freeForm: ['chdir'] }), { values, rest }, text)
   }
+  t.strictSame(parseKeyValues('{{ dict(a=1) }} {{ b }}=2'), { values: { '{{ b }}': '2' }, rest: '{{ dict(a=1) }}' })
   t.strictSame(parseKeyValues('file.yml a=1'), { values: { a: '1' }, rest: 'file.yml' })
   t.match(
     refusalOf(() => parseKeyValues('a={{ b')),
