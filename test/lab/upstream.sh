@@ -5,7 +5,8 @@ SITES=(download.docker.com pkgs.k8s.io apt.kubernetes.io packages.cloud.google.c
 
 # serve VERSION adds that Kubernetes to what is served. Earlier versions stay, as an upgrade needs them.
 serve() {
-  K8S=$1 MINOR=$(cut -d. -f2 <<<"$1")
+  K8S=${1:-$K8S}
+  MINOR=$(cut -d. -f2 <<<"$K8S")
   local www=$RUN/www debs=$RUN/debs/$K8S
   serve_debian
   [[ -e $debs/.served ]] && return
