@@ -10,6 +10,7 @@ import { argumentFacts, moduleFacts } from '#controller/playbook/describe.ts'
 import { MODULES } from '#controller/playbook/modules.ts'
 import { groupBy } from '#lib/data.ts'
 import { ERRORS } from '#lib/errors.ts'
+import { differencesPage } from './differences-page.js'
 import { playbookSchema } from './playbook-schema.js'
 import { repairPages } from './repair-pages.js'
 
@@ -24,6 +25,7 @@ export async function generatedDocs() {
   const checks = await loadChecks()
   const docs = {
     'modules.md': modulesPage(),
+    'ansible-differences.md': differencesPage(page, table),
     'errors.md': errorsPage(),
     'checks.md': checksPage(checks),
     'symptoms.md': symptomsPage(checks),

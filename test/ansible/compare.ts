@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { isDeepStrictEqual } from 'node:util'
-import { load } from 'js-yaml'
 import { isDict } from '#lib/data.ts'
 import { compileGlob } from '#lib/glob.ts'
+import { loadDifferences } from './differences.ts'
 import { playWithNodemend } from './play.ts'
 import { stage } from './stage.ts'
 
@@ -22,11 +22,6 @@ export async function compareWithAnsible(t, testCase, site = {}) {
   )
   const stale = excuses.filter((excuse) => excuse.case === testCase.name && !mismatches.some((m) => covers(excuse, m)))
   t.same(stale, [], 'each listed difference is still there')
-}
-
-export function loadDifferences() {
-  const folder = new URL('differences/', import.meta.url)
-  return readdirSync(folder).flatMap((file) => load(readFileSync(new URL(file, folder), 'utf8')))
 }
 
 export function mismatchesOf({ tasks = {}, files = {}, recap }, actual) {
