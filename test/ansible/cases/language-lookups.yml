@@ -37,6 +37,12 @@
       debug: { msg: '{{ item }}' }
       with_inventory_hostnames: all:!{{ inventory_hostname }}
       register: others
+    - name: Give each host a list
+      set_fact: { peers__own: ['{{ inventory_hostname }}'] }
+    - name: Merge the lists of all hosts
+      debug:
+        msg: "{{ lookup('community.general.merge_variables', '^peers__', initial_value=[0], groups=['all']) }}"
+      register: merged
     - name: Lines
       debug: { msg: '{{ item }}' }
       with_lines: printf '%s\n' a {{ last }}
