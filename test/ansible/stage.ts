@@ -63,7 +63,9 @@ export async function stage(testCase, site: Site, play) {
     return Object.fromEntries([...names].map((host) => [host, outcomeOf(host)]))
   } finally {
     server?.child.kill()
-    await inSandboxes('chmod -R u+rwX SANDBOX; rm -rf SANDBOX; rmdir $(dirname SANDBOX); true')
+    await inSandboxes(
+      'chmod -R u+rwX SANDBOX; rm -rf SANDBOX; rmdir --ignore-fail-on-non-empty $(dirname SANDBOX); true',
+    )
     rmSync(folder, { recursive: true, force: true })
   }
 }
