@@ -17,6 +17,7 @@ const FILES: { name: string; long?: boolean }[] = [
   { name: 'ssh' },
   { name: 'ansible' },
   { name: 'accounts', long: true },
+  { name: 'settings', long: true },
   { name: 'drift' },
   { name: 'lab-pages' },
   { name: 'bundle' },
