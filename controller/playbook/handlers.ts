@@ -1,14 +1,14 @@
 import type { Context } from './context.ts'
 import { invalid, oneOrMore, type Fields } from './fields.ts'
 import type { Include, PlayItem, Task } from './model.ts'
+import { namesOf } from './names.ts'
 import { asText } from './readers.ts'
 
 /** Blocks and imports among handlers only hand keywords down: each task in them is a handler of its own. */
 export function asHandlers(nodes: PlayItem[], context: Context): (Task | Include)[] {
   return nodes.flatMap((node) => {
     if (node.type !== 'block') {
-      const role = node.keywords.roles.at(-1)
-      context.play.answers.push(node.name, ...node.listen, ...(role ? [`${role.name} : ${node.name}`] : []))
+      context.play.answers.push(...namesOf(node, node.name), ...node.listen)
       return node
     }
     if (node.rescue.length + node.always.length === 0) return asHandlers(node.block, context)

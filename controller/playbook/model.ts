@@ -127,6 +127,7 @@ export interface Keywords {
 }
 
 export interface Role {
+  /** As the playbook wrote it, such as `kubernetes/node`, but without its collection. */
   name: string
   collection?: string
   dependencies: Role[]

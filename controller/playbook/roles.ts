@@ -83,7 +83,14 @@ export function loadRole(use: RoleUse, outer: Context): LoadedRole {
   const own = { defaults: readVariables(dir, 'defaults', use, outer), vars: readVariables(dir, 'vars', use, outer) }
   const collection = /\/ansible_collections\/(\w+)\/(\w+)\/roles\//.exec(dir)?.slice(1).join('.')
   const isPrivate = outer.sources.options.privateRoleVars && !outer.play.spec?.original && !isBundled(dir)
-  const role: Role = { name: basename(dir), collection, dir, dependencies: [], isPrivate, ...own }
+  const role: Role = {
+    name: collection ? basename(dir) : use.name,
+    collection,
+    dir,
+    dependencies: [],
+    isPrivate,
+    ...own,
+  }
   const collections = collection ? [collection] : []
   const context = { ...outer, keywords: { ...outer.keywords, collections, roles: [...outer.keywords.roles, role] } }
   outer.sources.folders.add(dir)

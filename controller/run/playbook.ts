@@ -4,6 +4,7 @@ import type { AgentClient } from '../agents/client.ts'
 import { connectionLimit, targetOf } from '../agents/pool.ts'
 import { requireHosts } from '../inventory/index.ts'
 import { leavesOf, type Play, type Playbook, type PlayItem } from '../playbook/model.ts'
+import { namesOf } from '../playbook/names.ts'
 import { strayTags, tagsOf } from '../playbook/tags.ts'
 import { BatchLog } from '../store/batch-log.ts'
 import { Checkpoint } from '../store/checkpoint.ts'
@@ -140,7 +141,7 @@ export function validate(given: Given): string[] {
   const names = playbook.plays
     .flatMap(nodesOf)
     .filter(({ type }) => type !== 'block')
-    .flatMap(({ name, keywords }) => [name, `${keywords.roles.at(-1)?.name} : ${name}`])
+    .flatMap((node) => namesOf(node, node.name))
   if (settings.startAtTask !== undefined && !names.includes(settings.startAtTask) && !names.some(hasTemplate))
     throw badUsage(`No task is named \`${settings.startAtTask}\``, didYouMean(settings.startAtTask, names))
   return hosts

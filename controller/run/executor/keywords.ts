@@ -2,6 +2,7 @@ import { isDict } from '#lib/data.ts'
 import { isError, NodemendError, tolerating } from '#lib/errors.ts'
 import { toFlag, toNumber } from '#protocol/argument-types.ts'
 import type { Keywords, Loop, PlayItem, Task } from '../../playbook/model.ts'
+import { namesOf } from '../../playbook/names.ts'
 import { isTrue, render, toText, type Scope } from '../../template/index.ts'
 
 // A keyword's value for one host. Undefined means that it is not set.
@@ -55,13 +56,12 @@ export function environmentOf({ environment }: Keywords, scope: Scope): Record<s
   return Object.fromEntries(entries)
 }
 
-/** A name that cannot be rendered yet is shown as it was written. */
-export function nameOf(node: PlayItem, scope: () => Scope): string {
+/** A name that cannot be rendered yet stays as it was written. */
+export function renderedNames(node: PlayItem, scope: () => Scope): [string, ...string[]] {
   const target = toText('target' in node ? node.target : '')
   const fallback = node.type === 'task' ? node.spec.name : `include ${target.trim().replaceAll('\t', ' ')}`
   const name = node.name.includes('{') ? leniently(() => textOf(node.name, scope())) : undefined
-  const role = node.keywords.roles.at(-1)
-  return `${role ? `${role.name} : ` : ''}${name ?? (node.name || fallback)}`
+  return namesOf(node, name ?? (node.name || fallback))
 }
 
 export function leniently<T>(work: () => T): T | undefined {

@@ -2,6 +2,7 @@ import { NodemendError } from '#lib/errors.ts'
 import { inParallel } from '#lib/parallel.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import type { AgentClient } from '../../agents/client.ts'
+import { namesOf } from '../../playbook/names.ts'
 import { leniently, textOf } from './keywords.ts'
 import { playDefaultsOf } from './play-defaults.ts'
 import type { Batch, Handler, HostState, Run } from './state.ts'
@@ -65,13 +66,11 @@ export async function clearHandlers({ run, pendingHandlers }: Batch, hosts: Host
 
 /** The last handler of that name, and all that listen for it. */
 function handlersFor(batch: Batch, host: HostState, wanted: string): Handler[] {
-  const namesOf = (handler: Handler) => {
+  const answersOf = (handler: Handler) => {
     const rendered = () => textOf(handler.name, taskScope({ batch, vars: [] }, host.name, handler))
-    const name = (handler.name.includes('{') && leniently(rendered)) || handler.name
-    const role = handler.keywords.roles.at(-1)
-    return role ? [name, `${role.name} : ${name}`] : [name]
+    return namesOf(handler, (handler.name.includes('{') && leniently(rendered)) || handler.name)
   }
-  const named = batch.handlers.findLast((handler) => namesOf(handler).includes(wanted))
+  const named = batch.handlers.findLast((handler) => answersOf(handler).includes(wanted))
   const listeners = batch.handlers.filter(({ listen }) => listen.includes(wanted))
   const distinct = listeners.filter(
     (handler) => !handler.name || handler === listeners.findLast(({ name }) => name === handler.name),
@@ -79,7 +78,9 @@ function handlersFor(batch: Batch, host: HostState, wanted: string): Handler[] {
   if (named || distinct.length > 0) return named ? [named, ...distinct] : distinct
   const message = `No handler is called \`${wanted}\` or listens for it`
   if (playDefaultsOf(batch.run, batch.play).needsHandlers !== false)
-    throw new NodemendError('invalid-playbook', message, { hint: didYouMean(wanted, batch.handlers.flatMap(namesOf)) })
+    throw new NodemendError('invalid-playbook', message, {
+      hint: didYouMean(wanted, batch.handlers.flatMap(answersOf)),
+    })
   batch.run.emit({ type: 'warning', host: host.name, message })
   return []
 }

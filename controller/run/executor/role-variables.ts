@@ -1,6 +1,7 @@
 // The magic variables that tell of roles.
 import { sha256, unique, type Dict } from '#lib/data.ts'
 import type { Role } from '../../playbook/model.ts'
+import { fullName } from '../../playbook/names.ts'
 
 /** For a task inside these roles, outermost first. */
 export function roleVariables(roles: Role[]): Dict {
@@ -31,8 +32,4 @@ export function roleNames(ofPlay: Role[]) {
 
 function dependenciesOf({ dependencies }: Role): Role[] {
   return dependencies.flatMap((role) => [...dependenciesOf(role), role])
-}
-
-function fullName({ collection, name }: Role): string {
-  return collection ? `${collection}.${name}` : name
 }

@@ -6,7 +6,7 @@ import type { Include, Task } from '../../playbook/model.ts'
 import { asUnchanged } from '../executor/drift-mode.ts'
 import { failure, outcomeOf, type HostResult } from '../executor/host-result.ts'
 import { runOnHost } from '../executor/host-task.ts'
-import { flagOf, leniently, nameOf, numberOf } from '../executor/keywords.ts'
+import { flagOf, leniently, renderedNames, numberOf } from '../executor/keywords.ts'
 import { isPreview } from '../executor/not-run.ts'
 import { notifyHandlers, notifyPerhaps } from '../executor/notifications.ts'
 import { playDefaultsOf } from '../executor/play-defaults.ts'
@@ -51,7 +51,7 @@ function objectToRunOnce({ spec, place }: Task): void {
 }
 
 export function announce(node: Task | Include, hosts: HostState[], block: BlockContext): string {
-  const name = nameOf(node, () => taskScope(block, hosts[0]!.name, node))
+  const [name] = renderedNames(node, () => taskScope(block, hosts[0]!.name, node))
   block.run.emit({
     type: 'task',
     name,

@@ -3,7 +3,7 @@ import { meta } from '../../playbook/meta-spec.ts'
 import type { Block, Include, PlayItem, Task } from '../../playbook/model.ts'
 import { hasTemplate, render, toText } from '../../template/index.ts'
 import { openCleanups } from '../executor/block-cleanup.ts'
-import { leniently, nameOf } from '../executor/keywords.ts'
+import { leniently, renderedNames } from '../executor/keywords.ts'
 import { clearHandlers } from '../executor/notifications.ts'
 import { playDefaultsOf } from '../executor/play-defaults.ts'
 import { isActive, isGathering, isStopping, type BlockContext, type HostState, type Try } from '../executor/state.ts'
@@ -108,7 +108,8 @@ function isWanted(node: Task | Include, host: HostState, block: BlockContext): b
   const { run, play } = block.batch
   if (block.inHandler) return true
   if (run.startAt !== undefined && !play.sections[0]?.includes(node)) {
-    if (![node.name, nameOf(node, () => taskScope(block, host.name, node))].includes(run.startAt)) return false
+    if (![node.name, ...renderedNames(node, () => taskScope(block, host.name, node))].includes(run.startAt))
+      return false
     run.startAt = undefined
   }
   if (node.type === 'task' && node.spec.confirms) return true

@@ -24,3 +24,6 @@
     - import_role: { name: common }
     - { import_role: { name: common }, vars: { flavour: again } }
     - include_role: { name: base }
+- hosts: all
+  gather_facts: false
+  roles: [kubernetes/node, lab.tools.greeter]

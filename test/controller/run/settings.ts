@@ -51,6 +51,24 @@ function site(t, config, files = {}) {
 
 // They share the environment.
 t.test('in one process', async (t) => {
+  t.test('the tasks of a role in a subfolder also answer to its last name alone', async (t) => {
+    const { run } = site(t, '', {
+      'roles/k8s/node/tasks/main.yml': JSON.stringify([
+        show('early'),
+        { name: 'Here', ...show('here'), changed_when: true, notify: 'node : Restart' },
+      ]),
+      'roles/k8s/node/handlers/main.yml': JSON.stringify([{ name: 'Restart', ...show('restarted') }]),
+    })
+    for (const startAtTask of ['k8s/node : Here', 'node : Here']) {
+      const { shown, of } = await run([play({ roles: ['k8s/node'] })], { startAtTask })
+      t.same(shown, ['here', 'restarted'])
+      t.same(
+        of('task').map(({ name }) => name),
+        ['k8s/node : Here', 'k8s/node : Restart'],
+      )
+    }
+  })
+
   t.test('connections follow ansible.cfg, and what cannot be followed is named', async (t) => {
     const config = `host_key_checking = False
 remote_port = 2200

@@ -1,0 +1,2 @@
+- { name: Greet, debug: { msg: hello } }
+- { name: Wave, debug: { msg: bye } }
