@@ -14,12 +14,15 @@ const LEFT_OUT = [
   ['/var/lib/kubelet/pods', '/var/lib/cni', '/etc/cni/net.d/10-lab.conf', '/usr/lib/modules'],
   // What Ansible and nodemend keep for themselves.
   ['/root/.ansible', '/var/lib/nodemend'],
+  // gpg makes this when Ansible's apt_key calls it.
+  ['/root/.gnupg'],
 ].flatMap((globs) => globs.map((glob) => compileGlob(glob)))
 
 /** What each cluster makes anew. */
 const RANDOM: [RegExp, string][] = [
   [/(?<=-----BEGIN (?!PGP)[A-Z ]+-----)[^-]+/g, '<PEM>'],
   [/(?<=-data: )\S+/g, '<PEM>'],
+  [/^\{"crv":"P-256".*/g, "<Docker's key>"],
   [/(?<=kubelet-client-)[\d-]+(?=\.pem)/g, '<time>'],
 ]
 
