@@ -9,6 +9,7 @@
     - copy: { dest: '/etc/systemd/{{ item }}/compared.service', content: '{{ unit }}', mode: '0644' }
       loop: [system, user]
     - { name: Nothing to do, systemd: { daemon_reload: false } }
+    - { name: Reload through service, service: { daemon_reload: true } }
     - { name: Only the status, systemd: { name: compared }, register: status }
     - { name: No wait, systemd: { name: compared, state: started, no_block: true }, register: status }
     - {

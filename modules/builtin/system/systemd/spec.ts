@@ -1,4 +1,4 @@
-import { defaulted, defineSpec, flag, oneOf, optional, required, signature, text } from '#protocol/spec.ts'
+import { defaulted, defineSpec, flag, oneOf, optional, signature, text } from '#protocol/spec.ts'
 
 const MANAGERS = ['systemd', 'systemd_service', 'service']
 const FOR_INIT_SCRIPTS = 'It is for init scripts, and is ignored with a warning, as Ansible does under systemd.'
@@ -42,7 +42,7 @@ export const service = defineSpec({
   name: 'service',
   about: 'Starts, stops or enables a service, through systemd.',
   args: {
-    name: required(text, 'The service.'),
+    name: optional(text, 'The service. Only a reload of systemd needs none.'),
     ...wanted,
     use: optional(
       oneOf('auto', ...MANAGERS, ...MANAGERS.map((name) => `ansible.builtin.${name}`)),
