@@ -95,6 +95,7 @@ export function callValue(target: unknown, call: Call): unknown {
 function callMethod(target: unknown, name: string, args: Argument[], frame: Frame): unknown {
   if (target instanceof Undefined) return target
   const method = methodOf(target, name)
+  if (method instanceof Undefined) return method
   if (method) return checkSize(method(prepareCall(name, [target], args, frame)))
   return callValue(defined(member(target, name)), prepareCall(name, [], args, frame))
 }

@@ -7,9 +7,11 @@ import { entriesOf, setKey, valueAt } from './lazy.ts'
 import { checkItems, failed } from './limits.ts'
 import { stringMethods } from './string-methods.ts'
 import { asInteger, asMapping, isList, isMapping, itemsOf, keysOf, truthy, typeName } from './types.ts'
-import { Tuple, tuple, type Builtin, type Builtins } from './values.ts'
+import { TemplateObject, Tuple, tuple, Undefined, type Builtin, type Builtins } from './values.ts'
 
 const CHANGING = /^(?:__setitem__|append|clear|extend|insert|pop|popitem|remove|reverse|setdefault|sort|update)$/
+const ONLY_IN_PYTHON =
+  /^(?:__\w+__|as_integer_ratio|bit_count|bit_length|conjugate|encode|format_map|hex|is_integer|isprintable|maketrans|to_bytes|translate)$/
 
 const listMethods: Builtins = {
   append: changesList('item', (list, item) => list.push(item)),
@@ -81,13 +83,21 @@ export function changesItsTarget(method: string): boolean {
   return CHANGING.test(method)
 }
 
-/** Undefined when the value may hold a macro of that name instead. */
-export function methodOf(target: unknown, name: string): Builtin | undefined {
-  if (typeof target !== 'string' && !isList(target) && !isMapping(target)) return undefined
-  const methods = typeof target === 'string' ? stringMethods : isList(target) ? listMethods : dictMethods
+/** Nothing when the value may hold a macro of that name instead. As in Jinja, a method that Python lacks is undefined. */
+export function methodOf(target: unknown, name: string): Builtin | Undefined | undefined {
+  if (target instanceof TemplateObject) return undefined
+  const methods = methodsOf(target)
   if (Object.hasOwn(methods, name)) return methods[name]
   if (isMapping(target) && valueAt(target, name) !== undefined) return undefined
-  throw failed(`A ${typeName(target)} has no method \`${name}\`.`, didYouMean(name, Object.keys(methods)))
+  if (ONLY_IN_PYTHON.test(name))
+    throw failed(`The method \`${name}\` is not supported.`, 'docs/templates.md lists the methods.')
+  return new Undefined(`A ${typeName(target)} has no method \`${name}\`.`, () => didYouMean(name, Object.keys(methods)))
+}
+
+function methodsOf(target: unknown): Builtins {
+  if (typeof target === 'string') return stringMethods
+  if (isList(target)) return listMethods
+  return isMapping(target) ? dictMethods : {}
 }
 
 function indexOf(list: unknown, item: unknown): number {
