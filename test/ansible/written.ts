@@ -23,6 +23,7 @@ const RANDOM: [RegExp, string][] = [
   [/(?<=-----BEGIN (?!PGP)[A-Z ]+-----)[^-]+/g, '<PEM>'],
   [/(?<=-data: )\S+/g, '<PEM>'],
   [/^\{"crv":"P-256".*/g, "<Docker's key>"],
+  [/\.\d+\.[\d-]+@[\d:]+~$/g, '.<backup>'],
   [/(?<=kubelet-client-)[\d-]+(?=\.pem)/g, '<time>'],
 ]
 
