@@ -48,7 +48,10 @@
     - { name: Rename, hostname: { name: node } }
     - { name: Rename again, hostname: { name: node, use: systemd } }
     - { name: Bad name, hostname: { name: '{{ "x" * 65 }}' }, ignore_errors: true, check_mode: false }
-    - { name: Names, shell: 'hostname; cat /etc/hostname /etc/machine-info; echo {{ ansible_fqdn }}' }
+    - {
+        name: Names,
+        shell: 'hostname; stat -c %a /etc/hostname; cat /etc/hostname /etc/machine-info; echo {{ ansible_fqdn }}',
+      }
 
     - { name: Zone, timezone: { name: Asia/Tokyo } }
     - { name: Zone again, timezone: { name: Asia/Tokyo } }

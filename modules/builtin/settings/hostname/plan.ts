@@ -19,7 +19,13 @@ export const hostname: Planner<typeof specs.hostname> = ({ name, use }, host) =>
   const running = host.live && (style === 'systemd' || style === 'alpine') ? runningName(host) : name
   const changes: Change[] = []
   if (stored.name !== name) {
-    changes.push({ kind: 'write', path: stored.path, content: stored.content })
+    // systemd-hostnamed sets the mode too.
+    changes.push({
+      kind: 'write',
+      path: stored.path,
+      content: stored.content,
+      ...(style === 'systemd' && { mode: 0o644 }),
+    })
     if (style === 'systemd') changes.push(...prettyName(name, host))
   }
   if (running !== name) {
