@@ -36,7 +36,7 @@ function withTwins(text) {
 }
 
 function twinOf(task, indent) {
-  const [start, brace, quote] = /^ *- (\{ )?name: (['"]?)/.exec(task) ?? []
+  const [start, brace, quote] = /^ *- (\{\s+)?name: (['"]?)/.exec(task) ?? []
   if (!start || new RegExp(`^${indent}  block:|check_mode:`, 'm').test(task)) return ''
   const check = brace ? '{ check_mode: true, ' : `check_mode: true\n${indent}  `
   return `${indent}- ${check}name: ${quote}${TWIN_PREFIX}${task.slice(start.length)}`

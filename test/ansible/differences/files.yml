@@ -43,7 +43,7 @@
   reason: There are no such files.
   seen_in:
     - { key: [result.src, result.results.*.src], ansible: <temporary> }
-    - { case: get-url, task: Unpacked, key: result.src }
+    - { case: get-url, task: '*Unpacked', key: result.src }
     - { module: unarchive, key: [result.handler, result.extract_results, result.src] }
     - { module: [copy, get_url], key: [result.checksum*, result.md5sum], ansible: 'null' }
     - { case: get-url, task: From a file, key: result.status_code, nodemend: 200 }
