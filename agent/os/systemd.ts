@@ -7,8 +7,9 @@ const STATES = ['LoadState', 'ActiveState', 'UnitFileState']
 
 /** A user's manager is found through a variable that sudo does not set. */
 export function systemctl({ environment, user }: Host, words: string[], flags: string[] = []): Command {
-  const XDG_RUNTIME_DIR = environment.XDG_RUNTIME_DIR ?? `/run/user/${user.uid}`
-  return { argv: ['systemctl', ...flags, ...words], env: flags.includes('--user') ? { XDG_RUNTIME_DIR } : undefined }
+  const argv = ['systemctl', ...flags, ...words]
+  if (!flags.includes('--user')) return { argv }
+  return { argv, env: { XDG_RUNTIME_DIR: environment.XDG_RUNTIME_DIR ?? `/run/user/${user.uid}` } }
 }
 
 /** A unit's properties. One that does not exist has `LoadState: not-found`. */
