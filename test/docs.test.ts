@@ -30,6 +30,8 @@ t.test('playbooks.md names every keyword', async (t) => {
   t.same(
     Object.values(KEYWORDS)
       .flat()
+      // These are the lookups, which templates.md lists.
+      .filter((keyword) => !keyword.startsWith('with_'))
       .filter((keyword) => !page.includes(`\`${keyword}`)),
     [],
   )
