@@ -74,7 +74,7 @@ await t.test('its code is kept, and a copy that has changed is not used', async 
 
 await t.test('only a change blocks a rollback, and no argument is stored or shown', async (t) => {
   const copy = (content: string) => ({ copy: { dest: '/tmp/copied', content } })
-  const run = await play([copy('one'), note('/tmp/kept', { word: 'sesame-street', then: 'chatter' })], '-vvv')
+  const run = await play([copy('one'), note('/tmp/kept', { word: 'sesame-street', behave: 'chatter' })], '-vvv')
   t.same([run.results[1].status, run.results[1].changes], ['ok', []])
   t.notMatch(run.stdout + run.stderr, /sesame-street|not a result/)
   t.equal(await on(host, `grep -rlE 'sesame-street|chatter|after_header' /var/lib/nodemend/runs; true`), '')
@@ -83,7 +83,7 @@ await t.test('only a change blocks a rollback, and no argument is stored or show
   const refused = await rollBack()
   t.match([refused.status, refused.stdout + refused.stderr], [1, /cannot be undone: run the module note/])
   t.equal(await on(host, 'cat /tmp/copied'), 'two')
-  await play([copy('three'), note('/tmp/changed', { then: 'raise' })])
+  await play([copy('three'), note('/tmp/changed', { behave: 'raise' })])
   t.match(await rollBack(), { status: 1 }, 'nobody knows what one that crashed has done')
   t.equal(await on(host, 'cat /tmp/copied'), 'three')
 })

@@ -13,16 +13,16 @@
     - name: Use its fact
       debug: { msg: '{{ note_length }} {{ ansible_facts.note_length }}' }
     - name: Warn
-      note: path={{ sandbox }}/warned then=warn
+      note: path={{ sandbox }}/warned behave=warn
     - name: Print before the result
-      note: path={{ sandbox }}/chatter then=chatter
+      note: path={{ sandbox }}/chatter behave=chatter
     - name: Move to another interpreter
-      note: path={{ sandbox }}/respawned then=respawn
+      note: path={{ sandbox }}/respawned behave=respawn
     - name: Fail with a secret
-      note: path={{ sandbox }}/failed then=fail word=sesame-street
+      note: path={{ sandbox }}/failed behave=fail word=sesame-street
       ignore_errors: true
     - name: Raise
-      note: path={{ sandbox }}/raised then=raise
+      note: path={{ sandbox }}/raised behave=raise
       ignore_errors: true
     - name: Refuse an argument
       note: path={{ sandbox }}/refused colour=red

@@ -15,22 +15,22 @@ module = AnsibleModule(
         text=dict(type='str', default=''),
         word=dict(type='str', no_log=True),
         extra=dict(type='raw'),
-        then=dict(choices=['fail', 'raise', 'warn', 'chatter', 'respawn']),
+        behave=dict(choices=['fail', 'raise', 'warn', 'chatter', 'respawn']),
     ),
     supports_check_mode=True,
 )
-path, text, then = (module.params[name] for name in ('path', 'text', 'then'))
-if then == 'respawn' and not has_respawned():
+path, text, behave = (module.params[name] for name in ('path', 'text', 'behave'))
+if behave == 'respawn' and not has_respawned():
     respawn_module('/usr/bin/python3')
 if not os.path.isdir(os.path.dirname(path)):
     module.fail_json(msg='there is no folder for it')
-if then == 'fail':
+if behave == 'fail':
     module.fail_json(msg='as asked, with %s' % module.params['word'], code=7)
-if then == 'raise':
+if behave == 'raise':
     raise ValueError('as asked')
-if then == 'warn':
+if behave == 'warn':
     module.warn('mind the note')
-if then == 'chatter':
+if behave == 'chatter':
     print('not a result')
 before = read(path)
 if before != text and not module.check_mode:
