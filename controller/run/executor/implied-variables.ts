@@ -33,12 +33,13 @@ export function withImplied(
   { run, play, host, keywords }: { run: Run; play: Play; host: string; keywords: Keywords },
 ): Scope {
   const { login } = run.settings
+  const defaults = playDefaultsOf(run, play)
   const known: Dict = {
     ansible_host: host,
     ansible_connection: leniently(() => textOf(keywords.connection, given)) ?? login.connection ?? 'ssh',
     ansible_user: leniently(() => textOf(keywords.remoteUser, given)) ?? login.user,
     ansible_port: leniently(() => numberOf(keywords.port ?? login.variables?.ansible_port, given, 'port')),
-    ansible_timeout: login.timeout ?? 10,
+    ansible_timeout: login.timeout ?? Number(defaults.patience?.ansible_timeout ?? 10),
     ansible_private_key_file: login.privateKey,
     ansible_shell_executable: '/bin/sh',
   }
@@ -47,7 +48,7 @@ export function withImplied(
     if (given.has(set)) Object.defineProperty(known, unset, { get: () => given.get(set), enumerable: true })
     else known[older] = known[name]
   }
-  const written = { ...playDefaultsOf(run, play).variables, environment: keywords.environment }
+  const written = { ...defaults.variables, environment: keywords.environment }
   return new TaskScope(given, [{ values: known, templated: false }, { values: written, templated: true }, ...layers])
 }
 

@@ -84,7 +84,8 @@ ssh_args = -C -o ControlMaster=auto -o ConnectionAttempts=100 -o UserKnownHostsF
 become_flags = -i
 become_exe = /opt/sudo
 become_ask_pass = True`
-    const { settings, warnings } = await site(t, config).run([play({})])
+    const { settings, warnings, shown } = await site(t, config).run([play({ tasks: [show('{{ ansible_timeout }}')] })])
+    t.same(shown, [300])
     t.match(warnings, [
       /precedence is passed over[^]*cfg:6/,
       /ssh_args, in part,.*`-tt`[^]*cfg:12/,
