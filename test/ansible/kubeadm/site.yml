@@ -50,6 +50,10 @@
       command: '{{ join.stdout }} --ignore-preflight-errors=SystemVerification'
       args: { creates: /etc/kubernetes/kubelet.conf }
       delegate_to: two
+    # From 1.34 on, a join may end before kubelet has made the node.
+    - name: The node is there
+      command: kubectl wait --for=create node/{{ hostvars.two.ansible_hostname }} --timeout=120s
+      changed_when: false
     - name: Both are ready
       command: kubectl wait --for=condition=Ready nodes --all --timeout=120s
       register: ready
