@@ -3,6 +3,7 @@ import type { Host } from '#agent/api/host.ts'
 import type { KubeReader } from '#agent/api/kube-api.ts'
 import { statusOf } from '#agent/clients/kube-api.ts'
 import type { Node } from '#agent/formats/kube-objects.ts'
+import { WATCH_MS } from '#agent/kubeadm/run-end.ts'
 import { once } from '#lib/data.ts'
 import { messageOf, NodemendError } from '#lib/errors.ts'
 import { within } from '#lib/stopping.ts'
@@ -45,6 +46,8 @@ export function defineCollector<Fact>(where: Omit<Collector, 'read'>, read: Coll
 export const DIAL_SECONDS = 2
 /** For an answer of the runtime that only adds to a finding. */
 export const RUNTIME_SECONDS = 3
+/** The same for a list of containers, which may wait for the outcome of a restart. */
+export const CONTAINERS_SECONDS = RUNTIME_SECONDS + WATCH_MS / 1000
 const [PROBE_SECONDS, SECOND_PROBE_SECONDS] = [4, 2]
 /** Nodes are busy now and then, not least with the collectors. So a slower answer is timed again, while there is time. */
 const [QUICK_MS, RETIMING_MS] = [500, 3000]

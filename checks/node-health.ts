@@ -6,6 +6,7 @@ import { findVips } from '#agent/kubeadm/balancers.ts'
 import { nodeName } from '#agent/kubeadm/kubelet.ts'
 import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
 import { readRoles } from '#agent/kubeadm/topology.ts'
+import { watchingRestarts } from '#agent/kubeadm/watched-restarts.ts'
 import { isError, messageWithPlace } from '#lib/errors.ts'
 import { within } from '#lib/stopping.ts'
 import type { FactName, NodeHealth } from '#protocol/health.ts'
@@ -17,7 +18,7 @@ const FACT_SECONDS = 7
 
 export function healthPlanner(collectors: Record<FactName, Collector>): Planner<typeof nodeHealth> {
   return async ({ facts, targets }, given) => {
-    const host = askingOnce(given)
+    const host = askingOnce(watchingRestarts(given))
     const roles = readRoles(host)
     const role = mainRole(host, roles)
     const hasEtcdPod = findEtcd(host)?.runs === 'static-pod'

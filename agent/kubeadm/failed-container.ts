@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { groupBy } from '#lib/data.ts'
 import type { Container, PodId, Sandbox } from '../api/containers.ts'
 import type { Host } from '../api/host.ts'
 import { LONG_RUN_MS, provenAt, type LastRun } from './run-end.ts'
@@ -24,23 +25,43 @@ export async function lastRunOfContainer(
   const own = instances.filter(({ sandboxId }) => sandboxId === sandbox?.id)
   const failed = own.find(({ state }) => state === 'exited')
   if (!failed) return undefined
-  const run = { started: failed.started || failed.finished, ended: failed.finished }
+  const run = runOf(failed)
   const restarts = restartsOf(own[0]!)
   const runsAgain = own[0]!.state !== 'exited'
-  const hasCrashed = failed.reason === 'OOMKilled' || !STOPPED.includes(failed.exitCode)
-  const isLooping = hasCrashed && restarts >= RESTARTS_OF_A_LOOP && run.ended - run.started < LONG_RUN_MS
-  if (runsAgain && !(isLooping && Date.now() < provenAt(run, own[0]!.started || own[0]!.created))) return undefined
+  const isLooping = hasCrashed(failed) && restarts >= RESTARTS_OF_A_LOOP && run.ended - run.started < LONG_RUN_MS
+  if (runsAgain && !(isLooping && !hasOutlived(own[0]!, failed))) return undefined
   const log = logOf(failed)
   return {
     ...run,
     lines: [...(await readContainerLog(host, log)), ...(failed.message ? [failed.message] : [])],
     log,
     end: endOf(failed),
-    wasStopped: !hasCrashed,
+    wasStopped: !hasCrashed(failed),
     since: failsFromTheStart(sandbox!, failed, run) ? sandbox!.created : run.ended,
     restarts,
     runsAgain,
   }
+}
+
+/** Whether one of these has replaced an instance that crashed soon after its start, and may yet do the same. */
+export function mayCrashAgain(containers: Container[]): boolean {
+  return groupBy(containers, ({ sandboxId, name }) => `${sandboxId} ${name}`).some(([newest, failed]) => {
+    if (newest!.state === 'exited' || failed?.state !== 'exited' || !hasCrashed(failed)) return false
+    const { started, ended } = runOf(failed)
+    return ended - started < WORKING_MS && !hasOutlived(newest!, failed)
+  })
+}
+
+function runOf({ started, finished }: Container): Pick<LastRun, 'started' | 'ended'> {
+  return { started: started || finished, ended: finished }
+}
+
+function hasCrashed({ reason, exitCode }: Container): boolean {
+  return reason === 'OOMKilled' || !STOPPED.includes(exitCode)
+}
+
+function hasOutlived({ started, created }: Container, failed: Container): boolean {
+  return Date.now() >= provenAt(runOf(failed), started || created)
 }
 
 export function logFolderOf({ namespace, name, uid }: PodId): string {

@@ -2,13 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Host } from '../api/host.ts'
 import { readJournal, type JournalEntry } from '../os/journal.ts'
 import { showUnit } from '../os/systemd.ts'
-import { LONG_RUN_MS, provenAt, type LastRun } from './run-end.ts'
+import { LONG_RUN_MS, provenAt, WATCH_MS, type LastRun } from './run-end.ts'
 import { startOf } from './running-service.ts'
 
 /** A panic's cause is above the stacks of all its threads. */
 const LOG_LINES = 5000
 const MOST_FAILURES = 20_000
-const LONGEST_WAIT_MS = 2500
 const RESTARTS_OF_A_LOOP = 3
 const SLACK_MS = 2000
 
@@ -35,7 +34,7 @@ export async function lastRunOfUnit(host: Host, service: string): Promise<LastRu
   const run = lastFailureIn(entries)
   if (!run) return undefined
   const proven = provenAt(run, startOf(state))
-  const runsAgain = isUp && (await staysUp(host, state.MainPID!, Math.min(proven, Date.now() + LONGEST_WAIT_MS)))
+  const runsAgain = isUp && (await staysUp(host, state.MainPID!, Math.min(proven, Date.now() + WATCH_MS)))
   if (runsAgain && (Date.now() >= proven || restarts < RESTARTS_OF_A_LOOP)) return undefined
   return { ...run, log: `journalctl -u ${service}`, since: firstOfSeries(warnings) ?? run.ended, restarts, runsAgain }
 }

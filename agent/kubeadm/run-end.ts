@@ -19,6 +19,8 @@ export interface LastRun {
 
 /** What has run for this long does not keep restarting. */
 export const LONG_RUN_MS = 600_000
+/** How long a reader watches what has just been started again, to see whether it fails again. */
+export const WATCH_MS = 2500
 
 /** When a run that began at `restarted` has outlived the failed one, so that the fault is over. */
 export function provenAt({ started, ended }: Pick<LastRun, 'started' | 'ended'>, restarted: number): number {

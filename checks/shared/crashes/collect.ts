@@ -9,7 +9,7 @@ import { instancesOf } from '#agent/kubeadm/running-pods.ts'
 import { readStaticPods } from '#agent/kubeadm/static-pods.ts'
 import { unique } from '#lib/data.ts'
 import { within } from '#lib/stopping.ts'
-import { defineCollector, RUNTIME_SECONDS, WITH_KUBELET } from '../../collector.ts'
+import { CONTAINERS_SECONDS, defineCollector, WITH_KUBELET } from '../../collector.ts'
 import { changedLast, pathsOfAddon, pathsOfPod, pathsOfUnit, textsOf, type Paths } from './files.ts'
 import { unitsOf } from './units.ts'
 
@@ -24,7 +24,7 @@ export const unitCrashes = defineCollector({ on: [...WITH_KUBELET, 'etcd'] }, as
 
 /** The same of static pods and of the network's pods. A runtime that does not answer is a finding of its own. */
 export const podCrashes = defineCollector({ on: WITH_KUBELET }, async ({ host }) => {
-  const pods = await within(RUNTIME_SECONDS, readPods(host)).catch(() => undefined)
+  const pods = await within(CONTAINERS_SECONDS, readPods(host)).catch(() => undefined)
   const all = (pods?.watched ?? []).map(async ({ instances, paths, ...component }) => {
     const run = await lastRunOfContainer(host, instances, pods!.sandboxes)
     return run ? { ...component, ...crashOf(host, run, paths()) } : []

@@ -4,7 +4,7 @@ import { addonOf } from '#agent/kubeadm/addon-pods.ts'
 import { readKubelet } from '#agent/kubeadm/kubelet.ts'
 import { readJournal } from '#agent/os/journal.ts'
 import { within } from '#lib/stopping.ts'
-import { defineCollector, RUNTIME_SECONDS, WITH_KUBELET } from '../../collector.ts'
+import { CONTAINERS_SECONDS, defineCollector, WITH_KUBELET } from '../../collector.ts'
 import { failingPodsIn, type FailingPod } from './failing-pods.ts'
 
 const [RECENT_SECONDS, MOST_LINES] = [90, 3000]
@@ -19,7 +19,8 @@ export const kubeletLog = defineCollector({ on: WITH_KUBELET }, async ({ host })
   const failing = failingPodsIn(entries)
   return {
     errors: errorLines(entries.flatMap(({ text }) => (ROUTINE.test(text) ? [] : text.split('\n')))).slice(-MOST_ERRORS),
-    failingPods: failing.length > 0 ? await within(RUNTIME_SECONDS, stillFailing(host, failing)).catch(() => []) : [],
+    failingPods:
+      failing.length > 0 ? await within(CONTAINERS_SECONDS, stillFailing(host, failing)).catch(() => []) : [],
   }
 })
 

@@ -6,12 +6,13 @@ import { findFileFaults, findVolumeFaults } from '#agent/kubeadm/pod-paths.ts'
 import { findRejections } from '#agent/kubeadm/rejected-flags.ts'
 import { listContainers } from '#agent/kubeadm/running-pods.ts'
 import { findStaticPod, type StaticPod } from '#agent/kubeadm/static-pods.ts'
+import { watchingRestarts } from '#agent/kubeadm/watched-restarts.ts'
 import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import type { Cure } from '#protocol/manifest-cure.ts'
 
 /** Those in a manifest that parses, each in a whole clause. */
 export async function faultsOfPod(host: Host, pod: StaticPod): Promise<{ problem: string; cure?: Cure }[]> {
-  const rejections = await findRejections(host, pod)
+  const rejections = await findRejections(watchingRestarts(host), pod)
   const files = await findFileFaults(host, pod)
   return [
     ...rejections.map(({ said, cure }) => ({ problem: `${pod.name} says: ${said}`, cure })),
