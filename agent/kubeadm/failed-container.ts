@@ -29,7 +29,7 @@ export async function lastRunOfContainer(
   const restarts = restartsOf(own[0]!)
   const runsAgain = own[0]!.state !== 'exited'
   const isLooping = hasCrashed(failed) && restarts >= RESTARTS_OF_A_LOOP && run.ended - run.started < LONG_RUN_MS
-  if (runsAgain && !(isLooping && !hasOutlived(own[0]!, failed))) return undefined
+  if (runsAgain && (!isLooping || hasOutlived(own[0]!, failed))) return undefined
   const log = logOf(failed)
   return {
     ...run,
