@@ -21,10 +21,11 @@ export function whatIsLacking(): string[] {
   if (process.platform !== 'linux' || process.arch !== 'x64') return ['Linux on x86-64']
   const folders = (process.env.PATH ?? '').split(delimiter)
   const cgroups = readFileSync('/proc/self/cgroup', 'utf8')
-  const unmounted = CGROUPS.filter((name) => !new RegExp(`^\\d+:(name=)?${name}:`, 'm').test(cgroups))
+  const needed = existsSync('/sys/fs/cgroup/cgroup.controllers') ? [] : CGROUPS
+  const unmounted = needed.filter((name) => !new RegExp(`^\\d+:(name=)?${name}:`, 'm').test(cgroups))
   return [
     ...(process.getuid?.() === 0 ? [] : ['root, to make namespaces and mounts']),
-    ...(unmounted.length > 0 ? [`cgroup v1, with a hierarchy of its own for each of: ${unmounted.join(', ')}`] : []),
+    ...(unmounted.length > 0 ? [`cgroup v2, or v1 with a hierarchy of its own for each of: ${unmounted.join(', ')}`] : []),
     ...Object.entries(PROGRAMS)
       .filter(([name]) => !folders.some((folder) => existsSync(join(folder, name))))
       .map(([name, source]) => `${name} (${source})`),
