@@ -20,14 +20,11 @@ boot_plain() {
 renew() {
   local name=${1:-}; local dir=$RUN/hosts/$name
   [[ $name =~ ^h[0-9]+$ && -d $dir ]] || { echo "lab: renew takes a host of the running fleet, such as h1" >&2; exit 2; }
-  serve_debian
   halt "$name"
   # The kernel takes its time to remove a dead namespace's links.
   hub ip link del "v$name" 2>/dev/null || true
   mv "$dir" "$dir.old"; mkdir -p "$dir/upper/etc/ssh"
   mv "$dir.old"/upper/etc/ssh/ssh_host_ed25519_key{,.pub} "$dir/upper/etc/ssh/"; rm -rf --one-file-system "$dir.old"
   boot_plain "$name"; retry 60 on "$name" true
-  on "$name" 'systemctl is-system-running --wait >/dev/null; cat > /usr/share/keyrings/lab.asc' < "$LAB/signing/key.asc"
-  on "$name" "echo 'deb [signed-by=/usr/share/keyrings/lab.asc] http://$NET.1/debian ./' > /etc/apt/sources.list"
-  on "$name" "apt-get update --error-on=any && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ${*:2}" </dev/null >"$dir/apt.log"
+  install_packages "$name" "${@:2}"
 }

@@ -56,3 +56,11 @@ stop_serving() {
   if pid=$(cat "$RUN/server.pid" 2>/dev/null) && grep -qs server.js "/proc/$pid/cmdline"; then kill "$pid"; fi
   rm -f "$RUN/server.pid"
 }
+
+# install_packages HOST [PACKAGE...] makes the lab's repository the host's only source.
+install_packages() {
+  serve_debian
+  on "$1" 'systemctl is-system-running --wait >/dev/null; cat > /usr/share/keyrings/lab.asc' < "$LAB/signing/key.asc"
+  on "$1" "echo 'deb [signed-by=/usr/share/keyrings/lab.asc] http://$NET.1/debian ./' > /etc/apt/sources.list"
+  on "$1" "apt-get update --error-on=any && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends ${*:2}" </dev/null >"$RUN/hosts/$1/apt.log"
+}

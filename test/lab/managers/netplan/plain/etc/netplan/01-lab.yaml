@@ -1,0 +1,9 @@
+network:
+  version: 2
+  ethernets:
+    eth0:
+      addresses:
+        - @IP@/24
+      routes:
+        - to: default
+          via: @NET@.1
