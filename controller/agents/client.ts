@@ -12,7 +12,8 @@ import type {
 import { Peer, type Notify } from '#protocol/peer.ts'
 import type { PlannerArgs, ResultOf, StepSpec } from '#protocol/spec.ts'
 import type { ConnectHooks, Connection } from '../transport/connection.ts'
-import { connect, type Target } from '../transport/index.ts'
+import type { Target } from '../transport/index.ts'
+import { connectAnywhere } from '../transport/other-addresses.ts'
 import { packedBundle } from './bundles.ts'
 import { Previews, type Sent } from './previews.ts'
 import { parseReply } from './replies.ts'
@@ -55,6 +56,7 @@ export class AgentClient {
   #info: Promise<HostInfo> | undefined
   #agentStderr: () => string = () => ''
   #givenUp: NodemendError | undefined
+  #movedTo: string | undefined
 
   constructor(
     target: Target,
@@ -71,7 +73,7 @@ export class AgentClient {
   }
 
   connection(): Promise<Connection> {
-    const opening = (this.#connection ??= connect(this.target, this.#hooks))
+    const opening = (this.#connection ??= connectAnywhere(this.target, this.#hooks, this.#movedTo))
     this.#connections.open.add(this)
     opening.catch(() => this.#connection === opening && this.disconnect())
     return opening
@@ -151,6 +153,12 @@ export class AgentClient {
   release(keeper: object): void {
     this.#keepers.delete(keeper)
     if (this.#keepers.size === 0 && this.#connections.open.size > this.#connections.limit) this.disconnect()
+  }
+
+  /** The next connection goes to this address first. */
+  moveTo(address: string): void {
+    this.#movedTo = address
+    this.disconnect()
   }
 
   disconnect(): void {

@@ -36,6 +36,8 @@ export interface Target {
   runtime?: string
   pinScope: string
   previousAddresses: string[]
+  /** Where the host may be while its address is being changed. */
+  otherAddresses?: string[]
   /** A key that known_hosts has under another address may be accepted provisionally. */
   moved: boolean
 }
@@ -95,6 +97,7 @@ export function resolveTarget(name: string, get: (variable: string) => unknown, 
     timeout: timeout || DEFAULT_TIMEOUT,
     pinScope: defaults.pinScope,
     previousAddresses: variables.list('previous_ip', addressOf),
+    otherAddresses: variables.list('nodemend_other_addresses', (each) => each.trim()).filter(isIP),
     moved: text(['nodemend_moved_hosts'], booleanOf) ?? false,
   }
 }

@@ -8,6 +8,7 @@ import t from 'tap'
 import { maskText } from '#controller/secrets/index.ts'
 import { resolveEndpoint } from '#controller/transport/config/endpoint.ts'
 import { resolveTarget } from '#controller/transport/index.ts'
+import { connectAnywhere } from '#controller/transport/other-addresses.ts'
 import { sha256 } from '#lib/data.ts'
 import { makeKey } from '../../support/ssh-server.ts'
 import { file, folder, home, keyFile, open, serve, variablesFor } from './support.ts'
@@ -220,4 +221,19 @@ t.test('bastions and proxies', async (t) => {
   await once(silent.close(), 'close')
   await t.rejects(open(t, via('direct', port)), { code: 'unreachable', message: /ECONNREFUSED/ })
   await t.rejects(open(t, via('behind', port)), { code: 'unreachable', message: /behind 127/ })
+})
+
+t.test('a host that has left its address is found at another, by its key alone', async (t) => {
+  const server = await serve(t)
+  const reach = async (knownHosts) => {
+    const gone = { ansible_host: '127.0.0.2', nodemend_other_addresses: ['a name', '127.0.0.1'] }
+    const variables = { ...variablesFor(server, file(knownHosts), '-o StrictHostKeyChecking=accept-new'), ...gone }
+    const connection = await connectAnywhere(targetOf(variables, { pinScope: folder() }), { emit() {} })
+    t.teardown(connection.close)
+    return { connection }
+  }
+  await works(t, reach(at('127.0.0.2', server)), 'the key of its old address')
+  const first = { code: 'unreachable', message: /127.0.0.2/ }
+  await t.rejects(reach(at('127.0.0.2', server, makeKey()) + at('127.0.0.1', server)), first, 'another machine')
+  await t.rejects(reach(''), first, 'no new key is accepted there')
 })
