@@ -103,6 +103,11 @@ export interface GuardUse {
   drainsUntil?: StepSpec
   /** The wait is made even if the changes have failed. */
   afterFailure?: boolean
+  /**
+   * Running it with `args` is what undoes it, since that takes the controller. `last` puts its batch after all the
+   * rollback's restarts.
+   */
+  undoes?: 'in turn' | 'last'
   /** Whether this change of the rollback takes away what it waits for. */
   cancelledBy?: (change: ChangeReport) => boolean
 }

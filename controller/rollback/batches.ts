@@ -19,6 +19,8 @@ export interface PastRun {
   changed: { host: string; key: string }[]
   /** Batches that an earlier rollback began to undo and did not see through their waits. */
   unverified: Set<string>
+  /** Those that it did see through. */
+  undone: Set<string>
 }
 
 export function readPastRun(runId: string): PastRun {
@@ -37,15 +39,17 @@ export function readPastRun(runId: string): PastRun {
     starts.push({ order, batch: batches.get(start.id)! })
   }
   const changed: PastRun['changed'] = []
-  const unverified = new Set<string>()
+  const [begun, undone] = [new Set<string>(), new Set<string>()]
   for (const line of readBatchLog(runId)) {
     const current = starts.at(-1)!.batch
     if ('batch' in line) enter(line.batch)
     else if ('throttle' in line) current.width = Math.min(current.width, line.throttle)
     else if ('changed' in line) changed.push(line.changed)
-    else if ('undoing' in line) unverified.add(line.undoing)
-    else if ('undone' in line) unverified.delete(line.undone)
-    else {
+    else if ('undoing' in line) begun.add(line.undoing)
+    else if ('undone' in line) {
+      begun.delete(line.undone)
+      undone.add(line.undone)
+    } else {
       const { guard } = line
       if (!traitsOf(guard.module).guard) throw unknownGuard(runId, guard)
       if (beginsAnotherNode(guard, current)) {
@@ -56,7 +60,8 @@ export function readPastRun(runId: string): PastRun {
       starts.at(-1)!.batch.guards.push(guard)
     }
   }
-  return { batches: [...batches.values()], batchOf: (order) => lastStartBy(order, starts).batch, changed, unverified }
+  const batchOf = (order: number) => lastStartBy(order, starts).batch
+  return { batches: [...batches.values()], batchOf, changed, unverified: begun, undone }
 }
 
 function unknownGuard(runId: string, { module }: Guard): NodemendError {

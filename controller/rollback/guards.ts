@@ -38,7 +38,7 @@ const PLAY: Play = {
 /** The modules that the operator has asked to do without. */
 export function leftOutBy({ extraVars }: RunSettings): string[] {
   const names = [extraVars[WITHOUT] ?? []].flat().flatMap((each) => toText(each).match(/[^,\s]+/g) ?? [])
-  const known = [...SPECS.values()].filter(({ guard }) => guard).map(({ name }) => name)
+  const known = [...SPECS.values()].filter(({ guard }) => guard && !guard({})?.undoes).map(({ name }) => name)
   const unknown = names.find((name) => !known.includes(name))
   if (unknown === undefined) return names
   throw badUsage(`${WITHOUT} names ${unknown}, which no rollback repeats`, didYouMean(unknown, known))
@@ -112,6 +112,7 @@ async function runGuards(guards: Guard[], block: BlockContext): Promise<boolean>
     await runTask(task, hosts, block)
     if (isStopping(run)) return false
     if (hosts.every(isActive)) continue
+    if (useOf(alike[0]!).undoes) return false
     run.emit({
       type: 'warning',
       message: `If this step cannot pass, add \`-e ${WITHOUT}=${module}\` to roll back without it.`,

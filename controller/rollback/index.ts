@@ -36,7 +36,7 @@ export async function rollbackRun(record: RunRecord, given: RunInput): Promise<n
   try {
     const hostJournals = await fetchUndoPlans(id, checkpoint, past, run)
     const stages = hostJournals ? stagesOf(hostJournals, past) : []
-    if (stages.some(({ batch }) => batch === past.batches[0]))
+    if (stages.some(({ batch }) => batch.id === past.batches[0]!.id))
       run.emit({
         type: 'warning',
         message: `run ${id} has no record of its batches, drains and waits, so it is undone one host at a time, and no node is drained`,

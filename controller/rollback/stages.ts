@@ -44,21 +44,34 @@ export function stagesOf(hostJournals: HostJournal[], past: PastRun): Stage[] {
   let touchedCluster = false
   for (const batch of past.batches) {
     const all = sharesByBatch.get(batch) ?? []
-    if (all.length === 0 && past.unverified.has(batch.id)) restores.push({ batch, hosts: [], rounds: [] })
+    if (needsOnlyGuards(batch, all, past)) restores.push({ batch, hosts: [], rounds: [] })
     for (const shares of inGroupsOf(batch.width, all)) {
       const steps = shares.flatMap((share) => share.steps)
       const later = steps.length === 0 || touchedCluster || (firstPlay ?? batch.play) < batch.play
       // A drained node has to work again before it gets pods, so it is restarted now in any case.
       const now = !later || batch.guards.some((guard) => useOf(guard).drainsUntil)
       const due = shares.filter(({ replays }) => replays.length > 0).map((share) => ({ ...share, steps: [] }))
-      if (later && due.length > 0) restarts.push(stageOf(batch, due, false))
+      if (later && due.length > 0) restarts.push(stageOf(withoutUndoing(batch), due, false))
       if (steps.length === 0) continue
       restores.push(stageOf(batch, now ? shares : shares.map((share) => ({ ...share, replays: [] })), later))
       firstPlay ??= batch.play
       touchedCluster ||= steps.some(({ changes }) => changes.some(({ kind }) => /^(?:api|etcd)-/.test(kind)))
     }
   }
-  return [...restores.reverse(), ...restarts]
+  const isLast = ({ batch }: Stage) => batch.guards.some((guard) => useOf(guard).undoes === 'last')
+  restores.reverse()
+  return [...restores.filter((stage) => !isLast(stage)), ...restarts, ...restores.filter(isLast)]
+}
+
+function withoutUndoing(batch: PastBatch): PastBatch {
+  return { ...batch, guards: batch.guards.filter((guard) => !useOf(guard).undoes) }
+}
+
+/** The journals have nothing to undo, but a wait is still due, or a task that undoes itself. */
+function needsOnlyGuards({ id, guards }: PastBatch, shares: Share[], { unverified, undone }: PastRun): boolean {
+  if (shares.length === 0 && unverified.has(id)) return true
+  const undoesItself = !undone.has(id) && guards.some((guard) => useOf(guard).undoes)
+  return undoesItself && shares.every(({ steps }) => steps.length === 0)
 }
 
 function shareOut(hostJournals: HostJournal[], { batchOf }: PastRun): Map<PastBatch, Share[]> {

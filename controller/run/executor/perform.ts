@@ -12,7 +12,7 @@ import type { Action, ActionContext } from './action.ts'
 import { findAction } from './actions.ts'
 import { leniently, numberOf } from './keywords.ts'
 import { withDefaults } from './module-defaults.ts'
-import { noteGuard } from './note-guard.ts'
+import { noteGuard, noteWayBack } from './note-guard.ts'
 import type { HostState, HostTask } from './state.ts'
 import { TaskExecutor } from './step.ts'
 import { hideFileOf, rememberResult } from './task-secrets.ts'
@@ -91,6 +91,7 @@ async function execute(executor: TaskExecutor): Promise<ActionReply> {
   try {
     given = renderArgs(executor.hostTask)
     const args = argsOf(executor.hostTask, given)
+    noteWayBack(executor.hostTask, given)
     reply = action ? await act(action, executor, args) : await executor.call(name, args, { cluster })
   } catch (error) {
     reply = { error: toErrorData(error) }
