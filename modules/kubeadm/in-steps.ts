@@ -1,5 +1,5 @@
 import type { ActionReply } from '#controller/model/action-reply.ts'
-import type { ActionContext } from '#controller/run/executor/action.ts'
+import type { ActionContext, CallOptions } from '#controller/run/executor/action.ts'
 import type { TaskReply } from '#protocol/messages.ts'
 import type { PlannerArgs, ResultOf, StepSpec } from '#protocol/spec.ts'
 
@@ -11,12 +11,13 @@ class Halt extends Error {}
 export async function inSteps(
   context: ActionContext,
   work: (steps: { onHost: Step; onCluster: Step }) => Promise<unknown>,
+  options?: CallOptions,
 ): Promise<ActionReply> {
   const replies: TaskReply[] = []
   const stepOn =
     (cluster: boolean): Step =>
     async (spec, args) => {
-      const reply = await context.call(spec, args, { cluster })
+      const reply = await context.call(spec, args, { ...options, cluster })
       replies.push(reply)
       if (reply.error || reply.result.skipped) throw new Halt()
       return reply.result as never

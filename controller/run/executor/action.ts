@@ -27,6 +27,8 @@ export interface CallOptions {
   download?: Download
   /** Its reply stays out of the checkpoint, so a resume asks the host again. */
   unrecorded?: boolean
+  /** A resume plans it anew, whatever the checkpoint and the journal have. For what a host may take back by itself. */
+  afresh?: boolean
 }
 
 export interface ActionContext {

@@ -40,7 +40,7 @@ export class TaskExecutor {
   /** An action's calls are recorded one by one, so that a resume finds it where it was: after the reboot, say. */
   async callForAction(module: string, args: Dict, options?: CallOptions): Promise<TaskReply> {
     // The reply is of no use without the file that came with it.
-    if (options?.download || options?.unrecorded) return this.call(module, args, options)
+    if (options?.download || options?.unrecorded || options?.afresh) return this.call(module, args, options)
     const { checkpoint } = this.hostTask.run
     const key = this.#nextKey(module, options?.once)
     const recorded = this.#again ? undefined : checkpoint.recall(key)
@@ -103,7 +103,7 @@ export class TaskExecutor {
     }
     const request: TaskRequest = {
       run: client.header,
-      step: this.#step(key),
+      step: this.#step(key, options),
       module,
       args,
       mode,
@@ -150,7 +150,8 @@ export class TaskExecutor {
   /** Keeps track of what a reply has left on its host. */
   note({ host: on, client }: Route, reply: Partial<TaskReply>, applied: boolean): void {
     const { run, block, host, notify } = this.hostTask
-    this.on = on
+    // A task that has changed its own host is that host's, even if it goes on to the cluster.
+    if (this.on !== host.name || this.changedSteps.length === 0) this.on = on
     for (const key of reply.pendingHandlers ?? []) run.inheritedHandlers.set(key, client)
     if (!applied) return
     const changed = Boolean(reply.changes?.length)
@@ -167,7 +168,7 @@ export class TaskExecutor {
     if (keys.length > 0) notePending(block.batch, host, client, keys)
   }
 
-  #step(key: string): Step {
+  #step(key: string, { afresh = false }: CallOptions): Step {
     const { run, block, task, host, scope, name, order, notify, hidden } = this.hostTask
     const neverChanged = isNeverChanged(task)
     const inDoubt = run.settings.extraVars.nodemend_in_doubt
@@ -179,7 +180,7 @@ export class TaskExecutor {
       notify: neverChanged || notify.length === 0 ? undefined : notify.map((handler) => pendingKey(run, host, handler)),
       neverChanged,
       redact: hidden ? 'all' : flagOf(task.keywords.diff, scope, 'diff') === false ? 'diff' : undefined,
-      again: this.#again,
+      again: this.#again || afresh,
       inDoubt: inDoubt === 'retry' || inDoubt === 'done' ? inDoubt : undefined,
     }
   }
