@@ -18,6 +18,7 @@ export type Change = Marks &
     | SetUser
     | SetGroup
     | SetCrontab
+    | TryAddress
     | RestartStaticPod
     | HoldStaticPod
     | SwapLockFile
@@ -316,6 +317,28 @@ interface SetCrontab {
   kind: 'crontab'
   user: string
   text?: string
+}
+
+/**
+ * Adds or drops an address on trial: the host takes it back after `seconds`, or at its next boot, unless it is confirmed.
+ * A rollback makes a trial of its own, since that needs a new login.
+ */
+interface TryAddress {
+  kind: 'address'
+  action: 'add' | 'drop'
+  interface: string
+  address: string
+  prefix: number
+  /** It must answer once the address is there. */
+  gateway?: string
+  seconds: number
+  /** The network manager's files. The journal leaves them out, since they may hold passwords. */
+  files?: { path: string; content: string }[]
+  /** Lines of shell that put the new files in force, or the old ones again. */
+  forth: string[]
+  back: string[]
+  /** Lines of shell that run after those and at each boot, for an address that no manager knows of. */
+  extra: string[]
 }
 
 /** Ends the pod's containers, so that kubelet starts new ones. `component` is kube-apiserver, etcd and so on. */

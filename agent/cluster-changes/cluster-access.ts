@@ -1,6 +1,7 @@
 // All that the agent's core needs of Kubernetes. It is one bundle, so that what a run did to the cluster can be undone
 // after its controller has gone.
 import type { ChangeHandlers } from '../changes/handler.ts'
+import { tryAddress } from './address.ts'
 import { apiCreate, apiDelete, apiPatch } from './api-objects.ts'
 import { etcdCommitLog } from './etcd-commit-log.ts'
 import { etcdCopy } from './etcd-copy.ts'
@@ -24,6 +25,7 @@ export { settlingAfter } from '../kubeadm/settling.ts'
 export { isControlPlane } from '../kubeadm/static-pods.ts'
 
 export const clusterHandlers = {
+  address: tryAddress,
   'restart-pod': restartPod,
   'hold-pod': holdPod,
   'swap-lock-file': swapLockFile,

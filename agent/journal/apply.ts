@@ -81,6 +81,7 @@ function withoutBulk(whole: Change): Change {
     return { ...change, to: { ...change.to, password }, added: change.added && { ...change.added, password } }
   }
   if (change.kind === 'etcd-restore') return { ...change, snapshot: undefined }
+  if (change.kind === 'address') return { ...change, files: undefined }
   if (change.kind === 'http') {
     const url = withoutQuery(change.request.url)
     return { ...change, request: { ...change.request, url, headers: {}, body: undefined, whenChallenged: undefined } }

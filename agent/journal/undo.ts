@@ -33,7 +33,7 @@ export async function checkUndo(
   for (const entry of entries.filter(({ undone, replay }) => !undone && !replay)) {
     try {
       if (!entry.inverse) throw irreversible(entry)
-      requireAddresses(entry, host)
+      requireAddresses(entry, host, entries)
       if (await needsUndoing(entry, host, restored)) {
         todo.push(entry)
         for (const change of entry.inverse.flatMap((step) => handlerFor(step).moves?.(step, host) ?? [])) {
@@ -125,9 +125,11 @@ function unitsStartedBy(journal: Journal): Set<string | undefined> {
   return new Set([...firstActions].flatMap(([name, action]) => (action === 'start' ? [name] : [])))
 }
 
-function requireAddresses({ change, report }: Entry, host: Host): void {
+/** Before a rollback, an address that one of `entries` has dropped counts as held, since it will be given back. */
+export function requireAddresses({ change, report }: Entry, host: Host, entries: Entry[] = []): void {
   if (!change.restoresAddresses || !host.live) return
-  const held = host.network().addresses()
+  const dropped = entries.flatMap(({ change: each }) => (each.kind === 'address' && each.action === 'drop' ? each : []))
+  const held = [...host.network().addresses(), ...dropped]
   const lost = change.restoresAddresses.find((wanted) => !held.some(({ address }) => address === wanted))
   if (lost === undefined) return
   refuse(

@@ -7,7 +7,7 @@ import { awaitCondition } from '../changes/wait.ts'
 import { applyChange, describeChange } from '../journal/apply.ts'
 import { handlerFor, loadClusterAccess, loadHandlers } from '../journal/handlers.ts'
 import type { Entry, Journal } from '../journal/journal.ts'
-import { checkUndo, hasMendedPods, lastingEntries, needsUndoing, replaysOf } from '../journal/undo.ts'
+import { checkUndo, hasMendedPods, lastingEntries, needsUndoing, replaysOf, requireAddresses } from '../journal/undo.ts'
 import { Overlay } from '../os/overlay.ts'
 import type { WritableHost } from '../os/writable-host.ts'
 import type { TaskSetting } from './open-host.ts'
@@ -110,7 +110,9 @@ export class Rollback {
   async #restore(journal: Journal, entries: Entry[]): Promise<void> {
     for (const entry of entries.filter(({ inverse, undone }) => inverse && !undone)) {
       // Asked again, since time has passed at the prompt.
-      const inverse = (await needsUndoing(entry, await this.#openHostFor(entry))) ? entry.inverse! : []
+      const host = await this.#openHostFor(entry)
+      requireAddresses(entry, host)
+      const inverse = (await needsUndoing(entry, host)) ? entry.inverse! : []
       for (const change of inverse) await this.#apply(await journal.load(change), entry)
       journal.markUndone(entry.id)
     }

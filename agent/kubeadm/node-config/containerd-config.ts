@@ -1,11 +1,11 @@
 // containerd's settings as the installed version reads them from its file and that file's imports.
 import { basename, dirname, join, resolve } from 'node:path'
-import { compileGlob } from '#lib/glob.ts'
 import type { Files, HasFiles, Host } from '../../api/host.ts'
 import { parseFlags } from '../../formats/flags.ts'
 import { placeOf } from '../../formats/splice.ts'
 import { setToml } from '../../formats/toml-edit.ts'
 import { findSetting, isBelow, keyText, parseToml, type Toml, type TomlValue } from '../../formats/toml.ts'
+import { expandGlob } from '../../os/glob.ts'
 import { serviceCommand } from '../units.ts'
 import { ASK_SECONDS } from './examine.ts'
 
@@ -50,7 +50,7 @@ export function readContainerd({ files }: HasFiles, defaults: Toml): Containerd 
     const config = { path, text, ...parseToml(text ?? '') }
     configs.push(config)
     for (const name of textsOf(findSetting(config, ['imports'])?.value))
-      for (const imported of expand(files, resolve(dirname(path), name))) paths.add(imported)
+      for (const imported of expandGlob(files, resolve(dirname(path), name))) paths.add(imported)
   }
   return {
     configs,
@@ -167,12 +167,4 @@ function versionsRead(containerd: Containerd, config: ConfigFile): number[] {
 function criPath(version: number, keys: string[]): string[] {
   if (version >= 3 && keys[0] === 'sandbox_image') return ['plugins', IMAGES_TABLE, 'pinned_images', 'sandbox']
   return ['plugins', CRI_TABLES[Math.min(version, 3)]!, ...keys]
-}
-
-function expand(files: Files, pattern: string): string[] {
-  if (!pattern.includes('*')) return [pattern]
-  const names = compileGlob(basename(pattern))
-  return expand(files, dirname(pattern)).flatMap((folder) =>
-    files.list(folder).flatMap((name) => (names.test(name) ? join(folder, name) : [])),
-  )
 }
