@@ -7,7 +7,7 @@ import { findEtcd } from '#agent/kubeadm/local-etcd.ts'
 import { certificateFolders, certificatesBelow, etcdFiles, fileOfFlag, readCertificate } from '#agent/kubeadm/pki.ts'
 import { withSigner, type Signer } from '#agent/kubeadm/signing.ts'
 import { findStaticPod, flagsOf } from '#agent/kubeadm/static-pods.ts'
-import { hasReached, isUnderWay } from '../mapping.ts'
+import { hasReached, isUnderWay, type AddressPair } from '../mapping.ts'
 import { loadSavedMapping, recordAddresses, replacerOf, writeSavedMapping } from '../saved-mapping.ts'
 import type * as specs from './spec.ts'
 
@@ -23,10 +23,12 @@ interface Use {
 export const addressesInCertificates: Planner<typeof specs.addressesInCertificates> = (args, host) =>
   withSigner(args, host, (signer) => mapCertificates(args, host, signer))
 
-export function mapCertificates({ mapping, bridging }: Args, host: Host, signer: Signer): Plan {
+export function mapCertificates({ mapping, bridging, keep_old }: Args, host: Host, signer: Signer): Plan {
   const underWay = isUnderWay(mapping)
   const saved = loadSavedMapping(host, mapping)
   const own = underWay ? mapping.pairs.filter(({ node }) => node === nodeName(host)) : []
+  const held = host.live ? host.network().addresses() : []
+  const isHeld = ({ from }: AddressPair) => held.some(({ address }) => address === from)
   const all = findUses(host)
   const usesOfFile = (file: string) =>
     all.filter(({ path }) => path && host.files.realpath(path) === host.files.realpath(file))
@@ -56,6 +58,14 @@ export function mapCertificates({ mapping, bridging }: Args, host: Host, signer:
     if (serves('etcd-peers') && bridging && mapping.bridge && !hasReached(mapping, 'members')) {
       wanted.push(...own.filter(({ peerPort }) => peerPort).map(({ from }) => from))
     }
+    // etcd lets a peer in only if its certificate names the address that it comes from, which may be either.
+    const kept =
+      keep_old && underWay
+        ? mapping.pairs.filter(({ controlPlane, lost }) => controlPlane && !lost)
+        : serves('etcd-peers')
+          ? own.filter(isHeld)
+          : []
+    wanted.push(...kept.map(({ from }) => from).filter((from) => lists[0]!.includes(from)))
     const write = signer.withNames(file, wanted, uses.length === 0)
     if (write) recordAddresses(saved, file.path, now, wanted)
     return write ? [{ kind: 'write', ...write, restoresAddresses: own.map(({ from }) => from) }] : []

@@ -20,7 +20,7 @@ export const checkAddressChange: Planner<typeof specs.checkAddressChange> = (arg
   withSigner(args, host, async (signer) => {
     const { mapping } = args
     // Planning them finds a missing CA key, and a file that cannot be edited safely.
-    mapCertificates({ mapping, bridging: true }, host, signer)
+    mapCertificates({ mapping, bridging: true, keep_old: false }, host, signer)
     await addressesInFiles({ mapping }, host)
     if (!host.live || !isUnderWay(mapping) || signer.requests.length > 0) return {}
 
