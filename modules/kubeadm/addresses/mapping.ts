@@ -46,6 +46,8 @@ export interface NodeAddresses {
   wanted: string[]
   /** What it holds now. Absent where the host is only a directory. */
   held?: string[]
+  /** The run is to give it what it lacks of `wanted`. */
+  setting?: boolean
   /** From `previous_ip`. */
   previous: string[]
   /** From its manifests and kubelet's flags, the node's main address first. */

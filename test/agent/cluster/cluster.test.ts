@@ -1,4 +1,5 @@
 // One process for all of these: starting one costs more than most of them do.
+import './address-move.ts'
 import './admin-binding.ts'
 import './boot-entry.ts'
 import './clean-network.ts'

@@ -55,3 +55,19 @@ t.test('a guard of a module that this release lacks is refused before anything i
   const lines = [batch(0, 10, 'a'), { guard: { ...drain(11, 'a').guard, module: 'later_gate' } }]
   t.throws(() => stages(t, lines, {}), { code: 'newer-format', message: /later_gate/, place: { file: /batches/ } })
 })
+
+t.test('an address returns before the cluster is put back, and the other goes after the restarts', async (t) => {
+  const setAddress = (order, state) => ({
+    guard: { ...drain(order, 'a').guard, module: 'set_address', args: { state } },
+  })
+  const lines = [
+    batch(0, 10, 'a'),
+    setAddress(11, 'added'),
+    batch(1, 20, 'a'),
+    batch(2, 30, 'a'),
+    setAddress(31, 'moved'),
+  ]
+  const work = { a: { edits: [12, 21], restarts: [22] } }
+  t.same(stages(t, lines, work), ['', 'undo a', 'restart a', 'undo a'])
+  t.same(stages(t, [...lines, { undone: '2 a' }, { undone: '0 a' }], {}), [], 'and only once')
+})

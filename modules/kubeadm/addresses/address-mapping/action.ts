@@ -59,7 +59,7 @@ export const addressMapping: Action<typeof specs.addressMapping> = (args) => {
     message: lines.join('\n') || (begun ? undefined : 'No address has changed.'),
     warnings: [
       ...added
-        .filter(({ lost }) => !lost)
+        .filter(({ lost }) => !lost && !nodes.some(({ setting }) => setting))
         .map(({ node, from }) => `${node} still holds ${from}. If it is to keep that address, set node_ip to it.`),
       ...(begun?.pairs.length ? [] : layoutWarnings(pairs, nodes)),
     ],
@@ -81,7 +81,10 @@ function retarget(saved: AddressPair, nodes: NodeAddresses[]): AddressPair {
   // An earlier version knew of no member but a static pod.
   const pair = node?.peer?.address === saved.from ? { ...saved, peerPort: node.peer.port } : saved
   const to = node?.wanted.find((address) => sameFamily(address, pair.from)) ?? pair.to
-  return to === pair.to ? pair : { ...pair, to, lost: !node!.held?.includes(pair.to) }
+  if (to === pair.to) return pair
+  // An address that could not be set was never the node's.
+  const had = node!.held?.includes(pair.from) && !node!.recorded.includes(pair.to) ? pair.from : pair.to
+  return { ...pair, to, lost: !node!.held?.includes(had) }
 }
 
 function claimsOf(node: NodeAddresses, cluster: ClusterAddresses | undefined): Claim[] {

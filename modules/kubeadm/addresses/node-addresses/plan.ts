@@ -41,17 +41,22 @@ export const nodeAddresses: Planner<typeof specs.nodeAddresses> = async (args, h
   const etcdAddresses = await Promise.all(
     etcdServers.map((url) => resolveOn(host, splitHostPort(endpointOf(url) ?? url).host)),
   )
+  const wanted = parseNodeAddresses(args.wanted ?? [], 'node_ip')
+  const previous = parseNodeAddresses(args.previous ?? [], 'previous_ip')
+  const dialled = wanted.length === 0 || args.setting ? await resolveDialled(args.reached_at, host, held) : []
+  // Neither a Node nor a member tells which address a host that is only a balancer is to give up.
+  const isUnrecorded = args.setting && !kubeconfig && !etcd && wanted.some((address) => !held?.includes(address))
+  const unrecorded = isUnrecorded ? [...hinted.filter((address) => held?.includes(address)), ...dialled] : []
   const node: NodeAddresses = {
     name,
     control_plane: isApiServer || etcd !== undefined,
     roles,
     peer: peerAddress ? { address: peerAddress, port: new URL(peerUrl!).port } : undefined,
     etcd_servers: nodeAddressesIn(etcdAddresses.flat()),
-    wanted: args.wanted?.length
-      ? requireHeld(parseNodeAddresses(args.wanted, 'node_ip'), held)
-      : await resolveDialled(args.reached_at, host, held),
+    wanted: wanted.length > 0 ? requireHeld(wanted, args.setting ? undefined : held) : dialled,
     held,
-    previous: parseNodeAddresses(args.previous ?? [], 'previous_ip'),
+    setting: args.setting || undefined,
+    previous: previous.length > 0 ? previous : unrecorded.slice(0, 1),
     recorded: recordedAddresses(host),
     hinted: nodeAddressesIn(hinted).filter((address) => !vips.some((vip) => vip.address === address)),
     serving_bootstrap:
@@ -94,7 +99,7 @@ function requireHeld(wanted: string[], held: string[] | undefined): string[] {
   if (!lacking) return wanted
   refuse(
     `The node is to have ${lacking}, but the host holds ${held.join(', ')}`,
-    'Correct the inventory, or configure the network interface first: nodemend does not.',
+    'Correct the inventory, or add `-e set_address=true` to let nodemend give the host that address.',
   )
 }
 

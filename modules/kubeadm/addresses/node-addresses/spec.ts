@@ -1,4 +1,4 @@
-import { defineSpec, listOf, optional, text } from '#protocol/spec.ts'
+import { defaulted, defineSpec, flag, listOf, optional, text } from '#protocol/spec.ts'
 
 export const nodeAddresses = defineSpec({
   name: 'node_addresses',
@@ -6,6 +6,7 @@ export const nodeAddresses = defineSpec({
   args: {
     wanted: optional(listOf(text), 'The address that the node is to have, or one of each family.'),
     reached_at: optional(text, 'The address or name that SSH dials. It counts as `wanted` if the host has it.'),
+    setting: defaulted(flag, false, 'The host need not have the new address yet, since set_address will add it.'),
     previous: optional(listOf(text), 'The old addresses, in place of those that are discovered.'),
   },
   returns: { node: 'What was found, for address_mapping.' },

@@ -1,4 +1,5 @@
 // What a move leaves to do on the operator's own machine. nodemend reads the files there, and edits none.
+import { isIP } from 'node:net'
 import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { targetOf } from '#controller/agents/pool.ts'
@@ -7,6 +8,8 @@ import type { RunSettings } from '#controller/model/options.ts'
 import { hostIn, LOOPBACK } from '#controller/run/aliases.ts'
 import type { Action } from '#controller/run/executor/action.ts'
 import { hostScope } from '#controller/run/executor/variables.ts'
+import { resolveEndpoint } from '#controller/transport/config/endpoint.ts'
+import type { Target } from '#controller/transport/index.ts'
 import { orUndefined, shellQuote } from '#lib/data.ts'
 import { hasApiServer, isUnderWay, type AddressMapping, type NodeAddresses } from '../mapping.ts'
 import { knownHostsCommands } from './known-hosts.ts'
@@ -21,17 +24,34 @@ interface Kubeconfig {
 const CURRENT_CLUSTER = `"$(kubectl config view --minify -o 'jsonpath={.clusters[0].name}')"`
 
 export const ownMachineSteps: Action<typeof specs.ownMachineSteps> = ({ mapping, nodes }, { hostTask }) => {
-  if (!isUnderWay(mapping)) return { result: { commands: [] } }
+  if (!isUnderWay(mapping)) return { result: { commands: [], inventory: [] } }
   const { run, playHosts } = hostTask.block.batch
   const targets = playHosts.map(({ name }) => targetOf(name, hostScope(run, name), run.settings))
-  const knownHosts = knownHostsCommands(targets, mapping.pairs)
+  const isSet = nodes.some(({ setting }) => setting)
+  const knownHosts = knownHostsCommands(targets, mapping.pairs, isSet)
   const steps: Step[] = [
     ...kubeconfigSteps(mapping, nodes),
     ...(knownHosts.length > 0 ? [['Tell ssh the new addresses:', knownHosts] satisfies Step] : []),
     ['If you check for drift, record a new baseline:', [recordCommand(run.settings)]],
   ]
-  const lines = steps.flatMap(([what, commands]) => [what, ...commands.map((command) => `  ${command}`)])
-  return { result: { commands: steps.flatMap(([, commands]) => commands) }, message: lines.join('\n') }
+  const edits = isSet ? inventoryLines(targets, mapping.pairs) : []
+  const shown: Step[] = edits.length > 0 ? [['Change these lines of the inventory:', edits], ...steps] : steps
+  const lines = shown.flatMap(([what, commands]) => [what, ...commands.map((command) => `  ${command}`)])
+  return {
+    result: { commands: steps.flatMap(([, commands]) => commands), inventory: edits },
+    message: lines.join('\n'),
+  }
+}
+
+/** A host that is dialled by a name needs that name changed, in DNS or in ssh_config. */
+function inventoryLines(targets: Target[], pairs: AddressMapping['pairs']): string[] {
+  return targets.flatMap((target) => {
+    const { name, host } = target
+    const dialled = resolveEndpoint(target).address
+    const pair = pairs.find(({ node, from }) => from === dialled || (!isIP(dialled) && node === name))
+    if (!pair || pair.lost) return []
+    return `${name} ansible_host=${pair.to}  # ${host === pair.from ? `was ${host}` : `or make ${host} lead there`}`
+  })
 }
 
 function kubeconfigSteps(mapping: AddressMapping, nodes: NodeAddresses[]): Step[] {

@@ -16,8 +16,8 @@ interface Edit {
 }
 
 /** They move each host's verified key to its new address. Removals come first, since hosts may have changed places. */
-export function knownHostsCommands(targets: Target[], pairs: AddressPair[]): string[] {
-  const edits = targets.flatMap((target) => (target.connection === 'local' ? [] : editFor(target, pairs)))
+export function knownHostsCommands(targets: Target[], pairs: AddressPair[], isSet = false): string[] {
+  const edits = targets.flatMap((target) => (target.connection === 'local' ? [] : editFor(target, pairs, isSet)))
   const removal = (file: string, name: string) => `ssh-keygen -f ${shellQuote(file)} -R ${shellQuote(name)}`
   const removals = new Set(edits.flatMap(({ file, stale }) => stale.map((name) => removal(file, name))))
   const additions = edits
@@ -26,10 +26,12 @@ export function knownHostsCommands(targets: Target[], pairs: AddressPair[]): str
   return [...removals, ...additions]
 }
 
-/** A host that is dialled by a name keeps its line. */
-function editFor(target: Target, pairs: AddressPair[]): Edit | [] {
+/** A host that is dialled by a name keeps its line. One whose address the run has set is still dialled by the old one. */
+function editFor(target: Target, pairs: AddressPair[], isSet: boolean): Edit | [] {
   const endpoint = resolveEndpoint(target)
-  const pair = pairs.find(({ to }) => to === endpoint.address.toLowerCase())
+  const dialled = endpoint.address.toLowerCase()
+  const pair =
+    pairs.find(({ to }) => to === dialled) ?? pairs.find(({ from, lost }) => from === dialled && !lost && isSet)
   if (!pair || endpoint.word('hostkeyalias')) return []
   const { userFiles, pinned: key } = loadHostKeys(endpoint, { emit: () => {} })
   const [file] = userFiles

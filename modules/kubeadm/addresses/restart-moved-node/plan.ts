@@ -42,7 +42,7 @@ function kubeletEdited(host: Host): number {
   return Math.max(...paths.map((path) => host.files.stat(path)?.modified ?? 0))
 }
 
-async function kubeletRestart(host: Host): Promise<Change[]> {
+export async function kubeletRestart(host: Host): Promise<Change[]> {
   const restart: Change = { kind: 'unit', action: 'restart', name: 'kubelet' }
   const { NeedDaemonReload } = await showUnit(host, 'kubelet.service')
   return NeedDaemonReload === 'yes' ? [{ kind: 'unit', action: 'daemon-reload' }, restart] : [restart]

@@ -1,18 +1,23 @@
-import type { Change, Planner, Wait } from '#agent/api/plan.ts'
+import type { Change, Host, Plan, Planner, Wait } from '#agent/api/plan.ts'
 import { fullName, isReady, type Pod } from '#agent/formats/kube-objects.ts'
 import { podsOf } from '#agent/kubeadm/cni.ts'
 import { networkWorkloads } from '../cluster-objects.ts'
 import { isUnderWay } from '../mapping.ts'
 import type * as specs from './spec.ts'
 
-export const restartNetworkPods: Planner<typeof specs.restartNetworkPods> = async ({ mapping, nodes }, host) => {
+export const restartNetworkPods: Planner<typeof specs.restartNetworkPods> = ({ mapping, nodes }, host) => {
   if (!isUnderWay(mapping)) return {}
   const everywhere = mapping.endpoint !== undefined || mapping.pairs.some(({ controlPlane }) => controlPlane)
   const affected = new Set(
     nodes.map(({ name }) => name).filter((name) => everywhere || mapping.pairs.some(({ node }) => node === name)),
   )
+  return recreateNetworkPods(host, affected, mapping.objectsAt ? Date.parse(mapping.objectsAt) : Date.now())
+}
+
+/** Those on these nodes that are older than `since`. */
+export async function recreateNetworkPods(host: Host, affected: Set<string>, since: number): Promise<Plan> {
   // A pod's age is given in whole seconds.
-  const mappedAt = Math.floor(Date.parse(mapping.objectsAt ?? new Date().toISOString()) / 1000) * 1000
+  const mappedAt = Math.floor(since / 1000) * 1000
   const changes: Change[] = []
   const waits: Wait[] = []
   for (const { path, workload } of await networkWorkloads(host)) {

@@ -66,7 +66,9 @@ function serviceLeadsTo(host: Host, planes: NodeAddresses[]): Until {
       .api()
       .get<{ subsets?: { addresses?: { ip: string }[] }[] }>('/api/v1/namespaces/default/endpoints/kubernetes')
     const listed = endpoints?.subsets?.flatMap(({ addresses = [] }) => addresses.map(({ ip }) => ip)) ?? []
-    const lacking = planes.find(({ held = [] }) => !held.some((address) => listed.includes(address)))
+    const lacking = planes.find(
+      ({ held = [], wanted }) => ![...held, ...wanted].some((address) => listed.includes(address)),
+    )
     return !lacking || `it does not list ${lacking.name}`
   }
 }
