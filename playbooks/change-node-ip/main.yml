@@ -1,6 +1,7 @@
-# Bring a cluster back after the addresses of its nodes have changed.
+# Bring a cluster back after the addresses of its nodes have changed, or move its nodes to new ones.
 #
-# Put the new addresses in the inventory. The hosts must hold them already: this does not configure the network.
+# If the hosts hold their new addresses already, put those in the inventory. To have them set, keep the old ones there,
+# give each host a node_ip, and add -e set_address=true. A host that cannot be reached anew goes back by itself.
 # List the hosts of etcd and of the balancers too. It needs no working API, drains nothing and deletes no workload.
 
 - name: Work out what has moved
@@ -24,6 +25,15 @@
     - name: Save the mapping on every host
       save_address_mapping: { mapping: '{{ ip_mapping }}' }
 
+- name: Prepare for the new addresses, one host at a time
+  hosts: ip_control_planes:ip_workers:&ip_overlapping
+  serial: 1
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - import_tasks: add-address.yml
+
 - name: Bring back the control planes that lost their address
   hosts: ip_control_planes
   become: true
@@ -32,35 +42,7 @@
   vars:
     stranded: '{{ ip_host.node.name in ip_stranded }}'
   tasks:
-    - name: Take the cluster's lock, if the API answers
-      cluster_lock: { optional: true }
-      # Where etcd needs a bridge, no API server can answer.
-      when: ip_stranded | length > 0 and not ip_mapping.bridge
-      run_once: true
-
-    - name: Back up etcd
-      etcd_backup:
-        name: 'before-move-{{ ip_mapping.id }}'
-      when: ip_mapping.pairs | selectattr('controlPlane') | list | length > 0
-
-    - import_role: { name: hooks, tasks_from: before_drain }
-      when: stranded
-
-    - name: Move them together, and restore etcd's quorum
-      import_tasks: restore-etcd-quorum.yml
-      when: ip_stranded | length > 0
-
-    - name: Finish each of them
-      when: stranded
-      block:
-        - name: Drop the old address from etcd's peer certificate
-          addresses_in_certificates: { mapping: '{{ ip_mapping }}' }
-
-        - name: Wait for the control plane
-          static_pods:
-
-    - import_role: { name: hooks, tasks_from: after_return }
-      when: stranded
+    - import_tasks: move-stranded.yml
 
 - name: Repair the other control planes, one at a time
   hosts: ip_control_planes
@@ -85,10 +67,30 @@
     - name: Complete the mapping, and edit the cluster's objects
       import_role: { name: addresses, tasks_from: update-cluster-objects }
 
-    - name: Move the workers, and restart the pod network
+    - name: Move the workers
       import_role: { name: addresses, tasks_from: move-workers }
 
-    - name: Verify every node, and list what still names an old address
+- name: Leave the old addresses, one host at a time
+  hosts: ip_workers:ip_control_planes:&ip_overlapping
+  serial: 1
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - import_tasks: drop-address.yml
+
+- name: Verify the cluster
+  hosts: ip_control_planes:ip_workers
+  become: true
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Keep the cluster's lock until the repair is verified
+      cluster_lock: { optional: true }
+      when: ip_mapping.pairs | length > ip_found.mapping.pairs | length
+      run_once: true
+
+    - name: Restart the pod network, verify every node, and list what still names an old address
       import_role: { name: addresses, tasks_from: verify-addresses }
 
     - name: Close the mapping, and say what is left to do

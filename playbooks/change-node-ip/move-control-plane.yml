@@ -9,7 +9,7 @@
   etcd_quorum:
 
 - name: Reissue the certificates
-  addresses_in_certificates: { mapping: '{{ ip_mapping }}' }
+  addresses_in_certificates: { mapping: '{{ ip_mapping }}', keep_old: true }
 
 - name: Edit the files
   addresses_in_files: { mapping: '{{ ip_mapping }}' }

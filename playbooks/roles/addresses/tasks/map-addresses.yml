@@ -1,11 +1,17 @@
 # Changes nothing. It sets `ip_mapping`, the pairs of old and new addresses, and `ip_stranded`, the names of the control
 # planes and etcd hosts that no longer hold their old address.
 
+- name: Look for each host at its new address too, should it be gone from the old one
+  set_fact:
+    nodemend_other_addresses: '{{ [ip_wanted, ansible_host | default(inventory_hostname)] | flatten }}'
+  when: set_address | bool
+
 - name: Read each node's addresses
   node_addresses:
-    wanted: '{{ node_ip | default([ip | default([]), ip6 | default([])] | flatten) }}'
+    wanted: '{{ ip_wanted }}'
     reached_at: '{{ ansible_host | default(inventory_hostname) }}'
     previous: '{{ previous_ip | default(omit) }}'
+    setting: '{{ set_address }}'
   register: ip_host
 
 - name: Find out what each host is, for your hooks
@@ -40,6 +46,15 @@
     mapping: '{{ ip_mapping }}'
     patient: '{{ ip_stranded | length > 0 }}'
 
+- name: Find what manages the address, and check the new one
+  address_move:
+    from: "{{ ip_mapping.pairs | selectattr('node', 'eq', ip_host.node.name) | map(attribute='from') | list }}"
+    to: '{{ ip_host.node.wanted }}'
+    prefix: '{{ node_prefix | default(omit) }}'
+    gateway: '{{ node_gateway | default(omit) }}'
+  when: set_address | bool
+  register: ip_setting
+
 - name: Check that every host can take the change
   check_address_change:
     mapping: '{{ ip_mapping }}'
@@ -47,4 +62,12 @@
 - name: Set the control planes and etcd hosts apart
   group_by:
     key: "{{ 'ip_control_planes' if ip_host.node.control_plane else 'ip_workers' }}"
+  changed_when: false
+
+- name: Set apart the hosts that hold two addresses for a while, or certify them
+  group_by:
+    key: ip_overlapping
+  when: >-
+    ip_setting.move is defined or
+    (ip_host.node.control_plane and ip_mapping.pairs | selectattr('controlPlane') | rejectattr('lost') | list | length > 0)
   changed_when: false

@@ -7,6 +7,7 @@
 
 - name: Restart the workers' kubelets
   restart_moved_node: { mapping: '{{ ip_mapping }}' }
+  throttle: '{{ 1 if set_address | bool else 0 }}'
   when: not ip_host.node.control_plane
 
 - name: Take the cluster's lock, if control planes are to change again
@@ -14,7 +15,7 @@
   when: ip_mapping.pairs | length > ip_found.mapping.pairs | length
   run_once: true
 
-# The loop takes one control plane at a time, and unlike `serial` it keeps the lock until the repair is verified.
+# The loop takes one control plane at a time.
 - name: Bring the workers' addresses to the control planes
   include_tasks: add-worker-addresses.yml
   loop: '{{ groups.ip_control_planes | default([]) }}'
@@ -28,7 +29,3 @@
 
     - name: Approve that request
       kubelet_serving_request: { node: '{{ ip_host.node }}', approve: true }
-
-- name: Restart kube-proxy and the CNI
-  restart_network_pods: { mapping: '{{ ip_mapping }}', nodes: '{{ ip_nodes }}' }
-  run_once: true

@@ -1,3 +1,7 @@
+- name: Restart kube-proxy and the CNI
+  restart_network_pods: { mapping: '{{ ip_mapping }}', nodes: '{{ ip_nodes }}' }
+  run_once: true
+
 - name: Wait for every node at its new address
   verify_addresses: { mapping: '{{ ip_mapping }}', nodes: '{{ ip_nodes }}' }
   run_once: true
@@ -11,9 +15,13 @@
 - import_role: { name: hooks, tasks_from: after_return }
   when: not ip_host.node.control_plane
 
-- name: List the files that still name an old address
-  address_leftovers: { mapping: '{{ ip_mapping }}' }
+# A preview does not see what the API and the network managers would have by now.
+- name: List what still names an old address
+  when: not (ansible_check_mode and set_address | bool)
+  block:
+    - name: List the files that still name an old address
+      address_leftovers: { mapping: '{{ ip_mapping }}' }
 
-- name: List the objects that still name an old address
-  address_leftovers_in_cluster: { mapping: '{{ ip_mapping }}' }
-  run_once: true
+    - name: List the objects that still name an old address
+      address_leftovers_in_cluster: { mapping: '{{ ip_mapping }}' }
+      run_once: true
