@@ -26,6 +26,8 @@ export const cases = {
     ({ w1 }) => (w1.leftovers = { lock: lockOf({ processes: [{ pid: 8, isAgent: false }] }) }),
     'warning left-behind w1 abort r1',
   ],
+  'a second address': [({ w1 }) => (w1.leftovers = { extraAddress: '198.51.100.21' }), 'warning left-behind w1'],
+  'a move that is under way': [({ w1 }) => (w1.leftovers = { extraAddress: '198.51.100.21', lock: lockOf() })],
   'the cordon of a node that is not examined': [
     ({ cp1 }) => cp1.cluster.nodes.push({ name: 'w9', addresses: [], podRanges: [], cordon: { run: 'r1' } }),
     'warning left-behind cp1 abort r1',

@@ -9,7 +9,7 @@ import { CORDON_MARK, KEPT_MARK } from '#protocol/temporary.ts'
 export default defineCheck({
   id: 'left-behind',
   finds:
-    "what a stopped or killed run has left: a cordon, the cluster's lock, temporary changes, and a process that holds a host's lock. Also a node that stays cordoned since it failed verification",
+    "what a stopped or killed run has left: a cordon, the cluster's lock, temporary changes, a second address, and a process that holds a host's lock. Also a node that stays cordoned since it failed verification",
   after: ['webhook'],
   explains: [
     {
@@ -24,6 +24,7 @@ export default defineCheck({
   evaluate: (node, facts) => [
     ...hostLock(node, facts),
     ...temporaryChanges(node, facts),
+    ...extraAddress(node, facts),
     ...cordons(node, facts),
     ...clusterLock(node, facts),
   ],
@@ -57,6 +58,21 @@ function temporaryChanges({ leftovers }: NodeFacts, facts: ClusterFacts): Draft[
       evidence: changes,
       ...abort(run),
     }))
+}
+
+function extraAddress({ leftovers }: NodeFacts, facts: ClusterFacts): Draft[] {
+  if (!leftovers?.extraAddress || (leftovers.lock && isAlive(leftovers.lock.run, facts))) return []
+  return [
+    {
+      subject: 'extra address',
+      severity: 'warning',
+      message: 'A change of address has stopped halfway',
+      evidence: [
+        `nodemend-address.service adds ${leftovers.extraAddress} at each boot, and no network manager knows of it`,
+      ],
+      advice: 'Run change-node-ip again with `-e set_address=true` to finish it, or roll that run back.',
+    },
+  ]
 }
 
 /** Each is told on its own host if that was examined. */
