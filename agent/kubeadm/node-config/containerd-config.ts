@@ -1,5 +1,5 @@
 // containerd's settings as the installed version reads them from its file and that file's imports.
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname, resolve } from 'node:path'
 import type { Files, HasFiles, Host } from '../../api/host.ts'
 import { parseFlags } from '../../formats/flags.ts'
 import { placeOf } from '../../formats/splice.ts'

@@ -2,6 +2,7 @@
 import t from 'tap'
 import { tryAddress } from '#agent/cluster-changes/address.ts'
 import { addressMove } from '#modules/kubeadm/addresses/address-move/plan.ts'
+import { setAddress } from '#modules/kubeadm/addresses/set-address/action.ts'
 import { tryWithoutOldAddress } from '#modules/kubeadm/addresses/set-address/plan.ts'
 import { hostWith } from './fake-cluster.ts'
 
@@ -112,4 +113,9 @@ t.test("the old address stays while the node's files name it", async (t) => {
     changes: undefined,
     warnings: [/Roll back the run/],
   })
+})
+
+t.test('the controller dials only an address, whatever a host has answered', async (t) => {
+  const move = { interface: 'eth0', from: { address: '10.0.0.11' }, to: { address: '$(reboot)' } }
+  t.throws(() => setAddress({ move, state: 'added', confirm_timeout: 120 }, {}), /does not hold two IPv4 addresses/)
 })

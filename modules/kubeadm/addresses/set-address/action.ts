@@ -1,3 +1,4 @@
+import { isIPv4 } from 'node:net'
 import type { Action, ActionContext } from '#controller/run/executor/action.ts'
 import { badArguments, failure, fromErrorData, NodemendError } from '#lib/errors.ts'
 import { answerWithin, keepTrying } from '../../../builtin/keep-trying.ts'
@@ -17,6 +18,9 @@ export const setAddress: Action<typeof specs.setAddress> = (args, context) => {
   const { back, confirm_timeout: seconds } = args
   if (seconds < LEAST_SECONDS)
     throw badArguments(`confirm_timeout is ${seconds}`, `Allow at least ${LEAST_SECONDS} seconds.`)
+  // They come from the host, and end up in ssh's arguments.
+  if (![args.move.from?.address, args.move.to?.address].every((address) => isIPv4(String(address))))
+    throw badArguments('`move` does not hold two IPv4 addresses', 'Give the result of address_move.')
   // Taking back the second half of a move is the first half of the move the other way.
   const state = (args.state === 'added') === back ? 'moved' : 'added'
   const move = back ? { ...args.move, from: args.move.to, to: args.move.from } : args.move
