@@ -22,7 +22,7 @@ digest() { sha256sum | cut -c -8; }
 digest_files() { (cd "$HERE"; find "$@" -type f | LC_ALL=C sort | xargs sha256sum) | digest; }
 
 # The folder is named by what goes into it, so that an image of another recipe is never reused.
-image() { echo "$LAB/rootfs-$K8S-$RUNTIME-$(digest_files image.sh images.py overlay runtimes)"; }
+image() { echo "$LAB/rootfs-$K8S-$RUNTIME-$(digest_files image.sh images.py overlay $(cd "$HERE"; ls -d "runtimes/$RUNTIME" 2>/dev/null))"; }
 
 # What makes a Debian system in that folder a host of the lab.
 furnish() {
@@ -38,7 +38,8 @@ furnish() {
   [[ $RUNTIME == containerd ]] || cp -r "$HERE/runtimes/$RUNTIME/." "$1/"
   if [[ $RUNTIME == containerd2 ]]; then
     # forky's systemd no longer boots on cgroup v1, but its containerd runs on bookworm's libc.
-    debian containerd2 forky --variant=extract --include=containerd
+    # Its index expires within a week, sooner than a caching mirror may renew it. The signature is still verified.
+    debian containerd2 forky --variant=extract --include=containerd --aptopt='Acquire::Check-Valid-Until "false"'
     cp "$LAB"/containerd2/usr/bin/{containerd,containerd-shim-runc-v2,ctr} "$1/usr/bin/"
   fi
 }

@@ -16,6 +16,8 @@ interface LabOptions {
   version?: string
   /** `NAME=value` words for the shell that runs kubeadm. They need a new lab. */
   initEnv?: string
+  /** Another than the usual one needs a new lab too. */
+  runtime?: 'containerd2' | 'docker'
   fresh?: boolean
 }
 
@@ -44,10 +46,11 @@ process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
 
 /** Gives each host's address by its name. */
 export async function ensureLab(kind: Kind, options: LabOptions = {}): Promise<Record<string, string>> {
-  const { version = DEFAULT_VERSION, initEnv = '', fresh = false } = options
-  if (!fresh && !initEnv && (await isHealthy(kind, version))) return HOSTS[kind]
+  const { version = DEFAULT_VERSION, initEnv = '', runtime, fresh = false } = options
+  if (!fresh && !initEnv && !runtime && (await isHealthy(kind, version))) return HOSTS[kind]
   await lab(['down'])
-  await lab(['up', kind], { env: { K8S: version, INIT_ENV: initEnv } })
+  await lab(['up', kind], { env: { K8S: version, INIT_ENV: initEnv, RUNTIME: runtime ?? '' } })
+  if (runtime) spoilLab()
   return HOSTS[kind]
 }
 
@@ -103,6 +106,28 @@ export async function move(host: string, address: string): Promise<void> {
 
 export async function add(host: string, address: string): Promise<void> {
   await lab(['add', host, address])
+}
+
+/** Makes the machine, or switches it on again. A new one joins the cluster that is up. */
+export async function vm(host: string): Promise<void> {
+  await lab(['vm', host])
+}
+
+export async function unplug(host: string): Promise<void> {
+  await lab(['unplug', host])
+}
+
+/** The host reboots, and then has its address from that network manager. */
+export async function manage(host: string, manager: string, link = 'plain'): Promise<void> {
+  await lab(['manage', host, manager, link])
+}
+
+export async function install(host: string, ...packages: string[]): Promise<void> {
+  await lab(['install_packages', host, ...packages])
+}
+
+export async function down(): Promise<void> {
+  await lab(['down'])
 }
 
 /** Gives the release, which is newer than any before it, also in a lab that is used again. */

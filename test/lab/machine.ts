@@ -25,7 +25,9 @@ export function whatIsLacking(): string[] {
   const unmounted = needed.filter((name) => !new RegExp(`^\\d+:(name=)?${name}:`, 'm').test(cgroups))
   return [
     ...(process.getuid?.() === 0 ? [] : ['root, to make namespaces and mounts']),
-    ...(unmounted.length > 0 ? [`cgroup v2, or v1 with a hierarchy of its own for each of: ${unmounted.join(', ')}`] : []),
+    ...(unmounted.length > 0
+      ? [`cgroup v2, or v1 with a hierarchy of its own for each of: ${unmounted.join(', ')}`]
+      : []),
     ...Object.entries(PROGRAMS)
       .filter(([name]) => !folders.some((folder) => existsSync(join(folder, name))))
       .map(([name, source]) => `${name} (${source})`),

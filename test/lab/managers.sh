@@ -23,8 +23,9 @@ manage() {
   router
   if ! is_vm "$name"; then install_packages "$name" $package; touch "$RUN/hosts/$name/managed"; fi
   files=$(mktemp -d); manager_files "$manager" "$link" "$(address "$name")" "$files"
+  if [[ $link == vlan ]]; then install -D -m 644 -t "$files/etc/systemd/system" "$HERE/managers/lab-trunk.service"; unit+=' lab-trunk'; fi
   tar -C "$files" -c etc | on "$name" "
-    systemctl -q disable systemd-networkd NetworkManager networking 2>/dev/null
+    printf '%s\\n' systemd-networkd NetworkManager networking lab-trunk | xargs -n 1 systemctl -q disable 2>/dev/null
     rm -f /etc/systemd/network/* /etc/netplan/* /etc/NetworkManager/system-connections/* /etc/network/interfaces{,.d/*}
     tar -x --no-overwrite-dir -C / && systemctl -q enable $unit"
   rm -r "$files"

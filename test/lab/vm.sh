@@ -13,7 +13,7 @@ side_door() { echo "fe80::5054:ff:fe00:1%m$1"; }
 
 build_disk() {
   local base root; base=vm-base-$(digest <<<"$PACKAGES $VM_PACKAGES $SECOND_KERNEL")
-  DISK=$LAB/vm-$K8S-$({ image; digest_files vm.sh vm; } | digest).img root=$DISK.root
+  DISK=$LAB/vm-$K8S-$({ image; declare -f build_disk; digest_files vm; echo "$base"; } | digest).img root=$DISK.root
   [[ -e $DISK ]] && return
   debian "$base" bookworm --variant=apt "--include=$PACKAGES,$VM_PACKAGES" \
     --customize-hook="chroot \"\$1\" sh -c 'cd /opt && apt-get -qq -o APT::Sandbox::User=root download \$(apt-cache depends $SECOND_KERNEL | grep -o \"linux-image-.*+.*\") && mv *.deb second-kernel.deb'"
@@ -68,8 +68,11 @@ join_vm() {
 
 # vm NAME: makes the machine, or switches on one that was unplugged.
 vm() {
-  local name=${1:-} is_new=
+  local name=${1:-} is_new= program
   [[ $name =~ ^[a-z][a-z0-9]{0,13}$ ]] || { echo "lab: vm takes a short name, such as vm1" >&2; exit 2; }
+  for program in qemu-system-x86_64 qemu-img sfdisk mkfs.ext4; do
+    command -v $program >/dev/null || { echo "lab: vm needs $program; install the Debian packages in $HERE/vm-packages.txt" >&2; exit 1; }
+  done
   if ! is_vm "$name"; then
     [[ ! -d $RUN/hosts/$name ]] || { echo "lab: $name is a host already; choose another name" >&2; exit 2; }
     build; build_disk

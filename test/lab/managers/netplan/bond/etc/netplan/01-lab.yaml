@@ -7,7 +7,7 @@ network:
       interfaces: [eth0]
       parameters: { mode: active-backup }
       addresses:
-        - @IP@/24
+        - '@IP@/24'
       routes:
         - to: default
-          via: @NET@.1
+          via: '@NET@.1'

@@ -7,7 +7,7 @@ network:
       interfaces: [eth0]
       parameters: { stp: false, forward-delay: 0 }
       addresses:
-        - @IP@/24
+        - '@IP@/24'
       routes:
         - to: default
-          via: @NET@.1
+          via: '@NET@.1'

@@ -3,7 +3,7 @@ network:
   ethernets:
     eth0:
       addresses:
-        - @IP@/24
+        - '@IP@/24'
       routes:
         - to: default
-          via: @NET@.1
+          via: '@NET@.1'

@@ -7,7 +7,7 @@ network:
       id: 7
       link: eth0
       addresses:
-        - @IP@/24
+        - '@IP@/24'
       routes:
         - to: default
-          via: @NET@.1
+          via: '@NET@.1'
