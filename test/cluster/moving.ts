@@ -101,7 +101,7 @@ export async function assertAtHome(t, uids, planes, workers, shared = []) {
       host,
       `for f in $(${certificates}); do openssl x509 -noout -ext subjectAltName -in $f 2>/dev/null; done`,
     )
-    const named = new Set(sans.match(/10\.213\.0\.\d+/g))
+    const named = new Set(sans.match(/10\.213\.[01]\.\d+/g))
     t.same(
       [...named].sort(),
       [...new Set([address, ...shared])].sort(),

@@ -75,7 +75,7 @@ async function hastenLock(hosts: string[]) {
   )
 }
 
-function faultHost(host: string) {
+export function faultHost(host: string) {
   // The host may be rebooting.
   const sh = async (script) => {
     const { status, stdout, stderr } = await until(
