@@ -37,3 +37,10 @@ export interface Tunnel {
   /** Routes lead into it. Cilium and Open vSwitch need none. */
   isRouted: boolean
 }
+
+/** An IPv4 address as an interface has it, with the gateway of the interface's default route. */
+export interface Addressing {
+  address: string
+  prefix: number
+  gateway?: string
+}

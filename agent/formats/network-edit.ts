@@ -1,14 +1,8 @@
 // Moves an address in a network manager's file. Only the words that must change are touched.
 import { ipToNumber, numberToIp } from '#lib/ip.ts'
+import type { Addressing } from '#protocol/network.ts'
 import type { Field } from './network-fields.ts'
 import { splice } from './splice.ts'
-
-/** An IPv4 address as an interface has it, with the gateway of the interface's default route. */
-export interface Addressing {
-  address: string
-  prefix: number
-  gateway?: string
-}
 
 export function addressOfField({ value }: Field): string {
   return value.split('/')[0]!

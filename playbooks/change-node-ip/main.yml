@@ -14,6 +14,9 @@
     # Until a host key is verified, one that known_hosts has under another address is good for reading only.
     nodemend_moved_hosts: true
   tasks:
+    - name: Note whether the addresses are to be set
+      set_fact: { ip_set_address: '{{ set_address | bool }}', ip_keep_old: true }
+
     - name: Map old addresses to new ones, and check that every host can take the change
       import_role: { name: addresses, tasks_from: map-addresses }
 

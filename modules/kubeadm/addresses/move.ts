@@ -1,4 +1,4 @@
-import type { Addressing } from '#agent/formats/network-edit.ts'
+import type { Addressing } from '#protocol/network.ts'
 
 /** One interface's way from an IPv4 address to another. Runs store it for their rollback. */
 export interface AddressMove {

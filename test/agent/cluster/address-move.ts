@@ -3,7 +3,7 @@ import t from 'tap'
 import { tryAddress } from '#agent/cluster-changes/address.ts'
 import { addressMove } from '#modules/kubeadm/addresses/address-move/plan.ts'
 import { setAddress } from '#modules/kubeadm/addresses/set-address/action.ts'
-import { tryWithoutOldAddress } from '#modules/kubeadm/addresses/set-address/plan.ts'
+import { keepCloudInitOut, tryWithoutOldAddress } from '#modules/kubeadm/addresses/set-address/plan.ts'
 import { hostWith } from './fake-cluster.ts'
 
 const HELD = String.raw`2: eth0    inet 10.0.0.11/24 brd 10.0.0.255 scope global eth0\       valid_lft forever preferred_lft forever`
@@ -118,4 +118,15 @@ t.test("the old address stays while the node's files name it", async (t) => {
 t.test('the controller dials only an address, whatever a host has answered', async (t) => {
   const move = { interface: 'eth0', from: { address: '10.0.0.11' }, to: { address: '$(reboot)' } }
   t.throws(() => setAddress({ move, state: 'added', confirm_timeout: 120 }, {}), /does not hold two IPv4 addresses/)
+})
+
+t.test('a cloud-init that leaves the network alone is left alone', async (t) => {
+  const dropIn = '/etc/cloud/cloud.cfg.d/subiquity-disable-cloudinit-networking.cfg'
+  for (const [files, count] of [
+    [{}, undefined],
+    [{ [dropIn]: 'network: {config: disabled}\n' }, undefined],
+    [{ [dropIn]: 'network:\n  config: disabled\n' }, undefined],
+    [{ [dropIn]: '# network: {config: disabled}\n' }, 1],
+  ])
+    t.equal(keepCloudInitOut({}, await hostWith(t, files)).changes?.length, count)
 })

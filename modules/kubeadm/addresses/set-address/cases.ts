@@ -6,12 +6,6 @@ export default [
     changes: ['write /etc/cloud/cloud.cfg.d/99-nodemend-network.cfg'],
   },
   {
-    module: 'keep_cloud_init_out',
-    args: {},
-    files: { '/etc/cloud/cloud.cfg.d/subiquity-disable-cloudinit-networking.cfg': 'network: {config: disabled}\n' },
-    changes: [],
-  },
-  {
     module: [
       'try_new_address',
       'try_without_old_address',

@@ -1,6 +1,7 @@
 // The lines of shell that make a trial of an address. They may use the functions of the trial's script.
-import { subnetOf, type Addressing } from '#agent/formats/network-edit.ts'
+import { subnetOf } from '#agent/formats/network-edit.ts'
 import { shellQuote } from '#lib/data.ts'
+import type { Addressing } from '#protocol/network.ts'
 import { wordAfter } from '../interfaces.ts'
 import type { AddressMove } from '../move.ts'
 import type { NetworkManager } from '../network-manager.ts'

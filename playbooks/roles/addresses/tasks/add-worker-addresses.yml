@@ -3,7 +3,7 @@
 - name: Reissue the certificates
   addresses_in_certificates:
     mapping: '{{ ip_mapping }}'
-    keep_old: true
+    keep_old: '{{ ip_keep_old }}'
 
 - name: Edit the files
   addresses_in_files:

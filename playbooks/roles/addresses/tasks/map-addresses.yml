@@ -4,14 +4,14 @@
 - name: Look for each host at its new address too, should it be gone from the old one
   set_fact:
     nodemend_other_addresses: '{{ [ip_wanted, ansible_host | default(inventory_hostname)] | flatten }}'
-  when: set_address | bool
+  when: ip_set_address
 
 - name: Read each node's addresses
   node_addresses:
     wanted: '{{ ip_wanted }}'
     reached_at: '{{ ansible_host | default(inventory_hostname) }}'
     previous: '{{ previous_ip | default(omit) }}'
-    setting: '{{ set_address }}'
+    setting: '{{ ip_set_address }}'
   register: ip_host
 
 - name: Find out what each host is, for your hooks
@@ -52,7 +52,7 @@
     to: '{{ ip_host.node.wanted }}'
     prefix: '{{ node_prefix | default(omit) }}'
     gateway: '{{ node_gateway | default(omit) }}'
-  when: set_address | bool
+  when: ip_set_address
   register: ip_setting
 
 - name: Check that every host can take the change

@@ -7,7 +7,7 @@
 
 - name: Restart the workers' kubelets
   restart_moved_node: { mapping: '{{ ip_mapping }}' }
-  throttle: '{{ 1 if set_address | bool else 0 }}'
+  throttle: '{{ 1 if ip_set_address else 0 }}'
   when: not ip_host.node.control_plane
 
 - name: Take the cluster's lock, if control planes are to change again

@@ -17,7 +17,7 @@
 
 # A preview does not see what the API and the network managers would have by now.
 - name: List what still names an old address
-  when: not (ansible_check_mode and set_address | bool)
+  when: not (ansible_check_mode and ip_set_address)
   block:
     - name: List the files that still name an old address
       address_leftovers: { mapping: '{{ ip_mapping }}' }
