@@ -33,17 +33,20 @@ await t.test('swap, a module and a sysctl that a boot gets wrong', async (t) => 
     'vm1',
     'fallocate -l 64M /swap; chmod 600 /swap; mkswap -q /swap; echo "/swap none swap sw 0 0" >> /etc/fstab',
   )
-  await on('vm1', 'rm /etc/modules-load.d/kubernetes.conf /etc/sysctl.d/kubernetes.conf')
+  await on(
+    'vm1',
+    'rm /etc/modules-load.d/kubernetes.conf; echo net.ipv4.ip_forward=0 > /etc/sysctl.d/zz-hardening.conf',
+  )
+  const checks = ['swap-at-boot', 'module-at-boot', 'sysctl-at-boot']
   const warned = await examine(t)
-  for (const check of ['swap-at-boot', 'module-at-boot', 'sysctl-at-boot'])
-    t.equal(warned.find(check)?.severity, 'warning', check)
+  for (const check of checks) t.equal(warned.find(check)?.severity, 'warning', check)
 
   await boot()
   const state = () =>
     on('vm1', 'swapon --noheadings --show=NAME; lsmod | grep -o ^br_netfilter; sysctl -n net.ipv4.ip_forward')
   t.equal(await state(), '/swap\n0', 'the faults are real')
   const seen = await examine(t)
-  for (const check of ['swap-at-boot', 'module-at-boot']) t.equal(seen.find(check)?.severity, 'error', check)
+  for (const check of checks) t.equal(seen.find(check)?.severity, 'error', check)
   await runFix(t, seen.find('swap-at-boot'))
   t.equal(await state(), 'br_netfilter\n1')
   await isWellAfterBoot(t)
@@ -88,12 +91,7 @@ await t.test('a clock that is years off', async (t) => {
   await on('vm1', 'timedatectl set-time "$(date -d "+3 years" "+%F %T")"')
   await boot()
   const seen = await examine(t)
-  t.ok(seen.find('wrong-clock'))
-  t.same(
-    seen.findings.filter(({ fix }) => /renew/.test(fix ?? '')),
-    [],
-    'no renewal is offered',
-  )
+  t.same(seen.causes, ['wrong-clock vm1'], 'and not the certificates that seem expired')
   await on('vm1', 'sync')
   await unplug('vm1')
   await vm('vm1')
@@ -104,7 +102,7 @@ await t.test('a clock that is years off', async (t) => {
 await t.test('a disk that logs have filled', async (t) => {
   await on(
     'vm1',
-    'fallocate -l $(($(stat -f -c "%f * %S" /) - 20000000)) /var/log/app.log.1; cat /dev/zero > /var/log/app.log.2 2>/dev/null; true',
+    'fallocate -l $(($(stat -f -c "%f * %S" /) - 20000000)) /var/log/app.log.1; cat /dev/zero > /var/log/app.log.2 2>/dev/null; touch -d yesterday /var/log/app.log.1',
   )
   await boot()
   const seen = await examine(t)
