@@ -7,7 +7,6 @@ import { LAB_COMMAND, LAB_STATE } from '../lab/machine.ts'
 
 await down()
 await vm('vm1')
-t.teardown(down)
 
 // The machine has no way out to build an image, so it gets this one. A fleet needs no Kubernetes.
 const COPY = `tar -cP --exclude '*/opt/*.tar' --exclude '*/usr/bin/kube*' "$1" "$2"/key "$("$0" image)" | "$0" on vm1 tar -xP`

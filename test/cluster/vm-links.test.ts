@@ -14,7 +14,6 @@ const settlesAt = async (t, expected: string, what: string) => {
 
 await down()
 await vm('vm1')
-t.teardown(down)
 
 for (const manager of ['netplan', 'NetworkManager', 'networkd', 'ifupdown']) {
   for (const [link, name] of Object.entries({ bond: 'bond0', vlan: 'eth0.7', bridge: 'br0' })) {

@@ -14,7 +14,6 @@ const WHOLE_STATE = `${FILES}; find /srv/cut -printf '%p %m\\n' | sort; find /et
 
 await down()
 await vm('vm1')
-t.teardown(down)
 await on(
   'vm1',
   'mkdir /srv/cut; cd /srv/cut; yes old | head -200000 > large; printf "a=1\\nlimit=1\\n" > settings; echo x > unwanted',
