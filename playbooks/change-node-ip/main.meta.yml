@@ -20,6 +20,9 @@ argument_specs:
         type: int
         default: 120
         description: With `set_address`, the seconds after which a host goes back unless a new login has confirmed the change.
+      left_out_nodes:
+        type: list
+        description: With `set_address`, the Nodes that may be missing from a run that moves a control plane.
       previous_ip:
         type: list
         description: For a host, its old address, in place of the one that is discovered. It may stay in the inventory.

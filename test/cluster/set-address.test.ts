@@ -34,6 +34,12 @@ await t.test('a host without a network manager is refused', (t) =>
   refused(t, toSecondSubnet('w1'), /No file of netplan, NetworkManager, systemd-networkd or ifupdown gives eth0/),
 )
 
+await t.test('a control plane does not move without the nodes that use it', async (t) => {
+  const alone = (...flags) => move({ cp1: toSecondSubnet('cp1') }, '--limit', 'cp1', '--check', ...flags)
+  t.match(await alone('-e', 'left_out_nodes=w2'), { status: 1, failure: /not in the run: w1\./ })
+  t.match(await alone('-e', 'left_out_nodes=w1,w2'), { failure: /No file of netplan/ }, 'unless they are named')
+})
+
 await manage('w1', 'networkd')
 const before = await networks()
 

@@ -46,6 +46,20 @@
     mapping: '{{ ip_mapping }}'
     patient: '{{ ip_stranded | length > 0 }}'
 
+- name: Check that no node is left with a control plane's old address
+  vars:
+    ip_left_out: >-
+      {{ ip_in_cluster.nodes | default({}) | list | difference(ip_nodes | map(attribute='name'))
+         | difference(left_out_nodes | default([]) | string | regex_findall('[\\w.-]+')) }}
+  assert:
+    that: ip_left_out | length == 0
+    fail_msg: >-
+      A control plane is to give up its address, and these nodes are not in the run: {{ ip_left_out | join(', ') }}.
+      Add them to the inventory and to --limit, or name them in left_out_nodes if they do not need that address.
+    quiet: true
+  when: ip_set_address and ip_mapping.pairs | selectattr('controlPlane') | list | length > 0
+  run_once: true
+
 - name: Find what manages the address, and check the new one
   address_move:
     from: "{{ ip_mapping.pairs | selectattr('node', 'eq', ip_host.node.name) | map(attribute='from') | list }}"
