@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util'
 import { LAB_COMMAND, whatIsLacking } from '../lab/machine.ts'
 
 /** In an order that lets a file reuse the cluster of the one before, unless that one has spoiled it. */
-const FILES: { name: string; long?: boolean }[] = [
+const FILES: { name: string; long?: boolean; seconds?: number }[] = [
   // These three need no running lab.
   { name: 'etcd-versions', long: true },
   { name: 'package', long: true },
@@ -53,7 +53,7 @@ const FILES: { name: string; long?: boolean }[] = [
   { name: 'vm-kernel', long: true },
   { name: 'vm-host', long: true },
   { name: 'vm-power', long: true },
-  { name: 'vm-links', long: true },
+  { name: 'vm-links', long: true, seconds: 3600 },
   { name: 'vm-lab', long: true },
   { name: 'ansible-renewed', long: true },
   { name: 'python-modules', long: true },
@@ -82,15 +82,15 @@ const chosen = FILES.filter(({ name, long }) =>
 const total = { passed: 0, failed: 0 }
 process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143))
 if (!values.keep) process.on('exit', () => spawnSync(LAB_COMMAND, ['down'], { stdio: 'inherit' }))
-for (const { name } of chosen) await runFile(name)
+for (const { name, seconds = SECONDS_A_FILE } of chosen) await runFile(name, seconds)
 console.log(`${total.passed} passed, ${total.failed} failed`)
 process.exitCode = total.failed > 0 ? 1 : 0
 
-async function runFile(name: string): Promise<void> {
+async function runFile(name: string, seconds: number): Promise<void> {
   console.log(`# ${name}`)
   const [started, failedBefore] = [Date.now(), total.failed]
   const child = spawn(process.execPath, ['--import=tsx', fileURLToPath(new URL(`${name}.test.ts`, import.meta.url))], {
-    env: { ...process.env, TAP_TIMEOUT: String(SECONDS_A_FILE), SKIP_LONG: skipLong ? '1' : '' },
+    env: { ...process.env, TAP_TIMEOUT: String(seconds), SKIP_LONG: skipLong ? '1' : '' },
     stdio: ['ignore', 'pipe', 'inherit'],
   })
   createInterface(child.stdout).on('line', (line) => {

@@ -5,6 +5,7 @@ import { down, inventory, manage, on, startNodemend, unplug, until, vm } from '.
 import { reboot } from './moving.ts'
 import { networkOf, outcomeOf, rollBack, SUCCESS } from './setting-addresses.ts'
 
+const { MANAGERS = 'netplan,NetworkManager,networkd,ifupdown' } = process.env
 const PLAYBOOK = fileURLToPath(new URL('fixtures/move-address.yml', import.meta.url))
 const startMove = (...flags) => startNodemend(['run', PLAYBOOK, '-i', inventory, '--json', ...flags])
 const settlesAt = async (t, expected: string, what: string) => {
@@ -15,7 +16,7 @@ const settlesAt = async (t, expected: string, what: string) => {
 await down()
 await vm('vm1')
 
-for (const manager of ['netplan', 'NetworkManager', 'networkd', 'ifupdown']) {
+for (const manager of MANAGERS.split(',')) {
   for (const [link, name] of Object.entries({ bond: 'bond0', vlan: 'eth0.7', bridge: 'br0' })) {
     await t.test(`${manager}, ${link}`, async (t) => {
       await manage('vm1', manager, link)
