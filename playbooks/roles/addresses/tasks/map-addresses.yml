@@ -50,7 +50,7 @@
   vars:
     ip_left_out: >-
       {{ ip_in_cluster.nodes | default({}) | list | difference(ip_nodes | map(attribute='name'))
-         | difference(left_out_nodes | default([]) | string | regex_findall('[\\w.-]+')) }}
+         | difference([left_out_nodes | default([])] | flatten | join(',') | split(',') | map('trim')) }}
   assert:
     that: ip_left_out | length == 0
     fail_msg: >-
