@@ -3,7 +3,7 @@ import type { ActionContext, CallOptions } from '#controller/run/executor/action
 import type { TaskReply } from '#protocol/messages.ts'
 import type { PlannerArgs, ResultOf, StepSpec } from '#protocol/spec.ts'
 
-type Step = <S extends StepSpec>(spec: S, args: PlannerArgs<S>) => Promise<ResultOf<S>>
+type Step = <S extends StepSpec>(spec: S, args: PlannerArgs<S>, options?: CallOptions) => Promise<ResultOf<S>>
 
 class Halt extends Error {}
 
@@ -16,8 +16,8 @@ export async function inSteps(
   const replies: TaskReply[] = []
   const stepOn =
     (cluster: boolean): Step =>
-    async (spec, args) => {
-      const reply = await context.call(spec, args, { ...options, cluster })
+    async (spec, args, own) => {
+      const reply = await context.call(spec, args, { ...options, ...own, cluster })
       replies.push(reply)
       if (reply.error || reply.result.skipped) throw new Halt()
       return reply.result as never

@@ -9,8 +9,11 @@ import * as specs from './spec.ts'
 
 const LEAST_SECONDS = 10
 const SECONDS_TO_RETURN = 180
-/** The host may have gone back since an earlier attempt, and a trial that has cut the connection is not made twice. */
-const AS_IT_IS_NOW = { afresh: true, reconnect: false }
+const MOST_TRIES = 3
+/** The host may have gone back since an earlier attempt. */
+const AS_IT_IS_NOW = { afresh: true }
+/** A trial that has cut the connection must not simply be sent again. */
+const ONCE = { reconnect: false }
 
 type Trial = { onTrial?: boolean; endpoints?: string[] }
 
@@ -31,12 +34,12 @@ export const setAddress: Action<typeof specs.setAddress> = (args, context) => {
       await onHost(specs.endTrial, {})
       // This also takes the connection to the address that stays. A preview has shown it already.
       if (state === 'added' || !preview)
-        await confirmed(() => onHost(specs.tryNewAddress, { move, seconds }), { move, seconds }, context)
+        await confirmed(() => onHost(specs.tryNewAddress, { move, seconds }, ONCE), { move, seconds }, context)
       if (state === 'added') {
         if (!preview) context.leaveBehind(held, `the address ${move.to.address}, beside ${move.from.address}`)
         return back || onHost(specs.keepCloudInitOut, {})
       }
-      const drop = () => onHost(specs.tryWithoutOldAddress, { move, seconds, preview, back })
+      const drop = () => onHost(specs.tryWithoutOldAddress, { move, seconds, preview, back }, ONCE)
       await confirmed(drop, { move, seconds, drops: true }, context)
       context.leaveBehind(held)
       const { node, since } = await onHost(specs.reconnectKubelet, { move, preview })
@@ -51,6 +54,7 @@ async function confirmed(
   start: () => Promise<Trial>,
   { move, seconds, drops }: { move: AddressMove; seconds: number; drops?: boolean },
   context: ActionContext,
+  tries = 1,
 ): Promise<void> {
   if (context.check) return void (await start())
   const logIn = await prepareLogin(move, context)
@@ -65,13 +69,16 @@ async function confirmed(
         ? 'The change cut the connection'
         : `No new login at ${move.to.address} came within ${seconds} s`
     await awaitReturn(move, fault, context)
+    // A host that answers before its timer has run out was not cut off by the change.
+    if (Date.now() < deadline && tries < MOST_TRIES)
+      return confirmed(start, { move, seconds, drops }, context, tries + 1)
     throw new NodemendError('timeout', `${fault}: ${answer}`, {
       hint: `${isBack} Check node_prefix and node_gateway, and the firewalls on the way.`,
     })
   }
   if (!trial.onTrial) return
-  const args = { dropped: drops ? move : undefined, endpoints: trial.endpoints }
-  const { error } = await context.call(specs.confirmTrial, args, { afresh: true })
+  const args = { move, drops, endpoints: trial.endpoints }
+  const { error } = await context.call(specs.confirmTrial, args, AS_IT_IS_NOW)
   if (!error) return
   await awaitReturn(move, error.message, context)
   throw fromErrorData({ ...error, hint: `${isBack} ${error.hint ?? ''}` })

@@ -91,8 +91,13 @@ function answers(host: Host, endpoint: string): Promise<boolean> {
 }
 
 /** That the controller gets in does not show that the node gets out. */
-export const confirmTrial: Planner<typeof specs.confirmTrial> = async ({ dropped, endpoints = [] }, host) => {
-  if (!isOnTrial(host)) throw failure('The login came too late', 'Run again with a higher confirm_timeout.')
+export const confirmTrial: Planner<typeof specs.confirmTrial> = async ({ move, drops, endpoints = [] }, host) => {
+  if (!isOnTrial(host)) {
+    // The answer to an earlier confirmation may have been lost.
+    const isKept = drops ? !(await findHeld(host, move.from.address)) : await findHeld(host, move.to.address)
+    if (isKept) return {}
+    throw failure('The login came too late', 'Run again with a higher confirm_timeout.')
+  }
   for (const endpoint of endpoints) {
     if ((await answers(host, endpoint)) || (await answers(host, endpoint))) continue
     throw failure(
@@ -100,15 +105,15 @@ export const confirmTrial: Planner<typeof specs.confirmTrial> = async ({ dropped
       'Correct the routes or the firewall between the subnets, and run again.',
     )
   }
-  if (!dropped) return { changes: script('confirm') }
+  if (!drops) return { changes: script('confirm') }
   // Connections from that address would hang until they time out. Not every kernel can end them.
   const hangUp: Change = {
     kind: 'command',
-    argv: ['ss', '-K', 'src', dropped.from.address],
+    argv: ['ss', '-K', 'src', move.from.address],
     anyStatus: true,
     repeatable: true,
   }
-  const note = SAVED_MOVE.write(host, { move: dropped, droppedAt: Date.now() })
+  const note = SAVED_MOVE.write(host, { move, droppedAt: Date.now() })
   return { changes: [...note, ...script('confirm'), ...asBookkeeping([hangUp])] }
 }
 

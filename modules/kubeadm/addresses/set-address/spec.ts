@@ -31,7 +31,7 @@ export const tryWithoutOldAddress = defineStep<
   Trying & { preview: boolean; back: boolean },
   { onTrial?: boolean; endpoints?: string[] }
 >('try_without_old_address')
-export const confirmTrial = defineStep<{ dropped?: AddressMove; endpoints?: string[] }>('confirm_trial')
+export const confirmTrial = defineStep<{ move: AddressMove; drops?: boolean; endpoints?: string[] }>('confirm_trial')
 export const endTrial = defineStep<{}, { held: string[] }>('end_trial')
 export const keepCloudInitOut = defineStep('keep_cloud_init_out')
 export const reconnectKubelet = defineStep<{ move: AddressMove; preview: boolean }, { node?: string; since?: number }>(
