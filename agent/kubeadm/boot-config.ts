@@ -12,10 +12,22 @@ export interface ConfigLine {
 
 /** The settings of a folder such as sysctl.d, in the order in which systemd reads them at boot, when /run is empty. */
 export function bootConfig(files: Files, name: string): ConfigLine[] {
-  const folders = ['/lib', '/usr/lib', '/usr/local/lib', '/etc'].map((top) => join(top, name))
-  const paths = new Map(folders.flatMap((folder) => files.list(folder).map((file) => [file, join(folder, file)])))
-  const names = [...paths.keys()].filter((file) => file.endsWith('.conf') && !file.startsWith('.')).sort()
-  return names.flatMap((file) => configLines(files, paths.get(file)!))
+  const paths = layeredFiles(files, ['/lib', '/usr/lib', '/usr/local/lib', '/etc'], name, '.conf')
+  return [...paths.keys()].sort().flatMap((file) => configLines(files, paths.get(file)!))
+}
+
+/** Each file's path, by its name. A file hides those of the same name below the tops before its own. */
+export function layeredFiles(files: Files, tops: string[], folder: string, ending: string): Map<string, string> {
+  const isRead = (name: string) => name.endsWith(ending) && !name.startsWith('.')
+  const folders = tops.map((top) => join(top, folder))
+  return new Map(
+    folders.flatMap((each) =>
+      files
+        .list(each)
+        .filter(isRead)
+        .map((name) => [name, join(each, name)]),
+    ),
+  )
 }
 
 /** Without comments and blank lines. A link to /dev/null has none. */

@@ -1,10 +1,11 @@
 // Finds the program that gives an interface its addresses, and that program's files.
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname, resolve } from 'node:path'
 import type { Files } from '#agent/api/host.ts'
 import type { Host } from '#agent/api/plan.ts'
 import { addressOfField } from '#agent/formats/network-edit.ts'
 import { ifupdownFields, keyfileFields, netplanFields, networkdFields } from '#agent/formats/network-fields.ts'
 import type { Field } from '#agent/formats/network-fields.ts'
+import { layeredFiles } from '#agent/kubeadm/boot-config.ts'
 import { expandGlob } from '#agent/os/glob.ts'
 import { shellQuote } from '#lib/data.ts'
 import { messageOf, refuse } from '#lib/errors.ts'
@@ -154,11 +155,8 @@ function ifupdown(files: Files, name: string): NetworkManager {
   }
 }
 
-/** A file hides those of the same name in the folders before its own. */
 function layered(files: Files, folder: string, ending: string): string[] {
-  const folders = ['/lib', '/usr/lib', '/run', '/etc'].map((top) => join(top, folder))
-  const paths = new Map(folders.flatMap((each) => files.list(each).map((name) => [name, join(each, name)])))
-  return [...paths].flatMap(([name, path]) => (name.endsWith(ending) && !name.startsWith('.') ? path : []))
+  return [...layeredFiles(files, ['/lib', '/usr/lib', '/run', '/etc'], folder, ending).values()]
 }
 
 function read(files: Files, paths: string[], fieldsIn: (text: string) => Field[]): NetworkManager['files'] {
