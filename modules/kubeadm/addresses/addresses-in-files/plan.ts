@@ -20,6 +20,7 @@ import { authorityFiles, kubeconfigFiles } from '#agent/kubeadm/pki.ts'
 import { readStaticPods, refuseStrayManifests } from '#agent/kubeadm/static-pods.ts'
 import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import { findBalancersAndVips } from '../balancers.ts'
+import { cloudConfigs } from '../cloud-init.ts'
 import { isUnderWay, type AddressMapping } from '../mapping.ts'
 import { loadSavedMapping, recordAddresses, replacerOf, writeSavedMapping } from '../saved-mapping.ts'
 import type { SavedMapping } from '../saved-mapping.ts'
@@ -135,12 +136,10 @@ function describeMoves(before: string, after: string, editor: AddressEditor): st
 
 function warningsFor({ files }: Host, written: string[]): string[] {
   const warnings: string[] = []
-  const dropIns = files.list('/etc/cloud/cloud.cfg.d').map((name) => `/etc/cloud/cloud.cfg.d/${name}`)
-  const cloudConfigs = ['/etc/cloud/cloud.cfg', ...dropIns]
   const managed = (path: string) =>
     files.stat(path)?.type === 'file' &&
     /^\s*manage_etc_hosts:\s*['"]?(?:true|yes|template)/im.test(files.readText(path)!)
-  const isManaged = () => cloudConfigs.some(managed) || /manage_etc_hosts/.test(files.readText('/etc/hosts')!)
+  const isManaged = () => cloudConfigs(files).some(managed) || /manage_etc_hosts/.test(files.readText('/etc/hosts')!)
   if (written.includes(files.realpath('/etc/hosts')) && isManaged()) {
     warnings.push(
       'cloud-init writes /etc/hosts anew at each boot. Make the same change in /etc/cloud/templates/hosts.*.tmpl.',

@@ -8,6 +8,7 @@ import { nodeName, readKubelet } from '#agent/kubeadm/kubelet.ts'
 import { asBookkeeping } from '#agent/kubeadm/repair-state.ts'
 import { runningService, serviceRuns } from '#agent/kubeadm/running-service.ts'
 import { failure, refuse } from '#lib/errors.ts'
+import { CLOUD_DROP_INS, cloudConfigs } from '../cloud-init.ts'
 import { findHeld, readRoutes } from '../interfaces.ts'
 import { findNetworkManager, gives } from '../network-manager.ts'
 import { kubeletRestart } from '../restart-moved-node/plan.ts'
@@ -15,8 +16,6 @@ import { recreateNetworkPods } from '../restart-network-pods/plan.ts'
 import { SAVED_MOVE } from '../saved-move.ts'
 import { giveUp, holdBeside, movedRoutes, switchBack, switchOver } from './commands.ts'
 import type * as specs from './spec.ts'
-
-const CLOUD_SETTINGS = '/etc/cloud/cloud.cfg.d'
 
 export const tryNewAddress: Planner<typeof specs.tryNewAddress> = async ({ move, seconds }, host) => {
   const { interface: name, from, to } = move
@@ -132,11 +131,10 @@ function script(verb: 'confirm' | 'back'): Change[] {
 }
 
 export const keepCloudInitOut: Planner<typeof specs.keepCloudInitOut> = (_, { files }) => {
-  if (!files.stat(CLOUD_SETTINGS) || files.stat('/etc/cloud/cloud-init.disabled')) return {}
-  const dropIns = files.list(CLOUD_SETTINGS).filter((name) => name.endsWith('.cfg'))
+  if (!files.stat(CLOUD_DROP_INS) || files.stat('/etc/cloud/cloud-init.disabled')) return {}
   const isOff = (path: string) => /^network:[\s{]*config: *["']?disabled/m.test(files.readText(path) ?? '')
-  if (['/etc/cloud/cloud.cfg', ...dropIns.map((name) => join(CLOUD_SETTINGS, name))].some(isOff)) return {}
-  const path = join(CLOUD_SETTINGS, '99-nodemend-network.cfg')
+  if (cloudConfigs(files).some((path) => path.endsWith('.cfg') && isOff(path))) return {}
+  const path = join(CLOUD_DROP_INS, '99-nodemend-network.cfg')
   const content = '# Written by nodemend, which has changed the address.\nnetwork: {config: disabled}\n'
   return { changes: [{ kind: 'write', path, content, mode: 0o644, why: 'or cloud-init writes the old address back' }] }
 }
