@@ -84,8 +84,13 @@ export class Disk implements Tree {
     }
   }
 
-  /** Puts a path's draft in place, in one step. */
+  /** The file is dated now, since a process that has started while the draft was synced or validated has the old one. */
   publish(path: string): void {
+    this.#act(() => fs.lutimesSync(this.locate(draftOf(path)), new Date(), new Date()))
+    this.#replaceByDraft(path)
+  }
+
+  #replaceByDraft(path: string): void {
     this.#act(() => fs.renameSync(this.locate(draftOf(path)), this.locate(path)))
     syncPath(dirname(this.locate(path)))
   }
@@ -125,7 +130,7 @@ export class Disk implements Tree {
         else fs.symlinkSync(target, real)
         setAttributes(real, { uid, gid })
       })
-      this.publish(path)
+      this.#replaceByDraft(path)
     } finally {
       this.discardDraft(path)
     }

@@ -57,6 +57,19 @@ t.test('a write that fails leaves the original, and no draft', async (t) => {
   }
 })
 
+t.test('a file is dated when it is put in place, and not when its draft was written', async (t) => {
+  const { root, put } = host(t, { 'etc/x': 'old' })
+  const started = Date.now()
+  const ageDraft = () => fs.readdirSync(`${root}/etc`).forEach((name) => fs.utimesSync(`${root}/etc/${name}`, 1, 1))
+  await failing(
+    'fsyncSync',
+    '',
+    (fd) => fs.fstatSync(fd).isFile() && ageDraft(),
+    () => put('/etc/x', 'new'),
+  )
+  t.ok(Math.round(fs.statSync(`${root}/etc/x`).mtimeMs) >= started)
+})
+
 t.test('a rollback that stopped halfway finishes when it is run again', async (t) => {
   const { root, agent, put } = host(t, { 'etc/dir/a': 'a', 'etc/dir/b': 'b', 'etc/x': 'old' })
   const before = snapshot(root)
