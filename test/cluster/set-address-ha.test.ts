@@ -3,21 +3,12 @@ import t from 'tap'
 import { ensureLab, install, inventory, manage, on, spoilLab, until } from '../lab/lab.ts'
 import { becomesClean } from './doctoring.ts'
 import * as moving from './moving.ts'
-import {
-  inSecondSubnet,
-  move,
-  networkOf,
-  rollBack,
-  SECOND_GATEWAY,
-  SUCCESS,
-  whileWriting,
-} from './setting-addresses.ts'
+import { inSecondSubnet, move, movesOf, networkOf, rollBack, SUCCESS, whileWriting } from './setting-addresses.ts'
 
 const OLD = await ensureLab('ha')
 spoilLab()
 const HOSTS = Object.keys(OLD)
-const toSecondSubnet = (host) => `node_ip=${inSecondSubnet(OLD[host])} node_gateway=${SECOND_GATEWAY}`
-const networks = () => Promise.all(HOSTS.map(networkOf))
+const { toSecondSubnet, networks } = movesOf(OLD)
 const PLANES = ['cp1', 'cp2', 'cp3']
 const MANAGERS = { cp1: 'netplan', cp2: 'NetworkManager', cp3: 'ifupdown', w1: 'networkd' }
 const SERVERS = PLANES.flatMap((host) => [OLD[host], inSecondSubnet(OLD[host])])

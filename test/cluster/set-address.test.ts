@@ -8,10 +8,10 @@ import { LAB_STATE } from '../lab/machine.ts'
 import { doctor } from './doctoring.ts'
 import * as moving from './moving.ts'
 import {
-  inSecondSubnet,
   move,
   moveCommand,
   moveInventory,
+  movesOf,
   networkOf,
   rollBack,
   SECOND_GATEWAY,
@@ -23,8 +23,7 @@ import { faultyRuntime, strikeUntilDone } from './striking.ts'
 const OLD = await ensureLab('single')
 spoilLab()
 const HOSTS = Object.keys(OLD)
-const toSecondSubnet = (host) => `node_ip=${inSecondSubnet(OLD[host])} node_gateway=${SECOND_GATEWAY}`
-const networks = () => Promise.all(HOSTS.map(networkOf))
+const { toSecondSubnet, networks } = movesOf(OLD)
 
 async function refused(t, variables: string, message: RegExp) {
   t.match(await move({ w1: variables }), { status: 1, failure: message, changes: { length: 0 } }, String(message))

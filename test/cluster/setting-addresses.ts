@@ -20,6 +20,14 @@ export function networkOf(host: string): Promise<string> {
   return on(host, NETWORK)
 }
 
+/** For a lab whose hosts began with these addresses. */
+export function movesOf(addresses: Record<string, string>) {
+  return {
+    toSecondSubnet: (host: string) => `node_ip=${inSecondSubnet(addresses[host])} node_gateway=${SECOND_GATEWAY}`,
+    networks: () => Promise.all(Object.keys(addresses).map(networkOf)),
+  }
+}
+
 /** The lab's inventory with these further variables of each host. It keeps the addresses that the lab began with. */
 export function moveCommand(variables: Record<string, string>, ...flags: string[]) {
   const withVariables = (line: string, host: string) => `${line} ${variables[host] ?? ''}`
