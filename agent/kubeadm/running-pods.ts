@@ -4,7 +4,7 @@ import type { Container, Sandbox } from '../api/containers.ts'
 import type { Host } from '../api/host.ts'
 import type { Wait } from '../api/plan.ts'
 import { readProcess, type Process } from './container-process.ts'
-import { changedSince, findStaleCredential } from './stale-credentials.ts'
+import { changedSince, containerStart, findStaleCredential } from './stale-credentials.ts'
 import { commandOf, findStaticPod, localOrigin, readStaticPods, type StaticPod } from './static-pods.ts'
 import { HELD_STOPPED, refuseStopped } from './stopped-pods.ts'
 
@@ -32,9 +32,9 @@ export async function compareWithRunning(host: Host, pod: StaticPod): Promise<Di
   if (edited) return { reason: edited, needsRestart: false }
   if (container.state === 'exited')
     return { reason: `has exited with status ${container.exitCode}`, needsRestart: true }
-  if (container.state !== 'running') return { reason: 'is starting', needsRestart: false }
-  const stale = await findStaleCredential(host, pod, container.started)
-  return stale ? { reason: stale, needsRestart: true } : undefined
+  const stale = await findStaleCredential(host, pod, containerStart(container))
+  if (stale) return { reason: stale, needsRestart: true }
+  return container.state === 'running' ? undefined : { reason: 'is starting', needsRestart: false }
 }
 
 /** Whether a process still runs with the arguments or variables of an earlier manifest. */
@@ -49,8 +49,8 @@ export async function runsOutdated(host: Host, pod: StaticPod): Promise<boolean>
 export async function podsWithStaleCredentials(host: Host): Promise<Record<string, string>> {
   const found: Record<string, string> = {}
   for (const pod of readStaticPods(host).filter(({ name }) => !CONTROL_PLANE.includes(name))) {
-    const running = (await listContainers(host, pod)).find(({ state }) => state === 'running')
-    const stale = running && (await findStaleCredential(host, pod, running.started))
+    const newest = (await listContainers(host, pod)).find(({ state }) => state !== 'exited')
+    const stale = newest && (await findStaleCredential(host, pod, containerStart(newest)))
     if (stale) found[pod.name] = stale
   }
   return found

@@ -1,6 +1,7 @@
 // Whether a process still has a certificate, key or kubeconfig that has been replaced since.
 import { X509Certificate } from 'node:crypto'
 import { CONTROL_PLANE } from '#protocol/control-plane.ts'
+import type { Container } from '../api/containers.ts'
 import type { Host } from '../api/host.ts'
 import type { Pod } from '../formats/kube-objects.ts'
 import { isWithin, walk } from '../os/files.ts'
@@ -14,6 +15,14 @@ interface Program {
 }
 
 const CREDENTIAL_FLAG = /(?:cert|key|ca)-?file$|client-(?:certificate|key)$|certificate-authority$|kubeconfig$/
+
+/** kubelet starts a container as soon as it has created it. Under Docker, a person can start it again much later. */
+const STARTING_MS = 60_000
+
+/** A file that is mounted by itself is pinned before the container counts as started, and a new one is never seen. */
+export function containerStart({ created, started }: Container): number {
+  return started - created < STARTING_MS ? created : started
+}
 
 /** Here and below, the answer follows the process's name, and `started` is in milliseconds since 1970. */
 export async function findStaleCredential(host: Host, pod: StaticPod, started: number): Promise<string | undefined> {

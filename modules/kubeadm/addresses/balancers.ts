@@ -4,7 +4,7 @@ import { findApiBalancers } from '#agent/kubeadm/api-route.ts'
 import { findVips } from '#agent/kubeadm/balancers.ts'
 import { listContainers, staticPodSettles } from '#agent/kubeadm/running-pods.ts'
 import { serviceRuns } from '#agent/kubeadm/running-service.ts'
-import { changedSince } from '#agent/kubeadm/stale-credentials.ts'
+import { changedSince, containerStart } from '#agent/kubeadm/stale-credentials.ts'
 import { findStaticPod } from '#agent/kubeadm/static-pods.ts'
 import { showUnit } from '#agent/os/systemd.ts'
 import type { Change } from '#protocol/change.ts'
@@ -53,6 +53,6 @@ async function podRestart(host: Host, component: string, mapped: string[]): Prom
   const pod = findStaticPod(host, component)!
   const [newest] = await listContainers(host, pod)
   const settings = mapped.filter((path) => path !== pod.path)
-  const stale = newest && changedSince(host, settings, newest.started)
+  const stale = newest && changedSince(host, settings, containerStart(newest))
   return stale ? [{ kind: 'restart-pod', component, why: `it ${stale}` }] : []
 }
