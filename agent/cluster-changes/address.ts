@@ -1,12 +1,12 @@
 import { dirname } from 'node:path'
-import { NodemendError, refuse } from '#lib/errors.ts'
+import { NodemendError } from '#lib/errors.ts'
 import type { ChangeOf, FileChange } from '#protocol/change.ts'
 import type { Host } from '../api/host.ts'
 import { make } from '../changes/assumed.ts'
 import type { ChangeHandler } from '../changes/handler.ts'
 import { failure } from '../changes/system.ts'
 import { TRIAL_FOLDER, TRIAL_SCRIPT, TRIAL_UNIT, TRIAL_UNIT_LINK } from '../kubeadm/address-trial.ts'
-import { askNeighbour } from '../os/neighbours.ts'
+import { askNeighbour, refuseTaken } from '../os/neighbours.ts'
 import type { WritableHost } from '../os/writable-host.ts'
 import { SCRIPT, UNIT } from './address-script.ts'
 
@@ -52,7 +52,7 @@ async function requireFree({ address, interface: name }: TryAddress, host: Writa
   const route = (verb: string) => host.run({ argv: ['ip', 'route', verb, `${address}/32`, 'dev', name] })
   await route('replace')
   const owner = await askNeighbour(host, name, address).finally(() => route('del'))
-  if (owner) refuse(`${address} is in use by the machine ${owner}`, 'Choose another address, or free that one.')
+  if (owner) refuseTaken(address, owner)
 }
 
 function staging({ files = [], forth, back, extra }: TryAddress, host: Host): FileChange[] {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { refuse } from '#lib/errors.ts'
 import type { Host } from '../api/host.ts'
 
 const DISCARD_PORT = 9
@@ -22,4 +23,8 @@ export async function askNeighbour(host: Host, name: string, address: string): P
     await sleep(200)
   }
   return undefined
+}
+
+export function refuseTaken(address: string, owner: string): never {
+  refuse(`${address} is in use by the machine ${owner}`, 'Choose another address, or free that one.')
 }

@@ -5,7 +5,7 @@ import { addressOfField, subnetOf } from '#agent/formats/network-edit.ts'
 import { isOnTrial, readExtraAddress } from '#agent/kubeadm/address-trial.ts'
 import { readEndpoints, resolveOn } from '#agent/kubeadm/api-route.ts'
 import { findVips } from '#agent/kubeadm/balancers.ts'
-import { askNeighbour } from '#agent/os/neighbours.ts'
+import { askNeighbour, refuseTaken } from '#agent/os/neighbours.ts'
 import { badArguments, NodemendError, refuse } from '#lib/errors.ts'
 import { isInRange } from '#lib/ip.ts'
 import type { Addressing } from '#protocol/network.ts'
@@ -107,7 +107,7 @@ async function requireFree({ interface: name, from, to: { address } }: AddressMo
   const owner = isInRange(address, subnetOf(from).range)
     ? await askNeighbour(host, name, address)
     : (await host.network().canConnect(address, 22, 1)) && 'that answers there on port 22'
-  if (owner) refuse(`${address} is in use by the machine ${owner}`, 'Choose another address, or free that one.')
+  if (owner) refuseTaken(address, owner)
 }
 
 async function warningsFor({ from, to }: AddressMove, { files }: NetworkManager, host: Host): Promise<string[]> {
