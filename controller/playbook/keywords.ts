@@ -69,7 +69,7 @@ export const KEYWORDS = {
     ...GATHER_OPTIONS,
     ...INHERITED.filter((key) => !['when', 'notify', 'delegate_to', 'delegate_facts'].includes(key)),
   ],
-  importPlaybook: ['name', 'import_playbook', 'when', 'tags', 'vars'],
+  importPlaybook: ['name', 'import_playbook', 'when', 'tags', 'vars', 'loop'],
   role: [...INHERITED.filter((key) => key !== 'notify'), 'role'],
   block: [...INHERITED, 'block', 'rescue', 'always'],
   apply: INHERITED,

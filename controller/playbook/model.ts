@@ -21,6 +21,10 @@ export interface Play {
   dir: string
   hosts: unknown
   vars: Dict
+  /** The `loop` of the import that brought it in. The plays of one import share the object. */
+  loop?: { items: unknown; place: Place }
+  /** In a round of that loop: the play that this is a copy of, and the round's item. */
+  round?: { of: Play; index: number; item: unknown }
   /** Each entry is a path, or a list of paths of which the first that exists counts. */
   varsFiles: unknown[]
   /** Those that it lists or imports. */

@@ -45,17 +45,22 @@ function importPlaybook(fields: Fields, target: Field, context: Context, importV
   // Only a label for whoever reads the file.
   fields.take('name')
   context.play.vars = { ...fields.read('vars', asVariables), ...importVars }
+  const loop = fields.read('loop', ({ value, place }) => ({ items: value, place }))
   const keywords = readKeywords(fields, KEYWORDS.importPlaybook, context)
   for (const { key } of fields.left.filter((field) => KEYWORDS.apply.includes(field.key)))
     fields.read(key, (field) => passOver(field, 'an import hands only `when`, `tags` and `vars` to its plays'))
   fields.refuseRest('import_playbook', KEYWORDS.importPlaybook)
-  const { dir } = context.play
+  const { dir, spec } = context.play
   const name = importTarget(target, context)
   const file =
     findByFlatPath(resolve(dir, name)) ??
     findInCollections('playbooks', name, searchOf(context)) ??
-    findIn([dir], name, 'playbook', target.place)
-  return loadPlays(file, target.place, { ...context, keywords }, context.play.vars)
+    findIn([dir, ...(spec?.original ? [spec.original] : [])], name, 'playbook', target.place)
+  const plays = loadPlays(file, target.place, { ...context, keywords }, context.play.vars)
+  if (!loop) return plays
+  const inner = plays.find((play) => play.loop)?.loop
+  if (inner) throw invalid('This import is already inside a `loop` of plays', inner.place, 'Keep one of the two loops.')
+  return plays.map((play) => Object.assign(play, { loop }))
 }
 
 export function loadPlay(fields: Fields, outer: Context, importVars: Dict): Play {

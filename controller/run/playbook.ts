@@ -67,7 +67,7 @@ export function targetsOf(given: Omit<Given, 'io'>): string[][] {
       return hostsOfPlay(given, play)
     } catch (error) {
       // An earlier play may yet set the variable.
-      if (isError(error, 'undefined-variable') && play !== given.playbook.plays[0]) return []
+      if (isError(error, 'undefined-variable') && (play.loop || play !== given.playbook.plays[0])) return []
       throw error
     }
   })

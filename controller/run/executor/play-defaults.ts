@@ -9,7 +9,7 @@ export interface Given {
 
 /** A repair, a copy of one and a rollback take the same course whatever ansible.cfg says. */
 export function playDefaultsOf({ playbook, settings }: Given, play: Play): PlayDefaults {
-  const isOwn = playbook.plays.includes(play) && !play.spec?.original && !isBundled(play.place.file)
+  const isOwn = playbook.plays.includes(play.round?.of ?? play) && !play.spec?.original && !isBundled(play.place.file)
   return (isOwn && settings.plays) || {}
 }
 

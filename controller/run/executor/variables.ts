@@ -36,7 +36,7 @@ export function taskScope(
   const host = run.hosts.get(name)
   const allRoles = [...exported, ...roles]
   const lower = [written(play.roleDefaults), ...allRoles.map((role) => written(role.defaults))]
-  lower.push(written(run.inventory.varsOf(name)), data(factsOf(run, name)), written(play.vars), ...answersTo(run, play))
+  lower.push(written(run.inventory.varsOf(name)), data(factsOf(run, name)), written(play.vars), ...givenTo(run, play))
   const upper = [written(play.roleVars), ...allRoles.map((role) => written(role.vars)), ...own.map(written)]
   upper.push(written(host?.included ?? {}), data(host?.set ?? {}), ...params.map(written), ...vars.map(data))
   upper.push(
@@ -71,7 +71,7 @@ function hostLayers(run: Known, name: string, fromPlaybook: Dict = {}): Layer[] 
 
 /** For a play's own keywords, such as `hosts` and `serial`. */
 export function playScope(run: Known, play: Play): Scope {
-  const lower = [written(play.roleDefaults), written(play.vars), ...answersTo(run, play)]
+  const lower = [written(play.roleDefaults), written(play.vars), ...givenTo(run, play)]
   const upper = [
     written(play.roleVars),
     written(run.settings.extraVars),
@@ -200,8 +200,10 @@ function taskLayer(node: Pick<PlayItem, 'keywords' | 'place'>, play: Play): Laye
   return taskLayers.get(keywords)!
 }
 
-function answersTo({ answers }: Known, play: Play): Layer[] {
-  return answers?.get(play) ?? []
+/** The answers to its prompts, and the item of its import's loop. */
+function givenTo({ answers }: Known, play: Play): Layer[] {
+  const { round } = play
+  return [...(answers?.get(round?.of ?? play) ?? []), ...(round ? [data({ play_item: round.item })] : [])]
 }
 
 function factsOf(run: Known, name: string): Dict {

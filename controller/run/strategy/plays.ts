@@ -15,6 +15,7 @@ import { isPreview } from '../executor/not-run.ts'
 import { playDefaultsOf } from '../executor/play-defaults.ts'
 import { hostState, isActive, isStopping, nextOrder, type Batch, type HostState, type Run } from '../executor/state.ts'
 import { playScope } from '../executor/variables.ts'
+import { playsInTurn } from './play-loops.ts'
 import { runFreely } from './free.ts'
 import { newBatch, previewOf } from './new-run.ts'
 import { askPrompts } from './prompts.ts'
@@ -23,9 +24,9 @@ import { despiteFailure, flushHandlers, runNodes } from './walk.ts'
 /** `answered` is where the answers to prompts are recorded. */
 export async function runPlays(run: Run, answered = run.checkpoint): Promise<void> {
   try {
-    for (const play of run.playbook.plays) {
+    for (const play of playsInTurn(run)) {
       if (isStopping(run)) return
-      await askPrompts(run, play, answered)
+      await askPrompts(run, play.round?.of ?? play, answered)
       if (!(await runPlay(run, play))) return
     }
   } finally {
@@ -127,8 +128,9 @@ async function runBatch(batch: Batch): Promise<void> {
   const name = leniently(() => textOf(play.name, scope)) ?? play.name
   const names = hosts.map((host) => host.name)
   run.emit({ type: 'play', name, hosts: names })
-  const index = run.playbook.plays.indexOf(play)
-  run.batches.begin({ id: `${index} ${names[0]}`, play: index, name: mask(name), hosts: names, order: nextOrder(run) })
+  const index = run.playbook.plays.indexOf(play.round?.of ?? play)
+  const id = `${index}${play.round ? `.${play.round.index}` : ''} ${names[0]}`
+  run.batches.begin({ id, play: index, name: mask(name), hosts: names, order: nextOrder(run) })
   const forced =
     flagOf(play.forceHandlers, scope, 'force_handlers') ??
     run.settings.forceHandlers ??
