@@ -16,10 +16,11 @@ boot_plain() {
   boot "$1" "$NET.$((${1#h} + 30))"
 }
 
-# renew HOST [PACKAGE...]: only the address and the host key remain.
+# renew HOST [PACKAGE...]: only the address and the host key remain. A host that is not there yet is made, also beside a cluster.
 renew() {
   local name=${1:-}; local dir=$RUN/hosts/$name
-  [[ $name =~ ^h[0-9]+$ && -d $dir ]] || { echo "lab: renew takes a host of the running fleet, such as h1" >&2; exit 2; }
+  [[ $name =~ ^h[0-9]+$ && -d $RUN/hosts ]] || { echo "lab: renew needs a running lab, and takes a name such as h1" >&2; exit 2; }
+  host_key "$name" "$NET.$((${name#h} + 30))"
   halt "$name"
   # The kernel takes its time to remove a dead namespace's links.
   hub ip link del "v$name" 2>/dev/null || true

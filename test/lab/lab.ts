@@ -80,6 +80,11 @@ export async function serve(version = DEFAULT_VERSION): Promise<void> {
   await lab(['serve', version])
 }
 
+/** The cluster's hosts get their Kubernetes from held packages, and find what `serve` offers. */
+export async function packaged(): Promise<void> {
+  await lab(['packaged'])
+}
+
 export function spoilLab(): void {
   writeFileSync(SPOILED, '')
 }

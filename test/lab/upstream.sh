@@ -1,7 +1,7 @@
 # What a project for kubeadm expects of the internet, made from the lab's own binaries, and hosts that have none of it yet.
 # Part of 'lab'.
 
-SITES=(download.docker.com pkgs.k8s.io apt.kubernetes.io packages.cloud.google.com dl.k8s.io registry.k8s.io raw.githubusercontent.com)
+SITES=(download.docker.com pkgs.k8s.io apt.kubernetes.io packages.cloud.google.com dl.k8s.io registry.k8s.io raw.githubusercontent.com lab.local)
 
 # serve VERSION adds that Kubernetes to what is served. Earlier versions stay, as an upgrade needs them.
 serve() {
@@ -21,6 +21,7 @@ serve() {
   echo "v$K8S" > "$debs/version"; offer "$debs/version" "dl.k8s.io/release/stable-1.$MINOR.txt"
   offer "$HERE/bare/opt/network/network.yaml" raw.githubusercontent.com/flannel-io/flannel/master/Documentation/kube-flannel.yml
   python3 "$HERE/registry.py" "$ROOTFS/opt/images.tar" "$www/registry.k8s.io"
+  offer "$www/registry.k8s.io/v2/pause" lab.local/v2/busybox
   touch "$debs/.served"
 }
 
@@ -64,15 +65,32 @@ publish() (
   sign_release "$2"
 )
 
-# bare HOST [PACKAGE...] renews a host, takes containerd and Kubernetes off it, and leads it to SITES.
-bare() {
-  renew "$1" ca-certificates "${@:2}"
-  tar -C "$HERE/bare" --owner=0 --group=0 --mode=u=rwX,go=rX -c opt usr | on "$1" tar -C / -x
+# connect HOST leads a host to SITES.
+connect() {
+  install_packages "$1" ca-certificates
   on "$1" 'cat > /usr/local/share/ca-certificates/lab.crt' < "$RUN/ca.crt"
+  on "$1" "update-ca-certificates; echo '$NET.1 ${SITES[*]}' >> /etc/hosts" </dev/null >> "$RUN/hosts/$1/apt.log" 2>&1
+}
+
+# Gives the cluster's hosts their Kubernetes from held packages, as the guide to kubeadm has it.
+packaged() { serve "$(<"$RUN/version")"; each install_kubernetes $(names); }
+install_kubernetes() {
+  local key=/etc/apt/keyrings/kubernetes-apt-keyring.gpg
+  connect "$1"; on "$1" "cat > $key" < "$RUN/debs/$K8S/key.gpg"
+  on "$1" bash -e >> "$RUN/hosts/$1/apt.log" 2>&1 <<END
+echo 'deb [signed-by=$key] https://pkgs.k8s.io/core:/stable:/v1.$MINOR/deb/ /' > /etc/apt/sources.list.d/kubernetes.list
+systemctl restart containerd
+apt-get update --error-on=any; apt-get install -y {kubeadm,kubelet,kubectl}=$K8S-1.1 </dev/null; apt-mark hold kubeadm kubelet kubectl
+END
+}
+
+# bare HOST [PACKAGE...] renews a host, and takes containerd and Kubernetes off it.
+bare() {
+  renew "$1" "${@:2}"; connect "$1"
+  tar -C "$HERE/bare" --owner=0 --group=0 --mode=u=rwX,go=rX -c opt usr | on "$1" tar -C / -x
   on "$1" bash -e >> "$RUN/hosts/$1/apt.log" 2>&1 <<END
 systemctl -q enable --now lab-swap
-update-ca-certificates
-printf '%s\n' '$(address "$1") $1' '$NET.1 ${SITES[*]}' >> /etc/hosts
+echo '$(address "$1") $1' >> /etc/hosts
 rm -r /etc/systemd/system/{containerd.service,kubelet.service*,*.wants/kubelet.service} /etc/containerd /usr/bin/kube* /opt/*.tar
 dpkg --purge containerd runc containernetworking-plugins
 systemctl daemon-reload
