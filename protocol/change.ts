@@ -26,6 +26,7 @@ export type Change = Marks &
     | RemovePods
     | RestartSandbox
     | TrySandbox
+    | PullImage
     | ApiPatch
     | ApiCreate
     | ApiDelete
@@ -379,6 +380,12 @@ interface RestartSandbox {
 interface TrySandbox {
   kind: 'try-sandbox'
   cgroupParent: string
+}
+
+/** Through the runtime, with its mirrors. An image that is there already is left as it is. */
+interface PullImage {
+  kind: 'pull-image'
+  image: string
 }
 
 export interface FieldEdit {

@@ -65,6 +65,8 @@ export interface Containers extends ContainersReader {
   remove: (id: string) => Promise<void>
   /** Stops it first, which releases its network. */
   removeSandbox: (id: string) => Promise<void>
+  /** Unless it is there already. Absent under dockershim. */
+  pull?: (image: string) => Promise<void>
   /** Starts one without containers, on the host's network, and gives its id. Absent under dockershim. */
   runSandbox?: (pod: PodId, cgroupParent: string) => Promise<string>
 }

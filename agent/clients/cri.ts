@@ -11,6 +11,7 @@ type Call = (method: string, request: Buffer) => Promise<Message | undefined>
 
 const STATES = ['created', 'running', 'exited'] as const
 const CALL_SECONDS = 15
+const PULL_SECONDS = 900
 const VERBOSE = 1
 const HOST_NETWORK = 2
 
@@ -27,6 +28,11 @@ export function openCri(socket: string): Containers {
       await endingLeakedTask(socket, once('RemovePodSandbox', encode(id)))
     },
     images: async () => messagesAt((await once('ListImages', encode()))!, 1).map(toImage),
+    async pull(image) {
+      const named = encode(encode(image))
+      if ((await once('ImageStatus', named))?.has(1)) return
+      if (!(await once('PullImage', named, PULL_SECONDS))) throw new NodemendError('api-error', 'it was not found')
+    },
     originOf: async (id) => toOrigin(await once('PodSandboxStatus', encode(id, VERBOSE))),
     async runSandbox({ name, uid, namespace }, cgroupParent) {
       const linux = encode(cgroupParent, encode(encode(HOST_NETWORK)))
@@ -110,7 +116,7 @@ async function inSession<T>(socket: string, seconds: number, work: (call: Call) 
 function caller(exchange: Exchange): Call {
   return async (method, request) => {
     let body: Message = new Map()
-    const service = method === 'ListImages' ? 'ImageService' : 'RuntimeService'
+    const service = method.includes('Image') ? 'ImageService' : 'RuntimeService'
     const ask = (version: string) =>
       exchange(`/runtime.${version}.${service}/${method}`, request, (message) => (body = message))
     let answer = await ask('v1')

@@ -11,6 +11,7 @@ import { etcdMemberAdd, etcdMemberPromote } from './etcd-new-members.ts'
 import { etcdRestore } from './etcd-restore.ts'
 import { etcdCompact, etcdDefragment, etcdTestWrite } from './etcd-space.ts'
 import { holdPod } from './hold-pod.ts'
+import { pullImage } from './images.ts'
 import { swapLockFile } from './lock-file.ts'
 import { evict } from './evict.ts'
 import { recreatePod, removePods, restartPod } from './pods.ts'
@@ -33,6 +34,7 @@ export const clusterHandlers = {
   'remove-pods': removePods,
   'restart-sandbox': restartSandbox,
   'try-sandbox': trySandbox,
+  'pull-image': pullImage,
   'api-patch': apiPatch,
   'api-create': apiCreate,
   'api-delete': apiDelete,

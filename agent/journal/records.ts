@@ -93,6 +93,7 @@ const CHANGES: { [Kind in Change['kind']]: Guard<Fields<ChangeOf<Kind>>> } = {
   'remove-pods': shape({}),
   'restart-sandbox': shape({ id: isText, pod: isText }),
   'try-sandbox': shape({ cgroupParent: isText }),
+  'pull-image': shape({ image: isText }),
   'api-patch': shape({ path, edits: listOf(shape({ at: listOf(either(isText, isNumber)) })) }),
   'api-create': shape({ path, object: isDict }),
   'api-delete': shape({ path }),

@@ -83,8 +83,8 @@ export function onNodes<V extends View>(find: Finder<V>): Finder<V> {
   return (view) => (hasJoined(view) ? find(view) : undefined)
 }
 
-/** A path without a text is gone. */
-function withTexts(files: Files, texts: Map<string, string | undefined>): Files {
+/** By their real paths. A path without a text is gone. */
+export function withTexts(files: Files, texts: Map<string, string | undefined>): Files {
   const over =
     <T>(look: (path: string) => T, from: (text: string, path: string) => T) =>
     (path: string) => {
@@ -104,6 +104,7 @@ function withTexts(files: Files, texts: Map<string, string | undefined>): Files 
     [...texts.keys()].flatMap((path) => (dirname(path) === files.realpath(folder) ? basename(path) : []))
   return {
     ...files,
+    isSnapshot: false,
     readText: over(files.readText, (text) => text),
     stat: over(files.stat, infoOf),
     lstat: over(files.lstat, infoOf),

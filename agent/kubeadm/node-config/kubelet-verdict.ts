@@ -38,16 +38,28 @@ export function openVerdicts(host: Host): (files: Files) => Promise<Verdict | un
   return (files) => {
     const [argv, stdin] = [commandFor(files), configFor(files)]
     const key = JSON.stringify([argv, stdin])
-    if (!given.has(key)) given.set(key, ask(host, argv, stdin))
+    if (!given.has(key))
+      given.set(
+        key,
+        ask(host, argv, stdin).then((output) => verdictIn(output ?? '')),
+      )
     return given.get(key)!
   }
 }
 
-async function ask(host: Host, argv: string[], stdin: string): Promise<Verdict | undefined> {
+/** What a kubelet, by default the installed one, has against these files. It only warns of a setting that it does not know. */
+export async function objectionsOf(host: Host, files: Files, program?: string) {
+  const [installed, ...words] = commandFor(files)
+  const output = (await ask(host, [program ?? installed!, ...words], configFor(files))) ?? ''
+  const unknown = [...output.matchAll(/unknown field \\*"([\w.[\]]+)/g)].map(([, name]) => name!)
+  return { verdict: verdictIn(output), unknown }
+}
+
+async function ask(host: Host, argv: string[], stdin: string): Promise<string | undefined> {
   if (!host.live || !isKubeletItself(host.files, argv[0]!)) return undefined
   // /dev/stdin can be opened only if it is a pipe.
   const { stderr } = await host.query(['sh', '-c', 'cat | "$@"', 'sh', ...argv], { stdin, timeout: ASK_SECONDS })
-  return verdictIn(stderr)
+  return stderr
 }
 
 export function verdictIn(output: string): Verdict | undefined {
