@@ -9,3 +9,9 @@ export function releaseIn(text: string | undefined): string | undefined {
 export function minorOf(version: string): number {
   return Number(/^v?1\.(\d+)/.exec(version)?.[1])
 }
+
+/** Below 0 if the first is older. It takes any numbers with dots between them, such as etcd's version. */
+export function compareVersions(a: string, b: string): number {
+  const [ours, theirs] = [a, b].map((version) => /\d+(?:\.\d+)*/.exec(version)?.[0] ?? '')
+  return ours!.localeCompare(theirs!, 'en', { numeric: true })
+}

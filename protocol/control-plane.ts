@@ -8,7 +8,15 @@ interface Component {
   /** A mapping up to v1beta3, a list from v1beta4. */
   extraArgs?: Record<string, string> | { name: string; value: string }[]
   extraEnvs?: { name: string; value?: string; valueFrom?: unknown }[]
-  extraVolumes?: { name: string; hostPath?: string; mountPath?: string }[]
+  extraVolumes?: ExtraVolume[]
+}
+
+export interface ExtraVolume {
+  name: string
+  hostPath: string
+  mountPath: string
+  readOnly?: boolean
+  pathType?: string
 }
 
 /** kubeadm's settings for the cluster. They travel whole; these are the fields that nodemend reads. */
@@ -28,3 +36,18 @@ export interface ClusterConfiguration {
 
 /** The group in admin.conf's certificate since 1.29, and the name of its ClusterRoleBinding. */
 export const ADMIN_GROUP = 'kubeadm:cluster-admins'
+
+/** One way in which a static pod differs from what kubeadm would write. */
+export interface PodEdit {
+  /** A flag, volume, mount, variable or container, by its name; or else `main`, `spec` or `metadata` and a field below that. */
+  at: string[]
+  /** A flag has the list of its values. Absent for what was removed. */
+  value?: unknown
+}
+
+export interface ComponentSettings {
+  /** No values remove a flag. */
+  flags: Record<string, string[]>
+  /** By their names. `null` removes one. */
+  volumes: Record<string, ExtraVolume | null>
+}

@@ -46,7 +46,7 @@ export interface PodContainer {
   args?: string[]
   env?: EnvVar[]
   ports?: { name?: string; containerPort: number }[]
-  volumeMounts?: { name: string; mountPath: string; subPath?: string }[]
+  volumeMounts?: { name: string; mountPath: string; subPath?: string; readOnly?: boolean }[]
   livenessProbe?: Probe
   readinessProbe?: Probe
 }

@@ -19,9 +19,16 @@ export async function readClusterConfiguration(
   })
 }
 
-/** The text of the KubeletConfiguration that kubeadm gives to each node. Before 1.24 its name held the version. */
-export async function readClusterKubeletConfig(host: Host, version = ''): Promise<string | undefined> {
-  const read = (name: string) => host.api().get<ConfigMap>(`/api/v1/namespaces/kube-system/configmaps/${name}`)
-  const stored = (await read('kubelet-config')) ?? (await read(`kubelet-config-${/1\.\d+/.exec(version)?.[0]}`))
-  return stored?.data?.kubelet
+/** The text of the KubeletConfiguration that kubeadm gives to each node. */
+export async function readClusterKubeletConfig(host: Host, version?: string): Promise<string | undefined> {
+  return (await findKubeletConfigMap(host, version))?.text
+}
+
+/** Before 1.24 its name held the version. */
+export async function findKubeletConfigMap(host: Host, version = '') {
+  for (const name of ['kubelet-config', `kubelet-config-${/1\.\d+/.exec(version)?.[0]}`]) {
+    const path = `/api/v1/namespaces/kube-system/configmaps/${name}`
+    const stored = await host.api().get<ConfigMap>(path)
+    if (stored) return { path, text: stored.data?.kubelet }
+  }
 }

@@ -25,6 +25,18 @@ const SECTIONS = {
   'kube-scheduler': 'scheduler',
 } as const
 
+/** Where an upgrade or a join has put the patches that keep a node's own edits. */
+export const PATCHES = '/etc/kubernetes/nodemend-patches'
+
+/** kubeadm tells a patch's target and its kind from its name. */
+export function patchName(target: string): string {
+  return `${target}+${target === 'kubeletconfiguration' ? 'merge' : 'json'}.json`
+}
+
+export function isKubeadmsVolume(name: string): boolean {
+  return KUBEADM_VOLUME.test(name)
+}
+
 /** Where the component's settings are in the configuration. */
 export function sectionPath(component: string): string[] {
   return component === 'etcd' ? ['etcd', 'local'] : [SECTIONS[component as keyof typeof SECTIONS]]

@@ -6,14 +6,14 @@ import { parseObject } from '#agent/kubeadm/yaml-object.ts'
 import { orUndefined } from '#lib/data.ts'
 import { refuse } from '#lib/errors.ts'
 import type { ClusterConfiguration } from '#protocol/control-plane.ts'
-import { withoutProxy } from '../../reset/kubeadm.ts'
+import { withoutProxy } from '../reset/kubeadm.ts'
 
 /** kubeadm mounts those that it finds. */
 const CA_FOLDERS =
   '/etc/pki/ca-trust /etc/pki/tls/certs /etc/ca-certificates /usr/share/ca-certificates /usr/local/share/ca-certificates'
 const SCRIPT = `set -e; root=$(mktemp -d); trap 'rm -rf "$root"' EXIT; cat >"$root/kubeadm.yaml"
 for folder in ${CA_FOLDERS}; do [ ! -d $folder ] || mkdir -p "$root$folder"; done
-kubeadm init phase "$1" "$2" --rootfs "$root" --config /kubeadm.yaml >&2; cat "$root"/etc/kubernetes/manifests/*.yaml`
+"$1" init phase "$2" "$3" --rootfs "$root" --config /kubeadm.yaml >&2; cat "$root"/etc/kubernetes/manifests/*.yaml`
 
 /** kubespray and KubeKey keep each host's own there. */
 export const INSTALLERS_CONFIG = '/etc/kubernetes/kubeadm-config.yaml'
@@ -30,6 +30,7 @@ export async function kubeadmsManifest(
   component: string,
   configuration: string,
   address: string,
+  { program = 'kubeadm', port }: { program?: string; port?: number } = {},
 ): Promise<string> {
   const own = orUndefined(() => new URL(serverOf(host.files, '/etc/kubernetes/scheduler.conf')!))
   const init = {
@@ -37,13 +38,13 @@ export async function kubeadmsManifest(
     kind: 'InitConfiguration',
     localAPIEndpoint: {
       advertiseAddress: address,
-      bindPort: own?.hostname.includes(address) ? Number(own.port || 443) : 6443,
+      bindPort: port ?? (own?.hostname.includes(address) ? Number(own.port || 443) : 6443),
     },
     nodeRegistration: { name: nodeName(host), criSocket: `unix://${criSocket(host)}` },
   }
   const phase = component === 'etcd' ? ['etcd', 'local'] : ['control-plane', component.replace('kube-', '')]
   const stdin = `${configuration}\n---\n${JSON.stringify(init)}\n`
-  const { rc, stdout, stderr } = await host.query(['sh', '-c', SCRIPT, 'sh', ...phase], {
+  const { rc, stdout, stderr } = await host.query(['sh', '-c', SCRIPT, 'sh', program, ...phase], {
     stdin,
     env: withoutProxy(host),
   })

@@ -16,7 +16,7 @@ import { readCertificate } from '#agent/kubeadm/pki.ts'
 import { commandOf } from '#agent/kubeadm/static-pods.ts'
 import { textOfFile } from '#agent/os/files.ts'
 import type { ClusterRecords, Mirror } from '../cluster-records.ts'
-import { INSTALLERS_CONFIG, installersConfiguration, kubeadmsManifest } from './from-kubeadm.ts'
+import { INSTALLERS_CONFIG, installersConfiguration, kubeadmsManifest } from '../from-kubeadm.ts'
 
 export interface Source {
   /** Completes "rebuilt from". */
