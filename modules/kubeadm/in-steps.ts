@@ -3,7 +3,7 @@ import type { ActionContext, CallOptions } from '#controller/run/executor/action
 import type { TaskReply } from '#protocol/messages.ts'
 import type { PlannerArgs, ResultOf, StepSpec } from '#protocol/spec.ts'
 
-type Step = <S extends StepSpec>(spec: S, args: PlannerArgs<S>, options?: CallOptions) => Promise<ResultOf<S>>
+export type Step = <S extends StepSpec>(spec: S, args: PlannerArgs<S>, options?: CallOptions) => Promise<ResultOf<S>>
 
 class Halt extends Error {}
 

@@ -1,12 +1,13 @@
 // How a wiped node reaches the API, and where its kubeconfigs point afterwards.
 import type { Host } from '#agent/api/host.ts'
-import { endpointOf as endpointOfServer } from '#agent/formats/address-fields.ts'
+import { editFields, endpointOf as endpointOfServer, serverFields } from '#agent/formats/address-fields.ts'
 import { isLoopback, parseAddress, splitHostPort } from '#agent/formats/address.ts'
 import { CLUSTER_INFO } from '#agent/kubeadm/addons.ts'
 import { leadsOnlyTo, ownAddresses, resolveOn, routeTo } from '#agent/kubeadm/api-route.ts'
 import { findVips } from '#agent/kubeadm/balancers.ts'
 import { serverOf } from '#agent/kubeadm/credentials.ts'
 import { messageOf, refuse } from '#lib/errors.ts'
+import type { Change } from '#protocol/change.ts'
 import type { ApiRoute } from '#protocol/topology.ts'
 import { endpointOf } from './kubeadm.ts'
 import type { ClusterView, EndpointUsers, ResetRecord } from './model.ts'
@@ -113,7 +114,7 @@ export async function usableServers(host: Host, record: ResetRecord, view: Clust
 }
 
 /** True, or what is wrong. */
-export function askForClusterInfo(host: Host, endpoint: string, { ca }: ClusterView, servername?: string) {
+export function askForClusterInfo(host: Host, endpoint: string, { ca }: { ca: string }, servername?: string) {
   return host
     .network()
     .probe(`https://${endpoint}${CLUSTER_INFO}`, { ca, servername, seconds: 5 })
@@ -131,4 +132,16 @@ function endsHere(host: Host, { controlPlane }: ResetRecord, route: ApiRoute): b
 async function isHere(host: Host, endpoint: string, own: string[]): Promise<boolean> {
   const addresses = await resolveOn(host, splitHostPort(endpoint).host)
   return addresses.some((address) => own.includes(address) || isLoopback(parseAddress(address)!))
+}
+
+/** `servers` has a `host:port` by the path of a kubeconfig. */
+export function pointAt(host: Host, servers: Record<string, string | undefined>): Change[] {
+  return Object.entries(servers).flatMap(([path, server]): Change | [] => {
+    const text = host.files.readText(path)
+    if (!server || !text) return []
+    const content = editFields(text, serverFields(), (old) =>
+      endpointOfServer(old) === server ? old : `https://${server}`,
+    )
+    return content === text ? [] : { kind: 'write', path, content, secret: true, why: `point it at ${server}` }
+  })
 }

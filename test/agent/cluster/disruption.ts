@@ -1,7 +1,7 @@
 import t from 'tap'
 import { clusterRulesRemoval } from '#agent/formats/iptables.ts'
 import { handlerFor } from '#agent/journal/handlers.ts'
-import { joinConfiguration } from '#modules/kubeadm/reset/kubeadm-join/plan.ts'
+import { joinConfiguration } from '#modules/kubeadm/reset/join-configuration.ts'
 import { memberOf } from '#modules/kubeadm/reset/members.ts'
 import { worthSaving } from '#modules/kubeadm/reset/view-cluster/plan.ts'
 import { planners } from '../../support/modules.ts'

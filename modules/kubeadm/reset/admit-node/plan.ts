@@ -18,7 +18,7 @@ export const admitNode: Planner<typeof specs.admitNode> = async ({ name, node },
   const id = randomBytes(3).toString('hex')
   const fields = {
     'token-id': id,
-    description: `Lets ${name} join again`,
+    description: `Lets ${name} join`,
     expiration: new Date(Date.now() + TOKEN_MINUTES * 60_000).toISOString().replace(/\.\d+/, ''),
     'usage-bootstrap-authentication': 'true',
     'usage-bootstrap-signing': 'true',

@@ -2,17 +2,16 @@
 import { basename, join } from 'node:path'
 import { dump } from 'js-yaml'
 import type { Change, Host, Planner } from '#agent/api/plan.ts'
-import { editFields, endpointOf as endpointOfServer, serverFields } from '#agent/formats/address-fields.ts'
 import { findApiBalancers } from '#agent/kubeadm/api-route.ts'
 import { writeFiles } from '#agent/kubeadm/repair-state.ts'
 import { staticPodSettles } from '#agent/kubeadm/running-pods.ts'
 import { refuse } from '#lib/errors.ts'
-import { askForClusterInfo, needsPeer } from '../api-access.ts'
-import { endpointOf, ignoring, kubeadmMinor, runWithConfig, socketFor, temporaryFiles } from '../kubeadm.ts'
+import { askForClusterInfo, needsPeer, pointAt } from '../api-access.ts'
+import { joinConfiguration } from '../join-configuration.ts'
+import { endpointOf, ignoring, kubeadmMinor, runWithConfig, temporaryFiles } from '../kubeadm.ts'
 import { compareKubeletConfig, KUBELET_CONFIG, rejectedFlags } from '../kubelet-settings.ts'
 import { etcdDirCheck, etcdPatch, kubeadmsFiles, readManifests, savedPods } from '../manifests.ts'
-import type { ResetRecord } from '../model.ts'
-import { ISSUED, KUBECONFIGS, publicKeyHash, SHARED_KEYS, sharedKeyHashes } from '../pki.ts'
+import { ISSUED, KUBECONFIGS, SHARED_KEYS, sharedKeyHashes } from '../pki.ts'
 import { advance, MANIFESTS, requireRecord } from '../record.ts'
 import { restore, savedPath } from '../saved-files.ts'
 import type * as specs from './spec.ts'
@@ -131,17 +130,6 @@ export const finishJoin: Planner<typeof specs.finishJoin> = async ({ view }, hos
   }
 }
 
-function pointAt(host: Host, servers: Record<string, string | undefined>): Change[] {
-  return Object.entries(servers).flatMap(([path, server]): Change | [] => {
-    const text = host.files.readText(path)
-    if (!server || !text) return []
-    const content = editFields(text, serverFields(), (old) =>
-      endpointOfServer(old) === server ? old : `https://${server}`,
-    )
-    return content === text ? [] : { kind: 'write', path, content, secret: true, why: `point it at ${server}` }
-  })
-}
-
 /** `run` gives the changes that run `kubeadm join` once for each list of words. */
 async function planJoin(args: specs.Join, host: Host) {
   const { view } = args
@@ -171,36 +159,4 @@ async function planJoin(args: specs.Join, host: Host) {
     ...runWithConfig(host, dump(config, { skipInvalid: true }), ...calls.map((words) => ['join', ...words])),
   ]
   return { record, manifests, throughPeer, run }
-}
-
-export function joinConfiguration(
-  record: ResetRecord,
-  { view, token, certificate_key }: specs.Join,
-  minor: number,
-  { discoveryFile, patches }: { discoveryFile?: string; patches?: string } = {},
-) {
-  const { name, kubeletFlags, controlPlane, node } = record
-  const flagsAsList = kubeletFlags.map(([flag, value]) => ({ name: flag, value }))
-  const caCertHashes = [`sha256:${publicKeyHash(view.ca)}`]
-  return {
-    apiVersion: configVersion(minor),
-    kind: 'JoinConfiguration',
-    discovery: discoveryFile
-      ? { file: { kubeConfigPath: discoveryFile }, tlsBootstrapToken: token }
-      : { bootstrapToken: { apiServerEndpoint: endpointOf(view), token, caCertHashes } },
-    nodeRegistration: {
-      name,
-      criSocket: socketFor(record.criSocket, minor),
-      // The Node has them already. Here they would become a flag of kubelet's for good.
-      taints: node && [],
-      kubeletExtraArgs: minor >= 31 ? flagsAsList : Object.fromEntries(kubeletFlags),
-    },
-    controlPlane: controlPlane && { localAPIEndpoint: controlPlane, certificateKey: certificate_key },
-    patches: patches && { directory: patches },
-  }
-}
-
-/** The newest version of its configuration that this kubeadm reads. */
-function configVersion(minor: number): string {
-  return `kubeadm.k8s.io/v1beta${minor >= 31 ? 4 : minor >= 22 ? 3 : 2}`
 }
