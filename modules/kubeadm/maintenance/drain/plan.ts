@@ -8,14 +8,25 @@ import type * as specs from './spec.ts'
 
 type Rules = PlannerArgs<typeof specs.checkDrain>
 
+const BUDGET_HINT = 'Give the workload more replicas, or loosen its budget.'
+
 export const checkDrain: Planner<typeof specs.checkDrain> = async (args, host) => {
   const pods = await podsToEvict(host, args)
   const warnings = await checkBudgets(host, pods)
   const node = await host.api().get<Node>(nodePath(args.node))
   const in_service = node !== undefined && isReady(node) && !node.spec.unschedulable
+  const result = { pods: pods.map(({ metadata }) => fullName(metadata)), blocked_by: warnings, in_service }
+  if (args.budgets_within === undefined || warnings.length === 0) return { warnings, result }
+  let blocked = warnings
+  const allowed = {
+    what: `the budgets to allow a drain of ${args.node}`,
+    timeout: args.budgets_within,
+    hint: BUDGET_HINT,
+    until: async () => (blocked = await checkBudgets(host, await podsToEvict(host, args))).join('; ') || true,
+  }
   return {
-    warnings,
-    result: { pods: pods.map(({ metadata }) => fullName(metadata)), blocked_by: warnings, in_service },
+    waits: [allowed],
+    result: () => (blocked.length > 0 ? refuse(blocked.join('; '), BUDGET_HINT) : { ...result, blocked_by: [] }),
   }
 }
 

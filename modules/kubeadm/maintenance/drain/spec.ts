@@ -1,4 +1,4 @@
-import { defaulted, defineSpec, defineStep, flag, integer, type ArgsOf } from '#protocol/spec.ts'
+import { defaulted, defineSpec, defineStep, flag, integer, optional, type ArgsOf } from '#protocol/spec.ts'
 import { nodeName } from '../../arguments.ts'
 import { waitForNode } from '../wait-for-node/spec.ts'
 
@@ -11,7 +11,14 @@ export const checkDrain = defineSpec({
   name: 'check_drain',
   about:
     'Fails if `drain` would refuse a pod or two budgets cover one, and warns of each disruption budget that would block it.',
-  args: { node: nodeName, ...drainRules },
+  args: {
+    node: nodeName,
+    ...drainRules,
+    budgets_within: optional(
+      integer,
+      'Fail if a budget still blocks it after that many seconds. A preview fails at once.',
+    ),
+  },
   returns: {
     pods: 'The pods that a drain would evict.',
     blocked_by: 'A sentence for each pod that a budget would keep.',
