@@ -1,0 +1,1 @@
+export default [{ live: 'It needs fetched programs; test/cluster/upgrade.test.ts covers it.' }]

@@ -1,0 +1,2 @@
+- name: Delete the fetched programs
+  drop_releases:
