@@ -1,0 +1,1 @@
+export default [{ live: 'It needs an API server; test/cluster/reconfigure.test.ts covers it.' }]
