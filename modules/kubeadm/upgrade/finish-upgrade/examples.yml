@@ -1,0 +1,2 @@
+- name: Record that the node is done
+  finish_upgrade:

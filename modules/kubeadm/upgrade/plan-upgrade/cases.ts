@@ -1,0 +1,1 @@
+export default [{ module: ['cluster_status'], live: 'It needs an API server; test/cluster/upgrade.test.ts covers it.' }]

@@ -1,0 +1,3 @@
+- name: Read the versions of each node
+  upgrade_status:
+  register: status
