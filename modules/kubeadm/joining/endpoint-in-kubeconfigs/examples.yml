@@ -1,0 +1,2 @@
+- name: Use the endpoint
+  endpoint_in_kubeconfigs: { endpoint: 'api.example:6443' }

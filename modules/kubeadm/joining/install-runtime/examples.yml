@@ -1,0 +1,2 @@
+- name: Install the peer's containerd
+  install_runtime: { join: '{{ joining }}' }

@@ -1,0 +1,2 @@
+- name: Take back a failed join
+  undo_join:
