@@ -27,6 +27,6 @@ export default defineCheck({
       ],
       symptoms: own.includes('--encryption-provider-config') ? ['after the next upgrade, no Secret can be read'] : [],
       advice:
-        'Unless you upgrade with `--patches`, record what is to stay with `kubectl -n kube-system edit configmap kubeadm-config`.',
+        '`nodemend run upgrade-cluster` keeps what the manifest has. For an upgrade by hand, record it with `kubectl -n kube-system edit configmap kubeadm-config`.',
     })),
 })

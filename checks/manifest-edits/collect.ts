@@ -1,9 +1,10 @@
+import { join } from 'node:path'
 import { flagList } from '#agent/formats/flags.ts'
 import { findInstallers } from '#agent/kubeadm/installer.ts'
 import { readClusterConfiguration } from '#agent/kubeadm/kubeadm-config.ts'
 import { nodeName } from '#agent/kubeadm/kubelet.ts'
 import { findLostManifests } from '#agent/kubeadm/lost-manifests.ts'
-import { configuredFlags, ownFlags, ownParts } from '#agent/kubeadm/manifest-edits.ts'
+import { configuredFlags, ownFlags, ownParts, PATCHES, patchName } from '#agent/kubeadm/manifest-edits.ts'
 import { commandOf, findStaticPod } from '#agent/kubeadm/static-pods.ts'
 import { unique } from '#lib/data.ts'
 import { CONTROL_PLANE } from '#protocol/control-plane.ts'
@@ -22,9 +23,12 @@ export const manifestEdits = defineCollector({ on: ['control-plane'], fromApi: t
   return pods.flatMap((pod) => {
     if (lost.includes(pod.path)) return []
     const words = commandOf(pod.pod)
+    const patch = host.files.readText(join(PATCHES, patchName(pod.name))) ?? ''
     const own = unique([
-      ...ownFlags(pod.name, words, config),
-      ...ownParts(pod, config).filter((part) => !PROXY.test(part)),
+      ...ownFlags(pod.name, words, config).filter((flag) => !patch.includes(`"${flag}=`)),
+      ...ownParts(pod, config).filter(
+        (part) => !PROXY.test(part) && !patch.includes(`"name": "${part.split(' ')[1]}"`),
+      ),
     ])
     const present = flagList(words).map(([flag]) => flag)
     const lacking = configuredFlags(pod.name, config).flatMap(([flag]) => (present.includes(flag!) ? [] : `--${flag}`))

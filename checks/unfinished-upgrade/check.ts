@@ -5,9 +5,9 @@ import { POD_HASH } from '../shared/errors.ts'
 import { componentsOf, ONE_VERSION, recordedVersions } from '../shared/versions/releases.ts'
 
 const FINISH =
-  'Finish it with `kubeadm upgrade apply` for the newest of these versions, and then `kubeadm upgrade node` on each other control plane. If an installer built the cluster, run its upgrade again. Do not put older images back.'
+  'Finish it with `nodemend run upgrade-cluster -e version=VERSION`, for the newest of these versions. If an installer built the cluster, run its upgrade again. Do not put older images back.'
 const RECORD =
-  'If an upgrade broke off, run `kubeadm upgrade apply` again. Otherwise correct kubernetesVersion with `kubectl -n kube-system edit configmap kubeadm-config`, since kubeadm joins and upgrades by it.'
+  'If an upgrade broke off, finish it with `nodemend run upgrade-cluster`. Otherwise correct kubernetesVersion with `kubectl -n kube-system edit configmap kubeadm-config`, since kubeadm joins and upgrades by it.'
 
 export default defineCheck({
   id: 'unfinished-upgrade',

@@ -23,6 +23,7 @@ const FILES: { name: string; long?: boolean; seconds?: number }[] = [
   { name: 'bundle' },
   { name: 'catalogue' },
   { name: 'roll-out' },
+  { name: 'reconfigure' },
   { name: 'restore-etcd' },
   { name: 'backup-etcd', long: true },
   { name: 'change-node-ip' },
@@ -48,6 +49,9 @@ const FILES: { name: string; long?: boolean; seconds?: number }[] = [
   { name: 'healthy', long: true },
   { name: 'renew-ca', long: true },
   { name: 'renew-ca-spray', long: true },
+  { name: 'add-node', long: true },
+  { name: 'upgrade', long: true, seconds: 3600 },
+  { name: 'upgrade-faults', long: true, seconds: 3600 },
   { name: 'containerd-2', long: true },
   { name: 'docker-1.22', long: true },
   { name: 'vm-kernel', long: true },
@@ -58,6 +62,7 @@ const FILES: { name: string; long?: boolean; seconds?: number }[] = [
   { name: 'ansible-renewed', long: true },
   { name: 'python-modules', long: true },
   { name: 'packages', long: true },
+  { name: 'releases', long: true },
   { name: 'ansible-project', long: true },
 ]
 const SECONDS_A_FILE = 1800

@@ -1,1 +1,1 @@
-export default [{ live: 'It needs fetched programs; test/cluster/upgrade.test.ts covers it.' }]
+export default [{ live: 'It needs fetched programs; test/cluster/releases.test.ts covers it.' }]

@@ -1,1 +1,1 @@
-export default [{ live: 'It needs a package manager; test/cluster/upgrade.test.ts covers it.' }]
+export default [{ live: 'It needs a package manager; test/cluster/releases.test.ts covers it.' }]
