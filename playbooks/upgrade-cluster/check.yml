@@ -3,6 +3,7 @@
 - name: Check that doctor finds no error, apart from a half-done upgrade
   check_health:
     skip: [unfinished-upgrade, version-skew, pending-restart, left-behind]
+    timeout: '{{ 120 if upgrade.under_way else 0 }}'
   when: "'doctor' not in skip_checks"
 
 - name: Check the nodes that have yet to be upgraded

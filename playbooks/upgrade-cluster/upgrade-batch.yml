@@ -10,6 +10,9 @@
   block:
     - import_role: { name: drain }
 
+    # A new kubelet may restart the static pods.
+    - import_role: { name: availability, tasks_from: restart }
+
     - name: Have kubeadm write kubelet's configuration
       kubeadm_upgrade:
         version: '{{ play_item.version }}'

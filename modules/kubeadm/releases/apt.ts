@@ -92,15 +92,20 @@ async function installHeld(host: Host, packages: Record<string, string>): Promis
   })
   return [
     ...(held.length > 0 ? [lift] : []),
-    ...aptInstall(host, pinned(packages)),
+    ...aptInstall(pinned(packages), await isDpkgCut(host)),
     ...(fresh.length > 0 ? [command(['apt-mark', 'hold', ...fresh])] : []),
   ]
 }
 
-/** Another repository may fail the update, and an earlier dpkg may have been cut short. */
-export function aptInstall(host: Host, packages: string[]): Change[] {
+/** Whether an installation was cut short, so that a program may be there without its package being set up. */
+export async function isDpkgCut(host: Host): Promise<boolean> {
+  const { stdout } = await host.query(['dpkg-query', '--show', '--showformat=${db:Status-Status}\\n'])
+  return host.files.list('/var/lib/dpkg/updates').length > 0 || /^(?:half-|unpacked)/m.test(stdout)
+}
+
+/** Another repository may fail the update. */
+export function aptInstall(packages: string[], isCut: boolean): Change[] {
   const env = { ...PACKAGE_ENV, NEEDRESTART_SUSPEND: '1' }
-  const isCut = host.files.list('/var/lib/dpkg/updates').length > 0
   const options = '-y -q --no-remove --no-install-recommends --allow-downgrades -o DPkg::Lock::Timeout=300'.split(' ')
   return [
     ...(isCut ? [command(['dpkg', '--force-confold', '--configure', '-a'], { env, anyStatus: true })] : []),

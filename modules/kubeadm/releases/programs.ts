@@ -23,8 +23,9 @@ export async function versionOf(host: Host, name: string, path = installedPath(h
   return releaseIn((await host.query([path, ...ASKS[name]!])).stdout.replaceAll('"', ' '))
 }
 
-export function fetchedFolder({ stateDir }: Host, version = ''): string {
-  return join(stateDir, 'releases', version)
+/** Each run has its own, since a check takes no lock. */
+export function fetchedFolder({ stateDir, runId }: Host, version = ''): string {
+  return join(stateDir, 'releases', runId, version)
 }
 
 /** A program that `fetch_release` has put beside the installed one. */

@@ -10,6 +10,7 @@ import { readCopies, writeCopies } from '../copied-files.ts'
 import type { Join } from '../model.ts'
 import type * as specs from './spec.ts'
 
+const CONTAINERD = '/etc/containerd/config.toml'
 const OWN_PLACES: Record<string, string[]> = {
   containerd: ['/etc/containerd'],
   crio: ['/etc/crio', '/etc/containers'],
@@ -31,7 +32,10 @@ export const copyRuntimeSettings: Planner<typeof specs.copyRuntimeSettings> = as
       `${join.peer.host} offers ${JSON.stringify(stray.path)} as a setting of ${service}`,
       'Choose another with `-e peer=HOST`.',
     )
-  const copies = writeCopies(host, files)
+  // Docker's package brings one that switches the CRI off.
+  const isSurplus =
+    service === 'containerd' && host.files.stat(CONTAINERD) && !files.some(({ path }) => path === CONTAINERD)
+  const copies = [...writeCopies(host, files), ...(isSurplus ? [{ kind: 'remove', path: CONTAINERD } as const] : [])]
   const running = await runningService(host, service)
   const isStale =
     running &&

@@ -3,7 +3,7 @@ import { refuse } from '#lib/errors.ts'
 import type { command } from '../../../builtin/packages/tools.ts'
 import { hasProgram } from '../../../builtin/system/programs.ts'
 import { keyringOf, readEntries } from '../../releases/apt-source.ts'
-import { aptInstall } from '../../releases/apt.ts'
+import { aptInstall, isDpkgCut } from '../../releases/apt.ts'
 import { dnfInstall, readSections } from '../../releases/dnf.ts'
 import { managerOf } from '../../releases/managers.ts'
 import { readCopies, writeCopies } from '../copied-files.ts'
@@ -32,8 +32,8 @@ export const readRuntimeSources: Planner<typeof specs.readRuntimeSources> = asyn
   }
 }
 
-export const installRuntime: Planner<typeof specs.installRuntime> = ({ join: { peer }, sources }, host) => {
-  const isCut = host.files.list('/var/lib/dpkg/updates').length > 0
+export const installRuntime: Planner<typeof specs.installRuntime> = async ({ join: { peer }, sources }, host) => {
+  const isCut = await isDpkgCut(host)
   if (hasProgram(host.files, peer.runtime.service) && !isCut) return {}
   const names = Object.keys(peer.packages)
   const odd = [
@@ -44,7 +44,7 @@ export const installRuntime: Planner<typeof specs.installRuntime> = ({ join: { p
     refuse(`${peer.host} names ${JSON.stringify(odd[0])} for its runtime`, 'Choose another with `-e peer=HOST`.')
   if (names.length === 0) return {}
   const isApt = managerOf(host) === 'apt'
-  const install = (packages: string[]) => (isApt ? aptInstall(host, packages) : [dnfInstall(packages)])
+  const install = (packages: string[]) => (isApt ? aptInstall(packages, isCut) : [dnfInstall(packages)])
   // A distribution offers only its latest version, so the peer's is tried, and then any.
   const exact = install(Object.entries(peer.packages).map((pair) => pair.join(isApt ? '=' : '-')))
   const isMissing = ['sh', '-c', '! command -v "$1"', 'sh', peer.runtime.service]

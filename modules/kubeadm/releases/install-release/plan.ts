@@ -1,7 +1,7 @@
 import type { Change, Host, Planner } from '#agent/api/plan.ts'
 import { KUBEADM_FLAGS } from '#agent/kubeadm/kubelet-command.ts'
-import { writeFiles } from '#agent/kubeadm/repair-state.ts'
-import { unitPaths } from '#agent/kubeadm/units.ts'
+import { UNIT_FOLDERS } from '#agent/kubeadm/units.ts'
+import { isDpkgCut } from '../apt.ts'
 import { PROGRAMS } from '../arguments.ts'
 import { openRepository } from '../managers.ts'
 import { installedPath, versionOf } from '../programs.ts'
@@ -14,21 +14,21 @@ export const installRelease: Planner<typeof specs.installRelease> = async (args,
   const { version, binaries } = args
   const found = await Promise.all(PROGRAMS.map((name) => versionOf(host, name)))
   const [kubeadm, kubelet, kubectl] = found
-  const hasUnit = unitPaths(host.files, 'kubelet').some((path) => path.endsWith('.service'))
-  const isCut = !binaries && host.files.list('/var/lib/dpkg/updates').length > 0
   const names = PROGRAMS.filter((name) => name !== 'kubectl' || kubectl || !kubeadm)
-  // A kubectl that no package owns may be of any version.
-  if (kubeadm === version && kubelet === version && hasUnit && !isCut && !(binaries?.kubectl && kubectl !== version))
-    return {}
-  if (!binaries) {
+  const unmask: Change[] =
+    host.files.lstat(UNIT)?.target === '/dev/null' ? [{ kind: 'unit', action: 'unmask', name: 'kubelet' }] : []
+  // kubectl alone is no reason, since one that no package owns may be of any version.
+  if (!binaries && (kubeadm !== version || kubelet !== version || (await isDpkgCut(host)))) {
     const repository = await openRepository(host, args)
-    return { changes: await repository.install(packagesOf(repository, names, version)), warnings: repository.warnings }
+    const installation = await repository.install(packagesOf(repository, names, version))
+    return { changes: [...unmask, ...installation], warnings: repository.warnings }
   }
-  const due = names.filter((name) => binaries[name] && found[PROGRAMS.indexOf(name)] !== version)
+  const due = names.filter((name) => binaries?.[name] && found[PROGRAMS.indexOf(name)] !== version)
   const write = (name: string): Change => {
-    return { kind: 'write', path: installedPath(host, name), content: host.stream(binaries[name]!), mode: 0o755 }
+    return { kind: 'write', path: installedPath(host, name), content: host.stream(binaries![name]!), mode: 0o755 }
   }
-  return { changes: [...due.map(write), ...(hasUnit ? [] : writeUnit(host))] }
+  const hasUnit = UNIT_FOLDERS.some((folder) => host.files.stat(`${folder}/kubelet.service`)?.type === 'file')
+  return { changes: [...due.map(write), ...unmask, ...(hasUnit ? [] : writeUnit(host))] }
 }
 
 /** What the packages would have brought. */
@@ -55,7 +55,8 @@ RestartSec=10
 [Install]
 WantedBy=multi-user.target
 `
-  const mask: Change[] = host.files.lstat(UNIT) ? [{ kind: 'remove', path: UNIT }] : []
-  const unit = writeFiles(host, [{ path: UNIT, content, mode: 0o644 }], 0o755)
-  return [...mask, ...unit, { kind: 'unit', action: 'daemon-reload' }]
+  return [
+    { kind: 'write', path: UNIT, content, mode: 0o644, replaceLink: true },
+    { kind: 'unit', action: 'daemon-reload' },
+  ]
 }

@@ -6,7 +6,7 @@ import { compareVersions, minorOf, releaseIn } from '#lib/release.ts'
 import { listSome } from '#lib/words.ts'
 import { findRelease } from '../../releases/fetch-release/spec.ts'
 import type { NodeStatus } from '../model.ts'
-import { checkAbsent, refuseManaged, stepsThrough, versionsTo } from './route.ts'
+import { checkAbsent, isUnderWay, refuseManaged, stepsThrough, versionsTo } from './route.ts'
 import * as specs from './spec.ts'
 
 export const planUpgrade: Action<typeof specs.planUpgrade> = async (args, context) => {
@@ -43,7 +43,7 @@ export const planUpgrade: Action<typeof specs.planUpgrade> = async (args, contex
     steps.map(({ version, hosts }) => `to ${version}: ${listSome(hosts)}`).join('; then ') ||
     `Every node has ${newest}.`
   return {
-    result: { changed: false, steps, cluster },
+    result: { changed: false, steps, cluster, under_way: isUnderWay(cluster, nodes) },
     warnings: [...warnings, ...(steps.some((step) => step.control_planes.length > 0) ? (reply.warnings ?? []) : [])],
     message,
   }

@@ -44,6 +44,12 @@ export function versionsTo(target: string, cluster: ClusterStatus, nodes: NodeSt
   return [...(isHalfDone && minorOf(newest) < minorOf(target) ? [newest] : []), ...between, target]
 }
 
+export function isUnderWay({ version }: ClusterStatus, nodes: NodeStatus[]): boolean {
+  return nodes.some(
+    ({ unfinished, components }) => unfinished || Object.values(components).some((each) => each !== version),
+  )
+}
+
 /** A step that no host needs is left out. */
 export function stepsThrough(versions: string[], cluster: ClusterStatus, nodes: NodeStatus[]): Step[] {
   return versions.flatMap((version) => {

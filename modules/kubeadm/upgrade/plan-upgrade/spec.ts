@@ -13,7 +13,10 @@ export const planUpgrade = defineSpec({
     hosts: required(mapping, 'What `upgrade_status` gave, by the name of each host.'),
     allow_installer: defaulted(listOf(oneOf('kubespray', 'cluster-api')), [], 'Go on although it manages the cluster.'),
   },
-  returns: { steps: 'Each has a `version`, and the `hosts` that it is for.' },
+  returns: {
+    steps: 'Each has a `version`, and the `hosts` that it is for.',
+    under_way: 'Whether an upgrade has broken off.',
+  },
   runOnce: true,
 })
 
