@@ -23,7 +23,5 @@
 - import_role: { name: verify }
   vars: { ready_timeout: '{{ join_timeout }}' }
 
-- import_role: { name: hooks, tasks_from: after_return }
-
 - name: Record that the node is done
   finish_joining:

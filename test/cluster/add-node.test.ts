@@ -22,7 +22,13 @@ const PLANE = { role: 'control-plane', control_plane_endpoint: 'api.lab:6443' }
 const nodes = async () =>
   (await kubectl('get', 'nodes', '--no-headers')).split('\n').map((row) => row.split(/ +/).slice(0, 3).join(' '))
 const members = async () => (await votersOn('cp1')).map((each) => each.replace(/ \w+$/, ''))
-const secrets = () => kubectl('-n', 'kube-system', 'get', 'secrets', '-o', 'name')
+/** To share the keys, kubeadm makes a token of its own, which is good for nothing. */
+const secrets = async () =>
+  (await getJson('-n', 'kube-system', 'secrets')).items
+    .filter(({ data }) => data['usage-bootstrap-authentication'] || data['ca.key'])
+    .map(({ metadata }) => metadata.name)
+    .join()
+await kubectl('-n', 'kube-system', 'delete', 'secret', 'kubeadm-certs')
 const secretsBefore = await secrets()
 
 await t.test('what cannot join is refused, and a check installs nothing', async (t) => {
@@ -75,6 +81,8 @@ await t.test('a join that fails leaves no etcd member behind', async (t) => {
   // It fails once the new member has its vote.
   const failing =
     '#!/bin/sh\n/usr/bin/kubeadm "$@" || exit\ncase "$*" in *--skip-phases=preflight*) echo it broke >&2; exit 1;; esac\n'
+  t.match(await add('h2', PLANE, '--check'), { status: 1, failure: /^h1 does not reach the API at api.lab/ })
+  await on('h1', 'echo 10.213.0.11 api.lab >> /etc/hosts')
   t.match(await add('h2', PLANE, '--check'), SUCCESS)
   const installed = startsFailing('h2', failing)
   const failed = await add('h2', PLANE)
@@ -122,7 +130,7 @@ await t.test('a dead control plane is replaced, although the run is killed', asy
     'h3',
     ...(await faultyRuntime([...OLD, ...NEW])),
   )
-  await strikeUntilDone(t, command, { hosts: ['h3'], strikes: 6, stride: 7 })
+  await strikeUntilDone(t, command, { hosts: ['h3'], strikes: 6, stride: 7, fatal: true })
   await assertWhole(t, ['cp1', 'h2', 'h3'])
   t.ok((await nodes()).includes('h3 Ready control-plane'))
   t.equal(await secrets(), secretsBefore)

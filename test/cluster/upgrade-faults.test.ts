@@ -38,7 +38,7 @@ await t.test('killed again and again, it converges, and kubeadm gets no proxy', 
   await Promise.all(HOSTS.map((host) => on(host, 'cat >> /etc/environment', { input: proxy })))
   const variables = { version: '1.34.3', nodemend_doctor_skip: 'proxy-env' }
   const command = commandFor('upgrade-cluster', variables, ...(await faultyRuntime(HOSTS)))
-  await strikeUntilDone(t, command, { hosts: HOSTS, strikes: 8, stride: 2 })
+  await strikeUntilDone(t, command, { hosts: HOSTS, strikes: 8, stride: 2, fatal: true })
   await assertUpgraded(t, HOSTS, '1.34.3')
   t.match(await runningWith('cp1', 'kube-scheduler'), '--kube-api-burst=150')
   t.same(await onEach(['cp1'], `grep -il _proxy ${MANIFESTS}/*; true`), [])

@@ -1,6 +1,7 @@
 import type { Host } from '#agent/api/host.ts'
 import { joinHostPort, splitHostPort } from '#agent/formats/address.ts'
 import { resolveOn } from '#agent/kubeadm/api-route.ts'
+import { nodeName } from '#agent/kubeadm/kubelet.ts'
 import { refuse } from '#lib/errors.ts'
 import { askForClusterInfo } from '../reset/api-access.ts'
 
@@ -13,7 +14,7 @@ export async function checkWayToApi(host: Host, endpoint: string, ca: string, fa
     : 'that name does not resolve'
   if (answer !== true)
     refuse(
-      `This host does not reach the API at ${endpoint}: ${answer}`,
-      "Check the name, the firewall and this host's clock.",
+      `${nodeName(host)} does not reach the API at ${endpoint}: ${answer}`,
+      "Check the name, the firewall and that host's clock.",
     )
 }

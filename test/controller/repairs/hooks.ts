@@ -27,6 +27,7 @@ function course({ events }): string[] {
 
 const RESTART_NOTHING = [
   'add-cert-sans',
+  'add-node',
   'backup-etcd',
   'bypass-webhook',
   'free-disk',

@@ -66,8 +66,9 @@ t.test("the user's own variables pass", async (t) => {
   const hooked = { before_drain: join(dir, 'hook.yml'), windows: 1, kernels: true, patch: 2 }
   t.equal(check('reboot-for-kernel', hooked), '', 'a hook or its template uses them')
   const all = bundledPlaybooks().flatMap(({ path }) => declaredVariables(loadPlaybook(path)))
-  // To fix-cni-conflict, backup-etcd's `keep` looks like a slip for `cni_keep`.
-  const unset = Object.fromEntries(all.filter(({ name }) => name !== 'keep').map(({ name }) => [name, null]))
+  // Elsewhere these look like slips for `cni_keep` and `fresh_kubelet_config`.
+  const alike = ['keep', 'kubelet_config']
+  const unset = Object.fromEntries(all.filter(({ name }) => !alike.includes(name)).map(({ name }) => [name, null]))
   for (const { name } of bundledPlaybooks())
     t.notMatch(check(name, unset), 'has no variable', `${name} takes those of the other repairs`)
 })
