@@ -62,6 +62,8 @@ export function setKey(text: string, path: YamlPath, value: YamlValue): string {
   if (typeof key !== 'string') throw cannotEdit(path)
   if (!map || isNull(map)) return setKey(text, above, { [key]: value })
   if (map.kind !== 'map') throw cannotEdit(path)
+  // `{}` is how a block says that it is empty, and no choice of style.
+  if (map.entries.length === 0 && typeof above.at(-1) === 'string') return setKey(text, above, { [key]: value })
   if (!old) return withEntries(text, roots, map, { [key]: value }, path)
   if (old.kind === 'scalar' && typeof value === 'string' && !isNull(old)) {
     return replaceScalars(text, (at) => (isDeepStrictEqual(at, path) ? value : undefined))
