@@ -53,11 +53,7 @@ await t.test('dnf', async (t) => {
   await on('h1', 'sh -e', { input: readFileSync(new URL('fixtures/kubernetes-rpms.sh', import.meta.url), 'utf8') })
   const repo = await on('h1', 'cat /etc/yum.repos.d/kubernetes.repo')
   t.match(await install('1.33.4'), SUCCESS)
-  t.match(
-    await install('1.35.0'),
-    { status: 1, failure: /not installed.*signature|NOKEY|no signature/s },
-    'an unsigned package is not run',
-  )
+  t.match(await install('1.35.0'), { status: 1, failure: /SIGNATURES NOT OK/ }, 'an unsigned package is not run')
   t.match(await install('1.34.3'), SUCCESS)
   t.equal(await on('h1', `${VERSIONS}; rpm -q kubelet`), 'v1.34.3\nv1.34.3\nkubelet-1.34.3-150500.1.1.x86_64')
   t.equal(

@@ -41,7 +41,7 @@ export const rollBack = () => outcomeOf(startNodemend(['rollback', 'last', '--ye
 
 export async function outcomeOf({ ended }) {
   const { status, events, stderr } = await ended
-  const results = events.filter(({ type }) => type === 'result')
+  const results = events.filter(({ type }) => type === 'result' || type === 'item')
   return {
     status,
     failure: events.flatMap(({ error }) => (error ? `${error.message} ${error.hint}` : [])).join('\n') + stderr,

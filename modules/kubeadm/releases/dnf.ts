@@ -18,7 +18,8 @@ const LIST = `own repoquery --arch "$(uname -m)" --queryformat $'%{name} %{versi
 const UNPACK = `to=$1; shift; cd "$work"
 for url in $(own repoquery --arch "$(uname -m)" --location "$@"); do curl -fsSLO "$url"; done
 for key in $KEYS; do curl -fsSL "$key" >key; rpmkeys --root "$to" --import key; done
-rpm --root "$to" --define "_pkgverify_level \${KEYS:+signature}" --install --nodeps --noscripts ./*.rpm`
+[ -z "$VERIFY" ] || rpmkeys \${KEYS:+--root "$to"} --define '_pkgverify_level signature' --checksig ./*.rpm >&2
+rpm --root "$to" --install --nodeps --noscripts --nosignature ./*.rpm`
 
 /** The sections that are switched on, each with its heading. */
 export function readSections(host: Host): { path: string; section: string }[] {
@@ -46,7 +47,7 @@ export async function openDnf(host: Host, wanted: Wanted): Promise<Repository> {
     ({
       argv: ['bash', '-c', `${OWN_DNF}\n${script}`, 'bash', ...words],
       stdin: section,
-      env: { ...PACKAGE_ENV, KEYS: keys.trim() },
+      env: { ...PACKAGE_ENV, KEYS: keys.trim(), VERIFY: isChecked ? 'yes' : '' },
     }) satisfies Command
   const { argv, ...options } = withRepository(LIST)
   const { rc, stdout, stderr } = await host.query(argv, { ...options, timeout: 300 })
