@@ -23,6 +23,11 @@
         msg: '{{ tasks_preview.error }}'
       when: tasks_preview.error is defined
 
+    # It changes nothing there. An earlier run may have broken off while one of them was down.
+    - name: Check that the components which have the settings work
+      import_tasks: change-node.yml
+      when: not tasks_preview.would_change
+
     - import_role: { name: availability, tasks_from: restart }
       when: tasks_preview.would_change and reconfigure_components | intersect(['etcd', 'kube-apiserver']) is truthy
 

@@ -1,9 +1,11 @@
 // Edits a component's flags and volumes in the text of kubeadm's ClusterConfiguration.
 import { isDeepStrictEqual } from 'node:util'
-import type { Change } from '#agent/api/plan.ts'
+import type { Change, Host } from '#agent/api/plan.ts'
 import { removeAt, setKey } from '#agent/formats/yaml-edit.ts'
 import type { YamlValue } from '#agent/formats/yaml-write.ts'
+import { ownAddresses } from '#agent/kubeadm/api-route.ts'
 import { KUBEADM_CONFIG } from '#agent/kubeadm/kubeadm-config.ts'
+import { nodeName } from '#agent/kubeadm/kubelet.ts'
 import { configuredFlags, sectionOf, sectionPath } from '#agent/kubeadm/manifest-edits.ts'
 import { parseObject } from '#agent/kubeadm/yaml-object.ts'
 import type { ClusterConfiguration, ComponentSettings, ExtraVolume } from '#protocol/control-plane.ts'
@@ -11,6 +13,12 @@ import type { ClusterConfiguration, ComponentSettings, ExtraVolume } from '#prot
 /** Up to v1beta3 a flag can have only one value there. */
 export function takesRepeatedFlags({ apiVersion }: ClusterConfiguration): boolean {
   return !/v1beta[123]$/.test(apiVersion)
+}
+
+/** Whether a flag's values hold this node's name or address, and so would be wrong on another. */
+export function namesNode(host: Host, values: string[]): boolean {
+  const words = values.flatMap((value) => [...value.split(/[^\w.-]+/), ...value.split(/[^\da-f:]+/)])
+  return [...ownAddresses(host), nodeName(host)].some((own) => words.includes(own))
 }
 
 export function withSettings(text: string, component: string, { flags, volumes }: ComponentSettings): string {

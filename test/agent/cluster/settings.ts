@@ -6,6 +6,7 @@ import { withSettings } from '#modules/kubeadm/settings/cluster-configuration.ts
 import { componentSettings } from '#modules/kubeadm/settings/component-settings/plan.ts'
 import * as specs from '#modules/kubeadm/settings/component-settings/spec.ts'
 import { withConfig } from '#modules/kubeadm/settings/config-text.ts'
+import { agreementOn } from '#modules/kubeadm/settings/kubeadm-settings/agreement.ts'
 import { parseArgs } from '#protocol/spec.ts'
 import { API_MANIFEST, hostWith } from './fake-cluster.ts'
 
@@ -117,4 +118,11 @@ t.test("kubelet's settings are merged", async (t) => {
     evictionHard: { b: '2%' },
     clusterDNS: ['10.0.0.1'],
   })
+})
+
+t.test('a ConfigMap gets only what every node is given alike', async (t) => {
+  const node = (maxPods) => ({ settings: { kubelet: { config: { maxPods, evictionHard: { 'a.b': '1%', c: null } } } } })
+  const { shared, own } = agreementOn('kubelet', [node(1), node(2)], true)
+  t.strictSame([shared.config, own], [{ evictionHard: { 'a.b': '1%', c: null } }, ['maxPods']])
+  t.same(agreementOn('kubelet', [node(1)], false).shared.config, {}, 'nothing, if the run leaves nodes out')
 })

@@ -35,7 +35,13 @@ const UNSAFE: [RegExp, instead: string][] = [
 export const componentSettings: Planner<typeof specs.componentSettings> = async (args, host) => {
   const { component, timeout } = args
   const pod = findStaticPod(host, component)
-  if (!pod) return { result: { skipped: true, msg: whyNoPod(host, component) } }
+  if (!pod) {
+    const msg = whyNoPod(host, component)
+    return {
+      result: { skipped: true, msg },
+      warnings: isControlPlane(host) ? [`${msg}, so it sets nothing for that.`] : [],
+    }
+  }
   refuseStopped(host, [component])
   const flags = await wantedFlags(host, pod, args)
   const edited = withAll(host, pod, flags, args)

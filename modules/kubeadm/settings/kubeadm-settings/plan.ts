@@ -1,98 +1,85 @@
-import { isDeepStrictEqual } from 'node:util'
 import type { Change, Host, Planner } from '#agent/api/plan.ts'
-import { setField } from '#agent/formats/fields.ts'
 import type { Node } from '#agent/formats/kube-objects.ts'
 import { flagValues } from '#agent/formats/pod-edits.ts'
 import { findKubeletConfigMap, readClusterConfiguration } from '#agent/kubeadm/kubeadm-config.ts'
 import { hasControlPlaneRole } from '#agent/kubeadm/listed-node.ts'
 import { configuredFlags, isKubeadmsVolume, sectionOf } from '#agent/kubeadm/manifest-edits.ts'
 import { findStaticPod, mountOf, type StaticPod } from '#agent/kubeadm/static-pods.ts'
-import { parseObject } from '#agent/kubeadm/yaml-object.ts'
 import type { Dict } from '#lib/data.ts'
 import { refuse } from '#lib/errors.ts'
 import { listSome } from '#lib/words.ts'
 import { CONTROL_PLANE, type ClusterConfiguration } from '#protocol/control-plane.ts'
 import type { WantedFlags, WantedGates, WantedVolumes } from '../arguments.ts'
-import { patchConfiguration, takesRepeatedFlags, withSettings } from '../cluster-configuration.ts'
-import { describeSettings, leavesOf, withConfig } from '../config-text.ts'
+import { namesNode, patchConfiguration, takesRepeatedFlags, withSettings } from '../cluster-configuration.ts'
+import { describeSettings, withConfig } from '../config-text.ts'
 import { flagsWithGates, GATES, withGates } from '../gates.ts'
 import { extraVolumesOf, isUnused, pathsIn } from '../mounts.ts'
+import { agreementOn } from './agreement.ts'
 import type * as specs from './spec.ts'
+
+type Shared = { flags: WantedFlags; feature_gates: WantedGates; volumes: WantedVolumes; config: Dict }
 
 export const kubeadmSettings: Planner<typeof specs.kubeadmSettings> = async ({ nodes, partial }, host) => {
   const stored = (await readClusterConfiguration(host)) ?? refuse('The cluster has no kubeadm-config', 'Restore it.')
   const listed = await host.api().list<Node>('/api/v1/nodes')
   const warnings: string[] = []
-  /** Of one argument, what every node of that kind was given. */
-  const shared = (name: string, argument: string, split = (given: Dict) => Object.entries(given)) => {
-    const all = listed
-      .filter((node) => name === 'kubelet' || hasControlPlaneRole(node))
-      .map(({ metadata }) => metadata.name)
-    const given = nodes
-      .filter(({ node }) => all.includes(node))
-      .map(({ settings }) => split(settings[name]?.[argument] ?? {}))
-    const isWhole = !partial || given.length === all.length
-    const isShared = (entry: unknown) =>
-      isWhole && given.every((each) => each.some((other) => isDeepStrictEqual(other, entry)))
-    const own = new Set(given.flat().flatMap((entry) => (isShared(entry) ? [] : entry[0])))
-    if (own.size > 0)
+  const sharedBy = (component: string, concerned: Node[]) => {
+    const names = new Set(concerned.map(({ metadata }) => metadata.name))
+    const given = nodes.filter(({ node }) => names.has(node))
+    const { shared, own } = agreementOn(component, given, !partial || given.length === names.size)
+    if (own.length > 0)
       warnings.push(
-        `Not every node is given the same ${listSome([...own])} for ${name}, so the ConfigMap does not get it.`,
+        `Not every node is given the same ${listSome(own)} for ${component}, so the ConfigMap does not get it.`,
       )
-    return Object.fromEntries((given[0] ?? []).filter(isShared))
+    return shared as Shared
   }
-  const edited = CONTROL_PLANE.flatMap((name) => findStaticPod(host, name) ?? []).reduce((text, pod) => {
-    const [flags, gates, volumes] = ['flags', 'feature_gates', 'volumes'].map((key) => shared(pod.name, key))
-    // kubeadm gives etcd a gate of its own, which the flag in kubeadm-config would replace.
-    const configured = configuredFlags(pod.name, stored.config).flatMap(([name, value]) =>
-      name === GATES ? value! : [],
-    )
-    const old = configured.length === 0 && pod.name === 'etcd' ? flagValues(pod.pod)[GATES] : configured
-    return withComponent(
-      text,
+  let text = stored.text
+  for (const pod of CONTROL_PLANE.flatMap((name) => findStaticPod(host, name) ?? [])) {
+    const { settings, left } = settingsOf(
+      host,
       pod,
-      flagsWithGates(flags as WantedFlags, gates as WantedGates, old),
-      volumes as WantedVolumes,
-      warnings,
+      stored.config,
+      sharedBy(pod.name, listed.filter(hasControlPlaneRole)),
     )
-  }, stored.text)
-
-  const config: Dict = {}
-  const byLeaf = (given: Dict) => leavesOf(given).map(([at, value]): [string, unknown] => [at.join('.'), [at, value]])
-  for (const leaf of Object.values(shared('kubelet', 'config', byLeaf)))
-    setField(config, ...(leaf as [string[], unknown]))
-  const forKubelet = withGates(config, shared('kubelet', 'feature_gates') as WantedGates)
+    text = withSettings(text, pod.name, settings)
+    if (left.length > 0)
+      warnings.push(
+        `kubeadm-config is no place for ${listSome(left)} of ${pod.name}. upgrade-cluster and add-node keep it all the same.`,
+      )
+  }
+  const { config, feature_gates } = sharedBy('kubelet', listed)
   const changes = [
-    ...patchConfiguration(stored.text, edited, 'so that upgrades and new control planes keep the settings'),
-    ...(await patchKubeletConfig(host, stored.config, forKubelet)),
+    ...patchConfiguration(stored.text, text, 'so that upgrades and new control planes keep the settings'),
+    ...(await patchKubeletConfig(host, stored.config, withGates(config, feature_gates))),
   ]
   return { changes, warnings }
 }
 
-/** With the volumes that those flags need, and without those that no flag needs any more. */
-function withComponent(text: string, pod: StaticPod, given: WantedFlags, named: WantedVolumes, warnings: string[]) {
-  const config = parseObject<ClusterConfiguration>(text)!
-  const fits = ([, values]: [string, string[]]) => values.length < 2 || takesRepeatedFlags(config)
-  const flags = Object.fromEntries(Object.entries(given).filter(fits))
+/** With the volumes that the flags need, and without those that no flag needs any more. `left` is what does not fit. */
+function settingsOf(host: Host, pod: StaticPod, config: ClusterConfiguration, shared: Shared) {
+  const isEtcd = pod.name === 'etcd'
+  const old = Object.fromEntries(configuredFlags(pod.name, config).map(([name, value]) => [name, [value!]]))
+  // kubeadm gives etcd a gate of its own, which the flag in kubeadm-config would replace.
+  const wanted = flagsWithGates(
+    shared.flags,
+    shared.feature_gates,
+    old[GATES] ?? (isEtcd ? flagValues(pod.pod)[GATES] : []),
+  )
+  const fits = (values: string[]) => (values.length < 2 || takesRepeatedFlags(config)) && !namesNode(host, values)
+  const flags = Object.fromEntries(Object.entries(wanted).map(([name, values]) => [name, fits(values) ? values : []]))
+
   const needed = pathsIn(flags).map(({ path }) => mountOf(pod, path)?.name)
   const mounted = extraVolumesOf(pod.pod).filter(({ name }) => needed.includes(name) && !isKubeadmsVolume(name))
-  const old = Object.fromEntries(configuredFlags(pod.name, config).map(([name, value]) => [name, [value!]]))
-  const unused =
-    sectionOf(pod.name, config)?.extraVolumes?.filter((volume) => isUnused(volume, { ...old, ...flags })) ?? []
-  const volumes = {
-    ...Object.fromEntries([
-      ...unused.map(({ name }) => [name, null]),
-      ...mounted.map((volume) => [volume.name, volume]),
-    ]),
-    ...named,
-  } as WantedVolumes
-  const isEtcd = pod.name === 'etcd'
-  const left = [...Object.keys(given).filter((name) => !(name in flags)), ...(isEtcd ? Object.keys(volumes) : [])]
-  if (left.length > 0)
-    warnings.push(
-      `kubeadm-config has no place for ${listSome(left)} of ${pod.name}. upgrade-cluster and add-node keep it all the same.`,
-    )
-  return withSettings(text, pod.name, { flags, volumes: isEtcd ? {} : volumes })
+  const unused = sectionOf(pod.name, config)?.extraVolumes?.filter((volume) => isUnused(volume, { ...old, ...flags }))
+  const volumes: WantedVolumes = {}
+  for (const { name } of unused ?? []) volumes[name] = null
+  for (const volume of mounted) volumes[volume.name] = volume
+  Object.assign(volumes, shared.volumes)
+  const left = [
+    ...Object.keys(wanted).filter((name) => !fits(wanted[name]!)),
+    ...Object.keys(volumes).filter((name) => isEtcd && volumes[name]),
+  ]
+  return { settings: { flags, volumes: isEtcd ? {} : volumes }, left }
 }
 
 async function patchKubeletConfig(

@@ -1,12 +1,13 @@
 import type { Host, Planner } from '#agent/api/plan.ts'
 import type { Pod } from '#agent/formats/kube-objects.ts'
 import { describeEdit, flagValues } from '#agent/formats/pod-edits.ts'
-import { ownAddresses } from '#agent/kubeadm/api-route.ts'
 import { nodeName, readKubelet } from '#agent/kubeadm/kubelet.ts'
 import { groupBy, unique, type Dict } from '#lib/data.ts'
 import { refuse } from '#lib/errors.ts'
 import { minorOf } from '#lib/release.ts'
 import type { ComponentSettings } from '#protocol/control-plane.ts'
+import { MANIFESTS } from '../../reset/record.ts'
+import { namesNode } from '../../settings/cluster-configuration.ts'
 import { leavesOf } from '../../settings/config-text.ts'
 import { extraVolumesOf } from '../../settings/mounts.ts'
 import { kubeletEdits, manifestEdits } from '../node-edits.ts'
@@ -34,7 +35,7 @@ export const checkUpgrade: Planner<typeof specs.checkUpgrade> = async (
     ),
     ...(ofKubelet.length > 0 ? [`${ofKubelet.join(', ')} of kubelet`] : []),
   ]
-  const problems = manifests.flatMap(unkeepable)
+  const problems = manifests.flatMap((each) => unkeepable(host, each))
   if (minorOf(first) < (ofKubelet.length > 0 ? KUBELET_PATCHES : kept.length > 0 ? POD_PATCHES : 0))
     problems.push({
       what: `kubeadm ${first} cannot keep ${kept.join('; ')}`,
@@ -61,7 +62,7 @@ export const checkUpgrade: Planner<typeof specs.checkUpgrade> = async (
   return { result: { kept, settings }, warnings: runtimeWarnings(runtime, last) }
 }
 
-function unkeepable({ pod, written }: Manifest): Problem[] {
+function unkeepable({ files }: Host, { pod, written }: Manifest): Problem[] {
   const [own, usual] = [imageOf(pod.pod).name, imageOf(written).name]
   const problems: Problem[] = []
   // kubeadm itself moves on from that registry.
@@ -69,6 +70,12 @@ function unkeepable({ pod, written }: Manifest): Problem[] {
     problems.push({
       what: `${pod.name} runs ${own}, and the upgrade would take ${usual}`,
       remedy: 'Set imageRepository in kubeadm-config, or correct the manifest.',
+    })
+  const expected = `${MANIFESTS}/${pod.name}.yaml`
+  if (files.realpath(pod.path) !== files.realpath(expected))
+    problems.push({
+      what: `${pod.name} is defined in ${pod.path}, and kubeadm knows only ${expected}`,
+      remedy: 'Move it there.',
     })
   if ('force-new-cluster' in flagValues(pod.pod))
     problems.push({ what: 'etcd has --force-new-cluster', remedy: 'Remove that flag, which is left from a recovery.' })
@@ -82,10 +89,6 @@ function imageOf({ spec }: Pod): { name: string; tag: string } {
 
 /** The edits that would be right for another control plane too. */
 function forConfiguration(host: Host, { pod, edits }: Manifest): ComponentSettings {
-  const own = [...ownAddresses(host), nodeName(host)]
-  const isOwn = (value: string) =>
-    value.split(/[^\w.-]+/).some((word) => own.includes(word)) ||
-    own.some((each) => each.includes(':') && value.includes(each))
   const added = (part: string) => edits.filter(({ at, value }) => at[0] === part && value !== undefined)
   const flags = added('flag').map(({ at, value }) => [at[1]!, value as string[]] as const)
   const volumes =
@@ -93,7 +96,7 @@ function forConfiguration(host: Host, { pod, edits }: Manifest): ComponentSettin
       ? []
       : extraVolumesOf(pod.pod).filter(({ name }) => added('volume').some(({ at }) => at[1] === name))
   return {
-    flags: Object.fromEntries(flags.filter(([, values]) => !values.some(isOwn))),
+    flags: Object.fromEntries(flags.filter(([, values]) => !namesNode(host, values))),
     volumes: Object.fromEntries(volumes.map((volume) => [volume.name, volume])),
   }
 }

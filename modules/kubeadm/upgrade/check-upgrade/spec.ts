@@ -12,5 +12,6 @@ export const checkUpgrade = defineSpec({
     kept: 'The edits that an upgrade by hand would lose, and that this one keeps.',
     settings: 'Those of them that kubeadm-config could hold, for `keep_edits`.',
   },
+  driftResult: { kept: [], settings: {} },
   agent: signature<{ host: string }, { kept: string[]; settings: Record<string, ComponentSettings> }>(),
 })
