@@ -34,7 +34,7 @@ await t.test('an upgrade by hand that was killed is finished, from a folder of p
 })
 
 await t.test('killed again and again, it converges, and kubeadm gets no proxy', async (t) => {
-  const proxy = 'https_proxy=http://10.213.0.1:1023\nno_proxy=pkgs.k8s.io\n'
+  const proxy = 'https_proxy=http://10.213.0.1:1023\nno_proxy=pkgs.k8s.io,10.213.0.0/24\n'
   await Promise.all(HOSTS.map((host) => on(host, 'cat >> /etc/environment', { input: proxy })))
   const variables = { version: '1.34.3', nodemend_doctor_skip: 'proxy-env' }
   const command = commandFor('upgrade-cluster', variables, ...(await faultyRuntime(HOSTS)))
