@@ -33,7 +33,7 @@ await t.test('a flag that stops the API server is put back', async (t) => {
     changes: { length: 0 },
   })
   const failed = await reconfigure({ apiserver_args: { 'authorization-mode': 'Node,RBAC,Nonsense' } })
-  t.comment(`${failed.seconds} s`)
+  t.comment(`${failed.seconds} s: ${failed.failure}`)
   t.match(failed, { status: 1, failure: /cp1 has been put back and works again[^]*"Nonsense" is not a valid mode/ })
   t.equal(await kubectl('get', '--raw', '/readyz'), 'ok')
   t.same(await stateOf(HOSTS), before)

@@ -45,7 +45,8 @@ const EDITS = [
   ['append to nothing', append([0, 'e'], 'a'), '- k: 1\r\n- 2\r\n', '- k: 1\r\n  e:\r\n  - a\r\n- 2\r\n'],
   ['append to null', append(['e'], 'a'), 'e: null\n', 'e:\n- a\n'],
   ['set a deep key', set(['m', 'a', 'b'], 'x'), 'm:\n  k: 1\nz: 2\n', 'm:\n  k: 1\n  a:\n    b: x\nz: 2\n'],
-  ['set in an empty mapping', set(['m', 'a'], 1), 'm: {}\n', 'm: {"a": 1}\n'],
+  ['set in an empty mapping', set(['m', 'a'], 1), 'm: {}\n', 'm:\n  a: 1\n'],
+  ['set in an empty mapping of JSON', set(['m', 'a'], 1), '{"m": {}}', '{"m": { "a": 1 }}'],
   ['set a key that is there', set(['a'], 'y z'), "a: 'x' # c\n", "a: 'y z' # c\n"],
 ]
 for (const [name, edit, before, after] of EDITS) t.equal(edit(before), after, name)
