@@ -1,5 +1,6 @@
 - name: Take back what an earlier try has left
   undo_join:
+  when: joining.todo == 'join'
 
 - name: Join, or leave nothing of the node behind
   block:

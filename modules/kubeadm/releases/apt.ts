@@ -4,7 +4,7 @@ import type { Change, Host } from '#agent/api/plan.ts'
 import { armorKeys, exportKeys, nameOf, readKeys, type Key } from '#agent/formats/openpgp.ts'
 import { writeFiles } from '#agent/kubeadm/repair-state.ts'
 import { refuse } from '#lib/errors.ts'
-import type { Command } from '#protocol/change.ts'
+import type { ChangeOf, Command } from '#protocol/change.ts'
 import { ask, command, PACKAGE_ENV } from '../../builtin/packages/tools.ts'
 import { aptSourceFor, type AptSource } from './apt-source.ts'
 import { offersIn, refuseUnreadable, shown, urlFor, type Repository, type Wanted } from './repository.ts'
@@ -104,7 +104,7 @@ export async function isDpkgCut(host: Host): Promise<boolean> {
 }
 
 /** Another repository may fail the update. */
-export function aptInstall(packages: string[], isCut: boolean): Change[] {
+export function aptInstall(packages: string[], isCut: boolean): ChangeOf<'command'>[] {
   const env = { ...PACKAGE_ENV, NEEDRESTART_SUSPEND: '1' }
   const options = '-y -q --no-remove --no-install-recommends --allow-downgrades -o DPkg::Lock::Timeout=300'.split(' ')
   return [

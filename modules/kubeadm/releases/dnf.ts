@@ -1,7 +1,7 @@
 // Kubernetes from dnf. The repository is read with a cache of its own, so that looking changes nothing.
 import type { Change, Host } from '#agent/api/plan.ts'
 import { writeFiles } from '#agent/kubeadm/repair-state.ts'
-import type { Command } from '#protocol/change.ts'
+import type { ChangeOf, Command } from '#protocol/change.ts'
 import { partsIn } from '../../builtin/packages/apt-paths.ts'
 import { command, PACKAGE_ENV } from '../../builtin/packages/tools.ts'
 import { closest, kubernetesUrlIn, offersIn, refuseUnreadable, UPSTREAM, urlFor } from './repository.ts'
@@ -66,7 +66,7 @@ export async function openDnf(host: Host, wanted: Wanted): Promise<Repository> {
   }
 }
 
-export function dnfInstall(words: string[]): Change {
+export function dnfInstall(words: string[]): ChangeOf<'command'> {
   return command(['dnf', 'install', '-y', ...words])
 }
 

@@ -1,6 +1,5 @@
 import type { Change, Planner } from '#agent/api/plan.ts'
 import { refuse } from '#lib/errors.ts'
-import type { command } from '../../../builtin/packages/tools.ts'
 import { hasProgram } from '../../../builtin/system/programs.ts'
 import { keyringOf, readEntries } from '../../releases/apt-source.ts'
 import { aptInstall, isDpkgCut } from '../../releases/apt.ts'
@@ -48,7 +47,7 @@ export const installRuntime: Planner<typeof specs.installRuntime> = async ({ joi
   // A distribution offers only its latest version, so the peer's is tried, and then any.
   const exact = install(Object.entries(peer.packages).map((pair) => pair.join(isApt ? '=' : '-')))
   const isMissing = ['sh', '-c', '! command -v "$1"', 'sh', peer.runtime.service]
-  const any = install(names).at(-1) as ReturnType<typeof command>
+  const any = install(names).at(-1)!
   const changes: Change[] = [
     ...writeCopies(
       host,

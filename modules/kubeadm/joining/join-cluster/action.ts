@@ -15,8 +15,8 @@ export const joinCluster: Action<typeof specs.joinCluster> = (args, context) =>
       const joining = { ...args, view, pattern, ...secrets, preview: context.check }
       await onHost(specs.checkJoin, joining)
       await onHost(specs.runJoin, joining)
-      await onHost(specs.recordJoin, {})
     }
+    await onHost(specs.recordJoin, {})
     const identity = await onHost(identifyNode, {})
     if (!context.check) await certifyKubelet(onCluster, identity, address)
   })

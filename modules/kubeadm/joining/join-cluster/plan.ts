@@ -56,9 +56,10 @@ export const runJoin: Planner<typeof specs.runJoin> = async (args, host) => {
   }
 }
 
-export const recordJoin: Planner<typeof specs.recordJoin> = (_args, host) => ({
-  changes: NOTE.write(host, { ...NOTE.read(host)!, stage: 'joined' }),
-})
+export const recordJoin: Planner<typeof specs.recordJoin> = (_args, host) => {
+  const note = NOTE.read(host)
+  return { changes: note ? NOTE.write(host, { ...note, stage: 'joined' }) : [] }
+}
 
 export const finishJoining: Planner<typeof specs.finishJoining> = (_args, host) => ({
   changes: NOTE.read(host) ? NOTE.remove(host) : [],

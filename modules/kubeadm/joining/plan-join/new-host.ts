@@ -15,12 +15,16 @@ import type * as specs from './spec.ts'
 type Args = PlannerArgs<typeof specs.checkNewHost>
 
 const CA = '/etc/kubernetes/pki/ca.crt'
+const ROLE_LABEL = /^node-role\.kubernetes\.io\/(?:control-plane|master)$/
 const RESET = '`nodemend run reset-and-rejoin -e rejoin=false` takes a node out of its cluster.'
 
 export function whatIsDue(host: Host, { name, controlPlane, view }: Args): Join['todo'] {
   const { files } = host
   const stage = NOTE.read(host)?.stage
-  if (stage === 'joining') return 'join'
+  // kubeadm may have outlived a killed run, or someone has finished the join. It marks a control plane last.
+  const isMarked = Object.keys(view.node?.saved.labels ?? {}).some((label) => ROLE_LABEL.test(label))
+  const isWhole = view.node?.ready && hasJoined(host) && isMarked === controlPlane
+  if (stage === 'failed' || (stage === 'joining' && !isWhole)) return 'join'
   if (hasJoined(host)) {
     const ca = files.read(CA)
     if (!ca || fingerprintOf(ca) !== fingerprintOf(view.ca)) refuse('This host is a node of another cluster', RESET)
@@ -46,11 +50,14 @@ export function whatIsDue(host: Host, { name, controlPlane, view }: Args): Join[
 }
 
 /** A Node whose kubelet has gone is taken over, with its labels and its pod range. Gives warnings. */
-export async function checkName(host: Host, { name, view: { node } }: Args): Promise<string[]> {
+export async function checkName(host: Host, { name, controlPlane, view }: Args): Promise<string[]> {
+  const { node } = view
   if (!node || NOTE.read(host)) return []
   const isElsewhere = node.address && !ownAddresses(host).includes(node.address)
   if (node.ready || (isElsewhere && (await host.network().canConnect(node.address!, 10250, 3))))
     refuse(`The cluster has a living Node named ${name}`, 'Give this host another name, or add `-e node_name=NAME`.')
+  if (view.controlPlanes.includes(name) && !controlPlane)
+    refuse(`The cluster's Node ${name} is a control plane`, 'Add `-e role=control-plane`, or remove that Node first.')
   return [`The cluster has a Node named ${name} that is not Ready. This host takes its place.`]
 }
 

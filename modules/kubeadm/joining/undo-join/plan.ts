@@ -6,8 +6,11 @@ import type * as specs from './spec.ts'
 
 export const findFailedJoin: Planner<typeof specs.findFailedJoin> = (_args, host) => {
   const note = NOTE.read(host)
-  if (note?.stage !== 'joining') return { result: { skipped: true, msg: 'No join of this host has failed' } }
-  return { result: { name: note.name, peerUrls: note.peerUrls, addresses: ownAddresses(host) } }
+  if (!note || note.stage === 'joined') return { result: { skipped: true, msg: 'No join of this host has failed' } }
+  return {
+    changes: NOTE.write(host, { ...note, stage: 'failed' }),
+    result: { name: note.name, peerUrls: note.peerUrls, addresses: ownAddresses(host) },
+  }
 }
 
 /** The steps of a reset go by this record. Only data that the join has made is theirs to delete. */
