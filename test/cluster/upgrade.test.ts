@@ -22,6 +22,9 @@ const HOSTS = Object.keys(addresses)
 const PLANES = ['cp1', 'cp2', 'cp3']
 const version = '1.34.3'
 const upgrade = (variables = {}, ...flags: string[]) => run('upgrade-cluster', { version, ...variables }, ...flags)
+// Otherwise no node has an API while cp1's server restarts, and all may count as not ready.
+const further = ['cp2', 'cp3'].map((host) => `${addresses[host]} api.lab\n`).join('')
+await Promise.all(HOSTS.map((host) => on(host, 'cat >> /etc/hosts', { input: further })))
 await packaged()
 for (const each of ['1.33.4', version]) await serve(each)
 
@@ -120,7 +123,9 @@ await t.test('it goes from 1.32 to 1.34 in one command', async (t) => {
     Date.now() / 1000,
   ]
   const longest = Math.max(...times.slice(1).map((time, index) => time - times[index]))
-  t.ok(longest < 10, `the Deployment kept serving: ${times.length - 2} answers, at most ${longest.toFixed(1)} s apart`)
+  const gaps = times.flatMap((time, index) => (time - times[index - 1] > 2 ? new Date(time * 1000).toISOString() : []))
+  t.comment(`answers came late at ${gaps.join(', ') || 'no time'}`)
+  t.ok(longest < 5, `the Deployment kept serving: ${times.length - 2} answers, at most ${longest.toFixed(1)} s apart`)
   await assertUpgraded(t, HOSTS, version)
   t.match(upgraded.said, /saved \S+\.tar/, 'a backup was taken')
 })

@@ -1,5 +1,6 @@
 // The way to a version, and the rules that the lab cannot try.
 import t from 'tap'
+import { planJoin } from '#modules/kubeadm/joining/plan-join/action.ts'
 import { aptSourceFor } from '#modules/kubeadm/releases/apt-source.ts'
 import { urlFor } from '#modules/kubeadm/releases/repository.ts'
 import {
@@ -9,6 +10,7 @@ import {
   runtimeProblems,
 } from '#modules/kubeadm/upgrade/check-upgrade/rules.ts'
 import { checkAbsent, refuseManaged, stepsThrough, versionsTo } from '#modules/kubeadm/upgrade/plan-upgrade/route.ts'
+import { planUpgrade } from '#modules/kubeadm/upgrade/plan-upgrade/action.ts'
 import { hostWith } from './fake-cluster.ts'
 
 /** Each host has its kubelet's version, and a control plane its components' before that. */
@@ -140,4 +142,12 @@ t.test("a mirror's URL, and the host's own entry", async (t) => {
     content: others + entry('core', 34),
     keyring: '/k.gpg',
   })
+})
+
+t.test('without the API there is no plan, in a check either', async (t) => {
+  const error = { code: 'api-unreachable', message: 'no API server answered' }
+  const context = { call: async () => ({ error, result: {}, changes: [] }) }
+  const refusal = { code: 'refused', message: 'This needs the API, and no API server answered' }
+  await t.rejects(planUpgrade({ version: 'v1.34.3', hosts: { cp1: { status: {} } } }, context), refusal)
+  await t.rejects(planJoin({ role: 'worker' }, context), refusal)
 })

@@ -4,6 +4,7 @@ import { releaseIn } from '#lib/release.ts'
 import { listSome } from '#lib/words.ts'
 import type { HostTopology } from '#protocol/topology.ts'
 import { inSteps } from '../../in-steps.ts'
+import { failWithoutPlan } from '../../needs-api.ts'
 import { askOtherHosts } from '../../other-hosts.ts'
 import type { ClusterView } from '../../reset/model.ts'
 import { viewCluster } from '../../reset/view-cluster/spec.ts'
@@ -27,7 +28,7 @@ export const planJoin: Action<typeof specs.planJoin> = async (args, context) => 
     const version = releaseIn(view.kubernetesVersion)!
     join = { ...found, name, control_plane: controlPlane, version, endpoint, peer, ...others }
   })
-  if (!join) return reply
+  if (!join) return reply.error ? failWithoutPlan(reply.error) : reply
   const { todo, name, address, version, peer } = join
   const message =
     todo === 'join'

@@ -1,9 +1,10 @@
 import { resolve } from 'node:path'
 import { kindOf, listDirectory } from '#controller/files/disk.ts'
 import type { Action } from '#controller/run/executor/action.ts'
-import { fromErrorData, refuse } from '#lib/errors.ts'
+import { refuse } from '#lib/errors.ts'
 import { compareVersions, minorOf, releaseIn } from '#lib/release.ts'
 import { listSome } from '#lib/words.ts'
+import { failWithoutPlan } from '../../needs-api.ts'
 import { findRelease } from '../../releases/fetch-release/spec.ts'
 import type { NodeStatus } from '../model.ts'
 import { checkAbsent, isUnderWay, refuseManaged, stepsThrough, versionsTo } from './route.ts'
@@ -16,7 +17,7 @@ export const planUpgrade: Action<typeof specs.planUpgrade> = async (args, contex
   )
   if (nodes.length === 0) refuse('None of these hosts is a node', 'Check the inventory and --limit.')
   const reply = await context.call(specs.clusterStatus, {}, { cluster: true })
-  if (reply.error) throw fromErrorData(reply.error)
+  if (reply.error) failWithoutPlan(reply.error)
   const cluster = reply.result.cluster!
   const strangers = nodes.filter(({ name }) => !cluster.nodes.some((node) => node.name === name))
   if (strangers.length > 0)
