@@ -20,9 +20,10 @@ const addresses = await ensureLab('ha', { version: '1.32.3', fresh: true })
 spoilLab()
 const HOSTS = Object.keys(addresses)
 const PLANES = ['cp1', 'cp2', 'cp3']
+const EVENT_COLUMNS = ':.lastTimestamp,:.involvedObject.name,:.reason,:.message'
 const version = '1.34.3'
 const upgrade = (variables = {}, ...flags: string[]) => run('upgrade-cluster', { version, ...variables }, ...flags)
-// Otherwise no node has an API while cp1's server restarts, and all may count as not ready.
+// Otherwise no node has an API while cp1's server restarts.
 const further = ['cp2', 'cp3'].map((host) => `${addresses[host]} api.lab\n`).join('')
 await Promise.all(HOSTS.map((host) => on(host, 'cat >> /etc/hosts', { input: further })))
 await packaged()
@@ -125,6 +126,7 @@ await t.test('it goes from 1.32 to 1.34 in one command', async (t) => {
   const longest = Math.max(...times.slice(1).map((time, index) => time - times[index]))
   const gaps = times.flatMap((time, index) => (time - times[index - 1] > 2 ? new Date(time * 1000).toISOString() : []))
   t.comment(`answers came late at ${gaps.join(', ') || 'no time'}`)
+  if (gaps.length > 0) t.comment(await kubectl('get', 'events', '-o', `custom-columns=${EVENT_COLUMNS}`))
   t.ok(longest < 5, `the Deployment kept serving: ${times.length - 2} answers, at most ${longest.toFixed(1)} s apart`)
   await assertUpgraded(t, HOSTS, version)
   t.match(upgraded.said, /saved \S+\.tar/, 'a backup was taken')
