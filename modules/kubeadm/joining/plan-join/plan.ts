@@ -1,7 +1,7 @@
 import type { Planner } from '#agent/api/plan.ts'
 import { splitHostPort } from '#agent/formats/address.ts'
-import type { Pod } from '#agent/formats/kube-objects.ts'
 import { ownAddresses } from '#agent/kubeadm/api-route.ts'
+import { listApiServers } from '#agent/kubeadm/api-servers.ts'
 import { hasJoined, nodeName } from '#agent/kubeadm/kubelet.ts'
 import { unitText } from '#agent/kubeadm/units.ts'
 import { refuse } from '#lib/errors.ts'
@@ -50,8 +50,7 @@ export const checkClusterForJoin: Planner<typeof specs.checkClusterForJoin> = as
 ) => {
   const version =
     releaseIn(view.kubernetesVersion) ?? refuse('kubeadm-config is missing, or has no version', 'Restore it.')
-  const labelSelector = 'component=kube-apiserver'
-  const apiServers = await host.api().list<Pod>('/api/v1/namespaces/kube-system/pods', { labelSelector })
+  const apiServers = await listApiServers(host)
   const odd = apiServers.find(({ spec }) => (releaseIn(spec.containers[0]!.image) ?? version) !== version)
   if (odd)
     refuse(

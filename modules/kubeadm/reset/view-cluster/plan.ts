@@ -1,9 +1,10 @@
 import { join } from 'node:path'
 import type { Host, Planner } from '#agent/api/plan.ts'
 import { joinHostPort } from '#agent/formats/address.ts'
-import { isReady, nodePath, type ConfigMap, type Node, type Pod } from '#agent/formats/kube-objects.ts'
+import { isReady, nodePath, type ConfigMap, type Node } from '#agent/formats/kube-objects.ts'
 import { CLUSTER_INFO } from '#agent/kubeadm/addons.ts'
 import { recordedAddresses } from '#agent/kubeadm/api-route.ts'
+import { listApiServers } from '#agent/kubeadm/api-servers.ts'
 import { marksOnNode } from '#agent/kubeadm/installer.ts'
 import { readClusterConfiguration, readClusterKubeletConfig } from '#agent/kubeadm/kubeadm-config.ts'
 import { nodeName } from '#agent/kubeadm/kubelet.ts'
@@ -33,7 +34,7 @@ export const viewCluster: Planner<typeof specs.viewCluster> = async (identity, h
     api.get<Node>(nodePath(identity.name)),
     readClusterConfiguration(host),
     api.get<ConfigMap>(CLUSTER_INFO),
-    api.list<Pod>('/api/v1/namespaces/kube-system/pods', { labelSelector: 'component=kube-apiserver' }),
+    listApiServers(host),
   ])
   const nodes = await api.list<Node>('/api/v1/nodes')
   const serving = new Set([nodeName(host), ...apiServers.map(({ spec }) => spec.nodeName)])

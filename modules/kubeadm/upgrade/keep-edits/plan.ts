@@ -1,14 +1,13 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Planner } from '#agent/api/plan.ts'
-import type { Pod } from '#agent/formats/kube-objects.ts'
+import { listApiServers } from '#agent/kubeadm/api-servers.ts'
 import { readClusterConfiguration } from '#agent/kubeadm/kubeadm-config.ts'
 import { patchConfiguration, takesRepeatedFlags, withSettings } from '../../settings/cluster-configuration.ts'
 import type * as specs from './spec.ts'
 
 export const keepEdits: Planner<typeof specs.keepEdits> = async ({ checked }, host) => {
   const { text, config } = (await readClusterConfiguration(host))!
-  const labelSelector = 'component=kube-apiserver'
-  const planes = await host.api().list<Pod>('/api/v1/namespaces/kube-system/pods', { labelSelector })
+  const planes = await listApiServers(host)
   if (checked.length < planes.length) return {}
   const moved: string[] = []
   const edited = Object.entries(checked[0]?.settings ?? {}).reduce((from, [component, own]) => {

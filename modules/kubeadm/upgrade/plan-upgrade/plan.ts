@@ -1,7 +1,8 @@
 import type { Planner } from '#agent/api/plan.ts'
 import { fieldAt } from '#agent/formats/fields.ts'
-import type { ConfigMap, Node, Pod, Workload } from '#agent/formats/kube-objects.ts'
+import type { ConfigMap, Node, Workload } from '#agent/formats/kube-objects.ts'
 import { CORE_DNS, KUBE_PROXY, KUBE_PROXY_CONFIG } from '#agent/kubeadm/addons.ts'
+import { listApiServers } from '#agent/kubeadm/api-servers.ts'
 import { marksOnNode } from '#agent/kubeadm/installer.ts'
 import { readClusterConfiguration, readClusterKubeletConfig } from '#agent/kubeadm/kubeadm-config.ts'
 import { parseObject } from '#agent/kubeadm/yaml-object.ts'
@@ -14,7 +15,7 @@ export const clusterStatus: Planner<typeof specs.clusterStatus> = async (_args, 
   const [stored, nodes, apiServers, kubeProxy, proxyConfig, coreDns] = await Promise.all([
     readClusterConfiguration(host),
     api.list<Node>('/api/v1/nodes'),
-    api.list<Pod>('/api/v1/namespaces/kube-system/pods', { labelSelector: 'component=kube-apiserver' }),
+    listApiServers(host),
     api.get<Workload>(KUBE_PROXY),
     api.get<ConfigMap>(KUBE_PROXY_CONFIG),
     api.get<Workload>(CORE_DNS),
