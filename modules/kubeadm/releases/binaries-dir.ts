@@ -1,6 +1,6 @@
 // The controller's folder of programs, for clusters that reach no repository.
 import { join, resolve } from 'node:path'
-import { kindOf } from '#controller/files/disk.ts'
+import { isFile } from '#controller/files/disk.ts'
 import type { ActionContext } from '#controller/run/executor/action.ts'
 import { refuse } from '#lib/errors.ts'
 import { PROGRAMS, type Offered } from './arguments.ts'
@@ -12,7 +12,7 @@ export async function offerBinaries(
 ): Promise<Offered> {
   if (!binaries_dir) return {}
   const top = resolve(binaries_dir)
-  const has = (folder: string, name: string) => kindOf(join(folder, name)) === 'file'
+  const has = (folder: string, name: string) => isFile(join(folder, name))
   const folder = [join(top, version), join(top, version.slice(1)), top].find(
     (each) => has(each, 'kubeadm') && has(each, 'kubelet'),
   )

@@ -1,4 +1,5 @@
 // Sets flags and volumes in the text of a manifest, which keeps its comments and its layout.
+import { isDeepStrictEqual } from 'node:util'
 import { usesOfFlag } from '#agent/formats/flag-edit.ts'
 import type { Pod } from '#agent/formats/kube-objects.ts'
 import { flagValues } from '#agent/formats/pod-edits.ts'
@@ -14,8 +15,7 @@ const [VOLUMES, MOUNTS] = [
 
 export function withFlag(text: string, name: string, values: string[]): string {
   const pod = parseObject<Pod>(text)!
-  if ((flagValues(pod)[name] ?? []).join('\n') === values.join('\n') && name in flagValues(pod) === values.length > 0)
-    return text
+  if (isDeepStrictEqual(flagValues(pod)[name] ?? [], values)) return text
   const main = pod.spec.containers[0]!
   const words = values.map((value) => `--${name}=${value}`)
   const uses = (['command', 'args'] as const).flatMap((list) => {
