@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path'
 import { refuse } from '#lib/errors.ts'
+import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import type { HasFiles } from '../api/host.ts'
 import { joinHostPort, parseAddress } from '../formats/address.ts'
 import { parseFlags } from '../formats/flags.ts'
@@ -34,6 +35,11 @@ export function findStaticPod(host: HasFiles, component: string): StaticPod | un
   const folder = readKubelet(host).manifestsDir
   const [usual] = readManifest(host, join(folder, `${component}.yaml`))
   return usual?.name === component ? usual : podsIn(host, folder).find(({ name }) => name === component)
+}
+
+/** Those of kubeadm's four that the host has, in the order in which they depend on each other. */
+export function controlPlanePods(host: HasFiles): StaticPod[] {
+  return CONTROL_PLANE.flatMap((component) => findStaticPod(host, component) ?? [])
 }
 
 export function podsIn(host: HasFiles, folder: string): StaticPod[] {

@@ -5,9 +5,8 @@ import { readClusterConfiguration } from '#agent/kubeadm/kubeadm-config.ts'
 import { nodeName } from '#agent/kubeadm/kubelet.ts'
 import { findLostManifests } from '#agent/kubeadm/lost-manifests.ts'
 import { configuredFlags, ownFlags, ownParts, PATCHES, patchName } from '#agent/kubeadm/manifest-edits.ts'
-import { commandOf, findStaticPod } from '#agent/kubeadm/static-pods.ts'
+import { commandOf, controlPlanePods } from '#agent/kubeadm/static-pods.ts'
 import { unique } from '#lib/data.ts'
-import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import { defineCollector } from '../collector.ts'
 
 /** kubeadm copies these from the shell that runs it. */
@@ -18,7 +17,7 @@ export const manifestEdits = defineCollector({ on: ['control-plane'], fromApi: t
   const name = nodeName(host)
   const node = (await nodes()).find(({ metadata }) => metadata.name === name)
   const config = findInstallers(host, node).length > 0 ? undefined : (await readClusterConfiguration(host))?.config
-  const pods = config ? CONTROL_PLANE.flatMap((component) => findStaticPod(host, component) ?? []) : []
+  const pods = config ? controlPlanePods(host) : []
   const lost = findLostManifests(host).map(({ path }) => path)
   return pods.flatMap((pod) => {
     if (lost.includes(pod.path)) return []

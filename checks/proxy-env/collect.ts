@@ -3,8 +3,7 @@ import { joinHostPort, splitHostPort } from '#agent/formats/address.ts'
 import { internalAddresses, type ConfigMap, type PodSpec, type Workload } from '#agent/formats/kube-objects.ts'
 import { isNoProxyName, isProxyName, proxySetting } from '#agent/formats/no-proxy.ts'
 import { KUBE_PROXY, KUBE_PROXY_CONFIG } from '#agent/kubeadm/addons.ts'
-import { findStaticPod, flagsOf, hostPathOf, type StaticPod } from '#agent/kubeadm/static-pods.ts'
-import { CONTROL_PLANE } from '#protocol/control-plane.ts'
+import { controlPlanePods, findStaticPod, flagsOf, hostPathOf, type StaticPod } from '#agent/kubeadm/static-pods.ts'
 import { defineCollector, NODES, type FactContext } from '../collector.ts'
 import { serverIn } from '../shared/addresses/collect.ts'
 import { isProxied, variablesOf } from '../shared/proxy.ts'
@@ -14,7 +13,7 @@ type Target = [what: 'kubelets' | 'webhooks' | 'services' | 'etcd' | 'api', wher
 
 export const proxies = defineCollector({ on: NODES }, async (context) => {
   const { host } = context
-  const staticPods = CONTROL_PLANE.flatMap((name) => findStaticPod(host, name) ?? [])
+  const staticPods = controlPlanePods(host)
   const uses = await Promise.all([
     ...staticPods.map((pod) => useIn(context, pod.name, pod.path, pod.pod.spec, () => targetsOf(context, pod))),
     // With the API down there are still the manifests, and the check is listed as incomplete.

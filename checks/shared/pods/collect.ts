@@ -1,13 +1,12 @@
 import { decisiveLines } from '#agent/formats/log-lines.ts'
 import { logOf, readContainerLog, restartsOf } from '#agent/kubeadm/failed-container.ts'
 import { compareWithRunning, listContainers } from '#agent/kubeadm/running-pods.ts'
-import { findStaticPod } from '#agent/kubeadm/static-pods.ts'
-import { CONTROL_PLANE } from '#protocol/control-plane.ts'
+import { controlPlanePods } from '#agent/kubeadm/static-pods.ts'
 import { defineCollector } from '../../collector.ts'
 
 /** The static pods of the control plane. */
 export const pods = defineCollector({ on: ['control-plane', 'etcd-pod'] }, ({ host }) => {
-  const present = CONTROL_PLANE.flatMap((name) => findStaticPod(host, name) ?? [])
+  const present = controlPlanePods(host)
   return Promise.all(
     present.map(async (pod) => {
       const [containers, difference] = await Promise.all([listContainers(host, pod), compareWithRunning(host, pod)])

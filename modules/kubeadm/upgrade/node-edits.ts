@@ -2,10 +2,9 @@
 import type { Host } from '#agent/api/host.ts'
 import { fieldAt, setField } from '#agent/formats/fields.ts'
 import { joinedEndpoint } from '#agent/kubeadm/kubelet.ts'
-import { findStaticPod } from '#agent/kubeadm/static-pods.ts'
+import { controlPlanePods, findStaticPod } from '#agent/kubeadm/static-pods.ts'
 import { parseObject } from '#agent/kubeadm/yaml-object.ts'
 import { isDict, type Dict } from '#lib/data.ts'
-import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import { fetchedPath, installedPath, versionOf } from '../releases/programs.ts'
 import { KUBELET_CONFIG } from '../reset/kubelet-settings.ts'
 import { isSameSetting, leavesOf } from '../settings/config-text.ts'
@@ -23,7 +22,7 @@ export async function manifestEdits(host: Host, configuration: string, next: str
   const installed = await versionOf(host, 'kubeadm')
   const own = installed ? [{ program: installedPath(host, 'kubeadm'), version: installed }] : []
   const kubeadms = [...own, fetchedKubeadm(host, next)]
-  const pods = CONTROL_PLANE.flatMap((name) => findStaticPod(host, name) ?? [])
+  const pods = controlPlanePods(host)
   // The installed one may be too old for a configuration that another control plane has upgraded.
   const find = (pod: (typeof pods)[0]) =>
     findHandEdits(host, pod, configuration, kubeadms).catch(() =>

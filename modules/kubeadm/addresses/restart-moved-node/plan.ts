@@ -6,9 +6,8 @@ import { etcdUnitDifference, findEtcdUnit } from '#agent/kubeadm/running-etcd.ts
 import { compareWithRunning } from '#agent/kubeadm/running-pods.ts'
 import { runningService, serviceRuns } from '#agent/kubeadm/running-service.ts'
 import { isNoNode } from '#agent/kubeadm/serving.ts'
-import { findStaticPod, readStaticPods } from '#agent/kubeadm/static-pods.ts'
+import { controlPlanePods, readStaticPods } from '#agent/kubeadm/static-pods.ts'
 import { showUnit } from '#agent/os/systemd.ts'
-import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import { reloadBalancers } from '../balancers.ts'
 import { isUnderWay } from '../mapping.ts'
 import { loadSavedMapping } from '../saved-mapping.ts'
@@ -56,7 +55,7 @@ async function etcdRestart(host: Host): Promise<Change[]> {
 
 /** kubelet would give each old pod half a minute to end, and the API server would use all of it. */
 async function podRestarts(host: Host, unitRestarts: boolean): Promise<Change[]> {
-  const pods = CONTROL_PLANE.flatMap((name) => findStaticPod(host, name) ?? [])
+  const pods = controlPlanePods(host)
   const reasons = new Map<string, string>()
   for (const pod of pods) {
     const difference = await compareWithRunning(host, pod)

@@ -3,9 +3,8 @@ import type { Change, Host, Planner } from '#agent/api/plan.ts'
 import { scalarsOf } from '#agent/formats/yaml-edit.ts'
 import { authoritiesOf } from '#agent/kubeadm/authorities.ts'
 import { certificateFolders, certificatesBelow, kubeconfigFiles } from '#agent/kubeadm/pki.ts'
-import { findStaticPod, flagsOf, hostPathOf } from '#agent/kubeadm/static-pods.ts'
+import { controlPlanePods, flagsOf, hostPathOf } from '#agent/kubeadm/static-pods.ts'
 import { unique } from '#lib/data.ts'
-import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import { kubeletClientCa } from '#agent/kubeadm/kubelet-trust.ts'
 import { parseCas, replaceInKubeconfig, replaceInPem } from '../replace-cas.ts'
 import type * as specs from './spec.ts'
@@ -37,7 +36,7 @@ function existing({ files }: Host, paths: (string | undefined)[]): string[] {
 }
 
 function filesOfFlags(host: Host, name: RegExp): string[] {
-  const pods = CONTROL_PLANE.flatMap((component) => findStaticPod(host, component) ?? [])
+  const pods = controlPlanePods(host)
   return pods.flatMap((pod) =>
     Object.entries(flagsOf(pod)).flatMap(([flag, path]) => (path && name.test(flag) ? hostPathOf(pod, path) : [])),
   )

@@ -3,10 +3,9 @@ import type { Host } from '#agent/api/host.ts'
 import { flagValues } from '#agent/formats/pod-edits.ts'
 import { readClusterConfiguration } from '#agent/kubeadm/kubeadm-config.ts'
 import { isKubeadmsVolume } from '#agent/kubeadm/manifest-edits.ts'
-import { findStaticPod, hostPathOf, type StaticPod } from '#agent/kubeadm/static-pods.ts'
+import { controlPlanePods, hostPathOf, type StaticPod } from '#agent/kubeadm/static-pods.ts'
 import { isWithin } from '#agent/os/files.ts'
 import { refuse } from '#lib/errors.ts'
-import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import { installedPath, versionOf } from '../../releases/programs.ts'
 import { ISSUED, pkiDirOf, SHARED_KEYS } from '../../reset/pki.ts'
 import { apiEndpointOf, findHandEdits } from '../../settings/hand-edits.ts'
@@ -24,7 +23,7 @@ export async function readPattern(host: Host): Promise<PlanePattern> {
   const { text } = (await readClusterConfiguration(host))!
   const version =
     (await versionOf(host, 'kubeadm')) ?? refuse('The peer has no kubeadm', 'Choose another with `-e peer=HOST`.')
-  const pods = CONTROL_PLANE.flatMap((name) => findStaticPod(host, name) ?? [])
+  const pods = controlPlanePods(host)
   const edits: PlanePattern['edits'] = {}
   for (const pod of pods) {
     const found = await findHandEdits(host, pod, text, [{ program: installedPath(host, 'kubeadm'), version }])

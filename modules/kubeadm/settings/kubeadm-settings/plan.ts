@@ -4,11 +4,11 @@ import { flagValues } from '#agent/formats/pod-edits.ts'
 import { findKubeletConfigMap, readClusterConfiguration } from '#agent/kubeadm/kubeadm-config.ts'
 import { hasControlPlaneRole } from '#agent/kubeadm/listed-node.ts'
 import { configuredFlags, isKubeadmsVolume, sectionOf } from '#agent/kubeadm/manifest-edits.ts'
-import { findStaticPod, mountOf, type StaticPod } from '#agent/kubeadm/static-pods.ts'
+import { controlPlanePods, mountOf, type StaticPod } from '#agent/kubeadm/static-pods.ts'
 import type { Dict } from '#lib/data.ts'
 import { refuse } from '#lib/errors.ts'
 import { listSome } from '#lib/words.ts'
-import { CONTROL_PLANE, type ClusterConfiguration } from '#protocol/control-plane.ts'
+import { type ClusterConfiguration } from '#protocol/control-plane.ts'
 import type { WantedFlags, WantedGates, WantedVolumes } from '../arguments.ts'
 import { namesNode, patchConfiguration, takesRepeatedFlags, withSettings } from '../cluster-configuration.ts'
 import { describeSettings, withConfig } from '../config-text.ts'
@@ -34,7 +34,7 @@ export const kubeadmSettings: Planner<typeof specs.kubeadmSettings> = async ({ n
     return shared as Shared
   }
   let text = stored.text
-  for (const pod of CONTROL_PLANE.flatMap((name) => findStaticPod(host, name) ?? [])) {
+  for (const pod of controlPlanePods(host)) {
     const { settings, left } = settingsOf(
       host,
       pod,

@@ -1,8 +1,7 @@
 import type { Change, Host, Planner } from '#agent/api/plan.ts'
 import { staticPodSettles } from '#agent/kubeadm/running-pods.ts'
-import { findStaticPod } from '#agent/kubeadm/static-pods.ts'
+import { controlPlanePods, findStaticPod } from '#agent/kubeadm/static-pods.ts'
 import { refuse } from '#lib/errors.ts'
-import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import { ignoring, withoutProxy } from '../../reset/kubeadm.ts'
 import { kubeadmsPod, patchFor, writePatches } from '../../settings/hand-edits.ts'
 import type { ClusterStatus } from '../model.ts'
@@ -15,8 +14,8 @@ const ALWAYS_IGNORED = ['SystemVerification', 'CreateJob']
 
 export const kubeadmUpgrade: Planner<typeof specs.kubeadmUpgrade> = async (args, host) => {
   const { version, cluster, preview } = args
-  const pods = findStaticPod(host, 'kube-apiserver') ? CONTROL_PLANE.filter((name) => findStaticPod(host, name)) : []
-  const waits = pods.map((name) => staticPodSettles(host, name))
+  const pods = findStaticPod(host, 'kube-apiserver') ? controlPlanePods(host) : []
+  const waits = pods.map(({ name }) => staticPodSettles(host, name))
   const note = NOTE.read(host)
   const earlier = note?.version === version ? note.stage : undefined
   // kubeadm leaves the add-ons to whichever control plane it takes for the last.

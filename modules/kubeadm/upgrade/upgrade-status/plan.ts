@@ -4,7 +4,7 @@ import { hasJoined, nodeName } from '#agent/kubeadm/kubelet.ts'
 import { staticPodSettles } from '#agent/kubeadm/running-pods.ts'
 import { runningService } from '#agent/kubeadm/running-service.ts'
 import { servesOthers } from '#agent/kubeadm/serving.ts'
-import { findStaticPod, isControlPlane } from '#agent/kubeadm/static-pods.ts'
+import { controlPlanePods, findStaticPod, isControlPlane } from '#agent/kubeadm/static-pods.ts'
 import { refuse } from '#lib/errors.ts'
 import { CONTROL_PLANE } from '#protocol/control-plane.ts'
 import { versionOf } from '../../releases/programs.ts'
@@ -36,6 +36,6 @@ export const upgradeStatus: Planner<typeof specs.upgradeStatus> = async (_args, 
     installers: findInstallers(host),
     unfinished: NOTE.read(host)?.version,
   }
-  const pods = names.length > 0 ? CONTROL_PLANE.filter((name) => findStaticPod(host, name)) : []
-  return { waits: pods.map((name) => ({ ...staticPodSettles(host, name), timeout: 150 })), result: { status } }
+  const pods = names.length > 0 ? controlPlanePods(host) : []
+  return { waits: pods.map(({ name }) => ({ ...staticPodSettles(host, name), timeout: 150 })), result: { status } }
 }
