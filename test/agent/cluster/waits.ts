@@ -8,6 +8,7 @@ import { serviceRuns } from '#agent/kubeadm/running-service.ts'
 import { findStaticPod } from '#agent/kubeadm/static-pods.ts'
 import { NodemendError } from '#lib/errors.ts'
 import { kubeletState } from '#modules/kubeadm/maintenance/wait-for-node/plan.ts'
+import { waitForLeaders } from '#modules/kubeadm/plane-files/wait-for-leaders/plan.ts'
 import { CONTROL_PLANE, hostWith } from './fake-cluster.ts'
 
 t.test('a programming error is never tried again', async (t) => {
@@ -117,4 +118,34 @@ t.test('a pod that is gone is not yet replaced', async (t) => {
   t.equal(await state([daemonSet(1)], podOn('w2')), true, 'the DaemonSet has left this node')
   t.equal(await state([], podOn('w2', 'False')), 'ns/p is not ready', "a Deployment's")
   t.equal(await state([]), true, 'its workload has been deleted')
+})
+
+t.test('a leader has to renew the lease that its flags name', async (t) => {
+  const name = 'kube-controller-manager'
+  const manifest = `/etc/kubernetes/manifests/${name}.yaml`
+  const flags = ['--leader-elect-resource-namespace=ours', '--leader-elect-resource-name=manager']
+  const containers = () => ({
+    containers: async () => [
+      { name, state: 'running', sandboxId: 'a', pod: { namespace: 'kube-system', name: `${name}-cp1` } },
+    ],
+    sandboxes: async () => [{ id: 'a', annotations: { 'kubernetes.io/config.source': 'file' } }],
+  })
+  for (const [added, lease] of [
+    [[], `kube-system/leases/${name}`],
+    [flags, 'ours/leases/manager'],
+  ]) {
+    const text = CONTROL_PLANE[manifest].replace(/^( +- )--kubeconfig=.*/m, (line, dash) =>
+      [line, ...added.map((flag) => dash + flag)].join('\n'),
+    )
+    let renewTime = 'before'
+    const get = async (path) => ({ spec: { renewTime: path.endsWith(lease) ? renewTime : 'long ago' } })
+    const files = await hostWith(t, { ...CONTROL_PLANE, [manifest]: text })
+    const { waits } = await waitForLeaders(
+      { components: [name] },
+      { ...files, live: true, containers, api: () => ({ get }) },
+    )
+    t.equal(await waits[0].until(), 'its lease has not been renewed')
+    renewTime = 'after'
+    t.equal(await waits[0].until(), true, lease)
+  }
 })

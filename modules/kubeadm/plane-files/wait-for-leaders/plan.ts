@@ -1,10 +1,9 @@
 import type { Host, Planner, Wait } from '#agent/api/plan.ts'
 import type { Lease } from '#agent/formats/kube-objects.ts'
-import { findStaticPod, flagsOf } from '#agent/kubeadm/static-pods.ts'
+import { findStaticPod, flagsOf, type StaticPod } from '#agent/kubeadm/static-pods.ts'
 import { isRunning } from '../outlook.ts'
 import type * as specs from './spec.ts'
 
-const LEASES = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases'
 const LEADERS = ['kube-controller-manager', 'kube-scheduler']
 /** One that loses its lease just now ends, and kubelet may pause for five minutes before it starts it again. */
 const SECONDS = 360
@@ -14,7 +13,8 @@ export const waitForLeaders: Planner<typeof specs.waitForLeaders> = async ({ com
   for (const name of LEADERS.filter((each) => components.includes(each))) {
     const pod = findStaticPod(host, name)
     if (!pod || flagsOf(pod)['leader-elect'] === 'false') continue
-    const before = await renewalOf(host, name).catch(() => undefined)
+    const lease = leaseOf(pod)
+    const before = await renewalOf(host, lease).catch(() => undefined)
     if (!before) continue
     waits.push({
       what: `a ${name} to lead`,
@@ -22,13 +22,20 @@ export const waitForLeaders: Planner<typeof specs.waitForLeaders> = async ({ com
       hint: `See /var/log/pods/kube-system_${name}-*.`,
       async until() {
         if (!(await isRunning(host, pod))) return 'it has ended, and kubelet has not started it again yet'
-        return (await renewalOf(host, name)) !== before || 'its lease has not been renewed'
+        return (await renewalOf(host, lease)) !== before || 'its lease has not been renewed'
       },
     })
   }
   return { waits }
 }
 
-async function renewalOf(host: Host, name: string): Promise<string | undefined> {
-  return (await host.api().get<Lease>(`${LEASES}/${name}`))?.spec?.renewTime
+function leaseOf(pod: StaticPod): string {
+  const flags = flagsOf(pod)
+  const namespace = encodeURIComponent(flags['leader-elect-resource-namespace'] ?? 'kube-system')
+  const name = encodeURIComponent(flags['leader-elect-resource-name'] ?? pod.name)
+  return `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases/${name}`
+}
+
+async function renewalOf(host: Host, lease: string): Promise<string | undefined> {
+  return (await host.api().get<Lease>(lease))?.spec?.renewTime
 }
