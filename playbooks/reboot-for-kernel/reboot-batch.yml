@@ -44,6 +44,8 @@
     - name: Wait until every etcd member is healthy
       etcd_quorum:
 
+    - import_role: { name: verify, tasks_from: leader }
+
     - import_role: { name: hooks, tasks_from: after_return }
 
 - name: Record that the host is done

@@ -13,3 +13,5 @@
 - name: Wait until every etcd member is healthy
   etcd_quorum:
     timeout: '{{ ready_timeout }}'
+
+- import_tasks: leader.yml
