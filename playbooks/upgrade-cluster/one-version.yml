@@ -31,22 +31,30 @@
 
     - import_role: { name: hooks, tasks_from: before_drain }
 
-    - import_role: { name: availability, tasks_from: restart }
+    - name: Keep the node cordoned until its control plane works
+      block:
+        # kubelet may use its own node's API server. While that is away, the others take the node's pods for dead.
+        - import_role: { name: drain }
+          when: upgrade.cluster.nodes | selectattr('apiServer', 'defined') | list | length > 1
 
-    - name: Run kubeadm upgrade, and wait for the control plane
-      kubeadm_upgrade:
-        version: '{{ play_item.version }}'
-        apply: "{{ inventory_hostname == play_item.applies | default('') }}"
-        ignore_preflight_errors: '{{ upgrade_ignore_preflight_errors | default(omit) }}'
+        - import_role: { name: availability, tasks_from: restart }
 
-    - name: Wait until every etcd member is healthy
-      etcd_quorum:
+        - name: Run kubeadm upgrade, and wait for the control plane
+          kubeadm_upgrade:
+            version: '{{ play_item.version }}'
+            apply: "{{ inventory_hostname == play_item.applies | default('') }}"
+            ignore_preflight_errors: '{{ upgrade_ignore_preflight_errors | default(omit) }}'
+
+        - name: Wait until every etcd member is healthy
+          etcd_quorum:
+
+        - import_role: { name: verify, tasks_from: leader }
+
+        - import_role: { name: hooks, tasks_from: after_return }
 
     - name: Wait for kube-proxy and CoreDNS
       wait_for_addons: { version: '{{ play_item.version }}' }
       when: inventory_hostname == ansible_play_hosts_all[-1]
-
-    - import_role: { name: hooks, tasks_from: after_return }
 
 - name: Upgrade kubelet to {{ play_item.version }} on the control planes, etcd hosts and balancers, one at a time
   hosts: '{{ play_item.singly }}'

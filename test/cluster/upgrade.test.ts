@@ -42,6 +42,9 @@ const budget = (minAvailable: number) => ({
   ...named,
   spec: { minAvailable, selector: { matchLabels: labels } },
 })
+// Both replicas start on one control plane, where only a drain keeps them serving.
+const ELSEWHERE = ['cp1', 'cp3', 'w1']
+await kubectl('cordon', ...ELSEWHERE)
 await apply(
   {
     apiVersion: 'apps/v1',
@@ -64,6 +67,7 @@ await apply(
   budget(1),
 )
 await kubectl('rollout', 'status', 'deployment/web', '--timeout=120s')
+await kubectl('uncordon', ...ELSEWHERE)
 
 for (const host of PLANES) await addFlag(host, 'kube-apiserver', '--event-ttl=2h')
 await addFlag('cp2', 'kube-scheduler', '--kube-api-burst=150')
@@ -127,7 +131,7 @@ await t.test('it goes from 1.32 to 1.34 in one command', async (t) => {
   const gaps = times.flatMap((time, index) => (time - times[index - 1] > 2 ? new Date(time * 1000).toISOString() : []))
   t.comment(`answers came late at ${gaps.join(', ') || 'no time'}`)
   if (gaps.length > 0) t.comment(await kubectl('get', 'events', '-o', `custom-columns=${EVENT_COLUMNS}`))
-  t.ok(longest < 5, `the Deployment kept serving: ${times.length - 2} answers, at most ${longest.toFixed(1)} s apart`)
+  t.ok(longest < 2.5, `the Deployment kept serving: ${times.length - 2} answers, at most ${longest.toFixed(1)} s apart`)
   await assertUpgraded(t, HOSTS, version)
   t.match(upgraded.said, /saved \S+\.tar/, 'a backup was taken')
 })
