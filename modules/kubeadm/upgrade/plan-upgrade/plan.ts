@@ -1,6 +1,6 @@
 import type { Planner } from '#agent/api/plan.ts'
 import { fieldAt } from '#agent/formats/fields.ts'
-import type { ConfigMap, Node, Workload } from '#agent/formats/kube-objects.ts'
+import { nodePath, type ConfigMap, type Node, type Workload } from '#agent/formats/kube-objects.ts'
 import { CORE_DNS, KUBE_PROXY, KUBE_PROXY_CONFIG } from '#agent/kubeadm/addons.ts'
 import { listApiServers } from '#agent/kubeadm/api-servers.ts'
 import { marksOnNode } from '#agent/kubeadm/installer.ts'
@@ -10,16 +10,20 @@ import { refuse } from '#lib/errors.ts'
 import { releaseIn } from '#lib/release.ts'
 import type * as specs from './spec.ts'
 
-export const clusterStatus: Planner<typeof specs.clusterStatus> = async (_args, host) => {
+export const clusterStatus: Planner<typeof specs.clusterStatus> = async ({ planesOnly }, host) => {
   const api = host.api()
-  const [stored, nodes, apiServers, kubeProxy, proxyConfig, coreDns] = await Promise.all([
+  const [stored, apiServers, kubeProxy, proxyConfig, coreDns] = await Promise.all([
     readClusterConfiguration(host),
-    api.list<Node>('/api/v1/nodes'),
     listApiServers(host),
     api.get<Workload>(KUBE_PROXY),
     api.get<ConfigMap>(KUBE_PROXY_CONFIG),
     api.get<Workload>(CORE_DNS),
   ])
+  const nodes = planesOnly
+    ? (await Promise.all(apiServers.map(({ spec }) => api.get<Node>(nodePath(spec.nodeName!))))).flatMap(
+        (node) => node ?? [],
+      )
+    : await api.list<Node>('/api/v1/nodes')
   const version =
     releaseIn(stored?.config.kubernetesVersion) ??
     refuse(

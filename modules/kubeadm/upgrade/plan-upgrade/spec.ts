@@ -20,4 +20,5 @@ export const planUpgrade = defineSpec({
   runOnce: true,
 })
 
-export const clusterStatus = defineStep<{}, { cluster: ClusterStatus }>('cluster_status')
+/** With `planesOnly`, `nodes` has only those with an API server, which spares a large cluster the list of them all. */
+export const clusterStatus = defineStep<{ planesOnly?: boolean }, { cluster: ClusterStatus }>('cluster_status')
