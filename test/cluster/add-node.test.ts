@@ -76,7 +76,7 @@ await t.test('a join that fails leaves no etcd member behind', async (t) => {
   await addFlag('cp1', 'kube-scheduler', '--kube-api-burst=150')
   await addFlag('cp1', 'etcd', '--election-timeout=1500')
   await until(async () => (await runningWith('cp1', 'etcd')).includes('--election-timeout'))
-  await becomesClean(t, '-i', hosts)
+  await becomesClean(t, '-i', await writeInventory([...OLD, 'h1']))
 
   // It fails once the new member has its vote.
   const failing =
