@@ -162,6 +162,10 @@ export function nodePath(name: string): string {
   return `/api/v1/nodes/${encodeURIComponent(name)}`
 }
 
+export function leasePath(namespace: string, name: string): string {
+  return `/apis/coordination.k8s.io/v1/namespaces/${encodeURIComponent(namespace)}/leases/${encodeURIComponent(name)}`
+}
+
 /** As the `labelSelector` of a query. */
 export function labelQuery(labels: Record<string, string>): string {
   return Object.entries(labels)

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Change, Host, Planner } from '#agent/api/plan.ts'
-import type { Lease, Workload } from '#agent/formats/kube-objects.ts'
+import { leasePath, type Lease, type Workload } from '#agent/formats/kube-objects.ts'
 import { findKured } from '#agent/kubeadm/kured.ts'
 import { asBookkeeping } from '#agent/kubeadm/repair-state.ts'
 import { NodemendError } from '#lib/errors.ts'
@@ -22,7 +22,7 @@ interface Claim {
   written: number
 }
 
-const LEASE = `/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/${LOCK_NAME}`
+const LEASE = leasePath('kube-system', LOCK_NAME)
 /** Longer than a holder takes between renewals. */
 const WATCH_MS = 15_000
 const LOOK_EVERY_MS = 1000

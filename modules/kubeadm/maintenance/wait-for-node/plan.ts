@@ -1,6 +1,6 @@
 // Each planner is one poll. The action does the waiting.
 import type { Host, Planner } from '#agent/api/plan.ts'
-import { isReady, nodePath, readyCondition, type Lease, type Node } from '#agent/formats/kube-objects.ts'
+import { isReady, leasePath, nodePath, readyCondition, type Lease, type Node } from '#agent/formats/kube-objects.ts'
 import { nodeName, readKubelet } from '#agent/kubeadm/kubelet.ts'
 import { tryLogs } from '#agent/kubeadm/pod-logs.ts'
 import { runningService, unitLog } from '#agent/kubeadm/running-service.ts'
@@ -10,8 +10,6 @@ import { messageOf } from '#lib/errors.ts'
 import { CORDON_MARK, KEPT_MARK } from '#protocol/temporary.ts'
 import { isCordonedByOperator, KEPT_AT } from '../cordon.ts'
 import type * as specs from './spec.ts'
-
-const LEASES = '/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases'
 
 /** Edits of the last `editsWithin` milliseconds are the run's. A host that is not this node gives no state. */
 export const kubeletState: Planner<typeof specs.kubeletState> = async (args, host) => {
@@ -52,7 +50,7 @@ async function runtimeFault(host: Host): Promise<string | undefined> {
 export const waitForNode: Planner<typeof specs.waitForNode> = async (args, host) => {
   const [node, lease] = await Promise.all([
     host.api().get<Node>(nodePath(args.node)),
-    host.api().get<Lease>(`${LEASES}/${encodeURIComponent(args.node)}`),
+    host.api().get<Lease>(leasePath('kube-node-lease', args.node)),
   ])
   const logsFault = async () => {
     const logs = !args.logs || (await tryLogs(host, args.node))

@@ -1,5 +1,5 @@
 import type { Host, Planner, Wait } from '#agent/api/plan.ts'
-import type { Lease } from '#agent/formats/kube-objects.ts'
+import { leasePath, type Lease } from '#agent/formats/kube-objects.ts'
 import { findStaticPod, flagsOf, type StaticPod } from '#agent/kubeadm/static-pods.ts'
 import { isRunning } from '../outlook.ts'
 import type * as specs from './spec.ts'
@@ -31,9 +31,10 @@ export const waitForLeaders: Planner<typeof specs.waitForLeaders> = async ({ com
 
 function leaseOf(pod: StaticPod): string {
   const flags = flagsOf(pod)
-  const namespace = encodeURIComponent(flags['leader-elect-resource-namespace'] ?? 'kube-system')
-  const name = encodeURIComponent(flags['leader-elect-resource-name'] ?? pod.name)
-  return `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases/${name}`
+  return leasePath(
+    flags['leader-elect-resource-namespace'] ?? 'kube-system',
+    flags['leader-elect-resource-name'] ?? pod.name,
+  )
 }
 
 async function renewalOf(host: Host, lease: string): Promise<string | undefined> {
