@@ -65,6 +65,10 @@ export interface TaskRequest {
   unqueued?: boolean
   /** Its command is only started, and goes on by itself. */
   job?: Job
+  /** The steps that are likely to follow. Unless this one changes the host or fails, the agent plans them too. */
+  ahead?: TaskRequest[]
+  /** The key of the last step that was previewed ahead and then used. The overlay goes on from there. */
+  adopt?: string
 }
 
 export interface Job {
@@ -88,6 +92,8 @@ export interface TaskReply<Result = {}> {
   unverified?: string[]
   /** Handlers that an earlier, broken-off run of this playbook left pending. Sent once, when the lock is taken. */
   pendingHandlers?: string[]
+  /** The replies to the first so many of the request's `ahead`. */
+  ahead?: TaskReply[]
 }
 
 export interface HostInfo {

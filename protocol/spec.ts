@@ -50,6 +50,13 @@ export interface Spec<Declared extends Args = Args, Sent = unknown, Result = unk
 export interface Traits {
   /** Works on the cluster, not on the task's host: the controller runs it on a control plane whose API answers. */
   cluster?: boolean
+  /**
+   * It reads nothing but its own host, so it may be planned before its turn. Its action may only render, find and offer
+   * files, and `call`. A function tells from a task's arguments whether a real run can find nothing to do.
+   */
+  readsAhead?: true | ((given: Dict) => boolean)
+  /** It only prints or sets the variables that it names, so the tasks after it may be planned ahead. */
+  isPassive?: boolean
   /** It runs the user's own command line or HTTP request, so a preview cannot tell what it would do. */
   runs?: 'command' | 'request'
   /** It is no native module: its own code, from library/, a collection or ansible-core, runs on the host. */

@@ -16,8 +16,14 @@ interface Entry {
 /** The file changes of a preview, kept in memory. Paths have their symlinks resolved. */
 export class Overlay {
   /** How this preview asks the API server and etcd. */
-  readonly ask = impatient()
-  readonly #entries = new Map<string, Entry>()
+  readonly ask: ReturnType<typeof impatient>
+  readonly #entries: Map<string, Entry>
+
+  /** With `from` it starts as a copy of that. */
+  constructor(from?: Overlay) {
+    this.ask = from?.ask ?? impatient()
+    this.#entries = new Map(from && from.#entries)
+  }
 
   /** Without `content`, a file keeps the content that it has. */
   put(path: string, info: FileInfo, content?: Pieces): void {

@@ -4,9 +4,10 @@ import { Peer, type Handlers } from '#protocol/peer.ts'
 import { loadClusterAccess } from '../journal/handlers.ts'
 import { abortRun } from './abort.ts'
 import { openEnvironment, openHost } from './open-host.ts'
+import { runAndReadAhead } from './read-ahead.ts'
 import { Rollback } from './rollback.ts'
 import { Session } from './session.ts'
-import { runTask, type FindPlanner } from './task.ts'
+import type { FindPlanner } from './task.ts'
 import type { Controller } from './transfers.ts'
 
 /** Answers one controller. `done` resolves when it is gone and the tasks in hand have ended. */
@@ -35,7 +36,7 @@ function handlersFor(session: Session, findPlanner: FindPlanner): Handlers<Agent
       const host = await openHost(session.agent, setting)
       return { controlPlane: (await loadClusterAccess()).isControlPlane(host), live: host.live }
     },
-    task: (request, notify) => runTask(request, session, notify, findPlanner),
+    task: (request, notify) => runAndReadAhead(request, session, notify, findPlanner),
     stop: ({ cut }) => session.stop(cut),
     release: ({ run, block }, notify) => session.release(run, block, notify),
     async 'clear-handlers'({ run, handlers }, notify) {

@@ -24,6 +24,8 @@ export interface LockedRun {
 /** What the requests of one connection share. */
 export class Session {
   readonly agent: AgentEnvironment
+  /** What a preview's overlay would be after each step that was read ahead, by the step's key. */
+  readonly drafts = new Map<string, { name: string | undefined; overlay: Overlay }>()
   readonly #uninterrupted = new Set<ChangeReport>()
   readonly #overlays = new Map<string | undefined, Overlay>()
   readonly #stopping = new AbortController()
@@ -94,6 +96,12 @@ export class Session {
 
   overlay(name: string | undefined): Overlay {
     return this.#overlays.get(name) ?? this.#overlays.set(name, new Overlay()).get(name)!
+  }
+
+  adoptDraft(key: string): void {
+    const draft = this.drafts.get(key)
+    if (!draft) throw new NodemendError('bug', `the step ${key} was not read ahead`)
+    this.#overlays.set(draft.name, draft.overlay)
   }
 
   lockedRun(run: RunHeader, notify: Notify): Promise<LockedRun> {

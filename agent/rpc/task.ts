@@ -63,6 +63,12 @@ export async function runTask(
   return withNotices(reply)
 }
 
+/** The reply to a plan that changes nothing, or that is only previewed. */
+export function replyWithoutActing(plan: Plan, work: Pick<Work, 'request' | 'session' | 'overlay' | 'host'>) {
+  if (!work.overlay && (plan.changes?.length || plan.waits?.length)) return undefined
+  return runPlan(plan, { ...work, lockedRun: undefined, earlier: [], reports: [], endTurn: () => {} })
+}
+
 interface Work {
   request: TaskRequest
   session: Session
