@@ -16,6 +16,7 @@ import type { Target } from '../transport/index.ts'
 import { connectAnywhere } from '../transport/other-addresses.ts'
 import { packedBundle } from './bundles.ts'
 import { Previews, type Sent } from './previews.ts'
+import { ReadAhead, type Foresee, type Reading } from './read-ahead.ts'
 import { parseReply } from './replies.ts'
 import { Silence, watchForSilence } from './silence.ts'
 import type { Download } from './transfers.ts'
@@ -33,7 +34,7 @@ interface Asking {
 }
 
 /** The connections of a run that are open, and how many of them may stay so while idle. */
-export interface OpenConnections {
+export interface OpenConnections extends Reading {
   open: Set<AgentClient>
   limit: number
   deadline?: number
@@ -45,9 +46,10 @@ export class AgentClient {
   readonly target: Target
   readonly asRoot: boolean
   readonly header: RunHeader
-  /** The agent may transfer only the files of these. */
-  readonly #tasksInHand = new Set<Sent>()
+  /** Each with the steps that it reads ahead. The agent may transfer only the files of these. */
+  readonly #tasksInHand = new Map<Sent, Sent[]>()
   readonly #previews = new Previews()
+  readonly #ahead: ReadAhead
   readonly #keepers = new Set<object>()
   readonly #connections: OpenConnections
   readonly #hooks: ConnectHooks
@@ -70,6 +72,7 @@ export class AgentClient {
     this.header = { ...run, channel: sha256(target.name).slice(0, 16) }
     this.#hooks = hooks
     this.#connections = connections
+    this.#ahead = new ReadAhead(connections)
   }
 
   connection(): Promise<Connection> {
@@ -94,14 +97,20 @@ export class AgentClient {
     return this.#inTime(() => this.#withAgent(ask, asking))
   }
 
-  task(request: TaskRequest, files: Omit<Sent, 'request'>, { notify, reconnect }: Asking): Promise<TaskReply> {
+  /** The reply may have been read ahead. If not, the steps that `foresee` gives travel with this one. */
+  async task(request: TaskRequest, files: Omit<Sent, 'request'>, asking: Asking & { foresee?: Foresee }) {
+    const { notify, reconnect, foresee } = asking
+    const isCheck = request.mode === 'check'
+    const early = this.#ahead.take(request)
+    if (early && isCheck) this.#previews.note({ request, ...files }, early)
+    if (early) return early
     return this.#inTime((seconds) => {
       // The agent is told too, so that it does not outlive the check with a command that hangs.
       const task = { request: seconds ? { ...request, timeout: request.timeout ?? seconds + 1 } : request, ...files }
       return this.#withAgent(
-        async (agent) => {
-          const send = (sent: Sent, tell?: Notify) => this.#send(agent, sent, tell)
-          return request.mode === 'check' ? this.#previews.add(agent, task, send, notify) : send(task, notify)
+        (agent) => {
+          const send = () => this.#send(agent, task, notify, foresee)
+          return isCheck ? this.#previews.add(agent, task, (earlier) => this.#send(agent, earlier), send) : send()
         },
         { reconnect, despiteStop: request.despiteStop },
       )
@@ -152,7 +161,7 @@ export class AgentClient {
   /** The connection that has just been used is the one to close: hosts take turns, so it is needed last. */
   release(keeper: object): void {
     this.#keepers.delete(keeper)
-    if (this.#keepers.size === 0 && this.#connections.open.size > this.#connections.limit) this.disconnect()
+    if (this.#keepers.size === 0 && this.#connections.open.size > this.#connections.limit) this.#close()
   }
 
   /** The next connection goes to this address first. */
@@ -162,6 +171,11 @@ export class AgentClient {
   }
 
   disconnect(): void {
+    this.#ahead.drop()
+    this.#close()
+  }
+
+  #close(): void {
     const [agent, connection] = [this.#agent, this.#connection]
     this.#agent = this.#connection = undefined
     this.#connections.open.delete(this)
@@ -191,6 +205,7 @@ export class AgentClient {
   /** Asks again over a new connection if this one is lost: the agent answers a step it has done from its journal. */
   async #withAgent<T>(ask: (agent: Agent) => Promise<T>, { reconnect = true, despiteStop }: Asking): Promise<T> {
     const interrupt = despiteStop ? new AbortController().signal : this.#connections.interrupt
+    this.#ahead.drop()
     let wasOpen = false
     let silences = 0
     this.keep(ask)
@@ -214,10 +229,18 @@ export class AgentClient {
     }
   }
 
-  async #send(agent: Agent, task: Sent, notify?: Notify): Promise<TaskReply> {
-    this.#tasksInHand.add(task)
+  async #send(agent: Agent, task: Sent, notify?: Notify, foresee?: Foresee): Promise<TaskReply> {
+    // Another task in hand may yet change what would be read.
+    const isAlone = this.#tasksInHand.size === 0
+    this.#tasksInHand.set(task, [])
     try {
-      return parseReply('task', await agent.request('task', task.request, notify))
+      const stretch = await this.#ahead.begin(isAlone ? foresee : undefined)
+      this.#tasksInHand.set(task, stretch.steps)
+      const ahead = stretch.steps.length > 0 ? stretch.steps.map(({ request }) => request) : undefined
+      const request = { ...task.request, ahead, adopt: this.#ahead.toAdopt(agent) }
+      const { ahead: replies = [], ...reply } = parseReply('task', await agent.request('task', request, notify))
+      stretch.keep(agent, replies)
+      return reply
     } finally {
       this.#tasksInHand.delete(task)
     }
@@ -245,13 +268,13 @@ export class AgentClient {
 
   #readPiece({ sha256: hash, offset }: ControllerMethods['body'][0]): string {
     const find = (tasks: Sent[]) => tasks.find(({ offers }) => offers?.has(hash))?.offers
-    const offers = find([...this.#tasksInHand]) ?? find(this.#previews.tasks)
+    const offers = find([...this.#tasksInHand].flat(2)) ?? find(this.#previews.tasks)
     if (!offers) throw new NodemendError('protocol', 'the agent asked for a file that it was not offered')
     return offers.readPiece(hash, offset).toString('base64')
   }
 
   #writePiece({ step, offset, data }: ControllerMethods['piece'][0]): null {
-    const download = [...this.#tasksInHand].find(({ request }) => request.step.key === step)?.download
+    const download = [...this.#tasksInHand.keys()].find(({ request }) => request.step.key === step)?.download
     if (!download) throw new NodemendError('protocol', 'the agent sent a file that it was not asked for')
     download.write(offset, Buffer.from(String(data), 'base64'))
     return null

@@ -26,6 +26,7 @@ interface Resolved {
 
 /** Beyond this many, a connection is closed whenever it falls idle. `-e nodemend_max_connections` sets another. */
 const MOST_CONNECTIONS = 500
+const MOST_AHEAD = 100
 
 /** A run's connections. */
 export class ConnectionPool {
@@ -42,7 +43,12 @@ export class ConnectionPool {
     this.#settings = settings
     this.#hooks = hooks
     const interrupt = new AbortController().signal
-    this.#connections = { open: new Set(), limit: connectionLimit(settings), deadline: settings.deadline, interrupt }
+    this.#connections = { open: new Set(), ...limitsOf(settings), effects: 0, deadline: settings.deadline, interrupt }
+  }
+
+  /** Something may have changed somewhere, so all that was read ahead is out of date. */
+  noteEffect(): void {
+    this.#connections.effects++
   }
 
   /** Passes each Ctrl-C on to the agents. */
@@ -99,10 +105,16 @@ function stillHolds({ login, names, values }: Resolved, scope: Pick<Scope, 'get'
   return sameLogin && names.every((name, index) => scope.get(name) === values[index])
 }
 
-export function connectionLimit({ extraVars }: RunSettings): number {
-  const limit = toNumber(extraVars.nodemend_max_connections ?? MOST_CONNECTIONS)
-  if (limit !== undefined && limit >= 0) return limit
-  throw badUsage('nodemend_max_connections must be a count', 'Give a number such as 1000.')
+export function limitsOf({ extraVars }: RunSettings): Pick<OpenConnections, 'limit' | 'mostAhead'> {
+  const countOf = (name: string, usual: number) => {
+    const count = toNumber(extraVars[name] ?? usual)
+    if (count !== undefined && count >= 0) return count
+    throw badUsage(`${name} must be a count`, `Give a number such as ${usual}.`)
+  }
+  return {
+    limit: countOf('nodemend_max_connections', MOST_CONNECTIONS),
+    mostAhead: countOf('nodemend_read_ahead', MOST_AHEAD),
+  }
 }
 
 export function targetOf(host: string, scope: Pick<Scope, 'get'>, settings: RunSettings, login: Login = {}): Target {

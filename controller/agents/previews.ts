@@ -1,5 +1,4 @@
 import type { TaskReply, TaskRequest } from '#protocol/messages.ts'
-import type { Notify } from '#protocol/peer.ts'
 import type { Download, Offers } from './transfers.ts'
 
 export interface Sent {
@@ -30,18 +29,25 @@ export class Previews {
   async add(
     agent: object,
     task: Sent,
-    send: (task: Sent, notify?: Notify) => Promise<TaskReply>,
-    notify?: Notify,
+    sendAgain: (earlier: Sent) => Promise<unknown>,
+    send: () => Promise<TaskReply>,
   ): Promise<TaskReply> {
-    const overlay = this.#overlays.get(task.request.overlay) ?? { tasks: [] }
-    this.#overlays.set(task.request.overlay, overlay)
+    const overlay = this.#overlayOf(task)
     const restore = async (tasks: Sent[]) => {
-      for (const earlier of tasks) await send(earlier)
+      for (const earlier of tasks) await sendAgain(earlier)
     }
     if (overlay.agent !== agent) Object.assign(overlay, { agent, ready: restore([...overlay.tasks]) })
     await overlay.ready
-    const reply = await send(task, notify)
-    if (reply.changes.some(({ kind }) => FILE_KINDS.includes(kind))) overlay.tasks.push(task)
+    const reply = await send()
+    this.note(task, reply)
     return reply
+  }
+
+  note(task: Sent, { changes }: TaskReply): void {
+    if (changes.some(({ kind }) => FILE_KINDS.includes(kind))) this.#overlayOf(task).tasks.push(task)
+  }
+
+  #overlayOf({ request: { overlay: name } }: Sent): Overlay {
+    return this.#overlays.get(name) ?? this.#overlays.set(name, { tasks: [] }).get(name)!
   }
 }

@@ -27,7 +27,7 @@ const taskReply = z.looseObject({
 const REPLIES: Record<keyof AgentMethods, z.ZodMiniType> = {
   ping: z.unknown(),
   info: z.looseObject({ controlPlane: z.boolean() }),
-  task: taskReply,
+  task: z.extend(taskReply, { ahead: z.optional(z.array(taskReply)) }),
   stop: texts,
   release: changeReports,
   'clear-handlers': z.unknown(),

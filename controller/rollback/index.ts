@@ -1,5 +1,5 @@
 import { badUsage, NodemendError, toErrorData, type ErrorData } from '#lib/errors.ts'
-import { connectionLimit } from '../agents/pool.ts'
+import { limitsOf } from '../agents/pool.ts'
 import { noticesAsEvents } from '../agents/replies.ts'
 import { leftBehind } from '../run/executor/block-cleanup.ts'
 import { askToGoOn } from '../run/executor/consent.ts'
@@ -66,7 +66,7 @@ export async function rollbackRun(record: RunRecord, given: RunInput): Promise<n
 }
 
 function validate({ id, rollbackOf }: RunRecord, { touched }: Checkpoint, { inventory, settings }: RunInput): void {
-  connectionLimit(settings)
+  limitsOf(settings)
   leftOutBy(settings)
   if (rollbackOf) throw badUsage(`Run ${id} is itself a rollback`, 'Run the playbook again.')
   const stranger = [...touched.values()].find(({ host }) => !inventory.hasHost(host))

@@ -1,7 +1,7 @@
 import { badUsage, isError, NodemendError, toErrorData, tolerating, type ErrorData } from '#lib/errors.ts'
 import { didYouMean } from '#lib/suggest.ts'
 import type { AgentClient } from '../agents/client.ts'
-import { connectionLimit, targetOf } from '../agents/pool.ts'
+import { limitsOf, targetOf } from '../agents/pool.ts'
 import { requireHosts } from '../inventory/index.ts'
 import { leavesOf, type Play, type Playbook, type PlayItem } from '../playbook/model.ts'
 import { namesOf } from '../playbook/names.ts'
@@ -131,7 +131,7 @@ function commandWithoutUnreachable(run: Run, { commandWithout }: Given): string 
 /** Gives the hosts that the run is for. */
 export function validate(given: Given): string[] {
   const { playbook, settings } = given
-  connectionLimit(settings)
+  limitsOf(settings)
   rememberSecretsAhead(given)
   const hosts = [...new Set(targetsOf(given).flat())]
   checkVariables(given, hosts)

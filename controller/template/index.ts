@@ -5,7 +5,7 @@ export { expressionFaults, fileFaults, templateFaults } from './runtime/check.ts
 export { evaluate, isTrue, lookup, render, renderFile } from './runtime/render.ts'
 export { Scope, type Layer } from './runtime/scope.ts'
 export { readSecretsAhead } from './runtime/secrets.ts'
-export { withoutEffects } from './values/effects.ts'
+export { effectsOfTemplates, withoutEffects } from './values/effects.ts'
 export { hasTemplate } from './values/lazy.ts'
 export { toText } from './values/text.ts'
 export { LazyMapping } from './values/values.ts'

@@ -51,6 +51,7 @@ async function cleanUpHost(run: Run, host: HostState, cleanup: BlockCleanup): Pr
   }
   clients.clear()
   for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp().catch(warn)
+  run.pool.noteEffect()
   run.pool.release(cleanup)
   run.pool.release(host)
   if (isActive(host) && !isStopping(run)) run.checkpoint.endBlock(id)

@@ -3,18 +3,18 @@ import { isError, NodemendError } from '#lib/errors.ts'
 import { pause } from '#lib/stopping.ts'
 import type { Loop } from '../../playbook/model.ts'
 import type { Scope } from '../../template/index.ts'
-import { asyncOf, timeLimitOf } from './async.ts'
 import { skipInDriftCheck, withoutRestart } from './drift-mode.ts'
 import { canRetry, evaluateReply, exhausted, isDone } from './evaluate.ts'
 import { combine, failure, outcomeOf, skipped, type HostResult } from './host-result.ts'
 import { asJob } from './job-reply.ts'
 import { breaksOff, falseCondition, flagOf, leniently, notifiedBy, numberOf, textOf } from './keywords.ts'
-import { labelOf, roundsOf } from './loops.ts'
+import { itemKey, itemsFrom, labelOf, roundsOf } from './loops.ts'
 import { mayNotBeNotified } from './notifications.ts'
 import { perform, type Performed } from './perform.ts'
-import { playDefaultsOf } from './play-defaults.ts'
+import { stepsAfter } from './read-ahead.ts'
 import { hostState, isGathering, visit, type HostTask, type Turn } from './state.ts'
 import { isNeverChanged } from './step.ts'
+import { hostTaskOf } from './task-settings.ts'
 import { asUnknown, markIfUnknown, mayHaveEnded } from './unknown-effects.ts'
 import { asRegistered } from './unknown-values.ts'
 import { storeVariables, taskScope } from './variables.ts'
@@ -49,7 +49,8 @@ async function runLoop(turn: Turn, loop: Loop, scope: Scope, key: string): Promi
     if (index > 0 && !items.at(-1)!.replayed) await wait(numberOf(loop.pause, scope, 'pause'), io.interrupt)
     const started = Date.now()
     const itemScope = scope.with({ values: { ...previous, ...round }, templated: false })
-    const item = await runItem(turn, itemScope, `${key}[${index}]`)
+    const laterItems = () => itemsFrom(rounds, index + 1, { scope, key })
+    const item = await runItem({ ...turn, laterItems }, itemScope, itemKey(key, index))
     item.result = { ...item.result, ...round }
     items.push(item)
     if (task.register) previous[task.register] = asRegistered(item.result)
@@ -89,6 +90,7 @@ async function tryItem(turn: Turn, scope: Scope, key: string, isDue: boolean): P
   }
 
   const hostTask = hostTaskOf(turn, scope, isDue)
+  hostTask.foresee = (client, most) => stepsAfter(hostTask, client, most)
   const tries = task.retry ? 1 + Math.max(0, numberOf(task.retry.retries, scope, 'retries') ?? 3) : 1
   const steps: string[] = []
   for (let attempt = 1; ; attempt++) {
@@ -106,23 +108,6 @@ async function tryItem(turn: Turn, scope: Scope, key: string, isDue: boolean): P
     run.emit({ type: 'retry', host: host.name, task: name, left: tries - attempt })
     await wait(numberOf(task.retry?.delay, scope, 'delay') ?? 5, run.io.interrupt)
   }
-}
-
-function hostTaskOf(turn: Turn, scope: Scope, isDue: boolean): HostTask {
-  const { block, task } = turn
-  const { settings, preview } = block.run
-  const { keywords } = task
-  const checkMode = flagOf(keywords.checkMode, scope, 'check_mode')
-  const insists = checkMode === false && (isNeverChanged(task) || (!preview && isDue))
-  const mode = settings.check || preview ? (insists ? 'unjournaled' : 'check') : checkMode ? 'check' : 'apply'
-  const notify = notifiedBy(task, scope)
-  const delegate = textOf(keywords.delegateTo, scope) || undefined
-  const defaults = playDefaultsOf(block.run, block.batch.play)
-  const hidden = flagOf(keywords.noLog, scope, 'no_log') ?? defaults.noLog ?? false
-  const async = asyncOf(task, scope, defaults)
-  const timeout = keywords.timeout ?? (async ? timeLimitOf(async) : defaults.taskTimeout)
-  const timed = timeout === keywords.timeout ? task : { ...task, keywords: { ...keywords, timeout } }
-  return { ...turn, task: timed, run: block.run, scope, mode, notify, delegate, hidden, async }
 }
 
 /** Facts count at once, so that the next item of a loop sees them. */

@@ -5,6 +5,7 @@ import type { Include, Loop, Task } from '../../playbook/model.ts'
 import { maskData } from '../../secrets/index.ts'
 import { evaluate, lookup, render, toText, type Scope } from '../../template/index.ts'
 import { falseCondition, flagOf, leniently } from './keywords.ts'
+import type { Item } from './state.ts'
 
 /** The variables of each round. Undefined if the list cannot be made and `when` says that it need not be. */
 export function roundsOf(node: (Task | Include) & { loop: Loop }, scope: Scope): Dict[] | undefined {
@@ -25,6 +26,16 @@ export function roundsOf(node: (Task | Include) & { loop: Loop }, scope: Scope):
     ...(loop.indexVariable && { [loop.indexVariable]: index, ansible_index_var: loop.indexVariable }),
     ...(extended && { ansible_loop: { ...all, ...position(items, index) } }),
   }))
+}
+
+export function itemKey(taskKey: string, index: number): string {
+  return `${taskKey}[${index}]`
+}
+
+/** The task's rounds from the one at `start` on. */
+export function* itemsFrom(rounds: Dict[], start: number, { scope, key }: Item): Generator<Item> {
+  for (let index = start; index < rounds.length; index++)
+    yield { scope: scope.with({ values: rounds[index]!, templated: false }), key: itemKey(key, index) }
 }
 
 export function labelOf(loop: Loop, scope: Scope): string {

@@ -1,19 +1,17 @@
-import { isDict, type Dict } from '#lib/data.ts'
-import { isLostHost, NodemendError, toErrorData } from '#lib/errors.ts'
+import type { Dict } from '#lib/data.ts'
+import { isLostHost, toErrorData } from '#lib/errors.ts'
 import { runModule } from '#protocol/python-module.ts'
-import { parseArgs, type Spec } from '#protocol/spec.ts'
-import { parseKeyValues } from '../../files/key-value.ts'
+import { parseArgs } from '#protocol/spec.ts'
 import type { ActionReply } from '../../model/action-reply.ts'
-import { findSource } from '../../playbook/find-file.ts'
 import { readsResult } from '../../playbook/model.ts'
 import type { Recorded } from '../../store/checkpoint.ts'
-import { render } from '../../template/index.ts'
-import type { Action, ActionContext } from './action.ts'
+import { act } from './act.ts'
 import { findAction } from './actions.ts'
-import { leniently, numberOf } from './keywords.ts'
-import { withDefaults } from './module-defaults.ts'
+import { renderArgs } from './arguments.ts'
+import { leniently } from './keywords.ts'
 import { noteGuard, noteWayBack } from './note-guard.ts'
-import type { HostState, HostTask } from './state.ts'
+import { mayHaveHadEffect } from './read-ahead.ts'
+import type { HostTask } from './state.ts'
 import { TaskExecutor } from './step.ts'
 import { hideFileOf, rememberResult } from './task-secrets.ts'
 
@@ -26,8 +24,6 @@ export interface Performed {
   open?: boolean
   changedSteps: string[]
 }
-
-const changedInPreview = new WeakSet<HostState>()
 
 /** One try at a task, or what the checkpoint has of it. Only a lost host throws. */
 export async function perform(hostTask: HostTask, baseKey: string): Promise<Performed> {
@@ -47,7 +43,7 @@ export async function perform(hostTask: HostTask, baseKey: string): Promise<Perf
   const reply = await execute(executor)
   noteTry(executor.on)
   if (hostTask.mode === 'check' && (reply.changes?.length || reply.unknown || reply.error?.code === 'unknown-value'))
-    changedInPreview.add(host)
+    host.hasPreviewedChange = true
   const open = isOpen(reply)
   if (task.spec.rerun !== 'always' && !open) {
     const seen = readsResult(task) || Boolean(reply.result?.ansible_facts)
@@ -96,6 +92,7 @@ async function execute(executor: TaskExecutor): Promise<ActionReply> {
   } catch (error) {
     reply = { error: toErrorData(error) }
   }
+  if (mayHaveHadEffect(executor, reply)) executor.hostTask.run.pool.noteEffect()
   if (action) rememberResult(executor.hostTask, reply.result)
   if (given) noteGuard(executor.hostTask, given, reply)
   if (mode !== 'check' || reply.error?.code !== 'api-unreachable') return reply
@@ -106,80 +103,4 @@ function argsOf(hostTask: HostTask, given = renderArgs(hostTask)): Dict {
   const args = parseArgs(hostTask.task.spec, given)
   if (hostTask.hidden) hideFileOf(hostTask.task, args)
   return args
-}
-
-function renderArgs(hostTask: HostTask): Dict {
-  const { task, scope } = hostTask
-  return withDefaults(task.spec, task, scope, renderOwnArgs(hostTask))
-}
-
-function renderOwnArgs({ task, scope }: HostTask): Dict {
-  const { lazy } = task.spec
-  const entries = Object.entries(task.args)
-  const kept = Object.fromEntries(entries.filter(([name]) => lazy?.includes(name)))
-  const args = render(
-    lazy ? Object.fromEntries(entries.filter(([name]) => !lazy.includes(name))) : task.args,
-    scope,
-  ) as Dict
-  if (task.argsTemplate === undefined) return { ...args, ...kept }
-  const more = render(task.argsTemplate, scope) ?? {}
-  const given = typeof more === 'string' ? parseKeyValues(more).values : more
-  if (isDict(given)) return { ...given, ...args, ...kept }
-  throw new NodemendError('invalid-argument', `${task.argsTemplate} does not give a mapping of arguments`)
-}
-
-async function act(action: Action<Spec>, executor: TaskExecutor, args: Dict): Promise<ActionReply> {
-  const { run, block, task, scope, host, mode } = executor.hostTask
-  const seconds = numberOf(task.keywords.timeout, scope, 'timeout')
-  const timeout = seconds ? AbortSignal.timeout(seconds * 1000) : undefined
-  const orTimeout = (stop: AbortSignal) => (timeout ? AbortSignal.any([stop, timeout]) : stop)
-  const signal = orTimeout(run.io.interrupt)
-  const context: ActionContext = {
-    run,
-    hostTask: executor.hostTask,
-    host: host.name,
-    scope,
-    get worker() {
-      return executor.route.host
-    },
-    get workerScope() {
-      return executor.route.scope
-    },
-    inventory: run.inventory,
-    check: mode === 'check',
-    followsPreviewedChange: changedInPreview.has(host),
-    ask: run.preview ? undefined : run.io.ask,
-    signal,
-    get cut() {
-      return orTimeout(run.io.cut ?? new AbortController().signal)
-    },
-    get live() {
-      return !executor.route.client.target.root
-    },
-    get becomeUser() {
-      return executor.route.user
-    },
-    call: ({ name }, sent, options) => executor.callForAction(name, sent, options) as never,
-    readOn: (name, spec, sent) => executor.routeTo(name).client.read(spec, sent),
-    clientFor: (name) => executor.routeTo(name).client,
-    offer: (bytes) => executor.offers.add(bytes),
-    offerFile: (path) => executor.offers.addFile(path),
-    offerRanges: (body, read) => executor.offers.addRanges(body, read),
-    findFile: (folder, name) => findSource(scope.searchPath, folder, name, task.place),
-    connection: () => executor.connection(),
-    disconnect: () => executor.route.client.disconnect(),
-    progress: (text, deadline) => run.emit({ type: 'progress', host: host.name, text, deadline }),
-    leaveBehind: (key, what) => void (what ? run.left.set(key, { host: host.name, what }) : run.left.delete(key)),
-    atBlockEnd(cleanUp) {
-      executor.holds = true
-      block.cleanupOf(host).cleanUps.push(cleanUp)
-    },
-  }
-  try {
-    return await action(args, context)
-  } catch (error) {
-    if (error instanceof NodemendError || !signal.aborted) throw error
-    if (run.io.interrupt.aborted) throw new NodemendError('interrupted', 'the task was interrupted')
-    throw new NodemendError('timeout', `the task did not end within ${seconds} s`)
-  }
 }

@@ -4,6 +4,7 @@ import type { ChangeReport } from '#protocol/change.ts'
 import type { TaskRequest, TaskResult } from '#protocol/messages.ts'
 import type { AgentClient } from '../../agents/client.ts'
 import type { ConnectionPool } from '../../agents/pool.ts'
+import type { Sent } from '../../agents/previews.ts'
 import type { Inventory } from '../../inventory/index.ts'
 import type { Emit, Leftover, Recap, Summary } from '../../model/events.ts'
 import type { RunSettings, UserIO } from '../../model/options.ts'
@@ -82,6 +83,8 @@ export interface HostState extends HostFacts {
   set: Dict
   /** How often each place in the playbook has been reached, which makes step keys unique. */
   visits: Map<string, number>
+  /** In a preview, one of its tasks would have changed something, or might have. */
+  hasPreviewedChange?: boolean
   /** When its files were last put back, in milliseconds since 1970. */
   restored?: number
   /** The failed steps of a failure that nothing has rescued yet, and the steps since. */
@@ -135,6 +138,8 @@ export interface BlockContext {
   tries?: Try[][]
   /** In a `rescue`, those of its block. */
   rescued?: Try[]
+  /** What a host meets next if nothing changes or fails, as far as that is known. */
+  coming?: (host: HostState) => Iterable<{ node: Task | Include; block: BlockContext }>
 }
 
 /** A try at a task, which `put_back` may have to undo. */
@@ -190,7 +195,7 @@ export function isStopping({ fatal, io }: Run): boolean {
 }
 
 /** A name for this host's arrival at a place, the same each time that the playbook takes the same course. */
-export function visit(host: HostState, { file, line, column }: Task['place']): string {
+export function visit(host: Pick<HostState, 'name' | 'visits'>, { file, line, column }: Task['place']): string {
   const place = `${file.slice(file.lastIndexOf('/') + 1)}:${line}:${column}`
   const visits = (host.visits.get(place) ?? 0) + 1
   host.visits.set(place, visits)
@@ -211,6 +216,14 @@ export interface Turn {
   host: HostState
   /** Who else gets the result, under `run_once`. */
   otherHosts: HostState[]
+  /** In a loop, the items after this one. */
+  laterItems?: () => Iterable<Item>
+}
+
+/** One round of a task's loop, or the whole of a task without one. */
+export interface Item {
+  scope: Scope
+  key: string
 }
 
 /** A task on one host, for one item of its loop. */
@@ -222,6 +235,8 @@ export interface HostTask extends Turn {
   hidden: boolean
   notify: string[]
   async?: Async
+  /** Gives the steps that are likely to follow over the same connection. */
+  foresee?: (client: AgentClient, most: number) => Promise<Sent[]>
 }
 
 /** A task's `async` and `poll`, in seconds. */

@@ -26,14 +26,14 @@ export class TaskExecutor {
   on: string | undefined
   /** It holds something until its block ends. */
   holds = false
-  readonly #key: string
+  readonly key: string
   readonly #again: boolean
   #ownRoute: Route | undefined
   #calls = 0
 
   constructor(hostTask: HostTask, key: string, again: boolean) {
     this.hostTask = hostTask
-    this.#key = key
+    this.key = key
     this.#again = again
   }
 
@@ -65,6 +65,11 @@ export class TaskExecutor {
     return callCluster(run, host.name, mode === 'check', (name) => this.routeTo(name), send)
   }
 
+  /** What its first `call` would send. */
+  firstRequest(module: string, args: Dict): TaskRequest {
+    return this.#request(this.route, this.#nextKey(module), module, args, { mode: this.hostTask.mode })
+  }
+
   /** After a step it serves to wait for that step's effect, such as a new boot, which a lost lock must not cut short. */
   async connection(): Promise<Connection> {
     if (this.#calls === 0) await this.hostTask.run.lock.confirm()
@@ -84,12 +89,12 @@ export class TaskExecutor {
 
   /** A resume marks the key of a task that failed with a tilde, so that its steps run afresh. */
   #nextKey(module: string, once = false): string {
-    return `${once ? withoutRepeats(this.#key) : this.#key}/${module}.${this.#calls}`
+    return `${once ? withoutRepeats(this.key) : this.key}/${module}.${this.#calls}`
   }
 
   async #send(route: Route, key: string, module: string, args: Dict, options: CallOptions): Promise<TaskReply> {
     const { reconnect = true, forLock, despiteStop, download } = options
-    const { run, block, task, scope, host, hidden } = this.hostTask
+    const { run, host, hidden } = this.hostTask
     const { client } = route
     const connect = () =>
       despiteStop ? client.connection() : unlessAborted(run.io.interrupt, () => client.connection())
@@ -101,6 +106,32 @@ export class TaskExecutor {
       touch(run, route)
       run.batches.flush()
     }
+    const request = this.#request(route, key, module, args, { ...options, mode })
+    const foresee = distrusted ? undefined : this.hostTask.foresee?.bind(null, client)
+    const { notify, flush } = noticesAsEvents(hidden ? () => {} : run.emit, host.name)
+    try {
+      // A command outside the journal could run twice.
+      const reply = await sendMasked(this.hostTask, route.host, request, (sent) =>
+        client.task(
+          sent,
+          { offers: this.offers, download },
+          { notify, reconnect: reconnect && mode !== 'unjournaled', foresee },
+        ),
+      )
+      if (distrusted && reply.changes.length > 0) throw stillProvisional()
+      this.note(route, reply, mode === 'apply' && !forLock)
+      if (reply.changes.length > 0) this.changedSteps.push(key)
+      if (mode === 'apply' && reply.changes.some(({ temporary }) => !temporary)) this.#noteChange(route.host, key)
+      return reply
+    } finally {
+      flush()
+    }
+  }
+
+  #request(route: Route, key: string, module: string, args: Dict, options: CallOptions & Pick<TaskRequest, 'mode'>) {
+    const { run, block, task, scope, hidden } = this.hostTask
+    const { mode, despiteStop, forLock } = options
+    const { client } = route
     const request: TaskRequest = {
       run: client.header,
       step: this.#step(key, options),
@@ -116,28 +147,11 @@ export class TaskExecutor {
       timeout: numberOf(task.keywords.timeout, scope, 'timeout'),
       despiteStop,
       unqueued: forLock,
-      job: jobToStart(this.hostTask, this.#key),
+      job: jobToStart(this.hostTask, this.key),
     }
     // A task's own `check_mode: true` must not show its changes to the next such task of a real run.
     if (mode === 'check' && !run.settings.check && !run.preview) request.overlay = key
-    const { notify, flush } = noticesAsEvents(hidden ? () => {} : run.emit, host.name)
-    try {
-      // A command outside the journal could run twice.
-      const reply = await sendMasked(this.hostTask, route.host, request, (sent) =>
-        client.task(
-          sent,
-          { offers: this.offers, download },
-          { notify, reconnect: reconnect && mode !== 'unjournaled' },
-        ),
-      )
-      if (distrusted && reply.changes.length > 0) throw stillProvisional()
-      this.note(route, reply, mode === 'apply' && !forLock)
-      if (reply.changes.length > 0) this.changedSteps.push(key)
-      if (mode === 'apply' && reply.changes.some(({ temporary }) => !temporary)) this.#noteChange(route.host, key)
-      return reply
-    } finally {
-      flush()
-    }
+    return request
   }
 
   #noteChange(host: string, key: string): void {

@@ -15,6 +15,7 @@ import { isPreview } from '../executor/not-run.ts'
 import { playDefaultsOf } from '../executor/play-defaults.ts'
 import { hostState, isActive, isStopping, nextOrder, type Batch, type HostState, type Run } from '../executor/state.ts'
 import { playScope } from '../executor/variables.ts'
+import { followedBy } from './coming.ts'
 import { playsInTurn } from './play-loops.ts'
 import { runFreely } from './free.ts'
 import { newBatch, previewOf } from './new-run.ts'
@@ -138,8 +139,8 @@ async function runBatch(batch: Batch): Promise<void> {
   const strategy = strategyOf(run, play)
   await withTopBlock(batch, play.place, (block) => {
     const walk = async (together: HostState[]) => {
-      for (const section of play.sections) {
-        await runNodes(section, together, block)
+      for (const [index, section] of play.sections.entries()) {
+        await runNodes(section, together, followedBy(block, play.sections.slice(index + 1).flat()))
         const flush = () => flushHandlers(together, block)
         await (forced ? despiteFailure(together, flush) : flush())
       }

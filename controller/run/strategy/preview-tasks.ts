@@ -25,6 +25,7 @@ export async function previewTasks(
     preview.hosts.set(name, {
       ...host,
       recap: undefined,
+      hasPreviewedChange: false,
       gathered: { ...host.gathered },
       included: { ...host.included },
       set: { ...host.set },

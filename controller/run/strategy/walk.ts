@@ -1,22 +1,21 @@
-import { isSelected } from '../../playbook/index.ts'
 import { meta } from '../../playbook/meta-spec.ts'
 import type { Block, Include, PlayItem, Task } from '../../playbook/model.ts'
-import { hasTemplate, render, toText } from '../../template/index.ts'
 import { openCleanups } from '../executor/block-cleanup.ts'
-import { leniently, renderedNames } from '../executor/keywords.ts'
 import { clearHandlers } from '../executor/notifications.ts'
 import { playDefaultsOf } from '../executor/play-defaults.ts'
 import { isActive, isGathering, isStopping, type BlockContext, type HostState, type Try } from '../executor/state.ts'
-import { taskScope } from '../executor/variables.ts'
+import { followedBy } from './coming.ts'
 import { planInclude } from './includes.ts'
 import { runMeta } from './meta.ts'
 import { previewTasks } from './preview-tasks.ts'
+import { isWanted } from './selection.ts'
 import { runTask } from './tasks.ts'
 
 /** Takes the hosts through the nodes in step with one another. */
-export async function runNodes(nodes: PlayItem[], given: HostState[], block: BlockContext): Promise<void> {
-  const { batch } = block
-  for (const node of nodes) {
+export async function runNodes(nodes: PlayItem[], given: HostState[], outer: BlockContext): Promise<void> {
+  const { batch } = outer
+  for (const [index, node] of nodes.entries()) {
+    const block = followedBy(outer, nodes, index + 1)
     const hosts = given.filter((host) => isActive(host) && !batch.ended.has(host) && !block.inRole?.ended.has(host))
     if (hosts.length === 0 || isStopping(batch.run)) return
     if (node.type === 'block') await runBlock(node, hosts, block)
@@ -47,7 +46,8 @@ export async function flushHandlers(hosts: HostState[], block: BlockContext): Pr
       )
       for (const host of due) done.get(host)!.add(handler)
       busy ||= due.length > 0
-      await runNodes([handler], due, { ...block, vars: [], roles: [], inRole: undefined, inHandler: true })
+      const own = { vars: [], roles: [], inRole: undefined, inHandler: true, coming: undefined }
+      await runNodes([handler], due, { ...block, ...own })
     }
   }
   if (!isStopping(run)) await clearHandlers(block.batch, hosts.filter(isActive))
@@ -76,13 +76,14 @@ async function runBlock(node: Block, given: HostState[], outer: BlockContext): P
   const failingAlready = new Set(hosts.filter((host) => host.afterFailure))
   try {
     const tries: Try[] = []
-    const guarded = { ...block, rescuable: true, tries: [...(block.tries ?? []), tries] }
-    await runNodes(node.block, hosts, node.rescue.length > 0 ? guarded : block)
+    const first = followedBy(block, node.always)
+    const guarded = { ...first, rescuable: true, tries: [...(block.tries ?? []), tries] }
+    await runNodes(node.block, hosts, node.rescue.length > 0 ? guarded : first)
     await own?.release()
     const failed =
       node.rescue.length > 0 && !batch.halted && !isStopping(batch.run) ? hosts.filter((host) => host.failed) : []
     for (const host of failed) host.failed = false
-    await runNodes(node.rescue, failed, { ...block, rescued: tries })
+    await runNodes(node.rescue, failed, { ...first, rescued: tries })
     for (const host of failed) if (!host.failed && !failingAlready.has(host)) host.afterFailure = undefined
     await despiteFailure(hosts, () => runNodes(node.always, hosts, block))
   } finally {
@@ -95,25 +96,12 @@ async function runInclude(include: Include, hosts: HostState[], block: BlockCont
   const roles = inclusions.flatMap(({ nodes }) => nodes.at(-1)?.keywords.roles[include.keywords.roles.length] ?? [])
   block.batch.includedRoles.push(...roles)
   for (const { nodes, vars, hosts: takers } of inclusions) {
-    const inner = { ...block, vars: [...block.vars, vars] }
+    // In a loop, another round may come next.
+    const inner = { ...block, vars: [...block.vars, vars], coming: include.loop ? undefined : block.coming }
     if (!include.isPreview) await runNodes(nodes, takers, inner)
     else
       await previewTasks(include, takers, inner, (copies, own) =>
         runNodes(nodes, copies, own).then(() => flushHandlers(copies, own)),
       )
   }
-}
-
-function isWanted(node: Task | Include, host: HostState, block: BlockContext): boolean {
-  const { run, play } = block.batch
-  if (block.inHandler) return true
-  if (run.startAt !== undefined && !play.sections[0]?.includes(node)) {
-    if (![node.name, ...renderedNames(node, () => taskScope(block, host.name, node))].includes(run.startAt))
-      return false
-    run.startAt = undefined
-  }
-  if (node.type === 'task' && node.spec.confirms) return true
-  const rendered = (tag: string) => [leniently(() => render(tag, taskScope(block, host.name, node))) ?? tag].flat()
-  const tags = node.keywords.tags.flatMap((tag) => (hasTemplate(tag) ? rendered(tag).map(toText) : tag))
-  return isSelected(tags, run.settings.tags, run.settings.skipTags)
 }

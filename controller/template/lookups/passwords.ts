@@ -6,7 +6,7 @@ import { expandHome } from '../../files/disk.ts'
 import { parseKeyValues } from '../../files/key-value.ts'
 import { rememberSecret } from '../../secrets/index.ts'
 import { hashPassword, randomSalt } from '../filters/crypt.ts'
-import { mayHaveEffects } from '../values/effects.ts'
+import { allowEffect } from '../values/effects.ts'
 import { checkItems, failed } from '../values/limits.ts'
 import { picker, randomText, shuffled } from '../values/random.ts'
 import { toText } from '../values/text.ts'
@@ -79,7 +79,7 @@ function password(call: Call, term: string): string {
   const content = plain + (salt && ` salt=${salt}`) + (ident && ` ident=${ident}`)
   if (isKept && content !== stored) {
     unwritten.set(path, content)
-    if (mayHaveEffects() && call.frame.variable('ansible_check_mode') === false) {
+    if (call.frame.variable('ansible_check_mode') === false && allowEffect()) {
       onFile(path, () => replaceFile(path, `${content}\n`))
       unwritten.delete(path)
     }

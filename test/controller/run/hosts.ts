@@ -69,10 +69,12 @@ t.test('beyond the limit idle connections close, and a preview still sees its ea
   ]
   const files = { ini: '[all:vars]\nversion=2.0\n' }
   const { cli, read, server } = await project(t, { tasks, live: 'n1', files })
-  const limited = 'run site.yml -i hosts.json -i ini -e nodemend_max_connections=0'
+  const limited = 'run site.yml -i hosts.json -i ini -e nodemend_read_ahead=0 -e nodemend_max_connections=0'
   const { events } = await cli(`${limited} --check --diff`)
   t.match(events.findLast(({ type }) => type === 'item').changes, [{ diff: { before: '2.0\na\n' } }])
   t.same([server.connections, read('x')], [2, undefined], 'one connection a task, not one an item')
+  await cli(`${limited} --check -e nodemend_read_ahead=9`)
+  t.equal(server.connections, 3, 'what was read ahead needs no connection')
   t.same([(await cli(limited)).status, read('x')], [0, '2.0\na\nb\n'])
   t.match(errorsOf(await cli(`${limited}x`)), [{ code: 'usage' }])
 })

@@ -29,4 +29,5 @@ export const cron = defineSpec({
     backup: defaulted(flag, false, 'Keep a copy of the old table in /tmp.'),
   },
   returns: { jobs: 'The names of all its jobs; `envs` has those of its variables.', backup_file: 'The copy.' },
+  readsAhead: true,
 })

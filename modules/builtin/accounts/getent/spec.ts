@@ -14,4 +14,5 @@ export const getent = defineSpec({
   },
   returns: { ansible_facts: '`getent_DATABASE` maps the first field of each entry to a list of the others.' },
   agent: signature<{}, { ansible_facts: Record<string, Dict> }>(),
+  readsAhead: true,
 })

@@ -16,4 +16,5 @@ export const group = defineSpec({
     local,
   },
   returns: { gid: 'Its id; also `name`, `state` and `system`, as given.' },
+  readsAhead: true,
 })

@@ -22,4 +22,5 @@ export const pamLimits = defineSpec({
     backup: defaulted(flag, false, 'Keep a dated copy beside the file.'),
   },
   returns: { msg: 'The line, as the file now has it.', backup_file: 'Where the copy was put, if one was made.' },
+  readsAhead: true,
 })

@@ -58,6 +58,7 @@ export const user = defineSpec({
     home: 'Its home; also `shell` and `comment`.',
     ssh_public_key: 'With `generate_ssh_key`, the public key; also `ssh_key_file` and `ssh_fingerprint`.',
   },
+  readsAhead: true,
 })
 
 /** A step of its own, since only useradd decides the ids that a new user's key must have. */

@@ -11,4 +11,5 @@ export const debug = defineSpec({
   expression: 'var',
   rerun: 'always',
   drift: 'prints',
+  isPassive: true,
 })

@@ -7,4 +7,5 @@ export const setFact = defineSpec({
   open: true,
   sets: 'arguments',
   drift: 'nothing',
+  isPassive: true,
 })

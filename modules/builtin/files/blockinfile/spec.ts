@@ -30,4 +30,5 @@ export const blockinfile = defineSpec({
   },
   returns: { msg: 'What was done.', backup_file: BACKUP_FILE },
   file: 'writes',
+  readsAhead: true,
 })

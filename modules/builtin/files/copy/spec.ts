@@ -24,4 +24,5 @@ export const copy = defineSpec({
   returns: { ...placed, ...PATH_FACTS },
   agent: signature<{ offer?: Offer }>(),
   file: 'writes',
+  readsAhead: true,
 })

@@ -23,4 +23,5 @@ export const file = defineSpec({
     access_time_format: defaulted(text, TIME_FORMAT, 'As `modification_time_format`.'),
   },
   returns: { path: 'The path; it is called `dest` for links and `touch`.', ...PATH_FACTS },
+  readsAhead: true,
 })

@@ -49,4 +49,5 @@ export const find = defineSpec({
     skipped_paths: 'The folders that could not be read, and why.',
   },
   file: 'reads',
+  readsAhead: true,
 })

@@ -36,4 +36,5 @@ export const iniFile = defineSpec({
   },
   returns: { msg: 'What was done.', path: 'The file.', backup_file: BACKUP_FILE },
   file: 'writes',
+  readsAhead: true,
 })

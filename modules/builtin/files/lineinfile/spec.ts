@@ -29,4 +29,5 @@ export const lineinfile = defineSpec({
   },
   returns: { msg: 'What was done.', found: 'How many lines were removed.', backup: BACKUP_FILE },
   file: 'writes',
+  readsAhead: true,
 })

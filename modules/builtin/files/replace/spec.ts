@@ -17,4 +17,5 @@ export const replace = defineSpec({
   },
   returns: { msg: 'How many replacements were made.', backup_file: BACKUP_FILE },
   file: 'writes',
+  readsAhead: true,
 })

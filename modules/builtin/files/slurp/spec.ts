@@ -6,4 +6,5 @@ export const slurp = defineSpec({
   args: { src: required(path, 'The file to read.', ['path']) },
   returns: { content: 'The content in base64.', source: 'The path.', encoding: 'Always base64.' },
   file: 'reads',
+  readsAhead: true,
 })

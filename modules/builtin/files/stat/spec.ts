@@ -20,4 +20,5 @@ export const stat = defineSpec({
     stat: '`exists`, and if so `isdir`, `isreg`, `islnk`, `lnk_target`, `mode`, `pw_name`, `size`, `mtime`, `checksum` and more.',
   },
   file: 'reads',
+  readsAhead: true,
 })

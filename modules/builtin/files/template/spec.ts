@@ -25,4 +25,5 @@ export const template = defineSpec({
   },
   returns: { ...placed, ...PATH_FACTS },
   file: 'renders',
+  readsAhead: true,
 })

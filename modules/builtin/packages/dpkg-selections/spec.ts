@@ -9,4 +9,5 @@ export const dpkgSelections = defineSpec({
     selection: required(oneOf('install', 'hold', 'deinstall', 'purge'), 'What dpkg should record for it.'),
   },
   returns: { before: 'The selection that it had.', after: 'The one that it has now.' },
+  readsAhead: true,
 })

@@ -13,4 +13,5 @@ export const packageFacts = defineSpec({
     strategy: defaulted(oneOf('first', 'all'), 'first', 'Take the first manager that has packages, or all of them.'),
   },
   returns: { ansible_facts: 'The fact `packages`.' },
+  readsAhead: true,
 })

@@ -11,4 +11,5 @@ export const hostname = defineSpec({
     ),
   },
   returns: { name: 'The name.', ansible_facts: 'The new `hostname`, `nodename`, `fqdn` and `domain`.' },
+  readsAhead: true,
 })

@@ -23,4 +23,5 @@ export const mount = defineSpec({
     name: 'The mount point; also `src`, `fstype`, `opts`, `dump`, `passno`, `boot` and `fstab`.',
     backup_file: 'The copy of fstab, if one was made.',
   },
+  readsAhead: true,
 })

@@ -13,4 +13,5 @@ export const selinux = defineSpec({
     reboot_required: 'Whether the mode takes effect only after a reboot.',
     state: 'The mode; also `policy` and `configfile`.',
   },
+  readsAhead: true,
 })

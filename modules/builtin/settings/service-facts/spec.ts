@@ -9,4 +9,5 @@ export const serviceFacts = defineSpec({
       'In `services`, the `name`, `state`, `status` and `source` of each, under a name such as `ssh.service`.',
   },
   drift: 'nothing',
+  readsAhead: true,
 })

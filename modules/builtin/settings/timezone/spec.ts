@@ -8,4 +8,5 @@ export const timezone = defineSpec({
     hwclock: optional(oneOf('UTC', 'local'), 'The time that the hardware clock keeps.', ['rtc']),
   },
   returns: { diff: 'The given settings, `before` and `after`.' },
+  readsAhead: true,
 })

@@ -1,3 +1,4 @@
+import type { Dict } from '#lib/data.ts'
 import { defaulted, defineSpec, flag, listOf, optional, path, required, text } from '#protocol/spec.ts'
 import { COMMAND_OUTPUT, runConditions } from '../arguments.ts'
 
@@ -9,6 +10,8 @@ const shared = {
 }
 
 const timedOutput = { ...COMMAND_OUTPUT, cmd: 'What was run.', start: 'When it began; also `end` and `delta`.' }
+
+const mayNotBeDue = ({ creates, removes }: Dict) => (creates ?? removes) !== undefined
 
 export const command = defineSpec({
   name: 'command',
@@ -24,6 +27,7 @@ export const command = defineSpec({
   },
   returns: timedOutput,
   runs: 'command',
+  readsAhead: mayNotBeDue,
 })
 
 export const shell = defineSpec({
@@ -38,4 +42,5 @@ export const shell = defineSpec({
   },
   returns: timedOutput,
   runs: 'command',
+  readsAhead: mayNotBeDue,
 })

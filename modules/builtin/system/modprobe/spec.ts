@@ -14,4 +14,5 @@ export const modprobe = defineSpec({
     ),
   },
   returns: { name: 'The module; also `state` and `params`, as given.' },
+  readsAhead: true,
 })

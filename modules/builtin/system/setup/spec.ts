@@ -19,4 +19,5 @@ export const setup = defineSpec({
   agent: signature<{ interpreter?: string }>(),
   gathersFacts: true,
   drift: 'nothing',
+  readsAhead: true,
 })

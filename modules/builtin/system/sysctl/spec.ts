@@ -12,4 +12,5 @@ export const sysctl = defineSpec({
     sysctl_set: defaulted(flag, false, 'Set this parameter in the running kernel, even without `reload`.'),
     ignoreerrors: defaulted(flag, false, 'Skip parameters that the kernel does not have.'),
   },
+  readsAhead: true,
 })

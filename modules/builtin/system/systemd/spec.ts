@@ -1,3 +1,4 @@
+import type { Dict } from '#lib/data.ts'
 import { defaulted, defineSpec, flag, oneOf, optional, signature, text } from '#protocol/spec.ts'
 
 const MANAGERS = ['systemd', 'systemd_service', 'service']
@@ -26,6 +27,9 @@ const returns = {
     'The properties of `systemctl show`, from before the task. Unless the task registers or tests its result, it may hold only the three states.',
 }
 
+const mayFindNothingToDo = ({ state, daemon_reload }: Dict) =>
+  state !== 'restarted' && state !== 'reloaded' && !daemon_reload
+
 export const systemd = defineSpec({
   name: 'systemd',
   aliases: ['systemd_service'],
@@ -36,6 +40,7 @@ export const systemd = defineSpec({
   },
   returns,
   agent: signature<{ unread?: boolean }>(),
+  readsAhead: mayFindNothingToDo,
 })
 
 export const service = defineSpec({
@@ -54,4 +59,5 @@ export const service = defineSpec({
     sleep: optional(text, FOR_INIT_SCRIPTS),
   },
   returns,
+  readsAhead: mayFindNothingToDo,
 })
