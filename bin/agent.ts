@@ -1,6 +1,6 @@
 import { serve } from '#agent/rpc/serve.ts'
 import { NodemendError } from '#lib/errors.ts'
-import { readyMarker } from '#protocol/messages.ts'
+import { FIRST_REQUEST, readyMarker } from '#protocol/messages.ts'
 import { findPlanner } from './planners.ts'
 
 /** The controller pings far more often. Silence means a link that died without a word, and the lock must not stay. */
@@ -13,7 +13,9 @@ if (!nonce || !stateDir) {
 }
 
 // Every task reads all of it, and a plain object is much faster to read.
-process.env = { ...process.env }
+const { [FIRST_REQUEST]: first, ...environment } = process.env
+process.env = environment
+if (first) process.stdin.unshift(Buffer.from(first, 'base64'))
 
 const { controller, done } = serve(process.stdin, process.stdout, { stateDir, root }, findPlanner)
 process.stdout.write(readyMarker(nonce))

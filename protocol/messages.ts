@@ -7,6 +7,9 @@ export function readyMarker(nonce: string): string {
   return `\nnodemend-ready ${nonce}\n`
 }
 
+/** An environment variable that may hold the agent's first request: a frame in base64, whose id is this name too. */
+export const FIRST_REQUEST = 'NODEMEND_FIRST'
+
 /** What a task registers. `changed`, `failed`, `skipped`, `msg` and `ansible_facts` mean what they do in Ansible. */
 export type TaskResult = Dict
 

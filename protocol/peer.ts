@@ -74,6 +74,11 @@ export class Peer<Theirs extends Methods, Ours extends Methods> {
     })
   }
 
+  /** The answer to a request that has reached the other end by another way. */
+  answerTo(id: string, notify?: Notify): Promise<unknown> {
+    return new Promise((resolve, reject) => this.#pending.set(id, { resolve, reject, notify }))
+  }
+
   /** Fails the requests that are still out. Those being answered run to their end. */
   close(reason: NodemendError): void {
     if (this.#reason) return

@@ -1,6 +1,8 @@
 import { sha256 } from '#lib/data.ts'
 import { fromErrorData, isError, NodemendError } from '#lib/errors.ts'
 import { pause, unlessAborted } from '#lib/stopping.ts'
+import { encodeFrame } from '#protocol/frames.ts'
+import { FIRST_REQUEST } from '#protocol/messages.ts'
 import type {
   AgentMethods,
   ControllerMethods,
@@ -31,6 +33,19 @@ interface Asking {
   reconnect?: boolean
   /** It cleans up, so it is sent after a Ctrl-C too. */
   despiteStop?: boolean
+}
+
+interface AskingForTask extends Asking {
+  foresee?: Foresee
+  /** It holds no secret, and may travel in the command that starts the agent. */
+  mayRide?: boolean
+}
+
+/** A request that saves a round trip if it is the one that makes the agent start. */
+interface Rider {
+  request: TaskRequest
+  notify?: Notify
+  sent?: { agent: Agent; answer: Promise<unknown> }
 }
 
 /** The connections of a run that are open, and how many of them may stay so while idle. */
@@ -98,8 +113,8 @@ export class AgentClient {
   }
 
   /** The reply may have been read ahead. If not, the steps that `foresee` gives travel with this one. */
-  async task(request: TaskRequest, files: Omit<Sent, 'request'>, asking: Asking & { foresee?: Foresee }) {
-    const { notify, reconnect, foresee } = asking
+  async task(request: TaskRequest, files: Omit<Sent, 'request'>, asking: AskingForTask) {
+    const { notify, reconnect, foresee, mayRide } = asking
     const isCheck = request.mode === 'check'
     const early = this.#ahead.take(request)
     if (early && isCheck) this.#previews.note({ request, ...files }, early)
@@ -107,12 +122,16 @@ export class AgentClient {
     return this.#inTime((seconds) => {
       // The agent is told too, so that it does not outlive the check with a command that hangs.
       const task = { request: seconds ? { ...request, timeout: request.timeout ?? seconds + 1 } : request, ...files }
+      const rides = mayRide && this.#previews.tasks.length === 0
+      const rider: Rider | undefined = rides ? { request: task.request, notify } : undefined
       return this.#withAgent(
-        (agent) => {
+        async (agent) => {
+          if (rider?.sent?.agent === agent) return parseReply('task', await rider.sent.answer)
           const send = () => this.#send(agent, task, notify, foresee)
           return isCheck ? this.#previews.add(agent, task, (earlier) => this.#send(agent, earlier), send) : send()
         },
         { reconnect, despiteStop: request.despiteStop },
+        rider,
       )
     })
   }
@@ -203,7 +222,11 @@ export class AgentClient {
   }
 
   /** Asks again over a new connection if this one is lost: the agent answers a step it has done from its journal. */
-  async #withAgent<T>(ask: (agent: Agent) => Promise<T>, { reconnect = true, despiteStop }: Asking): Promise<T> {
+  async #withAgent<T>(
+    ask: (agent: Agent) => Promise<T>,
+    { reconnect = true, despiteStop }: Asking,
+    rider?: Rider,
+  ): Promise<T> {
     const interrupt = despiteStop ? new AbortController().signal : this.#connections.interrupt
     this.#ahead.drop()
     let wasOpen = false
@@ -212,7 +235,7 @@ export class AgentClient {
     try {
       for (let tries = 0; ; tries++) {
         try {
-          const agent = await unlessAborted(interrupt, () => this.#open())
+          const agent = await unlessAborted(interrupt, () => this.#open(rider))
           wasOpen = true
           return await ask(agent)
         } catch (error) {
@@ -246,22 +269,26 @@ export class AgentClient {
     }
   }
 
-  #open(): Promise<Agent> {
+  #open(rider?: Rider): Promise<Agent> {
     if (this.#agent) return this.#agent
-    const starting = (this.#agent = this.#start())
+    const starting = (this.#agent = this.#start(rider))
     const forget = () => this.#agent === starting && this.disconnect()
     starting.then((agent) => agent.closed.then(forget), forget)
     return starting
   }
 
-  async #start(): Promise<Agent> {
-    const channel = await (await this.connection()).startAgent({ asRoot: this.asRoot })
+  async #start(rider?: Rider): Promise<Agent> {
+    const first = rider && encodeFrame({ id: FIRST_REQUEST, method: 'task', params: rider.request })
+    const channel = await (await this.connection()).startAgent({ asRoot: this.asRoot, first })
     this.#agentStderr = channel.stderr
     const agent: Agent = new Peer(channel.output, channel.input, {
       body: (piece) => this.#readPiece(piece),
       piece: (piece) => this.#writePiece(piece),
       bundle: ({ name }) => packedBundle(name),
     })
+    if (rider) rider.sent = { agent, answer: agent.answerTo(FIRST_REQUEST, rider.notify) }
+    // After a Ctrl-C nobody waits for it.
+    rider?.sent?.answer.catch(() => {})
     watchForSilence(agent, this.target.timeout)
     return agent
   }

@@ -1,4 +1,4 @@
-import type { AgentChannel } from './bootstrap/start-agent.ts'
+import type { AgentChannel, AgentStart } from './bootstrap/start-agent.ts'
 import type { Trust } from './host-keys/trust.ts'
 import type { Exec } from './shell/shell.ts'
 
@@ -7,7 +7,7 @@ export interface Connection {
   /** Runs a command in the login shell, without the agent; through sudo if `user` is given. */
   exec: Exec
   /** Puts the agent in place if need be, and gives its streams from just after the ready marker. */
-  startAgent: (options: { asRoot: boolean }) => Promise<AgentChannel>
+  startAgent: (options: AgentStart) => Promise<AgentChannel>
   /** Set while the host key is trusted only because known_hosts has it under other names. */
   provisional?: Trust['provisional']
   close: () => void

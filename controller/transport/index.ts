@@ -23,7 +23,7 @@ export async function connect(
   const remote = { shell, target, emit: hooks.emit }
   return {
     exec: (command, options) => execute(remote, command, options),
-    startAgent: ({ asRoot }) => startAgent(remote, bundle, asRoot),
+    startAgent: (start) => startAgent(remote, bundle, start),
     get provisional() {
       return shell.trust?.provisional
     },

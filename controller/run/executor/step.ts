@@ -94,7 +94,7 @@ export class TaskExecutor {
 
   async #send(route: Route, key: string, module: string, args: Dict, options: CallOptions): Promise<TaskReply> {
     const { reconnect = true, forLock, despiteStop, download } = options
-    const { run, host, hidden } = this.hostTask
+    const { run, task, host, hidden } = this.hostTask
     const { client } = route
     const connect = () =>
       despiteStop ? client.connection() : unlessAborted(run.io.interrupt, () => client.connection())
@@ -108,6 +108,7 @@ export class TaskExecutor {
     }
     const request = this.#request(route, key, module, args, { ...options, mode })
     const foresee = distrusted ? undefined : this.hostTask.foresee?.bind(null, client)
+    const mayRide = task.spec.gathersFacts && !request.environment && !hidden
     const { notify, flush } = noticesAsEvents(hidden ? () => {} : run.emit, host.name)
     try {
       // A command outside the journal could run twice.
@@ -115,7 +116,7 @@ export class TaskExecutor {
         client.task(
           sent,
           { offers: this.offers, download },
-          { notify, reconnect: reconnect && mode !== 'unjournaled', foresee },
+          { notify, reconnect: reconnect && mode !== 'unjournaled', foresee, mayRide },
         ),
       )
       if (distrusted && reply.changes.length > 0) throw stillProvisional()

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream'
 import { NodemendError } from '#lib/errors.ts'
-import { readyMarker } from '#protocol/messages.ts'
+import { FIRST_REQUEST, readyMarker } from '#protocol/messages.ts'
 import { abortOnError, IS_ROOT, newNonce, readUntil, sh, withTimeout } from '../shell/script.ts'
 import { connectionLost, excerpt, type HostShell } from '../shell/shell.ts'
 import { install, oldCpuError } from './install.ts'
@@ -14,14 +14,18 @@ const KILLED = 128
 const MOST_INSTALLS = 2
 
 /** Tries the agent that the host should have, and installs only if that fails. So a damaged copy is repaired too. */
-export async function startAgent(remote: HostShell, bundle: string, asRoot: boolean): Promise<AgentChannel> {
+export async function startAgent(
+  remote: HostShell,
+  bundle: string,
+  { asRoot, first }: AgentStart,
+): Promise<AgentChannel> {
   const { target } = remote
   const agent = agentPayload(bundle)
   const runtime = target.runtime === undefined ? undefined : runtimePayload(target.runtime)
   let hasOldCpu = false
   for (let installs = 0; ; installs++) {
     const nonce = newNonce()
-    const { channel, stderr } = await startInState(remote, asRoot, launchScript(agent.id, runtime?.id, nonce))
+    const { channel, stderr } = await startInState(remote, asRoot, launchScript(agent.id, runtime?.id, nonce, first))
     const awaitStep = <T>(step: Promise<T>) =>
       abortOnError(channel, withTimeout(target, 'The agent did not start', step))
     const printed = await awaitStep(readUntil(channel.stdout, readyMarker(nonce)))
@@ -43,8 +47,9 @@ export async function startAgent(remote: HostShell, bundle: string, asRoot: bool
 }
 
 /** Shell builtins only, so nothing forks. Bun would otherwise read .env and bunfig.toml from the login's folder. */
-function launchScript(agentId: string, runtimeId: string | undefined, nonce: string): string {
+function launchScript(agentId: string, runtimeId: string | undefined, nonce: string, first = ''): string {
   return sh`
+    export ${FIRST_REQUEST}=${Buffer.from(first).toString('base64')}
     set -- "$dir/agent/${agentId}.cjs" ${nonce} "$state" ${'${root:+"$root"}'}
     [ -O "$dir" ] && [ -f "$1" ] && for runtime in "$dir"/runtime/*-${runtimeId ?? '*'}; do
       [ -x "$runtime" ] || continue
@@ -55,6 +60,12 @@ function launchScript(agentId: string, runtimeId: string | undefined, nonce: str
       esac
     done
     exit ${NOT_INSTALLED}`
+}
+
+export interface AgentStart {
+  asRoot: boolean
+  /** A frame that travels in the command line, which `ps` and sudo's log show. */
+  first?: string
 }
 
 export interface AgentChannel {
