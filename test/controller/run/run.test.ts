@@ -13,6 +13,7 @@ import './stages.ts'
 import './exec.ts'
 import './settings.ts'
 import './jobs.ts'
+import './read-ahead.ts'
 
 // Many of them wait for a signal or a lock.
 t.jobs = 3
