@@ -9,8 +9,14 @@ const INDENT = '      '
 
 /** A host that only works on its task gets a line after this long; a quick run stays calm. */
 const SLOW_MILLISECONDS = 500
+/** The start of an upload only fills buffers, and says little about its pace. */
+const PACE_MILLISECONDS = 2000
 
-type Activity = Omit<Extract<RunEvent, { type: 'progress' }>, 'type' | 'host'> & { announced?: boolean }
+type Activity = Omit<Extract<RunEvent, { type: 'progress' }>, 'type' | 'host'> & {
+  announced?: boolean
+  /** How far it was when it was first heard of. */
+  first?: { done: number; time: number }
+}
 
 /** Which hosts are still busy, and with what. */
 export class Progress {
@@ -38,8 +44,10 @@ export class Progress {
 
   note(host: string, activity: Activity): void {
     const earlier = this.#activities.get(host)
+    const { announced, first = { done: activity.done ?? 0, time: Date.now() } } =
+      earlier?.text === activity.text ? earlier : {}
     if (!activity.text) this.#activities.delete(host)
-    else this.#activities.set(host, { ...activity, announced: earlier?.text === activity.text && earlier.announced })
+    else this.#activities.set(host, { ...activity, announced, first })
   }
 
   finish(host: string): void {
@@ -77,7 +85,7 @@ export class Progress {
 /** A long reason takes as many rows as there is room for, and the deadline is never what is cut. */
 function describe(activity: Activity | undefined, width: number, rows: number): string[] {
   if (!activity) return ['working']
-  if (activity.total) return [bar(activity.text, activity.done ?? 0, activity.total)]
+  if (activity.total) return [bar(activity.text + timeLeft(activity), activity.done ?? 0, activity.total)]
   const ending = timeLeft(activity)
   const pieces = activity.text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S{1,${width}}`, 'g')) ?? []
   const last = pieces.splice(rows - 1).join(' ') || (pieces.pop() ?? '')
@@ -86,8 +94,11 @@ function describe(activity: Activity | undefined, width: number, rows: number): 
   return [...pieces, `${last.slice(0, Math.max(0, width - ending.length - 1))}…${ending}`]
 }
 
-function timeLeft({ deadline }: Activity): string {
-  return deadline ? ` (gives up in ${duration(Math.max(0, deadline - Date.now()))})` : ''
+function timeLeft({ deadline, first, done = 0, total = 0 }: Activity): string {
+  if (deadline) return ` (gives up in ${duration(Math.max(0, deadline - Date.now()))})`
+  const elapsed = Date.now() - (first?.time ?? Infinity)
+  if (!first || elapsed < PACE_MILLISECONDS || done <= first.done || done >= total) return ''
+  return ` (${duration((elapsed * (total - done)) / (done - first.done))} left)`
 }
 
 function bar(text: string, done: number, total: number): string {

@@ -246,6 +246,20 @@ t.test('the live area is bounded, and shows uploads', async (t) => {
   t.same(progress.takeNews(), [], 'a pipe hears of an upload once')
 })
 
+t.test('an upload shows the time that is left, once its pace is known', async (t) => {
+  const progress = new Progress()
+  const start = Date.now()
+  const lineAt = (seconds, done) => {
+    const { now } = Date
+    Date.now = () => start + seconds * 1000
+    progress.note('a', { text: 'uploading the runtime', done, total: 3e7 })
+    const line = renderLine(progress.lines(5)[1], false, 100)
+    Date.now = now
+    return line
+  }
+  t.match([lineAt(0, 1e7), lineAt(1, 1.2e7), lineAt(10, 1.5e7)], [/runtime$/, /runtime$/, /runtime \(30s left\)$/])
+})
+
 t.test('questions take turns, and hold the output back', async (t) => {
   const [input, echo, out] = [new PassThrough(), new PassThrough(), output()]
   const screen = new Screen(out, out, {})
