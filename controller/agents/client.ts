@@ -14,7 +14,7 @@ import type {
 import { Peer, type Notify } from '#protocol/peer.ts'
 import type { PlannerArgs, ResultOf, StepSpec } from '#protocol/spec.ts'
 import type { ConnectHooks, Connection } from '../transport/connection.ts'
-import type { Target } from '../transport/index.ts'
+import { BrokenUpload, type Target } from '../transport/index.ts'
 import { connectAnywhere } from '../transport/other-addresses.ts'
 import { packedBundle } from './bundles.ts'
 import { Previews, type Sent } from './previews.ts'
@@ -240,6 +240,7 @@ export class AgentClient {
           return await ask(agent)
         } catch (error) {
           const gap = RECONNECT_PAUSES_MS[tries]
+          wasOpen ||= error instanceof BrokenUpload
           if (!isError(error, 'unreachable') || !wasOpen || this.#givenUp) throw error
           if (error instanceof Silence) silences++
           if (!reconnect || gap === undefined || silences > 1) throw this.#explained(error)

@@ -12,6 +12,8 @@ import type { Shell } from './shell/shell.ts'
 
 export { fetchRuntime, PLATFORMS } from './bootstrap/bun.ts'
 export { agentStatus, uninstallAgent, type AgentStatus, type Uninstalled } from './bootstrap/installation.ts'
+export { ROOTS_FOLDER } from './bootstrap/state-folder.ts'
+export { BrokenUpload } from './bootstrap/upload.ts'
 export { resolveTarget, type Target } from './config/target.ts'
 
 export async function connect(

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto'
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import { promisify } from 'node:util'
-import { gzip } from 'node:zlib'
-import { oncePerKey, sha256 } from '#lib/data.ts'
+import { once, oncePerKey, sha256 } from '#lib/data.ts'
 import { messageOf, NodemendError } from '#lib/errors.ts'
 import { expandHome } from '../../files/disk.ts'
+import { withoutSymbols } from './own-node.ts'
+import { keepPacked, readPacked } from './packed-cache.ts'
+import { pack, type Format, type Packed } from './packing.ts'
 
 /** A file to put on hosts. It is compressed once, and only if some host lacks it. */
 export interface Payload {
@@ -13,21 +14,30 @@ export interface Payload {
   /** Names the file on the host. */
   id: string
   size: number
-  load: (compressed: boolean) => Promise<{ bytes: Buffer; sha256: string }>
+  /** In the best of a host's formats that this machine can make. `damaged` is an earlier answer, which is made anew. */
+  load: (formats: Format[], damaged?: Packed) => Promise<Packed>
 }
 
 const SAMPLE = 512 * 1024
+/** A smaller file is packed in no time, and is not worth starting a program for. */
+const LARGE = 2 ** 20
 
 export const agentPayload = oncePerKey((path): Payload => {
   const hint = 'Build it with `npm run build`, or reinstall nodemend.'
   const bytes = reading(path, hint, () => readFileSync(path))
-  return { path, id: sha256(bytes).slice(0, 16), size: bytes.length, load: packer(async () => bytes) }
+  return payloadOf({ path, id: sha256(bytes).slice(0, 16), size: bytes.length }, async () => bytes)
 })
 
 export const runtimePayload = oncePerKey((given): Payload => {
   const path = expandHome(given)
   const hint = 'nodemend_runtime names a Node or Bun executable on this machine.'
-  return { path, ...reading(path, hint, () => identify(path)), load: packer(() => readFile(path)) }
+  return payloadOf({ path, ...reading(path, hint, () => identify(path)) }, () => readFile(path))
+})
+
+/** Its id differs from that of the whole file, as its content does. */
+export const ownNodePayload = once((): Payload => {
+  const { path, id, size } = runtimePayload(process.execPath)
+  return payloadOf({ path, id: sha256(id).slice(0, 16), size }, async () => withoutSymbols(await readFile(path)))
 })
 
 function reading<T>(path: string, hint: string, read: () => T): T {
@@ -38,14 +48,28 @@ function reading<T>(path: string, hint: string, read: () => T): T {
   }
 }
 
-function packer(read: () => Promise<Buffer>): Payload['load'] {
-  const load = oncePerKey(async (form) => {
-    const bytes = await read()
-    // The fastest level: a higher one takes three times as long to save a tenth.
-    const packing = form === 'gzip' ? promisify(gzip)(bytes, { level: 1, chunkSize: SAMPLE }) : bytes
-    return { sha256: sha256(bytes), bytes: await packing }
-  })
-  return (compressed) => load(compressed ? 'gzip' : 'plain')
+function payloadOf(file: Omit<Payload, 'load'>, read: () => Promise<Buffer>): Payload {
+  const isLarge = file.size > LARGE
+  const made = new Map<Format, Promise<Packed>>()
+  const discarded = new WeakSet<Packed>()
+  async function make(format: Format, afresh: boolean): Promise<Packed> {
+    const isKept = isLarge && format !== 'cat'
+    const kept = isKept && !afresh && readPacked(file.id, format)
+    if (kept) return kept
+    const packed = await pack(await read(), format)
+    if (isKept) keepPacked(file.id, packed)
+    return packed
+  }
+  async function load([format = 'cat', ...others]: Format[], damaged?: Packed): Promise<Packed> {
+    const needsProgram = format === 'zstd' || format === 'xz'
+    if (needsProgram && !isLarge) return load(others, damaged)
+    const afresh = damaged?.format === format && !discarded.has(damaged)
+    if (afresh) discarded.add(damaged)
+    if (afresh || !made.has(format)) made.set(format, make(format, afresh))
+    // This machine may lack the program.
+    return needsProgram ? made.get(format)!.catch(() => load(others, damaged)) : made.get(format)!
+  }
+  return { ...file, load }
 }
 
 /** By size and both ends, which hold a runtime's build id. Hashing 100 MB would slow every run. */

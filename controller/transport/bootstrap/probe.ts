@@ -3,6 +3,7 @@ import { NodemendError } from '#lib/errors.ts'
 import { finish } from '../shell/exec.ts'
 import { abortOnError, sh, withTimeout } from '../shell/script.ts'
 import { excerpt, type HostShell } from '../shell/shell.ts'
+import { FORMATS, type Format } from './packing.ts'
 import { IS_OUR_FOLDER, parseReport, startInState } from './state-folder.ts'
 
 /** What a host without the agent has to offer. */
@@ -14,7 +15,10 @@ export interface HostProbe {
   /** An x86 CPU without SSE4.2, on which Bun cannot run. */
   hasOldCpu: boolean
   hasRuntime: boolean
-  hasGzip: boolean
+  /** What it can unpack, best first. */
+  formats: Format[]
+  /** What broken uploads of a runtime have left. */
+  drafts: { name: string; id: string; size: number }[]
   allowsPrograms: boolean
   mount: string
   freeBytes: number
@@ -62,7 +66,8 @@ const DESCRIBE_HOST = sh`
   echo "system $(uname -sm)"
   echo "libc $(getconf GNU_LIBC_VERSION 2>/dev/null || ls /lib/ld-musl-* 2>/dev/null)"
   grep -q ^flags /proc/cpuinfo 2>/dev/null && ! grep -qw sse4_2 /proc/cpuinfo && echo "cpu old"
-  echo "gzip $(command -v gzip)"
+  for format in ${Object.keys(FORMATS).join(' ')}; do command -v $format >/dev/null && echo "format $format"; done
+  for draft in "$dir"/runtime/.new-*-*-*; do [ -f "$draft" ] && echo "draft ${'${draft##*/}'} $(wc -c < "$draft")"; done
   echo "disk $(df -Pk "$dir" | tail -n 1)"
   trial=$dir/runtime/.new-$$; : > "$trial" && chmod 700 "$trial" || exit
   "$trial" 2>/dev/null && echo "programs yes"
@@ -101,7 +106,11 @@ export async function probeHost(remote: HostShell, asRoot: boolean, runtimeId: s
     glibc: /^glibc (\S+)/.exec(fact('libc'))?.[1],
     hasOldCpu: machine === 'x86_64' && fact('cpu') !== '',
     hasRuntime: fact('runtime') !== '',
-    hasGzip: fact('gzip') !== '',
+    formats: (Object.keys(FORMATS) as Format[]).filter((format) => report('format').includes(format)),
+    drafts: report('draft').flatMap((line) => {
+      const [, name, id, size] = /^(\.new-(\w+)-\w+-\d+) +(\d+)$/.exec(line) ?? []
+      return name && id ? { name, id, size: Number(size) } : []
+    }),
     allowsPrograms: fact('programs') !== '',
     mount: mount ?? fact('folder'),
     freeBytes: freeKiB === undefined ? Infinity : Number(freeKiB) * 1024,

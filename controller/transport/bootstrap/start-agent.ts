@@ -29,7 +29,8 @@ export async function startAgent(
     const awaitStep = <T>(step: Promise<T>) =>
       abortOnError(channel, withTimeout(target, 'The agent did not start', step))
     const printed = await awaitStep(readUntil(channel.stdout, readyMarker(nonce)))
-    if (printed === undefined) return { input: channel.stdin, output: channel.stdout, stderr }
+    if (printed === undefined)
+      return { input: channel.stdin, output: channel.stdout, stderr, hasInstalled: installs > 0 }
 
     const status = await awaitStep(channel.exit)
     if (status === undefined) throw connectionLost()
@@ -74,4 +75,6 @@ export interface AgentChannel {
   output: Readable
   /** The end of what the agent wrote to stderr, to explain a crash. */
   stderr: () => string
+  /** The host did not have a working agent yet. */
+  hasInstalled: boolean
 }

@@ -4,6 +4,8 @@ import type { Target } from '../config/target.ts'
 import { IS_ROOT, sh, startScript, type Started } from '../shell/script.ts'
 import type { HostShell } from '../shell/shell.ts'
 
+export const ROOTS_FOLDER = '/var/lib/nodemend'
+
 /** Variables that would slow the runtime down, or load code into it. */
 const RUNTIME_VARIABLES = `NODE_OPTIONS NODE_PATH NODE_EXTRA_CA_CERTS NODE_DEBUG NODE_V8_COVERAGE NODE_USE_ENV_PROXY
   NODE_TLS_REJECT_UNAUTHORIZED NODE_CHANNEL_FD NODE_COMPILE_CACHE BUN_OPTIONS BUN_INSPECT`.replace(/\s+/g, ' ')
@@ -36,7 +38,7 @@ export function startInState(remote: HostShell, asRoot: boolean, script: string)
 }
 
 export function locateState({ root, stateFolder }: Target, asRoot: boolean): string {
-  const usual = `state=/var/lib/nodemend${asRoot ? '' : `; ${IS_ROOT} || state=$HOME/.local/state/nodemend`}`
+  const usual = `state=${ROOTS_FOLDER}${asRoot ? '' : `; ${IS_ROOT} || state=$HOME/.local/state/nodemend`}`
   const state = stateFolder ? `state=${shellQuote(stateFolder)}` : usual
   return root ? `root=${shellQuote(root)}; ${state}; ${RESOLVE_INSIDE_ROOT}` : `root=; ${state}; dir=$state`
 }

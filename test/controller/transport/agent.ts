@@ -4,16 +4,7 @@ import { text } from 'node:stream/consumers'
 import t from 'tap'
 import { agentStatus, fetchRuntime, uninstallAgent } from '#controller/transport/index.ts'
 import { takeLock } from '#lib/pid-lock.ts'
-import { file, folder, greet, open, serve, STAND_IN, variablesFor } from './support.ts'
-
-/** A runtime small enough to upload in no time. */
-const wrapper = (note = '') => file(`#!/bin/sh\n# ${note}\nexec '${process.execPath}' "$@"\n`)
-const withTools = (tools) => ({
-  PATH: [
-    ...Object.entries(tools).map(([name, code]) => dirname(file(`#!/bin/sh\n${code}\n`, name))),
-    process.env.PATH,
-  ].join(':'),
-})
+import { file, folder, greet, open, serve, STAND_IN, variablesFor, withTools, wrapper } from './support.ts'
 
 t.test('the first start installs, and the next costs one exec', async (t) => {
   const server = await serve(t, { rc: `printf '\\033[1m{ noise'`, env: { NODE_OPTIONS: '--no-such-flag' } })

@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 import { connect, resolveTarget } from '#controller/transport/index.ts'
@@ -28,6 +28,16 @@ export function file(content, name = 'file') {
   return path
 }
 
+/** A runtime small enough to upload in no time. */
+export const wrapper = (note = '') => file(`#!/bin/sh\n# ${note}\nexec '${process.execPath}' "$@"\n`)
+
+export const withTools = (tools) => ({
+  PATH: [
+    ...Object.entries(tools).map(([name, code]) => dirname(file(`#!/bin/sh\n${code}\n`, name))),
+    process.env.PATH,
+  ].join(':'),
+})
+
 export async function serve(t, options = {}) {
   const server = await startSshServer({ authorizedKey: userKey, env: { HOME: home }, ...options })
   t.teardown(server.close)
@@ -45,10 +55,10 @@ export function variablesFor(server, knownHosts = file(server.knownHostsLine), a
   }
 }
 
-export async function open(t, variables, { name = 'n1', pinScope = folder(), ask, bundle = STAND_IN } = {}) {
+export async function open(t, variables, { name = 'n1', pinScope = folder(), ask, bundle = STAND_IN, onEvent } = {}) {
   const events = []
   const target = resolveTarget(name, (variable) => variables[variable], { pinScope })
-  const connection = await connect(target, { emit: (event) => events.push(event), ask }, bundle)
+  const connection = await connect(target, { emit: (event) => (events.push(event), onEvent?.(event)), ask }, bundle)
   t.teardown(connection.close)
   return { connection, events, target }
 }
