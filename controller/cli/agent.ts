@@ -6,7 +6,14 @@ import type { UserIO } from '../model/options.ts'
 import { forEachHost } from '../run/each-host.ts'
 import { mask } from '../secrets/index.ts'
 import type { Connection } from '../transport/connection.ts'
-import { agentStatus, fetchRuntime, uninstallAgent, type AgentStatus, type Target } from '../transport/index.ts'
+import {
+  agentStatus,
+  fetchRuntime,
+  ROOTS_FOLDER,
+  uninstallAgent,
+  type AgentStatus,
+  type Target,
+} from '../transport/index.ts'
 import type { HostFlags, OutputFlags } from './flags.ts'
 import { readSettings } from './settings.ts'
 import { withUserIO } from './user-io.ts'
@@ -17,6 +24,16 @@ export function status(pattern: string | undefined, flags: HostFlags): Promise<n
   return onHosts('agent status', pattern, flags, async (connection, target, asRoot) => {
     const found = await agentStatus(connection, target, asRoot)
     return { status: 'ok', result: { ...found }, message: describe(found, asRoot) }
+  })
+}
+
+export function install(pattern: string | undefined, flags: HostFlags): Promise<number> {
+  return onHosts('agent install', pattern, flags, async (connection, target, asRoot) => {
+    const { input, hasInstalled } = await connection.startAgent({ asRoot })
+    input.end()
+    const found = await agentStatus(connection, target, asRoot)
+    const hint = asRoot || found.folder === ROOTS_FOLDER ? '' : '; the repairs run as root, so add -b for them'
+    return { status: hasInstalled ? 'changed' : 'ok', result: { ...found }, message: describe(found, asRoot) + hint }
   })
 }
 

@@ -162,8 +162,14 @@ const AGENT_COMMANDS: Definition[] = [
     options: shared.hostOptions(),
   },
   {
+    usage: 'install [pattern]',
+    about: 'upload the agent ahead of need; with -b, for the repairs',
+    load: async () => (await import('./agent.ts')).install,
+    options: shared.hostOptions(),
+  },
+  {
     usage: 'uninstall [pattern]',
-    about: 'remove that, except etcd copies and unfinished runs',
+    about: 'remove it, except etcd copies and unfinished runs',
     load: async () => (await import('./agent.ts')).uninstall,
     options: shared.hostOptions(),
   },

@@ -75,6 +75,9 @@ t.test('a run, its log, its history and its rollback', async (t) => {
   const { events } = await cli('agent status --json')
   const agents = events.filter(({ type }) => type === 'result').map(({ host, result }) => [host, result.agents.length])
   t.same(Object.fromEntries(agents), { a: 0, b: 1 })
+  const installs = (await cli('agent install -b --json')).events.filter(({ type }) => type === 'result')
+  const installed = installs.map(({ host, status, result }) => [host, `${status} ${result.agents.length}`])
+  t.same(Object.fromEntries(installed), { a: 'changed 1', b: 'ok 1' })
 })
 
 t.test('a closed pipe does not stop a run', async (t) => {

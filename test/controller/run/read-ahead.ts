@@ -8,6 +8,7 @@ import { installAgent } from '../../support/installed-agent.ts'
 import { generatePlaybook, HOSTS } from './generated-playbook.ts'
 
 const { PLAYBOOKS = '3', SEED = '1' } = process.env
+if (process.env.PLAYBOOKS) t.setTimeout(0)
 const TIMES = /"(?:milliseconds|time|[acm]time|start|end|delta|inode|version|run)":(?:"[^"]*"|[\d.]+)/g
 
 /** Hosts that share a folder, and take their turns one at a time. Each notes the requests that it gets. */
