@@ -1,10 +1,10 @@
 // The part of test/release/ that needs a cluster: a release's playbooks as a user has copied them, and its runs undone.
-import { execFileSync } from 'node:child_process'
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import * as lab from '../lab/lab.ts'
-import { builtIn, changesOf, errorsOf, fieldsOfEvents, lacking, PACKAGE } from '../release/releases.ts'
+import { buildRelease } from '../release/build.ts'
+import { builtIn, changesOf, errorsOf, fieldsOfEvents, lacking } from '../release/releases.ts'
 import { releases, RESET_IN_THE_LAB } from '../release/releases.ts'
 
 const { inventory, kubectl, nodemend, on, scratch } = lab
@@ -37,7 +37,7 @@ const inSystem = (...args: string[]) => kubectl('-n', 'kube-system', 'get', ...a
 
 for (const release of releases()) {
   const home = join(scratch, release.name)
-  const asRelease = { prefix: [...lab.inLab, ...builtIn(build(release.name, join(home, 'build')))] }
+  const asRelease = { prefix: [...lab.inLab, ...builtIn(buildRelease(release.name, join(home, 'build')))] }
   const copies = release.copyPlaybooks(home)
   const catalogue = release.read('playbooks')
   const runCopy = (name: string, ...args: string[]) =>
@@ -118,16 +118,4 @@ async function succeed(args: string[], options = {}) {
   const ended = await nodemend([...args, '--json', '--yes'], options)
   if (ended.status === 0) return ended
   throw new Error(`${args.join(' ')}: ${JSON.stringify(errorsOf(ended), null, 1)}${ended.stderr}`)
-}
-
-/** Builds a release from this repository's history, with the packages that are installed now. */
-function build(name: string, dir: string): string {
-  const given = process.env[`RELEASE_${name.replace(/\W/g, '_')}`]
-  if (given) return given
-  mkdirSync(dir, { recursive: true })
-  execFileSync('git', ['archive', '--output', join(dir, 'source.tar'), name], { cwd: PACKAGE })
-  execFileSync('tar', ['-xf', 'source.tar'], { cwd: dir })
-  symlinkSync(join(PACKAGE, 'node_modules'), join(dir, 'node_modules'))
-  execFileSync('npm', ['run', '--silent', 'build'], { cwd: dir })
-  return dir
 }
