@@ -17,6 +17,7 @@ import type { ConnectHooks, Connection } from '../transport/connection.ts'
 import { BrokenUpload, type Target } from '../transport/index.ts'
 import { connectAnywhere } from '../transport/other-addresses.ts'
 import { packedBundle } from './bundles.ts'
+import { areTooMany } from './idle-limit.ts'
 import { Previews, type Sent } from './previews.ts'
 import { ReadAhead, type Foresee, type Reading } from './read-ahead.ts'
 import { parseReply } from './replies.ts'
@@ -51,7 +52,7 @@ interface Rider {
 /** The connections of a run that are open, and how many of them may stay so while idle. */
 export interface OpenConnections extends Reading {
   open: Set<AgentClient>
-  limit: number
+  limit: number | undefined
   deadline?: number
   interrupt: AbortSignal
 }
@@ -74,6 +75,7 @@ export class AgentClient {
   #agentStderr: () => string = () => ''
   #givenUp: NodemendError | undefined
   #movedTo: string | undefined
+  #isDirect = false
 
   constructor(
     target: Target,
@@ -93,7 +95,10 @@ export class AgentClient {
   connection(): Promise<Connection> {
     const opening = (this.#connection ??= connectAnywhere(this.target, this.#hooks, this.#movedTo))
     this.#connections.open.add(this)
-    opening.catch(() => this.#connection === opening && this.disconnect())
+    opening.then(
+      ({ isDirect = false }) => (this.#isDirect = isDirect),
+      () => this.#connection === opening && this.disconnect(),
+    )
     return opening
   }
 
@@ -180,7 +185,9 @@ export class AgentClient {
   /** The connection that has just been used is the one to close: hosts take turns, so it is needed last. */
   release(keeper: object): void {
     this.#keepers.delete(keeper)
-    if (this.#keepers.size === 0 && this.#connections.open.size > this.#connections.limit) this.#close()
+    const { open, limit } = this.#connections
+    if (this.#keepers.size > 0) return
+    if (limit === undefined ? areTooMany(open.size, this.#isDirect) : open.size > limit) this.#close()
   }
 
   /** The next connection goes to this address first. */

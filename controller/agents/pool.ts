@@ -24,8 +24,6 @@ interface Resolved {
   values: unknown[]
 }
 
-/** Beyond this many, a connection is closed whenever it falls idle. `-e nodemend_max_connections` sets another. */
-const MOST_CONNECTIONS = 500
 const MOST_AHEAD = 100
 
 /** A run's connections. */
@@ -106,15 +104,12 @@ function stillHolds({ login, names, values }: Resolved, scope: Pick<Scope, 'get'
 }
 
 export function limitsOf({ extraVars }: RunSettings): Pick<OpenConnections, 'limit' | 'mostAhead'> {
-  const countOf = (name: string, usual: number) => {
-    const count = toNumber(extraVars[name] ?? usual)
-    if (count !== undefined && count >= 0) return count
-    throw badUsage(`${name} must be a count`, `Give a number such as ${usual}.`)
+  const countOf = (name: string) => {
+    const count = toNumber(extraVars[name])
+    if (extraVars[name] === undefined || (count !== undefined && count >= 0)) return count
+    throw badUsage(`${name} must be a count`, 'Give a number such as 100.')
   }
-  return {
-    limit: countOf('nodemend_max_connections', MOST_CONNECTIONS),
-    mostAhead: countOf('nodemend_read_ahead', MOST_AHEAD),
-  }
+  return { limit: countOf('nodemend_max_connections'), mostAhead: countOf('nodemend_read_ahead') ?? MOST_AHEAD }
 }
 
 export function targetOf(host: string, scope: Pick<Scope, 'get'>, settings: RunSettings, login: Login = {}): Target {

@@ -10,6 +10,8 @@ export interface Connection {
   startAgent: (options: AgentStart) => Promise<AgentChannel>
   /** Set while the host key is trusted only because known_hosts has it under other names. */
   provisional?: Trust['provisional']
+  /** Keeping it open costs only a socket. */
+  isDirect?: boolean
   close: () => void
 }
 

@@ -29,6 +29,7 @@ export async function connect(
     get provisional() {
       return shell.trust?.provisional
     },
+    isDirect: shell.isDirect,
     close: shell.close,
   }
 }

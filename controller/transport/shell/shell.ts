@@ -9,6 +9,8 @@ import type { Trust } from '../host-keys/trust.ts'
 export interface Shell {
   open: (command: string) => Promise<Channel>
   trust?: Trust
+  /** It is a socket of this process, with no program or bastion in between. */
+  isDirect?: boolean
   close: () => void
 }
 

@@ -28,7 +28,7 @@ export async function connectSsh2(endpoint: Endpoint, hooks: ConnectHooks): Prom
       })
     }
   }
-  return { open, trust, close }
+  return { open, trust, close, isDirect: !endpoint.jump && !endpoint.proxyCommand }
 }
 
 async function openSession(endpoint: Endpoint, hooks: ConnectHooks): Promise<Session> {

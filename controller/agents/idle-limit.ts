@@ -1,0 +1,17 @@
+// How many idle connections stay open, unless nodemend_max_connections says otherwise.
+import { execFileSync } from 'node:child_process'
+import { once } from '#lib/data.ts'
+
+/** Each is a process here, or an open file of a bastion's sshd. */
+const MOST_INDIRECT = 500
+const MOST_DIRECT = 10_000
+
+/** Half of the open files are left for all else. */
+const mostDirect = once(() => {
+  const openFiles = Number(execFileSync('/bin/sh', ['-c', 'ulimit -n'], { encoding: 'utf8' })) || Infinity
+  return Math.min(MOST_DIRECT, openFiles / 2)
+})
+
+export function areTooMany(open: number, isDirect: boolean): boolean {
+  return open > MOST_INDIRECT && (!isDirect || open > mostDirect())
+}
