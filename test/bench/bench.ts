@@ -1,13 +1,16 @@
 // `npm run bench -- [PART...]`: the figures of docs/performance.md.
 import { existsSync, writeFileSync } from 'node:fs'
 import { cpus, totalmem } from 'node:os'
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { whatIsLacking } from '../lab/machine.ts'
 import { installMitogen, runAnsible, WITH_MITOGEN } from './ansible.ts'
-import { converge, fleetOf, onLab, runUnchanged, sshFloor, startFleet, stopFleet, TASKS, type Fleet } from './fleet.ts'
+import { buildIn, current, released } from './builds.ts'
+import { changing, firstContact } from './first-runs.ts'
+import { converge, fleetOf, onEach, runUnchanged, startFleet, stopFleet, type Fleet } from './fleet.ts'
 import { latency } from './latency.ts'
 import { atLeast, atMost, describe, GNU_TIME, measure, medians, mediansAround, megabytesOf } from './measure.ts'
-import { editedPlaybook, PLAYBOOK, PRODUCT, recapsOf, requireUnchanged, scratch, type Row } from './measure.ts'
+import { editedPlaybook, PRODUCT, scratch, type Row } from './measure.ts'
+import { dead, moved } from './moved.ts'
 import { large, restore } from './restore.ts'
 import { simulated } from './simulated.ts'
 
@@ -18,9 +21,13 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   latency: async () => latency(await twentyHosts()),
   agent,
   beside,
-  mitogen: () => against('Ansible with Mitogen', 15, 5, WITH_MITOGEN),
-  ansible: () => against('Ansible', 50, 1),
+  mitogen: () => against('Ansible with Mitogen', 20, 5, WITH_MITOGEN),
+  ansible: () => against('Ansible', 75, 1),
+  contact: async () => firstContact(await twentyHosts()),
+  changing: async () => changing(await twentyHosts()),
   scale,
+  dead,
+  moved,
   restore,
   large,
 }
@@ -28,12 +35,10 @@ const WITHOUT_LAB = ['help', 'simulated']
 
 const wanted = process.argv.slice(2)
 const otherBuilds = process.env.BESIDE?.split(':') ?? []
-const usual = Object.keys(PARTS).filter((name) => name !== 'beside' || otherBuilds.length > 0)
-const chosen = wanted.length === 0 ? usual : Object.keys(PARTS).filter((name) => wanted.includes(name))
+const chosen = Object.keys(PARTS).filter((name) => wanted.length === 0 || wanted.includes(name))
 const needsLab = chosen.some((name) => !WITHOUT_LAB.includes(name))
 const unknown = wanted.find((name) => !Object.hasOwn(PARTS, name))
 if (unknown) stop(`There is no part "${unknown}". There are: ${Object.keys(PARTS).join(', ')}.`)
-if (chosen.includes('beside') && otherBuilds.length === 0) stop('Name another built clone with BESIDE=FOLDER.')
 const lacking = [
   ...(existsSync(GNU_TIME) ? [] : ['GNU time (Debian package time)']),
   ...(needsLab ? whatIsLacking() : []),
@@ -64,7 +69,7 @@ async function help(): Promise<Row[]> {
 async function twentyHosts(): Promise<Fleet> {
   if (twenty) return twenty
   twenty = startFleet(20)
-  print([{ what: 'first run: uploads, and makes every change', measured: describe(await converge(twenty)) }])
+  await converge(twenty)
   return twenty
 }
 
@@ -72,7 +77,7 @@ async function floor(): Promise<Row[]> {
   const fleet = await twentyHosts()
   const [ssh, ours] = await medians(
     7,
-    () => sshFloor(fleet),
+    () => onEach(fleet, 'true'),
     () => runUnchanged(fleet),
   )
   return [
@@ -101,20 +106,14 @@ async function agent(): Promise<Row[]> {
   ]
 }
 
-/** Each build has its own folders on the hosts and its own cache, since one would replace the other's agent and code. */
 async function beside(): Promise<Row[]> {
   const fleet = await twentyHosts()
-  const products = [PRODUCT, ...otherBuilds.map((folder) => resolve(folder, 'dist/nodemend.cjs'))]
-  const contenders = products.map((product, index) => async () => {
-    const flags = ['-i', fleet.inventory, '-e', `nodemend_dir=/var/lib/nodemend-${index}`]
-    const env = { XDG_CACHE_HOME: join(scratch, `cache-${index}`) }
-    const run = await onLab(fleet, [process.execPath, product, 'run', PLAYBOOK, ...flags], env)
-    requireUnchanged(recapsOf(run), fleet.hosts.length, TASKS)
-    return run
-  })
+  const builds = [current, released(), ...otherBuilds.map((folder, index) => buildIn(folder, String(index)))]
+  const contenders = builds.map((build) => () => runUnchanged(fleet, { build }))
   await medians(2, ...contenders)
   const runs = await medians(21, ...contenders)
-  return runs.map((run, index) => ({ what: products[index], measured: describe(run) }))
+  const names = ['nodemend', 'the release', ...otherBuilds]
+  return runs.map((run, index) => ({ what: `no change: ${names[index]}`, measured: describe(run) }))
 }
 
 async function against(
@@ -145,7 +144,7 @@ async function scale(): Promise<Row[]> {
   await converge(some, apart)
   const [few, many] = await mediansAround(
     3,
-    () => runUnchanged(some, apart),
+    () => runUnchanged(some, { playbook: apart }),
     () => runUnchanged(all),
   )
   return [

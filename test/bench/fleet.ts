@@ -3,7 +3,8 @@ import { copyFileSync, linkSync, mkdirSync, readFileSync, writeFileSync } from '
 import { join } from 'node:path'
 import { inLab, inventory, knownHosts, sshKey } from '../lab/lab.ts'
 import { LAB_COMMAND, LAB_STATE } from '../lab/machine.ts'
-import { measure, PLAYBOOK, PRODUCT, recapsOf, requireUnchanged, scratch, type Measurement } from './measure.ts'
+import { current } from './builds.ts'
+import { measure, PLAYBOOK, recapsOf, requireUnchanged, scratch, type Measurement } from './measure.ts'
 
 export const TASKS = 30
 
@@ -45,20 +46,20 @@ export function onLab(fleet: Fleet, argv: string[], env?: Record<string, string>
 }
 
 export function converge(fleet: Fleet, playbook = PLAYBOOK, ...flags: string[]): Promise<Measurement> {
-  return onLab(fleet, [process.execPath, PRODUCT, 'run', playbook, '-i', fleet.inventory, ...flags])
+  return onLab(fleet, current.run(playbook, fleet.inventory, ...flags), current.env)
 }
 
-export async function runUnchanged(fleet: Fleet, playbook = PLAYBOOK, tasks = TASKS): Promise<Measurement> {
-  const run = await converge(fleet, playbook)
+export async function runUnchanged(fleet: Fleet, { build = current, playbook = PLAYBOOK, tasks = TASKS } = {}) {
+  const run = await onLab(fleet, build.run(playbook, fleet.inventory), build.env)
   requireUnchanged(recapsOf(run), fleet.hosts.length, tasks)
   return run
 }
 
-/** `ssh HOST true` to all at once. */
-export function sshFloor(fleet: Fleet): Promise<Measurement> {
+/** `ssh HOST COMMAND` to all at once. */
+export function onEach(fleet: Fleet, command: string): Promise<Measurement> {
   const ssh = `ssh -F none -i ${sshKey} -o BatchMode=yes -o UserKnownHostsFile=${knownHosts}`
-  const script = `for host; do ${ssh} root@$host true & all="$all $!"; done; for one in $all; do wait $one || exit; done`
-  return onLab(fleet, ['sh', '-c', script, 'sh', ...fleet.hosts.map(({ address }) => address)])
+  const script = `for host; do ${ssh} root@$host "$0" & all="$all $!"; done; for one in $all; do wait $one || exit; done`
+  return onLab(fleet, ['sh', '-c', script, command, ...fleet.hosts.map(({ address }) => address)])
 }
 
 function cgroupOf(host: string): string {

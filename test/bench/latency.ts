@@ -1,52 +1,46 @@
-import { spawn } from 'node:child_process'
-import { writeFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { createInterface } from 'node:readline'
-import { fileURLToPath } from 'node:url'
 import { inLab, knownHosts } from '../lab/lab.ts'
+import { current, released, type Build } from './builds.ts'
 import { fleetOf, runUnchanged, TASKS, type Fleet } from './fleet.ts'
-import { describe, medians, PLAYBOOK, scratch, type Row } from './measure.ts'
+import { startHelper } from './helper.ts'
+import { atLeast, atMost, describe, medians, ONE_TASK, PLAYBOOK, type Row } from './measure.ts'
 
-const LATENCY_MS = 50
-const RELAY = fileURLToPath(new URL('relay.ts', import.meta.url))
+const LATENCY_MS = 100
+/** Its task, and closing the run. */
+const TRIPS_OF_ONE_TASK = 2
 
-/** The cost of further tasks is what the whole playbook takes beyond a playbook of one task. */
+/** What it takes to log in and start the agent is told from a playbook of one task. */
 export async function latency(direct: Fleet): Promise<Row[]> {
   const addresses = direct.hosts.map(({ address }) => address)
-  const argv = [...inLab.slice(1), process.execPath, '--import=tsx', RELAY, String(LATENCY_MS), ...addresses]
-  const relay = spawn(inLab[0], argv, { stdio: ['pipe', 'pipe', 'inherit'] })
-  const lines = createInterface(relay.stdout)[Symbol.asyncIterator]()
-  const hear = async (): Promise<number[]> => JSON.parse((await lines.next()).value)
+  const relay = await startHelper('relay.ts', [String(LATENCY_MS), ...addresses.map((host) => `${host}:22`)], inLab)
   try {
-    const ports = await hear()
     const fleet = fleetOf(direct.hosts, (index) => {
       const options = `-o UserKnownHostsFile=${knownHosts} -o HostKeyAlias=${addresses[index]}`
-      return `ansible_ssh_host=127.0.0.1 ansible_port=${ports[index]} ansible_ssh_common_args='${options}'`
+      return `ansible_ssh_host=127.0.0.1 ansible_port=${relay.greeting[index]} ansible_ssh_common_args='${options}'`
     })
-    const oneTask = join(scratch, 'one-task.yml')
-    writeFileSync(oneTask, '- { hosts: all, gather_facts: false, tasks: [stat: { path: / }] }\n')
-    const trips = new Map<number, number>()
-    const counted = (playbook: string, tasks: number) => async () => {
-      const run = await runUnchanged(fleet, playbook, tasks)
-      relay.stdin.write('\n')
-      const counts = await hear()
+    for (const build of [current, released()]) await runUnchanged(direct, { build })
+    const trips = [0, 0, 0]
+    const counted = (index: number, build: Build, playbook: string, tasks: number) => async () => {
+      const run = await runUnchanged(fleet, { build, playbook, tasks })
+      const counts = await relay.ask()
       if (counts.length !== addresses.length) throw new Error(`There were ${counts.length} connections.`)
-      trips.set(tasks, Math.max(trips.get(tasks) ?? 0, ...counts))
+      trips[index] = Math.max(trips[index], ...counts)
       return run
     }
-    const [short, whole] = await medians(3, counted(oneTask, 1), counted(PLAYBOOK, TASKS))
-    const further = trips.get(TASKS)! - trips.get(1)!
+    const runs = await medians(
+      5,
+      counted(0, current, ONE_TASK, 1),
+      counted(1, current, PLAYBOOK, TASKS),
+      counted(2, released(), PLAYBOOK, TASKS),
+    )
     return [
-      { what: `1 task at ${LATENCY_MS} ms`, measured: `${trips.get(1)} round trips, ${describe(short)}` },
-      { what: `${TASKS} tasks at ${LATENCY_MS} ms`, measured: `${trips.get(TASKS)} round trips, ${describe(whole)}` },
-      {
-        what: 'round trips of each further task',
-        measured: `${further} for ${TASKS - 1} tasks`,
-        goal: 'at most 1',
-        met: further <= TASKS - 1,
-      },
+      ...['1 task', `${TASKS} tasks`, 'the release, with the same tasks'].map((what, index) => ({
+        what: `${what} at ${LATENCY_MS} ms`,
+        measured: `${trips[index]} round trips, ${describe(runs[index])}`,
+      })),
+      atMost(`${TASKS} tasks, after the agent's start`, trips[1] - trips[0] + TRIPS_OF_ONE_TASK, 5, 'round trips'),
+      atLeast(`at ${LATENCY_MS} ms, against the release`, runs[2].seconds / runs[1].seconds, 2.5, 'times faster'),
     ]
   } finally {
-    relay.stdin.end()
+    relay.stop()
   }
 }

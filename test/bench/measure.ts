@@ -12,6 +12,9 @@ export const GNU_TIME = '/usr/bin/time'
 export const scratch = mkdtempSync(join(tmpdir(), 'nodemend-bench-'))
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
 
+export const ONE_TASK = join(scratch, 'one-task.yml')
+writeFileSync(ONE_TASK, '- { hosts: all, gather_facts: false, tasks: [stat: { path: / }] }\n')
+
 const TICKS_A_SECOND = 100
 
 export interface Measurement {

@@ -1,4 +1,4 @@
-// `relay.ts MILLISECONDS ADDRESS...`: a slow line to each address's sshd, for kernels without netem.
+// `relay.ts MILLISECONDS ADDRESS:PORT...`: a slow line to each sshd, for kernels without netem.
 // It prints its ports, and then for each line of input the round trips of the connections since the last.
 import { once } from 'node:events'
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net'
@@ -12,8 +12,11 @@ createInterface(process.stdin)
   .on('line', () => console.log(JSON.stringify(connections.splice(0).map(({ roundTrips }) => roundTrips))))
   .on('close', () => process.exit())
 
-async function listenFor(host: string): Promise<number> {
-  const server = createServer({ noDelay: true }, (client) => relay(client, connect({ host, port: 22, noDelay: true })))
+async function listenFor(address: string): Promise<number> {
+  const [host, port] = address.split(':')
+  const server = createServer({ noDelay: true }, (client) =>
+    relay(client, connect({ host, port: Number(port), noDelay: true })),
+  )
   await once(server.listen(0, '127.0.0.1'), 'listening')
   return (server.address() as AddressInfo).port
 }
