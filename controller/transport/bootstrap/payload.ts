@@ -53,14 +53,14 @@ function payloadOf(file: Omit<Payload, 'load'>, read: () => Promise<Buffer>): Pa
   const made = new Map<Format, Promise<Packed>>()
   const discarded = new WeakSet<Packed>()
   async function make(format: Format, afresh: boolean): Promise<Packed> {
-    const isKept = isLarge && format !== 'cat'
+    const isKept = isLarge && format !== 'plain'
     const kept = isKept && !afresh && readPacked(file.id, format)
     if (kept) return kept
     const packed = await pack(await read(), format)
     if (isKept) keepPacked(file.id, packed)
     return packed
   }
-  async function load([format = 'cat', ...others]: Format[], damaged?: Packed): Promise<Packed> {
+  async function load([format = 'plain', ...others]: Format[], damaged?: Packed): Promise<Packed> {
     const needsProgram = format === 'zstd' || format === 'xz'
     if (needsProgram && !isLarge) return load(others, damaged)
     const afresh = damaged?.format === format && !discarded.has(damaged)

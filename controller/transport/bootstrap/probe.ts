@@ -3,7 +3,7 @@ import { NodemendError } from '#lib/errors.ts'
 import { finish } from '../shell/exec.ts'
 import { abortOnError, sh, withTimeout } from '../shell/script.ts'
 import { excerpt, type HostShell } from '../shell/shell.ts'
-import { FORMATS, type Format } from './packing.ts'
+import { FORMATS, UNPACKERS, type Format } from './packing.ts'
 import { IS_OUR_FOLDER, parseReport, startInState } from './state-folder.ts'
 
 /** What a host without the agent has to offer. */
@@ -66,7 +66,8 @@ const DESCRIBE_HOST = sh`
   echo "system $(uname -sm)"
   echo "libc $(getconf GNU_LIBC_VERSION 2>/dev/null || ls /lib/ld-musl-* 2>/dev/null)"
   grep -q ^flags /proc/cpuinfo 2>/dev/null && ! grep -qw sse4_2 /proc/cpuinfo && echo "cpu old"
-  for format in ${Object.keys(FORMATS).join(' ')}; do command -v $format >/dev/null && echo "format $format"; done
+  ${UNPACKERS}
+  for format in ${Object.keys(FORMATS).join(' ')}; do has_$format && echo "format $format"; done
   for draft in "$dir"/runtime/.new-*-*-*; do [ -f "$draft" ] && echo "draft ${'${draft##*/}'} $(wc -c < "$draft")"; done
   echo "disk $(df -Pk "$dir" | tail -n 1)"
   trial=$dir/runtime/.new-$$; : > "$trial" && chmod 700 "$trial" || exit

@@ -2,7 +2,7 @@ import { isError, NodemendError } from '#lib/errors.ts'
 import { finish } from '../shell/exec.ts'
 import { abortOnError, newNonce, sh, withTimeout } from '../shell/script.ts'
 import { excerpt, type Channel, type HostShell } from '../shell/shell.ts'
-import { FORMATS, PART, type Packed } from './packing.ts'
+import { PART, UNPACKERS, type Packed } from './packing.ts'
 import type { Payload } from './payload.ts'
 import { MOVE_STATE, type HostProbe } from './probe.ts'
 import { startInState } from './state-folder.ts'
@@ -76,7 +76,8 @@ function receiver({ kind, payload, naming }: Upload, packed: Packed, own: string
     ${kept > 0 ? carryOn : ''}
     : >> "$new" || exit
     trap '[ -e "$new" ] || exit 0' EXIT
-    ${FORMATS[packed.format].unpack} >> "$new" || exit ${DAMAGED}
+    ${UNPACKERS}
+    unpack_${packed.format} >> "$new" || exit ${DAMAGED}
     sum=$({ openssl dgst -sha256 < "$new" || sha256sum < "$new" || shasum -a 256 < "$new"; } 2>/dev/null)
     case $sum in *${packed.sha256}*) ;; *) echo "its SHA-256 is ${'${sum:-unknown without sha256sum}'}" >&2; exit ${DAMAGED};; esac
     ${naming}

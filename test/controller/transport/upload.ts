@@ -1,13 +1,13 @@
 import { execFileSync, spawnSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
 import { withoutSymbols } from '#controller/transport/bootstrap/own-node.ts'
 import { PART } from '#controller/transport/bootstrap/packing.ts'
 import { runtimePayload } from '#controller/transport/bootstrap/payload.ts'
 import { BrokenUpload } from '#controller/transport/index.ts'
-import { file, greet, open, serve, variablesFor, withTools, wrapper } from './support.ts'
+import { file, folder, greet, open, serve, variablesFor, withTools, wrapper } from './support.ts'
 
 /** It runs, and does not compress. */
 const runtimeOf = (bytes) => file(Buffer.concat([readFileSync(wrapper()), randomBytes(bytes)]))
@@ -66,6 +66,25 @@ t.test(
     t.same(await install(), ['unpack -dc'])
   },
 )
+
+const hasApt = spawnSync('sh', ['-c', 'apt-config dump | grep -q zstd && zstd -V']).status === 0
+
+t.test('a host without the zstd program unpacks with apt', { skip: !hasApt }, async (t) => {
+  const dir = folder()
+  const tools = 'apt cat chmod dd df find getconf grep id ln ls mkdir mv rm sha256sum tail uname wc'.split(' ')
+  for (const tool of tools)
+    symlinkSync(
+      execFileSync('sh', ['-c', `command -v ${tool}`])
+        .toString()
+        .trim(),
+      join(dir, tool),
+    )
+  const bare = await serve(t, { env: { PATH: dir } })
+  const variables = { ...variablesFor(bare), nodemend_runtime: runtimeOf(1.1 * PART) }
+  const { id } = runtimePayload(variables.nodemend_runtime)
+  await (await open(t, variables)).connection.startAgent({ asRoot: false })
+  t.same([cached(id), runtimesIn(variables)], [`${id}.zstd`, [`node-${id}`]])
+})
 
 t.test('a program runs without its symbols', { skip: process.platform !== 'linux' }, async (t) => {
   const whole = readFileSync('/bin/sh')
