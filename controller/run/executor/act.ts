@@ -14,31 +14,16 @@ export async function act(action: Action<Spec>, executor: TaskExecutor, args: Di
   const timeout = seconds ? AbortSignal.timeout(seconds * 1000) : undefined
   const orTimeout = (stop: AbortSignal) => (timeout ? AbortSignal.any([stop, timeout]) : stop)
   const signal = orTimeout(run.io.interrupt)
-  const context: ActionContext = {
+  const context: ActionContext = Object.assign(new WhenAsked(executor, orTimeout), {
     run,
     hostTask: executor.hostTask,
     host: host.name,
     scope,
-    get worker() {
-      return executor.route.host
-    },
-    get workerScope() {
-      return executor.route.scope
-    },
     inventory: run.inventory,
     check: mode === 'check',
     followsPreviewedChange: host.hasPreviewedChange ?? false,
     ask: run.preview ? undefined : run.io.ask,
     signal,
-    get cut() {
-      return orTimeout(run.io.cut ?? new AbortController().signal)
-    },
-    get live() {
-      return !executor.route.client.target.root
-    },
-    get becomeUser() {
-      return executor.route.user
-    },
     call: ({ name }, sent, options) => executor.callForAction(name, sent, options) as never,
     readOn: (name, spec, sent) => executor.routeTo(name).client.read(spec, sent),
     clientFor: (name) => executor.routeTo(name).client,
@@ -54,12 +39,43 @@ export async function act(action: Action<Spec>, executor: TaskExecutor, args: Di
       executor.holds = true
       block.cleanupOf(host).cleanUps.push(cleanUp)
     },
-  }
+  } satisfies Omit<ActionContext, keyof WhenAsked>)
   try {
     return await action(args, context)
   } catch (error) {
     if (error instanceof NodemendError || !signal.aborted) throw error
     if (run.io.interrupt.aborted) throw new NodemendError('interrupted', 'the task was interrupted')
     throw new NodemendError('timeout', `the task did not end within ${seconds} s`)
+  }
+}
+
+/** What few actions need. An object literal's getters would keep all of a task in memory until a full collection. */
+class WhenAsked {
+  readonly #executor: TaskExecutor
+  readonly #orTimeout: (stop: AbortSignal) => AbortSignal
+
+  constructor(executor: TaskExecutor, orTimeout: (stop: AbortSignal) => AbortSignal) {
+    this.#executor = executor
+    this.#orTimeout = orTimeout
+  }
+
+  get worker() {
+    return this.#executor.route.host
+  }
+
+  get workerScope() {
+    return this.#executor.route.scope
+  }
+
+  get cut() {
+    return this.#orTimeout(this.#executor.hostTask.run.io.cut ?? new AbortController().signal)
+  }
+
+  get live() {
+    return !this.#executor.route.client.target.root
+  }
+
+  get becomeUser() {
+    return this.#executor.route.user
   }
 }

@@ -10,6 +10,17 @@ const SPELLINGS = ['host', 'user', 'port', 'timeout', 'private_key_file'].map(
   (word) => [`ansible_${word}`, `ansible_ssh_${word}`] as const,
 )
 
+/** Each reads the other spelling. They are shared, since V8 keeps an object's own getter until a full collection. */
+const GIVEN = Symbol('given')
+const READERS = new Map(
+  SPELLINGS.flat().map((name) => {
+    function get(this: { [GIVEN]: Scope }) {
+      return this[GIVEN].get(name)
+    }
+    return [name, { get, enumerable: true }]
+  }),
+)
+
 class TaskScope extends Scope {
   /** Without the implied variables. */
   readonly given: Scope
@@ -34,19 +45,22 @@ export function withImplied(
 ): Scope {
   const { login } = run.settings
   const defaults = playDefaultsOf(run, play)
-  const known: Dict = {
+  const usual: Dict = {
     ansible_host: host,
-    ansible_connection: leniently(() => textOf(keywords.connection, given)) ?? login.connection ?? 'ssh',
     ansible_user: leniently(() => textOf(keywords.remoteUser, given)) ?? login.user,
     ansible_port: leniently(() => numberOf(keywords.port ?? login.variables?.ansible_port, given, 'port')),
     ansible_timeout: login.timeout ?? Number(defaults.patience?.ansible_timeout ?? 10),
     ansible_private_key_file: login.privateKey,
+  }
+  const known: Dict = {
+    [GIVEN]: given,
+    ansible_connection: leniently(() => textOf(keywords.connection, given)) ?? login.connection ?? 'ssh',
     ansible_shell_executable: '/bin/sh',
   }
   for (const [name, older] of SPELLINGS) {
     const [set, unset] = given.has(older) ? [older, name] : [name, older]
-    if (given.has(set)) Object.defineProperty(known, unset, { get: () => given.get(set), enumerable: true })
-    else known[older] = known[name]
+    if (given.has(set)) Object.defineProperty(known, unset, READERS.get(set)!)
+    else known[older] = known[name] = usual[name]
   }
   const written = { ...defaults.variables, environment: keywords.environment }
   return new TaskScope(given, [{ values: known, templated: false }, { values: written, templated: true }, ...layers])

@@ -7,8 +7,9 @@ import { isNeverChanged } from './step.ts'
 
 /** A task with its keywords evaluated for one host and item. `isDue` says that a real run would surely get this far. */
 export function hostTaskOf(turn: Turn, scope: Scope, isDue: boolean): HostTask {
-  const { block, task } = turn
-  const { settings, preview } = block.run
+  const { block, task, name, order, host, otherHosts, laterItems } = turn
+  const { run } = block
+  const { settings, preview } = run
   const { keywords } = task
   const checkMode = flagOf(keywords.checkMode, scope, 'check_mode')
   const insists = checkMode === false && (isNeverChanged(task) || (!preview && isDue))
@@ -20,5 +21,21 @@ export function hostTaskOf(turn: Turn, scope: Scope, isDue: boolean): HostTask {
   const async = asyncOf(task, scope, defaults)
   const timeout = keywords.timeout ?? (async ? timeLimitOf(async) : defaults.taskTimeout)
   const timed = timeout === keywords.timeout ? task : { ...task, keywords: { ...keywords, timeout } }
-  return { ...turn, task: timed, run: block.run, scope, mode, notify, delegate, hidden, async }
+  // Adding to a spread object is slow, and every task of every host comes by here.
+  return {
+    block,
+    name,
+    order,
+    host,
+    otherHosts,
+    laterItems,
+    task: timed,
+    run,
+    scope,
+    mode,
+    notify,
+    delegate,
+    hidden,
+    async,
+  }
 }
