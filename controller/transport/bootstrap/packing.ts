@@ -24,12 +24,13 @@ export type Format = keyof typeof FORMATS
 
 /**
  * Defines `unpack_FORMAT` and `has_FORMAT`. Debian's smaller images have no zstd
- * program, but apt reads the format, in a file of that ending. Its versions differ, so it is tried on two bytes.
+ * program, but apt reads the format, in a file of that ending, which may be a pipe and not a socket. Its versions differ, so it is
+ * tried on two bytes.
  */
 export const UNPACKERS = sh`
   has() { command -v "$1" >/dev/null; }
   by_apt() ( link=$dir/runtime/.new-$$.zst; trap 'rm -f "$link"' EXIT
-    ln -s /dev/stdin "$link" && /usr/lib/apt/apt-helper cat-file "$link" )
+    ln -s /dev/stdin "$link" && cat | /usr/lib/apt/apt-helper cat-file "$link" )
   has_zstd() { has zstd || { has apt && [ "$(printf '\050\265\057\375\040\002\021\000\000ok' | by_apt 2>/dev/null)" = ok ]; }; }
   has_xz() { has xz; }; has_gzip() { has gzip; }; has_plain() { true; }
   unpack_zstd() { if has zstd; then zstd -dcq; else by_apt; fi; }
