@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto'
+import { networkInterfaces } from 'node:os'
 import { messageOf, NodemendError } from '#lib/errors.ts'
 import type { Etcd, EtcdSnapshot } from '../api/etcd.ts'
 import type { Files } from '../api/host.ts'
-import { splitHostPort } from '../formats/address.ts'
+import { nodeAddressesIn, splitHostPort } from '../formats/address.ts'
 import { bytesAt, encode, numberAt, textAt, type Message } from '#lib/protobuf.ts'
 import { etcdAccess } from '../kubeadm/etcd-access.ts'
+import { clientListeners, findEtcd } from '../kubeadm/local-etcd.ts'
 import { httpRequest, Silence, type HttpRequest } from '../os/http.ts'
 import { streamGrpc } from './grpc.ts'
 
@@ -40,8 +42,17 @@ const SNAPSHOT = { remainingBytes: 2, blob: 3 }
 const HASH = { hash: 2, compacted: 3 }
 
 export function openEtcd(files: Files, ask = httpRequest): Etcd {
+  const whyHopeless = async () => lostListener(files)
   const call = async <T>(path: string, json: object, seconds: number, url?: string) =>
-    JSON.parse(await send(files, `/v3/${path}`, { method: 'POST', json, seconds }, url, ask)) as T
+    JSON.parse(
+      await send(
+        files,
+        `/v3/${path}`,
+        { method: 'POST', json, seconds, whyHopeless: url ? undefined : whyHopeless },
+        url,
+        ask,
+      ),
+    ) as T
   return {
     async members(url) {
       const { members = [] } = await call<{ members?: RawMember[] }>('cluster/member/list', {}, READ_SECONDS, url)
@@ -100,6 +111,15 @@ export function openEtcd(files: Files, ask = httpRequest): Etcd {
     delete: (key) => call('kv/deleterange', { key: inBase64(key) }, WRITE_SECONDS),
     snapshot: (use, url) => snapshot(files, use, url),
   }
+}
+
+/** etcd's JSON gateway dials one of the member's own listeners, and waits for ever if the host has lost that address. */
+function lostListener(files: Files): string | undefined {
+  const member = findEtcd({ files })
+  const held = Object.values(networkInterfaces()).flatMap((entries = []) => entries.map(({ address }) => address))
+  const listeners = (member ? clientListeners(member.flags) : []).map((url) => splitHostPort(new URL(url).host).host)
+  const lost = nodeAddressesIn(listeners).find((address) => !held.includes(address))
+  return lost && `it listens on ${lost}, which this host does not have`
 }
 
 /** The last bytes are the SHA-256 of those before them. */

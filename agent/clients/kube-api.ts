@@ -10,6 +10,7 @@ import { ADMIN_CONF, readCredentials } from '../kubeadm/credentials.ts'
 import { openAddress, serverIn } from '../kubeadm/named-cluster.ts'
 import { apiServerOrigin, findStaticPod, flagsOf, isControlPlane } from '../kubeadm/static-pods.ts'
 import { httpRequest } from '../os/http.ts'
+import { openEtcd } from './etcd.ts'
 
 export class ApiError extends NodemendError {
   readonly status: number
@@ -113,6 +114,7 @@ async function request(
 ): Promise<string> {
   const named = serverIn(kubeconfig) === undefined ? undefined : openAddress(files, kubeconfig)
   const origin = named?.origin ?? elsewhere ?? ownOrigin(files)
+  const whyHopeless = async () => (named || elsewhere ? undefined : leaderlessEtcd(files))
   let answer: HttpAnswer
   try {
     const { token, tls } = named ?? ownCredentials(files, kubeconfig)
@@ -126,6 +128,7 @@ async function request(
       },
       tls,
       seconds: method === 'GET' ? READ_SECONDS : WRITE_SECONDS,
+      whyHopeless,
     })
   } catch (error) {
     throw unreachable(`${origin}: ${messageOf(error)}`)
@@ -134,10 +137,20 @@ async function request(
   if (status < 300) return body
   const reason = reasonIn(body)
   if (status === 401) throw unreachable(`${origin} rejects the credentials of ${named?.kubeconfig ?? kubeconfig}`)
+  // A server that has started without its etcd knows no roles, and so forbids everything.
+  const hopeless = status === 403 && (await whyHopeless())
+  if (hopeless) throw unreachable(`${origin} forbids the request, and ${hopeless}`)
   const lostStorage = status === 504 || (status >= 429 && STORAGE_TROUBLE.test(reason))
   const aboutOthers = /\/log(?:\?|$)/.test(path) || reason.includes('webhook')
   if (lostStorage && !aboutOthers) throw unreachable(`${origin} cannot reach etcd: ${reason}`)
   throw new ApiError(`${method} ${path.split('?')[0]}`, status, reason, retryAfter * 1000)
+}
+
+async function leaderlessEtcd(files: Files): Promise<string | undefined> {
+  const metrics = await openEtcd(files)
+    .metrics()
+    .catch(() => '')
+  return /^etcd_server_has_leader 0$/m.test(metrics) ? 'its etcd has no leader' : undefined
 }
 
 function ownCredentials(files: Files, kubeconfig: string) {

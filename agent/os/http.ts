@@ -10,7 +10,11 @@ export interface HttpRequest {
   tls?: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'>
   /** The longest silence to wait through. */
   seconds: number
+  /** Says why no answer can come, if that can be told. A preview asks this of a server that is slow to answer. */
+  whyHopeless?: () => Promise<string | undefined>
 }
+
+const SLOW_SECONDS = 1
 
 /** The server did not answer in time. */
 export class Silence extends Error {}
@@ -21,12 +25,23 @@ export function impatient(): typeof httpRequest {
   return async (url, options) => {
     const { origin } = new URL(url)
     if (silent.has(origin)) throw silent.get(origin)!
-    return httpRequest(url, options).catch((error: unknown) => {
+    return unlessHopeless(httpRequest(url, options), options).catch((error: unknown) => {
       // The API server also waits for kubelets, whose silence is not its own.
       if (error instanceof Silence && !/\/(?:log|proxy)\b/.test(url)) silent.set(origin, error)
       throw error
     })
   }
+}
+
+function unlessHopeless(answer: Promise<HttpAnswer>, { whyHopeless }: HttpRequest): Promise<HttpAnswer> {
+  return new Promise((resolve, reject) => {
+    const look = async () => {
+      const why = await whyHopeless?.().catch(() => undefined)
+      if (why) reject(new Silence(`no answer in ${SLOW_SECONDS} s, and ${why}`))
+    }
+    const timer = setTimeout(look, SLOW_SECONDS * 1000)
+    answer.then(resolve, reject).finally(() => clearTimeout(timer))
+  })
 }
 
 const contexts = new Map<string, SecureContext>()
