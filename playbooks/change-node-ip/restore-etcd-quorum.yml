@@ -30,7 +30,7 @@
 
             - name: Update etcd's member list
               etcd_peer_url: { spare_port: '{{ by_spare_port }}' }
-              throttle: 1
+              throttle: '{{ 0 if ansible_check_mode else 1 }}'
 
         - name: Record that no member has its old peer URL
           save_address_mapping: { mapping: '{{ ip_mapping }}', stage: spare-port }
@@ -38,7 +38,7 @@
     - name: Move the members from the spare port to their own
       etcd_peer_url:
       when: stranded and by_spare_port
-      throttle: 1
+      throttle: '{{ 0 if ansible_check_mode else 1 }}'
 
     - name: Record that the member list is right
       save_address_mapping: { mapping: '{{ ip_mapping }}', stage: members }

@@ -1,3 +1,4 @@
+import { once } from '#lib/data.ts'
 import { isError, messageOf, NodemendError } from '#lib/errors.ts'
 import { inParallel } from '#lib/parallel.ts'
 import type { TaskReply } from '#protocol/messages.ts'
@@ -6,6 +7,7 @@ import type { Run } from './state.ts'
 
 /** Only says where to look first. What a host is decides. */
 const LIKELY_GROUP = /control|master/i
+const SLOW_MS = 500
 
 /**
  * Runs a cluster module on a control plane whose API answers, inside --limit or not. One other than the task's own
@@ -33,12 +35,10 @@ export async function callCluster(
     await findControlPlanes(run, candidates(), routeTo, faults)
     const rank = (host: string) => failureCount.get(host)! * 2 + Number(host === taskHost)
     const hosts = [...failureCount.keys()].filter((name) => !tried.has(name)).sort((a, b) => rank(a) - rank(b))
-    let rest: TaskReply[] | undefined
+    const replies = check ? askOverlapping(hosts, ask) : undefined
     for (const [index, host] of hosts.entries()) {
       tried.add(host)
-      // A preview only reads, so once one has failed it can wait for all the others at once.
-      if (check && index === 1) rest = await Promise.all(hosts.slice(1).map(ask))
-      const reply = rest?.[index - 1] ?? (await ask(host))
+      const reply = await (replies?.(index) ?? ask(host))
       if (reply.error?.code !== 'api-unreachable') {
         failureCount.set(host, 0)
         return reply
@@ -52,6 +52,21 @@ export async function callCluster(
   if (faults.length === 0)
     return down('no host of the inventory is a control plane', 'Add one; --limit still keeps tasks off it.')
   return down(`no API server answered (${faults.join('; ')})`, 'Repair a control plane first.')
+}
+
+/** A preview only reads, so once the first is slow or has failed, it asks all the others at once. */
+function askOverlapping(hosts: string[], ask: (host: string) => Promise<TaskReply>) {
+  const askOthers = once(() => {
+    const replies = hosts.slice(1).map(ask)
+    // Nobody waits for them if an earlier one answers after all.
+    void Promise.allSettled(replies)
+    return replies
+  })
+  return (index: number) => {
+    if (index > 0) return askOthers()[index - 1]!
+    const timer = setTimeout(askOthers, SLOW_MS)
+    return ask(hosts[0]!).finally(() => clearTimeout(timer))
+  }
 }
 
 async function findControlPlanes(
