@@ -26,6 +26,7 @@ import type { Download } from './transfers.ts'
 
 /** The pauses before each new try, after a connection that was open has been lost. */
 const RECONNECT_PAUSES_MS = [0, 500, 2000, 5000, 10_000]
+const SLOW_FAILURE_MS = 900
 
 type Agent = Peer<AgentMethods, ControllerMethods>
 
@@ -54,6 +55,8 @@ export interface OpenConnections extends Reading {
   open: Set<AgentClient>
   limit: number | undefined
   deadline?: number
+  /** A check brings no host back, so one that has kept it waiting in vain is not tried again. */
+  isCheck: boolean
   interrupt: AbortSignal
 }
 
@@ -211,8 +214,8 @@ export class AgentClient {
 
   /** A request may take half of the time that is left, so that a host that hangs leaves the other half to the rest. */
   #inTime<T>(work: (seconds?: number) => Promise<T>): Promise<T> {
-    if (this.#connections.deadline === undefined) return work()
     if (this.#givenUp) return Promise.reject(this.#givenUp)
+    if (this.#connections.deadline === undefined) return work()
     const seconds = Math.max(1, Math.round((this.#connections.deadline - Date.now()) / 2000))
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => {
@@ -236,6 +239,7 @@ export class AgentClient {
   ): Promise<T> {
     const interrupt = despiteStop ? new AbortController().signal : this.#connections.interrupt
     this.#ahead.drop()
+    const began = Date.now()
     let wasOpen = false
     let silences = 0
     this.keep(ask)
@@ -248,6 +252,8 @@ export class AgentClient {
         } catch (error) {
           const gap = RECONNECT_PAUSES_MS[tries]
           wasOpen ||= error instanceof BrokenUpload
+          const hasWaited = isError(error, 'unreachable') && Date.now() - began >= SLOW_FAILURE_MS
+          if (hasWaited && !wasOpen && this.#connections.isCheck) this.#givenUp ??= error
           if (!isError(error, 'unreachable') || !wasOpen || this.#givenUp) throw error
           if (error instanceof Silence) silences++
           if (!reconnect || gap === undefined || silences > 1) throw this.#explained(error)

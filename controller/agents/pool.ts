@@ -41,7 +41,8 @@ export class ConnectionPool {
     this.#settings = settings
     this.#hooks = hooks
     const interrupt = new AbortController().signal
-    this.#connections = { open: new Set(), ...limitsOf(settings), effects: 0, deadline: settings.deadline, interrupt }
+    const { deadline, check: isCheck } = settings
+    this.#connections = { open: new Set(), ...limitsOf(settings), effects: 0, deadline, isCheck, interrupt }
   }
 
   /** Something may have changed somewhere, so all that was read ahead is out of date. */
