@@ -348,6 +348,8 @@ interface RestartStaticPod {
   component: string
   /** Its manifest has just changed, so kubelet replaces it anyway. Only what still runs the old way is ended. */
   hasten?: boolean
+  /** It is killed without a grace period, since it keeps no data and nobody can reach it. */
+  abrupt?: boolean
 }
 
 /** Stops a static pod, or an etcd that is a unit, and keeps it stopped; or lets it start again. */

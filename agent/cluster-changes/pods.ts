@@ -19,7 +19,7 @@ export const restartPod: ChangeHandler<ChangeOf<'restart-pod'>> = {
   live: true,
   summary: ({ component }) => `restart ${component}`,
   undo: { replay: (change) => change },
-  async apply({ component, hasten }, host) {
+  async apply({ component, hasten, abrupt }, host) {
     const pod = findStaticPod(host, component)
     // One that is held stopped reads its files when it is started.
     if (!pod || pod.stopped || (hasten && !(await runsOutdated(host, pod)))) return
@@ -28,16 +28,16 @@ export const restartPod: ChangeHandler<ChangeOf<'restart-pod'>> = {
         `kubelet is not running, so nothing would start ${component} again`,
         'See why with `journalctl -u kubelet`, and start it.',
       )
-    await endContainers(host, component, await listContainers(host, pod))
+    await endContainers(host, component, await listContainers(host, pod), abrupt)
   },
   settle: ({ component }, host) =>
     findStaticPod(host, component)?.stopped === false ? [staticPodSettles(host, component)] : [],
 }
 
 /** kubelet backs off only from a container whose end it can still see, so they are removed too. */
-export async function endContainers(host: WritableHost, component: string, newestFirst: Container[]): Promise<void> {
+export async function endContainers(host: WritableHost, component: string, newestFirst: Container[], abrupt = false) {
   for (const { id } of newestFirst.toReversed()) {
-    await stopContainer(host, id, GRACE_SECONDS[component] ?? USUAL_GRACE_SECONDS)
+    await stopContainer(host, id, abrupt ? 0 : (GRACE_SECONDS[component] ?? USUAL_GRACE_SECONDS))
     await removeContainer(host, id)
   }
 }

@@ -17,6 +17,7 @@ export const restartMovedNode: Planner<typeof specs.restartMovedNode> = async ({
   if (!isUnderWay(mapping)) return {}
   const saved = loadSavedMapping(host, mapping)
   const moved = mapping.pairs.some(({ node }) => node === nodeName(host))
+  const isStranded = mapping.pairs.some(({ node, lost }) => lost && node === nodeName(host))
   const running = await runningService(host, 'kubelet')
   const etcd = await etcdRestart(host)
   const balancers = await reloadBalancers(host, saved, moved)
@@ -29,7 +30,7 @@ export const restartMovedNode: Planner<typeof specs.restartMovedNode> = async ({
   const kubelet = !running || running.started < since ? await kubeletRestart(host) : []
   // kubelet is to find its way to the API when it starts, but a pod can be restarted only while it runs.
   const changes = running
-    ? [...(await podRestarts(host, etcd.length > 0)), ...etcd, ...balancers.changes, ...kubelet]
+    ? [...(await podRestarts(host, etcd.length > 0, isStranded)), ...etcd, ...balancers.changes, ...kubelet]
     : [...etcd, ...kubelet, ...balancers.changes]
   return { ...balancers, changes, waits: [serviceRuns(host, 'kubelet'), ...balancers.waits] }
 }
@@ -53,8 +54,11 @@ async function etcdRestart(host: Host): Promise<Change[]> {
   return reason ? [{ kind: 'restart-etcd', service: unit.service, why: `it ${reason}` }] : []
 }
 
-/** kubelet would give each old pod half a minute to end, and the API server would use all of it. */
-async function podRestarts(host: Host, unitRestarts: boolean): Promise<Change[]> {
+/**
+ * kubelet would give each old pod half a minute to end, and the API server would use all of it. On a host that has lost its
+ * address, each would spend its grace period on connections that are dead. Only etcd has anything to save.
+ */
+async function podRestarts(host: Host, unitRestarts: boolean, isStranded: boolean): Promise<Change[]> {
   const pods = controlPlanePods(host)
   const reasons = new Map<string, string>()
   for (const pod of pods) {
@@ -64,5 +68,8 @@ async function podRestarts(host: Host, unitRestarts: boolean): Promise<Change[]>
     else if (pod.name === 'kube-apiserver' && (unitRestarts || reasons.has('etcd')))
       reasons.set(pod.name, 'its etcd restarts')
   }
-  return [...reasons].reverse().map(([component, why]) => ({ kind: 'restart-pod', component, why }))
+  return [...reasons].reverse().map(([component, why]) => {
+    const abrupt = isStranded && component !== 'etcd'
+    return { kind: 'restart-pod', component, why, abrupt: abrupt || undefined }
+  })
 }
