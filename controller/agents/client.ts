@@ -3,14 +3,7 @@ import { fromErrorData, isError, NodemendError } from '#lib/errors.ts'
 import { pause, unlessAborted } from '#lib/stopping.ts'
 import { encodeFrame } from '#protocol/frames.ts'
 import { FIRST_REQUEST } from '#protocol/messages.ts'
-import type {
-  AgentMethods,
-  ControllerMethods,
-  HostInfo,
-  RunHeader,
-  TaskReply,
-  TaskRequest,
-} from '#protocol/messages.ts'
+import type { AgentMethods, HostInfo, RunHeader, TaskRequest } from '#protocol/messages.ts'
 import { Peer, type Notify } from '#protocol/peer.ts'
 import type { PlannerArgs, ResultOf, StepSpec } from '#protocol/spec.ts'
 import type { ConnectHooks, Connection } from '../transport/connection.ts'
@@ -18,17 +11,16 @@ import { BrokenUpload, type Target } from '../transport/index.ts'
 import { connectAnywhere } from '../transport/other-addresses.ts'
 import { packedBundle } from './bundles.ts'
 import { areTooMany } from './idle-limit.ts'
-import { Previews, type Sent } from './previews.ts'
-import { ReadAhead, type Foresee, type Reading } from './read-ahead.ts'
+import type { Sent } from './previews.ts'
+import type { Foresee, Reading } from './read-ahead.ts'
 import { parseReply } from './replies.ts'
 import { Silence, watchForSilence } from './silence.ts'
+import { TaskSender, type Agent } from './task-sender.ts'
 import type { Download } from './transfers.ts'
 
 /** The pauses before each new try, after a connection that was open has been lost. */
 const RECONNECT_PAUSES_MS = [0, 500, 2000, 5000, 10_000]
 const SLOW_FAILURE_MS = 900
-
-type Agent = Peer<AgentMethods, ControllerMethods>
 
 interface Asking {
   notify?: Notify
@@ -65,10 +57,7 @@ export class AgentClient {
   readonly target: Target
   readonly asRoot: boolean
   readonly header: RunHeader
-  /** Each with the steps that it reads ahead. The agent may transfer only the files of these. */
-  readonly #tasksInHand = new Map<Sent, Sent[]>()
-  readonly #previews = new Previews()
-  readonly #ahead: ReadAhead
+  readonly #tasks: TaskSender
   readonly #keepers = new Set<object>()
   readonly #connections: OpenConnections
   readonly #hooks: ConnectHooks
@@ -92,7 +81,7 @@ export class AgentClient {
     this.header = { ...run, channel: sha256(target.name).slice(0, 16) }
     this.#hooks = hooks
     this.#connections = connections
-    this.#ahead = new ReadAhead(connections)
+    this.#tasks = new TaskSender(connections)
   }
 
   connection(): Promise<Connection> {
@@ -122,21 +111,19 @@ export class AgentClient {
 
   /** The reply may have been read ahead. If not, the steps that `foresee` gives travel with this one. */
   async task(request: TaskRequest, files: Omit<Sent, 'request'>, asking: AskingForTask) {
-    const { notify, reconnect, foresee, mayRide } = asking
-    const isCheck = request.mode === 'check'
-    const early = this.#ahead.take(request)
-    if (early && isCheck) this.#previews.note({ request, ...files }, early)
+    const { notify, reconnect, mayRide } = asking
+    const early = this.#tasks.takeAhead({ request, ...files })
     if (early) return early
+    const foresee = this.#agent || mayRide ? asking.foresee : this.#tasks.foreseeMeanwhile(asking.foresee)
     return this.#inTime((seconds) => {
       // The agent is told too, so that it does not outlive the check with a command that hangs.
       const task = { request: seconds ? { ...request, timeout: request.timeout ?? seconds + 1 } : request, ...files }
-      const rides = mayRide && this.#previews.tasks.length === 0
+      const rides = mayRide && !this.#tasks.hasOverlay
       const rider: Rider | undefined = rides ? { request: task.request, notify } : undefined
       return this.#withAgent(
         async (agent) => {
           if (rider?.sent?.agent === agent) return parseReply('task', await rider.sent.answer)
-          const send = () => this.#send(agent, task, notify, foresee)
-          return isCheck ? this.#previews.add(agent, task, (earlier) => this.#send(agent, earlier), send) : send()
+          return this.#tasks.send(agent, task, notify, foresee)
         },
         { reconnect, despiteStop: request.despiteStop },
         rider,
@@ -200,7 +187,7 @@ export class AgentClient {
   }
 
   disconnect(): void {
-    this.#ahead.drop()
+    this.#tasks.dropAhead()
     this.#close()
   }
 
@@ -238,7 +225,7 @@ export class AgentClient {
     rider?: Rider,
   ): Promise<T> {
     const interrupt = despiteStop ? new AbortController().signal : this.#connections.interrupt
-    this.#ahead.drop()
+    this.#tasks.dropAhead()
     const began = Date.now()
     let wasOpen = false
     let silences = 0
@@ -266,23 +253,6 @@ export class AgentClient {
     }
   }
 
-  async #send(agent: Agent, task: Sent, notify?: Notify, foresee?: Foresee): Promise<TaskReply> {
-    // Another task in hand may yet change what would be read.
-    const isAlone = this.#tasksInHand.size === 0
-    this.#tasksInHand.set(task, [])
-    try {
-      const stretch = await this.#ahead.begin(isAlone ? foresee : undefined)
-      this.#tasksInHand.set(task, stretch.steps)
-      const ahead = stretch.steps.length > 0 ? stretch.steps.map(({ request }) => request) : undefined
-      const request = { ...task.request, ahead, adopt: this.#ahead.toAdopt(agent) }
-      const { ahead: replies = [], ...reply } = parseReply('task', await agent.request('task', request, notify))
-      stretch.keep(agent, replies)
-      return reply
-    } finally {
-      this.#tasksInHand.delete(task)
-    }
-  }
-
   #open(rider?: Rider): Promise<Agent> {
     if (this.#agent) return this.#agent
     const starting = (this.#agent = this.#start(rider))
@@ -296,8 +266,8 @@ export class AgentClient {
     const channel = await (await this.connection()).startAgent({ asRoot: this.asRoot, first })
     this.#agentStderr = channel.stderr
     const agent: Agent = new Peer(channel.output, channel.input, {
-      body: (piece) => this.#readPiece(piece),
-      piece: (piece) => this.#writePiece(piece),
+      body: (piece) => this.#tasks.readPiece(piece),
+      piece: (piece) => this.#tasks.writePiece(piece),
       bundle: ({ name }) => packedBundle(name),
     })
     if (rider) rider.sent = { agent, answer: agent.answerTo(FIRST_REQUEST, rider.notify) }
@@ -305,20 +275,6 @@ export class AgentClient {
     rider?.sent?.answer.catch(() => {})
     watchForSilence(agent, this.target.timeout)
     return agent
-  }
-
-  #readPiece({ sha256: hash, offset }: ControllerMethods['body'][0]): string {
-    const find = (tasks: Sent[]) => tasks.find(({ offers }) => offers?.has(hash))?.offers
-    const offers = find([...this.#tasksInHand].flat(2)) ?? find(this.#previews.tasks)
-    if (!offers) throw new NodemendError('protocol', 'the agent asked for a file that it was not offered')
-    return offers.readPiece(hash, offset).toString('base64')
-  }
-
-  #writePiece({ step, offset, data }: ControllerMethods['piece'][0]): null {
-    const download = [...this.#tasksInHand.keys()].find(({ request }) => request.step.key === step)?.download
-    if (!download) throw new NodemendError('protocol', 'the agent sent a file that it was not asked for')
-    download.write(offset, Buffer.from(String(data), 'base64'))
-    return null
   }
 
   #explained(error: NodemendError): NodemendError {

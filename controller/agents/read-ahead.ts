@@ -42,6 +42,10 @@ export class ReadAhead {
     this.#reach = reading.mostAhead
   }
 
+  get reach(): number {
+    return this.#reach
+  }
+
   /** The reply to this request, if it is the next that was read and still holds. */
   take(request: TaskRequest): TaskReply | undefined {
     const stretch = this.#stretch
