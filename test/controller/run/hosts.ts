@@ -1,4 +1,6 @@
 import '#bin/register.ts'
+import { once } from 'node:events'
+import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import t from 'tap'
@@ -135,4 +137,33 @@ t.test('a run with a misspelt tag is not done', async (t) => {
   const { cli } = await project(t, { tasks, folders: { a: {} } })
   const summary = (await cli('run site.yml --tags kublet,always')).events.at(-1)
   t.match(renderLine(recapLines(summary, {}).at(-1), false), /^! No task has the tag kublet: no changes/)
+})
+
+t.test('a check waits only once for a host that gives no answer', async (t) => {
+  let connections = 0
+  const silent = createServer((socket) => (connections++, socket.resume()))
+  t.teardown(() => silent.close())
+  await once(silent.listen(0, '127.0.0.1'), 'listening')
+  const gone = { ansible_connection: 'ssh', ansible_host: '127.0.0.1', ansible_port: silent.address().port }
+  const tasks = [{ ping: {}, ignore_unreachable: true }, { ping: {} }]
+  const { cli } = await project(t, { tasks, folders: { a: {} }, hosts: { a: { ...gone, ansible_timeout: 1 } } })
+  const run = await cli('run site.yml --check')
+  t.match([run.status, errorsOf(run), connections], [3, [{ message: /no answer/ }, { message: /no answer/ }], 1])
+})
+
+t.test('a preview asks the other control planes while the first is still silent', async (t) => {
+  const run = {
+    settings: { forks: 2, check: true },
+    inventory: { groupNames: () => [], hostNames: ['cp1', 'cp2'] },
+    hosts: new Map(),
+    controlPlanes: { failureCount: new Map(), probed: new Set() },
+  }
+  const routeTo = (host) => ({ host, client: { info: async () => ({ controlPlane: host !== 'w1' }) } })
+  let giveUp
+  const call = async ({ host }) => {
+    if (host === 'cp1') return new Promise((resolve) => (giveUp = resolve))
+    giveUp({ error: { code: 'api-unreachable', message: 'silent' } })
+    return { result: { host } }
+  }
+  t.same(await callCluster(run, 'w1', true, routeTo, call), { result: { host: 'cp2' } })
 })
