@@ -1,8 +1,10 @@
 // change-node-ip on clusters whose nodes have all lost their addresses.
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { movedInventory, moveHosts } from '../cluster/moving.ts'
 import { ensureLab, inLab, spoilLab } from '../lab/lab.ts'
 import { current, released, type Build } from './builds.ts'
-import { atLeast, atMost, describe, measure, medians, ONE_TASK, type Row } from './measure.ts'
+import { atLeast, atMost, describe, measure, medians, ONE_TASK, scratch, type Row } from './measure.ts'
 
 const MOVES = 3
 const MOVED = ['-e', 'nodemend_moved_hosts=true']
@@ -12,10 +14,13 @@ const run = (build: Build, playbook: string, inventory: string, ...flags: string
 
 /** The hosts have the agent already, so that the time is that of the preview. */
 export async function dead(): Promise<Row[]> {
+  released()
   await moveAll('ha')
   const preview = (build: Build) => () => run(build, 'change-node-ip', movedInventory, '--check')
   for (const build of [current, released()]) await run(build, ONE_TASK, movedInventory, '--check', ...MOVED)
-  const [ours, theirs] = await medians(3, preview(current), preview(released()))
+  // Once only: after a minute the API servers restart and forbid everything, on which the release fails.
+  const theirs = await preview(released())()
+  const [ours] = await medians(3, preview(current))
   return [
     { what: 'change-node-ip --check on a dead ha: the release', measured: describe(theirs) },
     atMost('the same now', ours.seconds, 5, 's'),
@@ -39,5 +44,7 @@ export async function moved(): Promise<Row[]> {
 async function moveAll(kind: 'single' | 'ha'): Promise<void> {
   const hosts = Object.entries(await ensureLab(kind, { fresh: true }))
   spoilLab()
+  // The new hosts have the names of the last ones, and other keys.
+  rmSync(join(scratch, '.local/state/nodemend/host-keys'), { recursive: true, force: true })
   await moveHosts(Object.fromEntries(hosts.map(([host, address]) => [host, address.replace(/\d+$/, '1$&')])))
 }
