@@ -20,6 +20,7 @@ export async function recreateNetworkPods(host: Host, affected: Set<string>, sin
   const mappedAt = Math.floor(since / 1000) * 1000
   const changes: Change[] = []
   const waits: Wait[] = []
+  const heardFrom = new Set<string>()
   for (const { path, workload } of await networkWorkloads(host)) {
     const podsHere = async () =>
       (await podsOf(host, workload)).filter(({ spec: { nodeName = '' } }) => affected.has(nodeName))
@@ -37,11 +38,14 @@ export async function recreateNetworkPods(host: Host, affected: Set<string>, sin
       timeout: 300,
       hint: `See \`kubectl -n ${workload.metadata.namespace} describe pods\`.`,
       async until() {
-        const served = new Set((await podsHere()).filter(isNew).map((pod) => pod.spec.nodeName))
+        const ready = (await podsHere()).filter(isNew)
+        for (const { metadata, spec } of ready)
+          if (!pods.some((pod) => pod.metadata.uid === metadata.uid)) heardFrom.add(spec.nodeName!)
+        const served = new Set(ready.map((pod) => pod.spec.nodeName))
         const late = [...wanted].filter((node) => !served.has(node))
         return late.length === 0 || `none is ready on ${late.slice(0, 5).join(', ')}`
       },
     })
   }
-  return { changes, waits }
+  return { changes, waits, result: () => ({ heard_from: [...heardFrom].sort() }) }
 }

@@ -29,7 +29,7 @@ export const verifyAddresses: Planner<typeof specs.verifyAddresses> = async (arg
     // Ready lasts for a while after a kubelet has gone silent. A renewal that is seen to happen needs no clock.
     const until = async () => {
       const now = await readHeartbeats(host)
-      const silent = nodes.find(({ name }) => now.get(name) === before.get(name))
+      const silent = nodes.find(({ name }) => now.get(name) === before.get(name) && !args.heard_from.includes(name))
       return !silent || `none from ${silent.name}`
     }
     waits.push({ what: 'a fresh heartbeat from every node', hint: kubeletHint, until })

@@ -1,4 +1,4 @@
-import { defaulted, defineSpec, integer } from '#protocol/spec.ts'
+import { defaulted, defineSpec, integer, listOf, text } from '#protocol/spec.ts'
 import { mapping, nodes } from '../arguments.ts'
 
 export const verifyAddresses = defineSpec({
@@ -6,5 +6,10 @@ export const verifyAddresses = defineSpec({
   about:
     'Waits until the nodes are Ready at their new addresses with a fresh heartbeat, and a new node could find the API.',
   cluster: true,
-  args: { mapping, nodes, timeout: defaulted(integer, 180, 'Seconds to wait.') },
+  args: {
+    mapping,
+    nodes,
+    heard_from: defaulted(listOf(text), [], 'The nodes whose kubelets have just reported, and need no heartbeat.'),
+    timeout: defaulted(integer, 180, 'Seconds to wait.'),
+  },
 })

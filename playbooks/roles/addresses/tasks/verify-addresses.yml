@@ -1,9 +1,13 @@
 - name: Restart kube-proxy and the CNI
   restart_network_pods: { mapping: '{{ ip_mapping }}', nodes: '{{ ip_nodes }}' }
+  register: ip_restarted
   run_once: true
 
 - name: Wait for every node at its new address
-  verify_addresses: { mapping: '{{ ip_mapping }}', nodes: '{{ ip_nodes }}' }
+  verify_addresses:
+    mapping: '{{ ip_mapping }}'
+    nodes: '{{ ip_nodes }}'
+    heard_from: '{{ ip_restarted.heard_from | default([]) }}'
   run_once: true
 
 - name: Check that every etcd member is healthy
