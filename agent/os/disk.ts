@@ -29,7 +29,9 @@ export class Disk implements Tree {
   }
 
   isResolved(path: string): boolean {
-    return orUndefined(() => this.#act(() => fs.realpathSync.native(this.locate(path))) === this.locate(path)) ?? false
+    const real = this.locate(path)
+    // An error costs many times as much as the call, and new files are common.
+    return orUndefined(() => this.#act(() => fs.existsSync(real) && fs.realpathSync.native(real) === real)) ?? false
   }
 
   info(path: string): FileInfo | undefined {
@@ -118,7 +120,7 @@ export class Disk implements Tree {
 
   /** A path's draft always has the same name, so that what a killed run left is cleared by the next. */
   discardDraft(path: string): void {
-    this.#act(() => fs.rmSync(this.locate(draftOf(path)), { force: true }))
+    if (this.info(draftOf(path))) this.#act(() => fs.rmSync(this.locate(draftOf(path)), { force: true }))
   }
 
   link(path: string, target: string, { hard, uid, gid }: Attributes & { hard?: boolean }): void {

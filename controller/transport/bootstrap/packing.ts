@@ -14,7 +14,7 @@ export const PART = 8 * 2 ** 20
 
 /** Best first. Higher levels take several times as long to save a tenth, and the first host waits for that. */
 export const FORMATS = {
-  zstd: (part: Buffer) => through(['zstd', '-cq', '-5'], part),
+  zstd: (part: Buffer) => through(['zstd', '-cq', '-3'], part),
   xz: (part: Buffer) => through(['xz', '-c', '-2'], part),
   gzip: (part: Buffer) => promisify(gzip)(part, { chunkSize: PART / 8 }),
   plain: async (part: Buffer) => part,
