@@ -18,7 +18,7 @@ const USUAL_GRACE_SECONDS = 30
 export const restartPod: ChangeHandler<ChangeOf<'restart-pod'>> = {
   live: true,
   summary: ({ component }) => `restart ${component}`,
-  undo: { replay: (change) => change },
+  undo: { replay: (change) => ({ ...change, abrupt: undefined }) },
   async apply({ component, hasten, abrupt }, host) {
     const pod = findStaticPod(host, component)
     // One that is held stopped reads its files when it is started.

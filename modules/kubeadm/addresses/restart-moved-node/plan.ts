@@ -1,12 +1,13 @@
 import type { Change, Host, Planner } from '#agent/api/plan.ts'
+import { readProcess } from '#agent/kubeadm/container-process.ts'
 import { serviceFiles } from '#agent/kubeadm/environment-files.ts'
 import { KUBEADM_FLAGS } from '#agent/kubeadm/kubelet-command.ts'
 import { nodeName, readKubelet } from '#agent/kubeadm/kubelet.ts'
 import { etcdUnitDifference, findEtcdUnit } from '#agent/kubeadm/running-etcd.ts'
-import { compareWithRunning } from '#agent/kubeadm/running-pods.ts'
+import { compareWithRunning, listContainers } from '#agent/kubeadm/running-pods.ts'
 import { runningService, serviceRuns } from '#agent/kubeadm/running-service.ts'
 import { isNoNode } from '#agent/kubeadm/serving.ts'
-import { controlPlanePods, readStaticPods } from '#agent/kubeadm/static-pods.ts'
+import { controlPlanePods, findStaticPod, readStaticPods } from '#agent/kubeadm/static-pods.ts'
 import { showUnit } from '#agent/os/systemd.ts'
 import { reloadBalancers } from '../balancers.ts'
 import { isUnderWay } from '../mapping.ts'
@@ -17,7 +18,7 @@ export const restartMovedNode: Planner<typeof specs.restartMovedNode> = async ({
   if (!isUnderWay(mapping)) return {}
   const saved = loadSavedMapping(host, mapping)
   const moved = mapping.pairs.some(({ node }) => node === nodeName(host))
-  const isStranded = mapping.pairs.some(({ node, lost }) => lost && node === nodeName(host))
+  const lost = mapping.pairs.filter((pair) => pair.lost && pair.node === nodeName(host)).map(({ from }) => from)
   const running = await runningService(host, 'kubelet')
   const etcd = await etcdRestart(host)
   const balancers = await reloadBalancers(host, saved, moved)
@@ -30,7 +31,7 @@ export const restartMovedNode: Planner<typeof specs.restartMovedNode> = async ({
   const kubelet = !running || running.started < since ? await kubeletRestart(host) : []
   // kubelet is to find its way to the API when it starts, but a pod can be restarted only while it runs.
   const changes = running
-    ? [...(await podRestarts(host, etcd.length > 0, isStranded)), ...etcd, ...balancers.changes, ...kubelet]
+    ? [...(await podRestarts(host, etcd.length > 0, lost)), ...etcd, ...balancers.changes, ...kubelet]
     : [...etcd, ...kubelet, ...balancers.changes]
   return { ...balancers, changes, waits: [serviceRuns(host, 'kubelet'), ...balancers.waits] }
 }
@@ -58,8 +59,9 @@ async function etcdRestart(host: Host): Promise<Change[]> {
  * kubelet would give each old pod half a minute to end, and the API server would use all of it. On a host that has lost its
  * address, each would spend its grace period on connections that are dead. Only etcd has anything to save.
  */
-async function podRestarts(host: Host, unitRestarts: boolean, isStranded: boolean): Promise<Change[]> {
+async function podRestarts(host: Host, unitRestarts: boolean, lost: string[]): Promise<Change[]> {
   const pods = controlPlanePods(host)
+  const isStranded = lost.length > 0 && !(await isBack(host, lost))
   const reasons = new Map<string, string>()
   for (const pod of pods) {
     const difference = await compareWithRunning(host, pod)
@@ -72,4 +74,13 @@ async function podRestarts(host: Host, unitRestarts: boolean, isStranded: boolea
     const abrupt = isStranded && component !== 'etcd'
     return { kind: 'restart-pod', component, why, abrupt: abrupt || undefined }
   })
+}
+
+/** Whether its API server already runs at another address, where it may have clients. */
+async function isBack(host: Host, lost: string[]): Promise<boolean> {
+  const pod = findStaticPod(host, 'kube-apiserver')
+  const running = pod && (await listContainers(host, pod)).find(({ state }) => state === 'running')
+  if (!running) return false
+  const args = readProcess(host, running)?.args ?? []
+  return !lost.some((address) => args.includes(`--advertise-address=${address}`))
 }
